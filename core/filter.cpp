@@ -1,0 +1,80 @@
+#include "squall/core/filter.hpp"
+
+#include <isa-l/crc.h>
+
+#include "squall/core/endian.hpp"
+
+namespace squall {
+namespace {
+
+std::uint32_t crc32c(Bytes bytes) {
+  // ISA-L only reads the buffer, and leaves the initial and final inversion to its caller.
+  return ~crc32_iscsi(const_cast<std::uint8_t*>(bytes.data()), static_cast<int>(bytes.size()), ~0U);
+}
+
+}  // namespace
+
+void Filter::forward(Outbox& plain, Outbox& out) {
+  for (const auto& datagram : plain.datagrams()) {
+    wrap(plain.bytes(datagram), out);
+    out.post(datagram.route, datagram.resend);
+  }
+  for (const auto& delivery : plain.deliveries()) {
+    out.deliver(plain.bytes(delivery), delivery.peer, delivery.channel);
+  }
+  for (const Notice& notice : plain.notices()) out.notify(notice);
+  plain.clear();
+}
+
+void Crc32cFilter::wrap(Bytes datagram, Outbox& out) {
+  out.write(datagram);
+  store_le(out.extend(size), crc32c(datagram));
+}
+
+std::optional<Bytes> Crc32cFilter::unwrap(Bytes datagram) {
+  ByteReader reader(datagram);
+  const auto stated = reader.last<std::uint32_t>();
+  if (!reader.ok() || stated != crc32c(reader.rest())) return std::nullopt;
+  return reader.rest();
+}
+
+SendResult FilteredTransport::send(Time now, const Message& message, Outbox& out) {
+  const SendResult result = inner_->send(now, message, plain_);
+  filter_->forward(plain_, out);
+  return result;
+}
+
+void FilteredTransport::receive(Time now, const Route& route, Bytes datagram, Outbox& out) {
+  const auto original = filter_->unwrap(datagram);
+  if (!original) {
+    ++discarded_;
+    return;
+  }
+  inner_->receive(now, route, *original, plain_);
+  filter_->forward(plain_, out);
+}
+
+void FilteredTransport::tick(Time now, Outbox& out) {
+  inner_->tick(now, plain_);
+  filter_->forward(plain_, out);
+}
+
+void FilteredTransport::command(Time now, const Command& command, Outbox& out) {
+  inner_->command(now, command, plain_);
+  filter_->forward(plain_, out);
+}
+
+Promises FilteredTransport::promises() const {
+  Promises promises = inner_->promises();
+  promises.mtu += filter_->overhead();
+  promises.detects_damage = promises.detects_damage || filter_->detects_damage();
+  return promises;
+}
+
+Counters FilteredTransport::counters() const {
+  Counters counters = inner_->counters();
+  counters.push_back({"filter_discards", discarded_});
+  return counters;
+}
+
+}  // namespace squall

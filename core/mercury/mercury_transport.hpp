@@ -1,0 +1,40 @@
+#pragma once
+
+#include "squall/core/mercury/interface.hpp"
+
+namespace squall::mercury {
+
+/// One end of a plain channel, or of `channels` indexed ones numbered from 1.
+/// An offload moves a channel to an interface of its own, with a new address.
+class MercuryTransport final : public Transport {
+ public:
+  MercuryTransport(ChannelOptions options, std::uint32_t channels, const Placement& placement);
+
+  SendResult send(Time now, const Message& message, Outbox& out) override;
+  void receive(Time now, const Route& route, Bytes datagram, Outbox& out) override;
+  void tick(Time now, Outbox& out) override;
+  void command(Time now, const Command& command, Outbox& out) override;
+  [[nodiscard]] Time next_wake() const override { return timers_.earliest(); }
+  [[nodiscard]] Promises promises() const override;
+  [[nodiscard]] Counters counters() const override;
+
+ private:
+  [[nodiscard]] ChannelKey key_of(std::uint32_t channel) const;
+  void offload(Time now, const Command& command, Outbox& out);
+  void hand_up(std::uint32_t host, Outbox& out);
+  void review_criticals(Outbox& out);
+
+  ChannelOptions options_;
+  std::uint32_t channels_;
+  Placement placement_;
+  std::vector<std::unique_ptr<Interface>> hosts_;  ///< The first host, then one for each channel.
+  std::vector<std::uint32_t> host_of_channel_;
+  std::map<Address, std::uint32_t> host_at_;
+  std::vector<std::uint32_t> awaiting_criticals_;
+  TimerQueue timers_;
+  std::vector<std::uint32_t> due_;
+  std::uint32_t offloads_ = 0;
+  Statistics retired_;  ///< Of the hosts that are gone.
+};
+
+}  // namespace squall::mercury

@@ -1,0 +1,90 @@
+#include "squall/core/mercury/receive_window.hpp"
+
+namespace squall::mercury {
+
+Outcome ReceiveWindow::accept(const Packet& packet, bool embedded, const Recipient& recipient) {
+  const Outcome outcome = place(packet, recipient);
+  if (!embedded && outcome != Outcome::out_of_window) owe_ack(packet.number);
+  return outcome;
+}
+
+Outcome ReceiveWindow::place(const Packet& packet, const Recipient& recipient) {
+  if (packet.number.before(expected_)) return Outcome::duplicate;
+  const std::uint32_t ahead = packet.number - expected_;
+  if (ahead >= max_window_) return Outcome::out_of_window;
+  if (ahead == 0) {
+    deliver(packet, recipient);
+    while (!held_.empty() && held_.front().present) {
+      deliver(held_.front().cargo.packet(expected_, 0), recipient);
+    }
+    return Outcome::next;
+  }
+
+  while (held_.size() <= ahead) {
+    Held& gap = held_.extend();
+    gap.present = gap.ack_owed = false;
+  }
+  Held& slot = held_[ahead];
+  if (slot.present) return Outcome::duplicate;
+  slot.present = true;
+  slot.cargo.body.assign(packet.body.begin(), packet.body.end());
+  slot.cargo.flags = packet.flags & flag::fragment;
+  slot.cargo.fragment = packet.fragment;
+  slot.cargo.first_request = packet.first_request;
+  return Outcome::buffered;
+}
+
+void ReceiveWindow::deliver(const Packet& packet, const Recipient& recipient) {
+  if (!reassembly_.add(packet, recipient)) ++malformed_bundles_;
+  expected_ = expected_ + 1;
+  if (!held_.empty()) held_.pop_front();
+  while (!single_acks_.empty() && single_acks_.front().before(expected_)) {
+    single_acks_.pop_front();
+    ++covered_acks_;
+  }
+}
+
+void ReceiveWindow::owe_ack(Seq number) {
+  const std::uint32_t ahead = number - expected_;
+  if (number.before(expected_)) {
+    ++covered_acks_;
+  } else if (ahead >= held_.size() || !std::exchange(held_[ahead].ack_owed, true)) {
+    single_acks_.push_back(number);
+  }
+}
+
+void ReceiveWindow::add_acks(Packet& packet, std::size_t room, Buffer& storage) {
+  if (room < 4) return;
+  packet.flags |= flag::cumulative_ack;
+  packet.cumulative_ack = expected_;
+  covered_acks_ = 0;
+
+  const std::size_t fit = room > 5 ? std::min((room - 5) / 4, max_single_acks) : 0;
+  storage.clear();
+  for (; !single_acks_.empty() && storage.size() < 4 * fit; single_acks_.pop_front()) {
+    const Seq number = single_acks_.front();
+    if (number.before(expected_)) continue;
+    if (number - expected_ < held_.size()) held_[number - expected_].ack_owed = false;
+    append_le(storage, number.value());
+  }
+  packet.acks = storage;
+  if (!storage.empty()) packet.flags |= flag::acks;
+}
+
+void ReceiveWindow::transfer(StateCodec& codec) {
+  codec.fields(expected_, covered_acks_);
+  reassembly_.transfer(codec);
+  single_acks_.clear();
+  const std::size_t count = codec.count(held_.size(), max_window_);
+  for (std::size_t i = 0; i < count; ++i) {
+    Held& slot = i < held_.size() ? held_[i] : held_.extend();
+    codec.fields(slot.present, slot.ack_owed);
+    codec.require(slot.present ? i > 0 : !slot.ack_owed);
+    if (slot.ack_owed) single_acks_.push_back(expected_ + i);
+    Cargo& cargo = slot.cargo;
+    if (!slot.present) continue;
+    codec.fields(cargo.body, cargo.flags, cargo.fragment.first, cargo.fragment.last, cargo.first_request);
+  }
+}
+
+}  // namespace squall::mercury

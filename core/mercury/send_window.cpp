@@ -1,0 +1,86 @@
+#include "squall/core/mercury/send_window.hpp"
+
+namespace squall::mercury {
+namespace {
+
+void transfer_cargo(StateCodec& codec, Cargo& cargo, std::size_t capacity) {
+  codec.fields(cargo.body, cargo.piggybacks, cargo.flags, cargo.first_request, cargo.has_reliable_request,
+               cargo.fragment.first, cargo.fragment.last);
+  constexpr std::uint16_t cargo_flags = flag::number | flag::reliable | flag::fragment | flag::create_channel;
+  codec.require(cargo.size() <= capacity && (cargo.flags | cargo_flags) == cargo_flags);
+
+  cargo.strippable.resize(codec.count(cargo.strippable.size(), capacity));
+  std::uint16_t previous_end = 0;
+  for (Cargo::Extent& extent : cargo.strippable) {
+    codec.fields(extent.begin, extent.end);
+    codec.require(previous_end <= extent.begin && extent.begin <= extent.end && extent.end <= cargo.body.size());
+    previous_end = extent.end;
+  }
+}
+
+}  // namespace
+
+void SendWindow::push(Cargo& cargo) {
+  const Seq number = next_number();
+  Unacknowledged& packet = packets_.extend();
+  std::swap(packet.cargo, cargo);
+  packet.mark = number;
+  packet.resent = packet.released = false;
+}
+
+Seq SendWindow::launch(Time now) {
+  assert(can_launch());
+  packets_[on_wire_].last_sent = now;
+  return oldest_ + on_wire_++;
+}
+
+bool SendWindow::explains_acks(const Packet& packet) const {
+  if (packet.has(flag::cumulative_ack) && packet.cumulative_ack != next_on_wire() &&
+      !packet.cumulative_ack.before(next_on_wire())) {
+    return false;
+  }
+  for (std::size_t i = 0; i < packet.ack_count(); ++i) {
+    if (!packet.ack(i).before(next_on_wire())) return false;
+  }
+  return true;
+}
+
+void SendWindow::apply_acks(Time now, const Packet& packet) {
+  if (packet.has(flag::cumulative_ack)) {
+    while (on_wire_ > 0 && oldest_.before(packet.cumulative_ack)) acknowledge(now, oldest_);
+  }
+  for (std::size_t i = 0; i < packet.ack_count(); ++i) acknowledge(now, packet.ack(i));
+}
+
+void SendWindow::acknowledge(Time now, Seq number) {
+  if (!is_outstanding(number)) return;
+  if (const Unacknowledged& packet = (*this)[number]; !packet.resent) {
+    rtt_ = (9 * rtt_ + (now - packet.last_sent)) / 10;
+  }
+  if (highest_ack_.before(number)) highest_ack_ = number;
+  release(number);
+}
+
+void SendWindow::release(Seq number) {
+  (*this)[number].released = true;
+  while (on_wire_ > 0 && packets_.front().released) {
+    packets_.pop_front();
+    oldest_ = oldest_ + 1;
+    --on_wire_;
+  }
+}
+
+void SendWindow::transfer(StateCodec& codec, std::size_t capacity) {
+  codec.fields(oldest_, highest_ack_, on_wire_, rtt_);
+  const std::size_t count = codec.count(packets_.size(), std::size_t{window_} + max_overflow_);
+  codec.require(on_wire_ <= count && on_wire_ <= window_);
+  for (std::size_t i = 0; i < count; ++i) {
+    Unacknowledged& packet = i < packets_.size() ? packets_[i] : packets_.extend();
+    codec.fields(packet.mark, packet.resent, packet.released);
+    codec.require(!packet.released || (i > 0 && i < on_wire_));
+    if (i < on_wire_) codec.instant(packet.last_sent);
+    if (!packet.released) transfer_cargo(codec, packet.cargo, capacity);
+  }
+}
+
+}  // namespace squall::mercury

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "squall/core/mercury/bundle.hpp"
+#include "squall/core/mercury/state_codec.hpp"
+
+namespace squall::mercury {
+
+struct Unacknowledged {
+  Cargo cargo;
+  Time last_sent{};
+  Seq mark;  ///< An ACK later than this shows the packet to be lost.
+  bool resent = false;
+  bool released = false;
+};
+
+/// The reliable packets from the oldest unacknowledged one: first those on the wire, then those
+/// that have a number but no place in the window yet (overflow).
+class SendWindow {
+ public:
+  SendWindow(Seq first, std::uint32_t window, std::uint32_t max_overflow, Duration first_rtt)
+      : oldest_(first), highest_ack_(first.previous()), window_(window), max_overflow_(max_overflow), rtt_(first_rtt) {}
+
+  [[nodiscard]] bool empty() const { return packets_.empty(); }
+  [[nodiscard]] Seq oldest() const { return oldest_; }
+  [[nodiscard]] Seq next_on_wire() const { return oldest_ + on_wire_; }
+  [[nodiscard]] Seq next_number() const { return oldest_ + packets_.size(); }
+  [[nodiscard]] Seq highest_ack() const { return highest_ack_; }
+  [[nodiscard]] std::size_t overflow() const { return packets_.size() - on_wire_; }
+  [[nodiscard]] bool is_full() const { return packets_.size() >= window_; }
+  [[nodiscard]] bool has_numbers_for(std::size_t packets) const {
+    return packets_.size() + packets <= std::size_t{window_} + max_overflow_;
+  }
+  [[nodiscard]] bool can_launch() const { return overflow() > 0 && on_wire_ < window_; }
+  [[nodiscard]] Duration rtt() const { return rtt_; }
+  [[nodiscard]] bool is_outstanding(Seq number) const {
+    return number - oldest_ < on_wire_ && !packets_[number - oldest_].released;
+  }
+  Unacknowledged& operator[](Seq number) { return packets_[number - oldest_]; }
+  const Unacknowledged& operator[](Seq number) const { return packets_[number - oldest_]; }
+
+  /// Gives the cargo the next number. What is left in `cargo` is spare buffers.
+  void push(Cargo& cargo);
+  /// Moves the first overflow packet into the window, and returns its number.
+  Seq launch(Time now);
+  /// False if the packet acknowledges one that was never sent.
+  [[nodiscard]] bool explains_acks(const Packet& packet) const;
+  void apply_acks(Time now, const Packet& packet);
+  /// Counts a packet as acknowledged, with no RTT sample.
+  void release(Seq number);
+  void transfer(StateCodec& codec, std::size_t capacity);
+
+ private:
+  void acknowledge(Time now, Seq number);
+
+  Ring<Unacknowledged> packets_;
+  Seq oldest_;
+  Seq highest_ack_;
+  std::uint32_t on_wire_ = 0;
+  std::uint32_t window_;
+  std::uint32_t max_overflow_;
+  Duration rtt_;
+};
+
+}  // namespace squall::mercury

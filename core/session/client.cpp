@@ -1,0 +1,48 @@
+#include "squall/core/session/client.hpp"
+
+namespace squall::session {
+
+SendResult Client::send(Time now, const Message& message, Outbox& out) {
+  if (!session_) return SendResult::not_ready;
+  const bool accepted = session_->send(context(now, out), MessageType::game, message.bytes, scratch_);
+  return accepted ? SendResult::accepted : SendResult::refused;
+}
+
+void Client::receive(Time now, const Route& route, Bytes datagram, Outbox& out) {
+  statistics_.bad_frames += for_each_frame(datagram, [&](std::uint32_t conv, Bytes kcp_bytes) {
+    if (session_ && conv == session_->conv() && session_->state() != Session::State::over) {
+      session_->input(context(now, out), route.from, kcp_bytes);
+    } else {
+      ++statistics_.late_frames;
+    }
+  });
+}
+
+void Client::tick(Time now, Outbox& out) {
+  if (!session_) connect(now, out);
+  if (session_) session_->tick(context(now, out));
+}
+
+void Client::command(Time now, const Command& command, Outbox& out) {
+  if (!session_) return;
+  if (command.kind == Command::Kind::retune) session_->retune(now, command.retuning);
+  if (command.kind == Command::Kind::disconnect || command.kind == Command::Kind::reconnect) {
+    session_->close(context(now, out));
+  }
+  if (command.kind == Command::Kind::reconnect) connect(now, out);
+}
+
+void Client::connect(Time now, Outbox& out) {
+  const std::uint32_t attempt = attempts_++;
+  session_.emplace(options_.kcp.conv + attempt * conv_step, placement_.route, options_, placement_.tick, now);
+  session_->greet(context(now, out), {placement_.peer, attempt});
+}
+
+Counters Client::counters() const {
+  Statistics shown = statistics_;
+  // Wake-ups compare the service's schedulers, so the clients' stay out of the sum.
+  shown.wakeups = 0;
+  return shown.counters();
+}
+
+}  // namespace squall::session

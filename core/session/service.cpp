@@ -1,0 +1,171 @@
+#include "squall/core/session/service.hpp"
+
+namespace squall::session {
+
+Service::Service(const Options& options, const Placement& placement, Admission admit)
+    : options_(options), placement_(placement), admit_(std::move(admit)) {}
+
+bool Service::open(Time now, Peer id, std::uint32_t conv, Address to, Outbox& out) {
+  if (slot_of_conv_.contains(conv) || closed_convs_.contains(conv)) return false;
+  const std::uint32_t slot = add(now, conv, to);
+  bind(context(now, out), slot, id);
+  slots_[slot]->session.greet(context(now, out), {id, 0});
+  review(slot);
+  return true;
+}
+
+SendResult Service::send(Time now, const Message& message, Outbox& out) {
+  const auto found = slot_of_peer_.find(message.peer);
+  if (found == slot_of_peer_.end()) return SendResult::not_ready;
+  const bool accepted = slots_[found->second]->session.send(context(now, out), MessageType::game, message.bytes, scratch_);
+  review(found->second);
+  return accepted ? SendResult::accepted : SendResult::refused;
+}
+
+std::size_t Service::broadcast(Time now, Bytes message, Outbox& out) {
+  std::size_t count = 0;
+  for (std::uint32_t slot = 0; slot < slots_.size(); ++slot) {
+    if (slots_[slot] && slots_[slot]->session.send(context(now, out), MessageType::game, message, scratch_)) {
+      review(slot);
+      ++count;
+    }
+  }
+  return count;
+}
+
+void Service::close(Time now, Peer id, Outbox& out) {
+  if (const auto found = slot_of_peer_.find(id); found != slot_of_peer_.end()) {
+    slots_[found->second]->session.close(context(now, out));
+    review(found->second);
+  }
+}
+
+void Service::retune(Time now, Peer id, const Retuning& retuning) {
+  if (const auto found = slot_of_peer_.find(id); found != slot_of_peer_.end()) {
+    slots_[found->second]->session.retune(now, retuning);
+    review(found->second);
+  }
+}
+
+const Session* Service::find(Peer id) const {
+  const auto found = slot_of_peer_.find(id);
+  return found == slot_of_peer_.end() ? nullptr : &slots_[found->second]->session;
+}
+
+void Service::command(Time now, const Command& command, Outbox& /*out*/) {
+  if (command.kind == Command::Kind::retune) retune(now, command.peer, command.retuning);
+}
+
+void Service::receive(Time now, const Route& route, Bytes datagram, Outbox& out) {
+  statistics_.bad_frames += for_each_frame(datagram, [&](std::uint32_t conv, Bytes kcp_bytes) {
+    take_frame(context(now, out), route.from, conv, kcp_bytes);
+  });
+}
+
+void Service::take_frame(const Context& context, Address from, std::uint32_t conv, Bytes kcp_bytes) {
+  const auto found = slot_of_conv_.find(conv);
+  if (found != slot_of_conv_.end() && slots_[found->second]->pending_order == 0) {
+    slots_[found->second]->session.input(context, from, kcp_bytes);
+    review(found->second);
+  } else if (closed_convs_.contains(conv)) {
+    ++statistics_.late_frames;
+  } else {
+    take_pending(context, from, conv, kcp_bytes);
+  }
+}
+
+void Service::take_pending(const Context& context, Address from, std::uint32_t conv, Bytes kcp_bytes) {
+  // A pending session has acknowledged nothing, so a true client resends whatever is dropped here.
+  if (const auto found = slot_of_conv_.find(conv);
+      found != slot_of_conv_.end() && slots_[found->second]->pending_bytes > options_.max_pending_bytes) {
+    remove(found->second);
+  }
+  if (!slot_of_conv_.contains(conv)) {
+    if (!pending_.empty() && pending_.size() >= options_.max_pending) remove(pending_.begin()->second);
+    const std::uint32_t added = add(context.now, conv, from);
+    slots_[added]->pending_order = ++pending_opened_;
+    pending_.emplace(pending_opened_, added);
+  }
+  const std::uint32_t slot = slot_of_conv_[conv];
+  slots_[slot]->pending_bytes += kcp_bytes.size();
+  slots_[slot]->session.input(context, from, kcp_bytes);
+  if (const auto hello = slots_[slot]->session.take_hello()) judge(context, slot, *hello);
+  review(slot);
+}
+
+void Service::judge(const Context& context, std::uint32_t slot, Hello hello) {
+  Slot& candidate = *slots_[slot];
+  const Session* present = find(hello.id);
+  if ((present != nullptr && hello.attempt < present->hello().attempt) || !admit_(hello.id)) {
+    candidate.session.reject(context);
+    return;
+  }
+  pending_.erase({std::exchange(candidate.pending_order, 0), slot});
+  bind(context, slot, hello.id);
+  candidate.session.welcome(context, hello);
+}
+
+void Service::bind(const Context& context, std::uint32_t slot, Peer id) {
+  if (const auto old = slot_of_peer_.find(id); old != slot_of_peer_.end()) {
+    slots_[old->second]->session.abandon(context, Notice::Kind::closed);
+    remove(old->second);
+  }
+  slot_of_peer_[id] = slot;
+}
+
+void Service::tick(Time now, Outbox& out) {
+  // Every slot's timer is due by `never`, so polling takes them all.
+  timers_.collect_due(options_.scheduler == Scheduler::poll ? never : now, due_);
+  for (const std::uint32_t slot : due_) {
+    if (!slots_[slot]) continue;
+    slots_[slot]->session.tick(context(now, out));
+    review(slot);
+  }
+}
+
+Time Service::next_wake() const {
+  return options_.scheduler == Scheduler::poll && !slot_of_conv_.empty() ? 0ns : timers_.earliest();
+}
+
+std::uint32_t Service::add(Time now, std::uint32_t conv, Address peer) {
+  if (free_slots_.empty()) {
+    free_slots_.push_back(static_cast<std::uint32_t>(slots_.size()));
+    slots_.emplace_back();
+  }
+  const std::uint32_t slot = free_slots_.back();
+  free_slots_.pop_back();
+  slots_[slot] = std::make_unique<Slot>(Slot{{conv, {placement_.route.from, peer}, options_, placement_.tick, now}});
+  slot_of_conv_[conv] = slot;
+  return slot;
+}
+
+void Service::review(std::uint32_t slot) {
+  const Session& session = slots_[slot]->session;
+  if (session.state() == Session::State::over) {
+    remove(slot);
+  } else {
+    timers_.set(slot, session.next_wake(options_));
+  }
+}
+
+void Service::remove(std::uint32_t slot) {
+  const std::unique_ptr<Slot> removed = std::move(slots_[slot]);
+  const std::uint32_t conv = removed->session.conv();
+  slot_of_conv_.erase(conv);
+  timers_.set(slot, never);
+  free_slots_.push_back(slot);
+  if (removed->pending_order != 0) {
+    pending_.erase({removed->pending_order, slot});
+    ++statistics_.pending_dropped;
+    return;
+  }
+  slot_of_peer_.erase(removed->session.hello().id);
+  closed_convs_.insert(conv);
+  closed_order_.push_back(conv);
+  if (closed_order_.size() > options_.remembered_convs) {
+    closed_convs_.erase(closed_order_.front());
+    closed_order_.pop_front();
+  }
+}
+
+}  // namespace squall::session

@@ -1,0 +1,42 @@
+#include "squall/core/timer_queue.hpp"
+
+#include <algorithm>
+
+namespace squall {
+
+void TimerQueue::set(std::uint32_t id, Time due) {
+  while (position_.size() <= id) {
+    position_.push_back(static_cast<std::uint32_t>(heap_.size()));
+    heap_.push_back({never, position_.back()});
+  }
+  std::size_t at = position_[id];
+  if (heap_[at].due == due) return;
+  for (; at > 0 && due < heap_[(at - 1) / 2].due; at = (at - 1) / 2) place(at, heap_[(at - 1) / 2]);
+  for (std::size_t child = 2 * at + 1; child < heap_.size(); child = 2 * at + 1) {
+    if (child + 1 < heap_.size() && heap_[child + 1].due < heap_[child].due) ++child;
+    if (heap_[child].due >= due) break;
+    place(at, heap_[child]);
+    at = child;
+  }
+  place(at, {due, id});
+}
+
+void TimerQueue::collect_due(Time now, std::vector<std::uint32_t>& ids) const {
+  ids.clear();
+  collect_from(0, now, ids);
+  if (ids.size() > 1) std::ranges::sort(ids);
+}
+
+void TimerQueue::place(std::size_t at, Timer timer) {
+  heap_[at] = timer;
+  position_[timer.id] = static_cast<std::uint32_t>(at);
+}
+
+void TimerQueue::collect_from(std::size_t at, Time now, std::vector<std::uint32_t>& ids) const {
+  if (at >= heap_.size() || heap_[at].due > now) return;
+  ids.push_back(heap_[at].id);
+  collect_from(2 * at + 1, now, ids);
+  collect_from(2 * at + 2, now, ids);
+}
+
+}  // namespace squall
