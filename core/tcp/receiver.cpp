@@ -1,0 +1,84 @@
+#include "squall/core/tcp/receiver.hpp"
+
+#include <algorithm>
+
+#include "squall/core/tcp/rtt_estimator.hpp"
+
+namespace squall::tcp {
+namespace {
+
+constexpr Duration ack_delay = 40ms;
+
+}  // namespace
+
+void Receiver::take(Time now, const Segment& segment, Outbox& out) {
+  const std::int64_t begin = unwrap(segment.sequence, expected_);
+  const Range range{begin, begin + std::ssize(segment.data)};
+  if (begin <= acknowledged_ && wrapped_difference(segment.timestamp, echo_) >= 0) echo_ = segment.timestamp;
+  if (segment.data.empty()) return;
+
+  const bool in_sequence = begin == expected_ && held_.empty();
+  largest_segment_ = std::max(largest_segment_, segment.data.size());
+  if (begin < expected_) duplicate_ = {begin, std::min(range.end, expected_)};
+  if (begin <= expected_) {
+    deliver(range, segment.data, out);
+    for (auto next = held_.begin(); next != held_.end() && next->first <= expected_; next = held_.erase(next)) {
+      deliver({next->first, next->first + std::ssize(next->second)}, next->second, out);
+    }
+    std::erase_if(blocks_, [&](const Range& block) { return block.end <= expected_; });
+  } else if (range.end - expected_ <= window) {
+    hold(range, segment.data);
+  }
+  schedule_ack(now, !in_sequence);
+}
+
+void Receiver::deliver(Range range, Bytes data, Outbox& out) {
+  if (range.end <= expected_) return;
+  out.deliver(data.subspan(static_cast<std::size_t>(expected_ - range.begin)));
+  expected_ = range.end;
+}
+
+void Receiver::hold(Range range, Bytes data) {
+  Range joined = range;
+  bool is_new = true;
+  std::erase_if(blocks_, [&](const Range& block) {
+    if (block.end < range.begin || block.begin > range.end) return false;
+    is_new = is_new && (block.begin > range.begin || block.end < range.end);
+    joined = {std::min(joined.begin, block.begin), std::max(joined.end, block.end)};
+    return true;
+  });
+  blocks_.push_back(joined);
+  if (is_new) {
+    held_[range.begin].assign(data.begin(), data.end());
+  } else {
+    duplicate_ = range;
+  }
+}
+
+void Receiver::schedule_ack(Time now, bool urgent) {
+  last_data_ = now;
+  // Unless the connection is interactive, Linux acknowledges a small segment once it is read.
+  const bool two_segments = expected_ - acknowledged_ > static_cast<std::int64_t>(largest_segment_);
+  const bool at_once = urgent || !delayed_ack_ || !interactive_ || two_segments;
+  ack_due_ = std::min(ack_due_, at_once ? now : round_up(now + ack_delay, jiffy));
+}
+
+void Receiver::acknowledge(Time now, Segment& segment) {
+  if (!segment.data.empty()) {
+    interactive_ = interactive_ || now - last_data_ < ack_delay;
+  } else if (now > last_data_ && now >= ack_due_) {
+    interactive_ = false;
+  }
+  segment.ack = static_cast<std::uint32_t>(expected_);
+  segment.echo = echo_;
+  const auto add = [&](const Range& range) {
+    segment.sacks[segment.sack_count++] = {static_cast<std::uint32_t>(range.begin), static_cast<std::uint32_t>(range.end)};
+  };
+  if (duplicate_) add(*duplicate_);
+  for (auto block = blocks_.rbegin(); block != blocks_.rend() && segment.sack_count < max_sack_blocks; ++block) add(*block);
+  duplicate_.reset();
+  acknowledged_ = expected_;
+  ack_due_ = never;
+}
+
+}  // namespace squall::tcp

@@ -1,0 +1,76 @@
+#include "squall/core/tcp/segment.hpp"
+
+#include "squall/core/endian.hpp"
+
+namespace squall::tcp {
+namespace {
+
+constexpr std::uint8_t ack_flag = 0x10;
+constexpr std::uint8_t push_flag = 0x08;
+constexpr std::uint32_t timestamp_option = 0x0101080A;  // Two no-ops, kind 8, length 10.
+constexpr std::uint32_t sack_option = 0x01010500;
+
+/// RFC 1071's sum, which comes out the same in either byte order, with the pseudo-header.
+std::uint16_t internet_sum(Bytes bytes, const Route& route) {
+  std::array<std::uint8_t, 12> pseudo{};
+  store_be(pseudo.data(), route.from.host);
+  store_be(&pseudo[4], route.to.host);
+  store_be(&pseudo[8], static_cast<std::uint32_t>(6U << 16U | bytes.size()));
+  std::uint64_t sum = 0;
+  for (const Bytes part : {Bytes(pseudo), bytes}) {
+    std::size_t at = 0;
+    for (; at + 4 <= part.size(); at += 4) sum += load_le<std::uint32_t>(&part[at]);
+    for (unsigned shift = 0; at < part.size(); ++at, shift += 8) sum += std::uint64_t{part[at]} << shift;
+  }
+  while (sum > 0xFFFF) sum = (sum & 0xFFFFU) + (sum >> 16U);
+  return static_cast<std::uint16_t>(sum);
+}
+
+}  // namespace
+
+void encode(const Segment& segment, const Route& route, Outbox& out) {
+  const std::size_t headers = header_size + segment.options_size();
+  std::uint8_t* const at = out.extend(headers + segment.data.size());
+  store_be(at, route.from.port);
+  store_be(at + 2, route.to.port);
+  store_be(at + 4, segment.sequence);
+  store_be(at + 8, segment.ack);
+  at[12] = static_cast<std::uint8_t>(headers / 4 << 4U);
+  at[13] = segment.data.empty() ? ack_flag : ack_flag | push_flag;
+  store_be(at + 14, segment.window);
+  store_be(at + 16, 0U);
+  store_be(at + 20, timestamp_option);
+  store_be(at + 24, segment.timestamp);
+  store_be(at + 28, segment.echo);
+  if (segment.sack_count > 0) store_be(at + 32, sack_option + 2 + 8U * segment.sack_count);
+  for (std::size_t i = 0; i < segment.sack_count; ++i) {
+    store_be(at + 36 + 8 * i, segment.sacks[i].begin);
+    store_be(at + 40 + 8 * i, segment.sacks[i].end);
+  }
+  std::copy(segment.data.begin(), segment.data.end(), at + headers);
+  store_le(at + 16, static_cast<std::uint16_t>(~internet_sum({at, headers + segment.data.size()}, route)));
+}
+
+std::optional<Segment> decode(Bytes datagram) {
+  if (datagram.size() < header_size) return std::nullopt;
+  const std::uint8_t* const at = datagram.data();
+  const std::size_t headers = std::size_t{at[12]} >> 4U << 2U;
+  Segment segment{.sequence = load_be<std::uint32_t>(at + 4),
+                  .ack = load_be<std::uint32_t>(at + 8),
+                  .window = load_be<std::uint16_t>(at + 14),
+                  .timestamp = load_be<std::uint32_t>(at + 24),
+                  .echo = load_be<std::uint32_t>(at + 28),
+                  .sack_count = static_cast<std::uint8_t>(headers > header_size ? (headers - header_size) / 8 : 0)};
+  if (headers > datagram.size() || headers != header_size + segment.options_size()) return std::nullopt;
+  for (std::size_t i = 0; i < segment.sack_count; ++i) {
+    segment.sacks[i] = {load_be<std::uint32_t>(at + 36 + 8 * i), load_be<std::uint32_t>(at + 40 + 8 * i)};
+  }
+  segment.data = datagram.subspan(headers);
+  return segment;
+}
+
+bool has_valid_checksum(Bytes datagram, const Route& route) {
+  return internet_sum(datagram, route) == 0xFFFF;
+}
+
+}  // namespace squall::tcp
