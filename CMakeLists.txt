@@ -13,4 +13,16 @@ set(SQUALL_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,un
 include(GNUInstallDirs)
 include(cmake/targets.cmake)
 
+if(SQUALL_TESTS)
+  find_package(GTest REQUIRED)
+  include(GoogleTest)
+  enable_testing()
+endif()
+
 add_subdirectory(core)
+if(SQUALL_PROGRAM)
+  include(cmake/dependencies.cmake)
+  add_subdirectory(reports)
+  add_subdirectory(sim)
+  add_subdirectory(properties)
+endif()

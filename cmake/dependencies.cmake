@@ -1,0 +1,15 @@
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+find_library(ENET_LIBRARY libenet.so REQUIRED)
+find_path(ASIO_INCLUDE asio.hpp REQUIRED)
+find_path(XXHASH_INCLUDE xxhash.h REQUIRED)
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
+
+# Debian's compiled C++ libraries are built for libstdc++.
+if(CMAKE_CXX_FLAGS MATCHES "-stdlib=libc\\+\\+")
+  set(SQUALL_FMT fmt::fmt-header-only)
+else()
+  set(SQUALL_FMT fmt::fmt)
+endif()

@@ -1,0 +1,116 @@
+#include "squall/core/mercury/story_test.hpp"
+
+namespace squall::mercury::story {
+namespace {
+
+struct MercuryOffload : testing::Test, Pair {
+  static constexpr std::uint32_t entity = 7;
+  MercuryOffload()
+      : Pair(with(ChannelOptions::indexed(), [](auto& options) {
+               options.auto_switch = true;
+               options.window = 4;
+             }), entity) {
+    new_host.key = server.key;
+  }
+  void offload() { ASSERT_TRUE(new_host.interface.restore(now, server.interface.offload(now, server.key, server.out), server.options)); }
+  /// Lets the client and the new host talk, on a perfect link, until they fall silent.
+  void converse() {
+    for (int round = 0; round < 10; ++round) {
+      now += 2s;
+      client.take(new_host.flush_all());
+      for (const Datagram& each : client.flush_all()) (each.route.to == new_host.interface.address() ? new_host : server).take(each);
+    }
+  }
+  void reset_both() {
+    for (End* end : {&client, &server}) end->interface.reset(now, end->key, 0, end->out);
+  }
+
+  End new_host{now, 3, server.options};
+};
+
+TEST_F(MercuryOffload, ChannelsOnOneAddressPairAreOrderedSeparately) {
+  client.send("lost");
+  client.open_to(server, 8);
+  server.open_to(client, 8);
+  server.take(client.send("other entity"));
+  EXPECT_THAT(server.heard(), ElementsAre("other entity"));
+}
+
+TEST_F(MercuryOffload, UnacknowledgedAndOverflowPacketsMoveWithTheChannel) {
+  const std::vector<std::string> texts{"a", "b", "c", "d", "overflow", "still in the bundle"};
+  for (const std::string& text : texts) {
+    server.flush_all();
+    server.say(text);
+  }
+  offload();
+  converse();
+  EXPECT_EQ(client.heard(), texts);
+  EXPECT_EQ(client.channel().peer(), new_host.interface.address());
+  EXPECT_EQ(client.channel().version(), 1);
+}
+
+TEST_F(MercuryOffload, BufferedPacketsAndHalfABundleMoveToo) {
+  client.say(std::string(2000, 'a'));
+  const Datagrams halves = client.flush_all();
+  server.take({halves.at(0), client.send("buffered")});
+  client.take(server.flush());
+  offload();
+  new_host.take(halves.at(1));
+  EXPECT_THAT(new_host.heard(), ElementsAre(std::string(2000, 'a'), "buffered"));
+}
+
+TEST_F(MercuryOffload, PacketsToTheOldHostAreRecoveredByResends) {
+  offload();
+  server.take(client.send("to the old host"));
+  EXPECT_EQ(server.count(Outcome::no_channel), 1);
+  converse();
+  EXPECT_THAT(new_host.heard(), ElementsAre("to the old host"));
+}
+
+TEST_F(MercuryOffload, TheCriticalMarkMoves) {
+  server.send("save", Reliability::critical);
+  offload();
+  EXPECT_TRUE(new_host.channel().criticals_outstanding());
+  new_host.interface.resend_criticals(now, new_host.key, new_host.out);
+  const Datagrams resent = new_host.output();
+  EXPECT_EQ(resent.at(0).packet().version, 1);
+  client.take(resent);
+  EXPECT_THAT(client.heard(), ElementsAre("save"));
+}
+
+TEST_F(MercuryOffload, ALatePacketFromTheOldHostDoesNotSwitchBack) {
+  const Datagram late = server.send("a");
+  offload();
+  client.take(new_host.flush_all());
+  client.take(late);
+  EXPECT_EQ(client.count(Outcome::stale), 1);
+  EXPECT_EQ(client.channel().peer(), new_host.interface.address());
+}
+
+TEST_F(MercuryOffload, EveryTruncationOfTheStateIsRefused) {
+  server.send("a");
+  const Buffer state = server.interface.offload(now, server.key, server.out);
+  for (std::size_t size = 0; size < state.size(); ++size) EXPECT_FALSE(new_host.interface.restore(now, Bytes(state).first(size), server.options));
+}
+
+TEST_F(MercuryOffload, AfterAResetOldVersionsAreStale) {
+  const Datagram old = client.send("old");
+  reset_both();
+  server.take(old);
+  server.take(client.send("new"));
+  server.take(old);
+  EXPECT_EQ(server.count(Outcome::stale), 2);
+  EXPECT_THAT(server.heard(), ElementsAre("new"));
+}
+
+TEST_F(MercuryOffload, AfterAResetNothingIsTakenBeforeCreateChannel) {
+  reset_both();
+  const Datagrams sent{client.send("first"), client.send("second")};
+  server.take(sent[1]);
+  EXPECT_EQ(server.count(Outcome::stale), 1);
+  server.take(sent);
+  EXPECT_THAT(server.heard(), ElementsAre("first", "second"));
+}
+
+}  // namespace
+}  // namespace squall::mercury::story

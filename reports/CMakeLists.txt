@@ -1,0 +1,21 @@
+squall_folder(reports HOT "histogram|statistics|tally" COLD .)
+target_link_libraries(squall_reports PUBLIC nlohmann_json::nlohmann_json ${SQUALL_FMT})
+
+# Embeds a file as the string squall::reports::NAME.
+function(embed name file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} content)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
+#include "squall/reports/page/assets.hpp"
+const std::string_view squall::reports::@name@ = R"embedded(@content@)embedded";
+]])
+  target_sources(squall_reports PRIVATE ${source})
+endfunction()
+
+embed(page_html ${CMAKE_CURRENT_SOURCE_DIR}/page/page.html)
+embed(page_css ${CMAKE_CURRENT_SOURCE_DIR}/page/page.css)
+embed(page_js ${CMAKE_CURRENT_SOURCE_DIR}/page/page.js)
+embed(chart_js ${CHART_JS})
+
+squall_tests(reports LINK squall::reports)

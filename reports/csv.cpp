@@ -1,0 +1,64 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "squall/reports/json.hpp"
+#include "squall/reports/render.hpp"
+
+namespace squall::reports {
+namespace {
+
+/// RFC 4180's quoting, after an apostrophe where a spreadsheet would see a formula.
+std::string csv_field(const Json& value) {
+  if (value.is_null()) return "";
+  if (value.is_number()) return value.dump();
+  const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+  const std::size_t first = text.find_first_not_of(' ');
+  const bool is_formula = first != std::string::npos && std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos;
+  std::string field = is_formula ? "\"'" : "\"";
+  for (const char each : text) field.append(each == '"' ? 2 : 1, each);
+  return field + '"';
+}
+
+void flatten(const std::string& path, const Json& value, Json& row) {
+  if (!value.is_object()) {
+    row[path] = value;
+    return;
+  }
+  for (const auto& [key, item] : value.items()) flatten(fmt::format("{}.{}", path, key), item, row);
+}
+
+Json row_of(const Cell& cell, const Result& result) {
+  const Json figures = describe(cell, result.deadlines);
+  Json row{{"transport", cell.transport}};
+  row.update(figures["sweep"]);
+  for (const char* key : {"runs", "within", "latency_ms", "messages", "wire", "sessions", "egress"}) flatten(key, figures[key], row);
+  std::string broken;
+  for (const auto& [property, runs] : cell.tally.failed_runs) broken += (broken.empty() ? "" : " ") + property;
+  std::string findings;
+  for (const Finding& finding : cell.findings) findings += (findings.empty() ? "" : " ") + finding.id;
+  row["broken_properties"] = broken;
+  row["failed_expectations"] = std::ranges::count(cell.expectations, false, &Expectation::passed);
+  row["findings"] = findings;
+  return row;
+}
+
+}  // namespace
+
+std::string to_csv(const Result& result) {
+  std::string header;
+  std::string body;
+  for (const Cell& cell : result.cells) {
+    header.clear();
+    const Json row = row_of(cell, result);
+    for (const auto& [key, value] : row.items()) {
+      const std::string separator = header.empty() ? "" : ",";
+      header += separator + csv_field(key);
+      body += separator + csv_field(value);
+    }
+    body += "\r\n";
+  }
+  return header + "\r\n" + body;
+}
+
+}  // namespace squall::reports

@@ -1,0 +1,127 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "squall/reports/json_members.hpp"
+
+namespace squall::reports {
+namespace {
+
+Json rounded(std::optional<double> value) { return value ? Json(std::round(*value * 1e6) / 1e6) : Json(); }
+
+Json describe_latency(const Histogram& histogram) {
+  const auto figure = [&](auto compute) { return histogram.total == 0 ? Json() : rounded(compute()); };
+  const auto quantile = [&](double share) { return figure([&] { return histogram.quantile(share); }); };
+  return {{"mean", figure([&] { return histogram.mean(); })},
+          {"p50", quantile(0.5)},
+          {"p90", quantile(0.9)},
+          {"p99", quantile(0.99)},
+          {"p999", quantile(0.999)},
+          {"max", figure([&] { return static_cast<double>(histogram.max) / 1e6; })},
+          {"min", figure([&] { return static_cast<double>(histogram.min) / 1e6; })}};
+}
+
+void add_traffic(Json& json, const Traffic& traffic, const std::vector<Deadline>& deadlines) {
+  json["messages"] = traffic.messages;
+  for (std::size_t i = 0; i < deadlines.size(); ++i) {
+    const Share within = share_within(traffic, i);
+    json["within"][deadlines[i].label] = {{"share", rounded(within.share)}, {"low", rounded(within.low)}, {"high", rounded(within.high)}};
+  }
+  json["latency_ms"] = describe_latency(traffic.latency);
+  if (traffic.round_trip.total > 0) json["round_trip_ms"] = describe_latency(traffic.round_trip);
+}
+
+Json describe_sessions(const Sessions& sessions) {
+  Json json = sessions;
+  json["survival"] = sessions.opened == 0 ? Json() : rounded(ratio(sessions.survived, sessions.opened));
+  return json;
+}
+
+Json describe_player(const Player& player, const Cell& cell) {
+  return {{"client", player.client},
+          {"seed", player.seed},
+          {"group", cell.group_names.at(player.group)},
+          {"sent", player.sent},
+          {"delivered", player.delivered},
+          {"within_last_deadline", rounded(ratio(player.in_time, player.sent))},
+          {"mean_ms", rounded(ratio(player.latency_us, player.delivered) / 1e3)},
+          {"max_ms", rounded(static_cast<double>(player.max_latency_us) / 1e3)},
+          {"retransmits", player.retransmits},
+          {"peak_backlog", player.peak_backlog},
+          {"timeouts", player.timeouts}};
+}
+
+void add_parts(Json& json, const Cell& cell, const std::vector<Deadline>& deadlines) {
+  const Tally& tally = cell.tally;
+  for (std::size_t i = 0; i < tally.flows.size(); ++i) {
+    add_traffic(json["flows"].emplace_back(Json{{"name", cell.flow_names.at(i)}}), tally.flows[i], deadlines);
+  }
+  for (std::size_t i = 0; i < tally.groups.size(); ++i) {
+    Json& group = json["groups"].emplace_back(Json{{"name", cell.group_names.at(i)}});
+    add_traffic(group, tally.groups[i].traffic, deadlines);
+    group["sessions"] = describe_sessions(tally.groups[i].sessions);
+  }
+  json["worst_sessions"] = Json::array();
+  for (const Player& player : tally.worst) json["worst_sessions"].push_back(describe_player(player, cell));
+}
+
+void add_verdicts(Json& json, const Cell& cell) {
+  json["failed_runs"] = cell.tally.failed_runs;
+  json["violations"] = Json::array();
+  for (const Violation& violation : cell.tally.violations) {
+    json["violations"].push_back({{"property", violation.property},
+                                  {"seed", violation.seed},
+                                  {"time_ms", static_cast<double>(violation.time_ns) / 1e6},
+                                  {"detail", violation.detail},
+                                  {"replay", violation.replay}});
+  }
+  json["expectations"] = Json::array();
+  for (const Expectation& expectation : cell.expectations) {
+    Json& item = json["expectations"].emplace_back(
+        Json{{"metric", expectation.metric}, {"value", rounded(expectation.value)}, {"passed", expectation.passed}});
+    if (expectation.min) item["min"] = *expectation.min;
+    if (expectation.max) item["max"] = *expectation.max;
+  }
+  json["findings"] = cell.findings;
+}
+
+}  // namespace
+
+Json describe(const Cell& cell, const std::vector<Deadline>& deadlines) {
+  const Tally& tally = cell.tally;
+  Json json{{"transport", cell.transport},
+            {"sweep", Json::object()},
+            {"runs", tally.runs},
+            {"digest", fmt::format("{:016x}", tally.digest)},
+            {"clients", cell.clients},
+            {"duration_ms", static_cast<double>(cell.duration_ns) / 1e6}};
+  for (const Setting& setting : cell.sweep) json["sweep"][setting.key] = Json::parse(setting.json);
+  add_traffic(json, tally.all, deadlines);
+  json["wire"] = tally.wire;
+  json["wire"]["bytes_per_message"] = rounded(ratio(tally.wire.bytes, tally.all.messages.sent));
+  json["wire"]["kbit_per_second"] = rounded(cell.kbit_per_second());
+  json["sessions"] = describe_sessions(tally.sessions());
+  const Spread& busy = tally.egress.busy_millionths;
+  json["egress"] = {{"utilization", busy.runs == 0 ? Json() : rounded(busy.mean() / 1e6)},
+                    {"storm_seconds", rounded(ratio(tally.egress.storm_seconds, tally.runs))}};
+  json["counters"] = tally.counters;
+  add_parts(json, cell, deadlines);
+  add_verdicts(json, cell);
+  return json;
+}
+
+const Json* find_metric(const Json& cell, std::string_view path) {
+  if (!cell.is_structured()) return nullptr;
+  const auto same = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
+  // Names and deadlines may hold dots, so each key is tried as a prefix.
+  for (const auto& [key, item] : cell.items()) {
+    const std::string name = cell.is_array() && item.contains("name") ? item["name"].get<std::string>() : key;
+    if (!std::ranges::equal(path.substr(0, name.size()), name, same)) continue;
+    if (path.size() == name.size()) return item.is_number() || item.is_null() ? &item : nullptr;
+    const Json* found = path[name.size()] == '.' ? find_metric(item, path.substr(name.size() + 1)) : nullptr;
+    if (found != nullptr) return found;
+  }
+  return nullptr;
+}
+
+}  // namespace squall::reports

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+// The files of this folder, and Chart.js, embedded by the build.
+namespace squall::reports {
+
+extern const std::string_view page_html;
+extern const std::string_view page_css;
+extern const std::string_view page_js;
+extern const std::string_view chart_js;
+
+}  // namespace squall::reports

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "squall/reports/result.hpp"
+
+namespace squall::reports {
+
+std::string to_terminal(const Result& result);
+std::string to_markdown(const Result& result);
+std::string to_csv(const Result& result);
+std::string to_junit(const Result& result);
+/// One page that needs no network.
+std::string to_html(const Result& result);
+
+/// Who leads, by how much and at what bandwidth, or that the runs do not say.
+std::string answer(const Result& result);
+std::string title_of(const Result& result);
+
+}  // namespace squall::reports

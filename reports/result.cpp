@@ -1,0 +1,27 @@
+#include "squall/reports/result.hpp"
+
+namespace squall::reports {
+
+bool Cell::failed() const {
+  return !tally.violations.empty() || !std::ranges::all_of(expectations, &Expectation::passed);
+}
+
+std::string Cell::point() const {
+  std::string text;
+  for (const Setting& setting : sweep) text += (text.empty() ? "" : ", ") + setting.key + "=" + setting.text();
+  return text;
+}
+
+std::string Cell::label() const { return sweep.empty() ? transport : transport + " at " + point(); }
+
+bool Result::failed() const { return std::ranges::any_of(cells, &Cell::failed); }
+
+Share share_within(const Traffic& traffic, std::size_t deadline) {
+  const Within& within = traffic.within.at(deadline);
+  const double share = ratio(within.count, traffic.messages.sent);
+  const auto margin = within.millionths.margin();
+  if (!margin) return {share};
+  return {share, std::max(share - *margin / 1e6, 0.0), std::min(share + *margin / 1e6, 1.0)};
+}
+
+}  // namespace squall::reports

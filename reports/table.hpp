@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace squall::reports {
+
+/// Plain text in rows. Each renderer escapes it in its own way.
+struct Table {
+  struct Column {
+    std::string heading;
+    bool numeric = false;
+  };
+  std::string title;
+  std::vector<Column> columns{};
+  std::vector<std::vector<std::string>> rows{};
+};
+
+/// Aligned columns for a terminal, without the title.
+std::string to_text(const Table& table);
+std::string to_markdown(const Table& table);
+std::string to_html(const Table& table);
+
+/// With control characters written out, so that they cannot steer a terminal.
+std::string printable(std::string_view text);
+std::string escape_markdown(std::string_view text);
+/// For HTML and XML alike.
+std::string escape_markup(std::string_view text);
+
+}  // namespace squall::reports

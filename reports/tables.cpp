@@ -1,0 +1,195 @@
+#include "squall/reports/tables.hpp"
+
+#include <fmt/format.h>
+
+namespace squall::reports {
+namespace {
+
+using Row = std::vector<std::string>;
+
+Table start_table(std::string title, const Result& result) {
+  Table table{std::move(title), {{"transport"}}};
+  if (result.cells.empty()) return table;
+  for (const Setting& setting : result.cells[0].sweep) table.columns.push_back({setting.key, true});
+  return table;
+}
+
+Row& start_row(Table& table, const Cell& cell, const Row& more = {}) {
+  Row& row = table.rows.emplace_back(Row{cell.transport});
+  for (const Setting& setting : cell.sweep) row.push_back(setting.text());
+  row.insert(row.end(), more.begin(), more.end());
+  return row;
+}
+
+void add_numeric_columns(Table& table, const Row& headings) {
+  for (const std::string& heading : headings) table.columns.push_back({heading, true});
+}
+
+std::string quantile_text(const Histogram& histogram, double share) {
+  return histogram.total == 0 ? "-" : fmt::format("{:.1f}", histogram.quantile(share));
+}
+
+void add_traffic_columns(Table& table, const Result& result) {
+  for (const Deadline& deadline : result.deadlines) table.columns.push_back({"within " + deadline.label, true});
+  add_numeric_columns(table, {"p50 ms", "p99 ms"});
+}
+
+void add_traffic_cells(Row& row, const Traffic& traffic) {
+  for (std::size_t i = 0; i < traffic.within.size(); ++i) {
+    row.push_back(traffic.messages.sent == 0 ? "-" : percent(share_within(traffic, i).share));
+    if (const auto margin = traffic.within[i].millionths.margin()) row.back() += fmt::format(" ±{:.1f}", *margin / 1e4);
+  }
+  row.insert(row.end(), {quantile_text(traffic.latency, 0.5), quantile_text(traffic.latency, 0.99)});
+}
+
+std::string survival_text(const Sessions& sessions) {
+  return sessions.opened == 0 ? "-" : percent(ratio(sessions.survived, sessions.opened));
+}
+
+std::string properties_text(const Tally& tally) {
+  std::string broken;
+  for (const auto& [property, runs] : tally.failed_runs) broken += (broken.empty() ? "BROKEN: " : ", ") + property;
+  return broken.empty() ? "held" : broken;
+}
+
+bool any_tally(const Result& result, auto holds) { return std::ranges::any_of(result.cells, holds, &Cell::tally); }
+
+}  // namespace
+
+std::string percent(double share) {
+  // Only all is 100% and only none is 0%.
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  return fmt::format("{:.1f}%", 100 * (share < 1 ? std::min(share, 0.999) : share));
+}
+
+Table summary_table(const Result& result) {
+  const bool has_egress = any_tally(result, [](const Tally& tally) { return tally.egress.busy_millionths.runs > 0; });
+  const bool has_sessions = any_tally(result, [](const Tally& tally) {
+    return tally.counters.contains("heartbeat_timeouts") || tally.sessions().survived < tally.sessions().opened;
+  });
+  Table table = start_table("Results", result);
+  add_traffic_columns(table, result);
+  add_numeric_columns(table, {"kbit/s"});
+  if (has_sessions) add_numeric_columns(table, {"survival"});
+  if (has_egress) add_numeric_columns(table, {"egress", "storm s"});
+  table.columns.push_back({"properties"});
+  for (const Cell& cell : result.cells) {
+    const Tally& tally = cell.tally;
+    if (tally.runs == 0) continue;
+    Row& row = start_row(table, cell);
+    add_traffic_cells(row, tally.all);
+    row.push_back(fmt::format("{:.1f}", cell.kbit_per_second()));
+    if (has_sessions) row.push_back(survival_text(tally.sessions()));
+    if (has_egress) {
+      row.push_back(percent(tally.egress.busy_millionths.mean() / 1e6));
+      row.push_back(fmt::format("{:.1f}", ratio(tally.egress.storm_seconds, tally.runs)));
+    }
+    row.push_back(properties_text(tally));
+  }
+  return table;
+}
+
+Table flow_table(const Result& result) {
+  const bool has_replies = any_tally(result, [](const Tally& tally) { return tally.all.round_trip.total > 0; });
+  Table table = start_table("Flows", result);
+  table.columns.push_back({"flow"});
+  add_numeric_columns(table, {"sent", "delivered"});
+  add_traffic_columns(table, result);
+  if (has_replies) add_numeric_columns(table, {"round trip p50 ms", "round trip p99 ms"});
+  for (const Cell& cell : result.cells) {
+    for (std::size_t i = 0; i < cell.tally.flows.size(); ++i) {
+      const Traffic& flow = cell.tally.flows[i];
+      Row& row = start_row(table, cell, {cell.flow_names[i], std::to_string(flow.messages.sent), percent(ratio(flow.messages.delivered, flow.messages.sent))});
+      add_traffic_cells(row, flow);
+      if (has_replies) row.insert(row.end(), {quantile_text(flow.round_trip, 0.5), quantile_text(flow.round_trip, 0.99)});
+    }
+  }
+  return table;
+}
+
+Table group_table(const Result& result) {
+  Table table = start_table("Groups", result);
+  table.columns.push_back({"group"});
+  add_traffic_columns(table, result);
+  add_numeric_columns(table, {"survival"});
+  for (const Cell& cell : result.cells) {
+    for (std::size_t i = 0; cell.tally.groups.size() > 1 && i < cell.tally.groups.size(); ++i) {
+      Row& row = start_row(table, cell, {cell.group_names[i]});
+      add_traffic_cells(row, cell.tally.groups[i].traffic);
+      row.push_back(survival_text(cell.tally.groups[i].sessions));
+    }
+  }
+  return table;
+}
+
+Table worst_session_table(const Result& result) {
+  constexpr std::size_t shown = 3;
+  Table table = start_table("Worst sessions", result);
+  table.columns.push_back({"group"});
+  add_numeric_columns(table, {"client", "seed", "within " + result.deadlines.back().label, "mean ms", "max ms", "retransmits", "peak queue", "timeouts"});
+  for (const Cell& cell : result.cells) {
+    for (std::size_t i = 0; i < std::min(shown, cell.tally.worst.size()); ++i) {
+      const Player& player = cell.tally.worst[i];
+      start_row(table, cell,
+                {cell.group_names[player.group], std::to_string(player.client), std::to_string(player.seed),
+                 percent(ratio(player.in_time, player.sent)), fmt::format("{:.1f}", ratio(player.latency_us, player.delivered) / 1e3),
+                 fmt::format("{:.1f}", ratio(player.max_latency_us, 1000)), std::to_string(player.retransmits),
+                 std::to_string(player.peak_backlog), std::to_string(player.timeouts)});
+    }
+  }
+  return table;
+}
+
+Table violation_table(const Result& result) {
+  Table table = start_table("Broken properties", result);
+  table.columns.insert(table.columns.end(), {{"runs", true}, {"first violation"}, {"replay"}});
+  for (const Cell& cell : result.cells) {
+    Counts unreported = cell.tally.failed_runs;
+    for (const Violation& violation : cell.tally.violations) {
+      const auto runs = unreported.extract(violation.property);
+      if (runs) start_row(table, cell, {fmt::format("{} of {}", runs.mapped(), cell.tally.runs), explain(violation), violation.replay});
+    }
+  }
+  return table;
+}
+
+Table expectation_table(const Result& result) {
+  Table table = start_table("Expectations", result);
+  table.columns.insert(table.columns.end(), {{"outcome"}, {"expectation"}});
+  for (const Cell& cell : result.cells) {
+    for (const Expectation& each : cell.expectations) start_row(table, cell, {each.passed ? "met" : "FAILED", explain(each)});
+  }
+  return table;
+}
+
+Table finding_table(const Result& result) {
+  Table table = start_table("Findings", result);
+  table.columns.insert(table.columns.end(), {{"finding"}, {"evidence and advice"}});
+  for (const Cell& cell : result.cells) {
+    for (const Finding& finding : cell.findings) start_row(table, cell, {finding.id, finding.detail});
+  }
+  return table;
+}
+
+std::string footnote(const Result& result) {
+  std::string text;
+  if (result.partial) text += "Partial: the run was interrupted, and only the finished cells are here. ";
+  if (result.shard) {
+    return text + fmt::format("Shard {} of {}: merge all of them with squall report.", result.shard->index, result.shard->count);
+  }
+  if (!result.cells.empty() && result.cells[0].tally.runs > 1) text += fmt::format("± is a 95% interval over {} runs. ", result.cells[0].tally.runs);
+  return text + "Bandwidth is for one client, both ways, with headers.";
+}
+
+std::string explain(const Expectation& expectation) {
+  std::string text = expectation.metric + (expectation.value ? fmt::format(" is {:.8g}", *expectation.value) : " has no value") + ", expected";
+  if (expectation.min) text += fmt::format(" at least {:.8g}{}", *expectation.min, expectation.max ? " and" : "");
+  if (expectation.max) text += fmt::format(" at most {:.8g}", *expectation.max);
+  return text;
+}
+
+std::string explain(const Violation& violation) {
+  return fmt::format("{} at {:.3f} ms, seed {}: {}", violation.property, static_cast<double>(violation.time_ns) / 1e6, violation.seed, violation.detail);
+}
+
+}  // namespace squall::reports

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "squall/reports/result.hpp"
+#include "squall/reports/table.hpp"
+
+// The tables that the terminal, Markdown and the page share. One with nothing to say has no rows.
+namespace squall::reports {
+
+Table summary_table(const Result& result);
+Table flow_table(const Result& result);
+Table group_table(const Result& result);
+Table worst_session_table(const Result& result);
+Table violation_table(const Result& result);
+Table expectation_table(const Result& result);
+Table finding_table(const Result& result);
+
+/// Says what the summary's intervals and bandwidth mean, and whether the result is whole.
+std::string footnote(const Result& result);
+std::string percent(double share);
+/// Such as "within.100ms.share is 0.85, expected at least 0.9".
+std::string explain(const Expectation& expectation);
+std::string explain(const Violation& violation);
+
+}  // namespace squall::reports

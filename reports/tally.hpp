@@ -1,0 +1,216 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "squall/reports/statistics.hpp"
+
+// Each struct lists its members once, for merging and for the result file.
+namespace squall::reports {
+
+struct Messages {
+  static void members(auto visit) {
+    visit("sent", &Messages::sent);
+    visit("delivered", &Messages::delivered);
+    visit("duplicated", &Messages::duplicated);
+    visit("out_of_order", &Messages::out_of_order);
+    visit("corrupted", &Messages::corrupted);
+    visit("refused", &Messages::refused);
+    visit("abandoned", &Messages::abandoned);
+  }
+  std::uint64_t sent = 0;
+  std::uint64_t delivered = 0;
+  std::uint64_t duplicated = 0;
+  std::uint64_t out_of_order = 0;
+  std::uint64_t corrupted = 0;
+  std::uint64_t refused = 0;
+  std::uint64_t abandoned = 0;
+};
+
+struct Within {
+  static void members(auto visit) {
+    visit("count", &Within::count);
+    visit("millionths", &Within::millionths);
+  }
+  std::uint64_t count = 0;
+  Spread millionths;  ///< Of each run's messages.
+};
+
+/// What became of some messages: a flow's, a group's, or all.
+struct Traffic {
+  static void members(auto visit) {
+    visit("messages", &Traffic::messages);
+    visit("within", &Traffic::within);
+    visit("latency", &Traffic::latency);
+    visit("round_trip", &Traffic::round_trip);
+  }
+  Messages messages;
+  std::vector<Within> within;  ///< By deadline.
+  Histogram latency;
+  Histogram round_trip;
+};
+
+struct Wire {
+  static void members(auto visit) {
+    visit("datagrams", &Wire::datagrams);
+    visit("bytes", &Wire::bytes);
+    visit("dropped", &Wire::dropped);
+    visit("retransmits", &Wire::retransmits);
+    visit("spurious_retransmits", &Wire::spurious_retransmits);
+    visit("first_transmissions", &Wire::first_transmissions);
+    visit("ip_bytes", &Wire::ip_bytes);
+    visit("dropped_oversize", &Wire::dropped_oversize);
+    visit("dropped_queue", &Wire::dropped_queue);
+    visit("dropped_egress", &Wire::dropped_egress);
+    visit("duplicated", &Wire::duplicated);
+    visit("corrupted", &Wire::corrupted);
+  }
+  std::uint64_t datagrams = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t dropped = 0;
+  std::uint64_t retransmits = 0;
+  std::uint64_t spurious_retransmits = 0;
+  std::uint64_t first_transmissions = 0;
+  std::uint64_t ip_bytes = 0;
+  std::uint64_t dropped_oversize = 0;
+  std::uint64_t dropped_queue = 0;
+  std::uint64_t dropped_egress = 0;
+  std::uint64_t duplicated = 0;
+  std::uint64_t corrupted = 0;
+};
+
+struct Sessions {
+  static void members(auto visit) {
+    visit("opened", &Sessions::opened);
+    visit("survived", &Sessions::survived);
+    visit("rejected", &Sessions::rejected);
+  }
+  std::uint64_t opened = 0;
+  std::uint64_t survived = 0;
+  std::uint64_t rejected = 0;
+};
+
+struct Group {
+  static void members(auto visit) {
+    visit("traffic", &Group::traffic);
+    visit("sessions", &Group::sessions);
+  }
+  Traffic traffic;
+  Sessions sessions;
+};
+
+struct Egress {
+  static void members(auto visit) {
+    visit("busy_millionths", &Egress::busy_millionths);
+    visit("storm_seconds", &Egress::storm_seconds);
+  }
+  Spread busy_millionths;
+  std::uint64_t storm_seconds = 0;
+};
+
+/// One of the equal parts of `duration`.
+struct Slice {
+  static constexpr std::size_t count = 60;
+  static void members(auto visit) {
+    visit("delivered", &Slice::delivered);
+    visit("latency_us", &Slice::latency_us);
+    visit("backlog", &Slice::backlog);
+    visit("server_bytes", &Slice::server_bytes);
+  }
+  std::uint64_t delivered = 0;  ///< Of the messages created in it.
+  std::uint64_t latency_us = 0;
+  std::uint64_t backlog = 0;  ///< Promised messages not yet delivered, at its end.
+  std::uint64_t server_bytes = 0;
+};
+
+struct Violation {
+  static void members(auto visit) {
+    visit("property", &Violation::property);
+    visit("seed", &Violation::seed);
+    visit("time_ns", &Violation::time_ns);
+    visit("detail", &Violation::detail);
+    visit("replay", &Violation::replay);
+  }
+  std::string property;
+  std::uint64_t seed = 0;
+  std::int64_t time_ns = 0;
+  std::string detail{};
+  std::string replay{};
+};
+
+/// One client in one run.
+struct Player {
+  static void members(auto visit) {
+    visit("seed", &Player::seed);
+    visit("client", &Player::client);
+    visit("group", &Player::group);
+    visit("sent", &Player::sent);
+    visit("delivered", &Player::delivered);
+    visit("in_time", &Player::in_time);
+    visit("latency_us", &Player::latency_us);
+    visit("max_latency_us", &Player::max_latency_us);
+    visit("retransmits", &Player::retransmits);
+    visit("peak_backlog", &Player::peak_backlog);
+    visit("timeouts", &Player::timeouts);
+  }
+  std::uint64_t seed = 0;
+  std::uint64_t client = 0;
+  std::uint64_t group = 0;
+  std::uint64_t sent = 0;
+  std::uint64_t delivered = 0;
+  std::uint64_t in_time = 0;  ///< Within the last deadline.
+  std::uint64_t latency_us = 0;
+  std::uint64_t max_latency_us = 0;
+  std::uint64_t retransmits = 0;
+  std::uint64_t peak_backlog = 0;
+  std::uint64_t timeouts = 0;
+};
+
+/// Names that start "peak_" merge to the largest, and the rest to the sum.
+using Counts = std::map<std::string, std::uint64_t>;
+void add_count(Counts& counts, const std::string& name, std::uint64_t value);
+
+/// What was counted in one run, or in many. All of it is integers, so merging is exact and its
+/// order never shows.
+struct Tally {
+  static void members(auto visit) {
+    visit("runs", &Tally::runs);
+    visit("digest", &Tally::digest);
+    visit("all", &Tally::all);
+    visit("flows", &Tally::flows);
+    visit("groups", &Tally::groups);
+    visit("wire", &Tally::wire);
+    visit("bits_per_second", &Tally::bits_per_second);
+    visit("egress", &Tally::egress);
+    visit("slices", &Tally::slices);
+    visit("counters", &Tally::counters);
+    visit("failed_runs", &Tally::failed_runs);
+    visit("violations", &Tally::violations);
+    visit("worst", &Tally::worst);
+  }
+  static Tally sized(std::size_t deadlines, std::size_t flows, std::size_t groups);
+  void merge(const Tally& other);
+  /// Records a run's first violation of a property, and ignores later ones.
+  void add(Violation violation);
+  [[nodiscard]] Sessions sessions() const;
+
+  std::uint64_t runs = 0;
+  std::uint64_t digest = 0;
+  Traffic all;
+  std::vector<Traffic> flows;
+  std::vector<Group> groups;
+  Wire wire;
+  Spread bits_per_second;  ///< For one client, both ways, with the IP and UDP headers.
+  Egress egress;
+  std::vector<Slice> slices;
+  Counts counters;
+  Counts failed_runs;                 ///< By property.
+  std::vector<Violation> violations;  ///< The first few of each property.
+  std::vector<Player> worst;
+};
+
+void merge(Traffic& into, const Traffic& from);
+/// Sorts the players, worst first, and keeps ten.
+void keep_worst(std::vector<Player>& players);
+
+}  // namespace squall::reports

@@ -1,0 +1,80 @@
+#include <fmt/format.h>
+
+#include <sstream>
+#include <utility>
+
+#include "squall/reports/render.hpp"
+#include "squall/reports/tables.hpp"
+
+namespace squall::reports {
+namespace {
+
+std::string wrapped(const std::string& paragraph) {
+  constexpr std::size_t width = 96;
+  std::string text;
+  std::string line = "   ";
+  std::istringstream words(printable(paragraph));
+  for (std::string word; words >> word; line += " " + word) {
+    if (line.size() + word.size() >= width) text += std::exchange(line, "   ") + "\n";
+  }
+  return text + line + "\n";
+}
+
+std::string violations_text(const Result& result) {
+  std::string text;
+  for (const Cell& cell : result.cells) {
+    Counts unreported = cell.tally.failed_runs;
+    for (const Violation& violation : cell.tally.violations) {
+      const auto runs = unreported.extract(violation.property);
+      if (!runs) continue;
+      text += fmt::format("  {}, in {} of {} runs\n{}    replay: {}\n", printable(cell.label()), runs.mapped(),
+                          cell.tally.runs, wrapped(explain(violation)), printable(violation.replay));
+    }
+  }
+  return text.empty() ? text : "\nBroken properties\n" + text;
+}
+
+std::string expectations_text(const Result& result) {
+  std::size_t total = 0;
+  std::size_t met = 0;
+  std::string failures;
+  for (const Cell& cell : result.cells) {
+    for (const Expectation& each : cell.expectations) {
+      ++total;
+      met += each.passed ? 1 : 0;
+      if (!each.passed) failures += "  FAILED " + printable(cell.label() + ": " + explain(each)) + "\n";
+    }
+  }
+  return total == 0 ? "" : fmt::format("\nExpectations: {} of {} met\n{}", met, total, failures);
+}
+
+/// Each finding once for each transport, with the evidence of the first sweep point that has it.
+std::string findings_text(const Result& result) {
+  std::map<std::pair<std::string, std::string>, std::size_t> points;
+  for (const Cell& cell : result.cells) {
+    for (const Finding& finding : cell.findings) ++points[{cell.transport, finding.id}];
+  }
+  std::string text;
+  for (const Cell& cell : result.cells) {
+    for (const Finding& finding : cell.findings) {
+      const auto count = points.extract({cell.transport, finding.id});
+      if (!count) continue;
+      const std::string more = count.mapped() > 1 ? fmt::format(" (and {} more)", count.mapped() - 1) : "";
+      text += "  " + printable(finding.id + ": " + cell.label()) + more + "\n" + wrapped(finding.detail);
+    }
+  }
+  return text.empty() ? text : "\nFindings\n" + text;
+}
+
+}  // namespace
+
+std::string to_terminal(const Result& result) {
+  std::string text = result.name.empty() ? "" : printable(result.name) + "\n\n";
+  text += to_text(summary_table(result)) + "\n" + footnote(result) + "\n";
+  if (const Table groups = group_table(result); !groups.rows.empty()) {
+    text += "\nGroups\n" + to_text(groups) + "\nWorst sessions\n" + to_text(worst_session_table(result));
+  }
+  return text + findings_text(result) + expectations_text(result) + violations_text(result);
+}
+
+}  // namespace squall::reports

@@ -1,0 +1,67 @@
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <mutex>
+
+#include "squall/sim/analysis/analysis.hpp"
+#include "squall/sim/batch/run.hpp"
+#include "squall/sim/system/parallel.hpp"
+
+namespace squall::sim {
+namespace {
+
+/// Covers what a result's scenario does not show, but shards must agree on.
+std::string fingerprint_of(const Study& study) {
+  std::uint64_t files = 0;
+  for (const auto& [path, trace] : study.reading.traces) files += XXH3_64bits(trace->data(), trace->size() * sizeof trace->front());
+  for (const CellPlan& cell : study.cells) files += cell.protocol().fingerprint;
+  return fmt::format("{}-{:016x}", SQUALL_VERSION, files);
+}
+
+}  // namespace
+
+reports::Result run_study(const Study& study, const Batch& batch) {
+  const Scenario& first = study.first();
+  reports::Result result{first.name, study.resolved, first.deadlines, {}, batch.shard, false, {}};
+  if (result.shard) result.shard->fingerprint = fingerprint_of(study);
+  for (const CellPlan& plan : study.cells) result.cells.push_back(plan.blank());
+
+  // Shard I of N takes every Nth run, so each gets its share of the costly cells.
+  const reports::Shard shard = batch.shard.value_or(reports::Shard());
+  const auto own_runs_below = [&](std::uint64_t end) { return (end + shard.count - shard.index) / shard.count; };
+  const std::uint64_t count = own_runs_below(study.cells.size() * first.runs);
+  std::mutex mutex;
+  double done = 0;
+  for_each_index(count, batch.jobs, [&](std::uint64_t own_index) {
+    const std::uint64_t index = own_index * shard.count + shard.index - 1;
+    const std::size_t cell = index / first.runs;
+    const std::uint64_t seed = first.seed + index % first.runs;
+    double own_share = 0;
+    Hooks hooks{.observer = batch.observer};
+    if (batch.progress) {
+      hooks.progress = [&](double share) {
+        const std::scoped_lock lock(mutex);
+        done += share - std::exchange(own_share, share);
+        batch.progress(done / static_cast<double>(count));
+      };
+    }
+    reports::Tally tally = batch.run(study.cells[cell].scenario(), study.cells[cell].protocol(), seed, hooks);
+    if (hooks.progress) hooks.progress(1);
+    for (reports::Violation& violation : tally.violations) violation.replay = study.replay_command(study.file_name, result.cells[cell], seed);
+    const std::scoped_lock lock(mutex);
+    result.cells[cell].tally.merge(tally);
+    return true;
+  });
+
+  std::vector<reports::Cell> finished;
+  for (std::size_t i = 0; i < study.cells.size(); ++i) {
+    if (result.cells[i].tally.runs < own_runs_below((i + 1) * first.runs) - own_runs_below(i * first.runs)) continue;
+    if (!batch.shard) analyse(study.cells[i], result.cells[i]);
+    finished.push_back(std::move(result.cells[i]));
+  }
+  result.partial = finished.size() < study.cells.size();
+  result.cells = std::move(finished);
+  return result;
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,50 @@
+// The command line. `run_command_line` parses it into `Arguments` and calls one of the commands,
+// each of which returns the exit status and throws `BadInput` for status 2.
+#pragma once
+
+#include "squall/sim/scenario/study.hpp"
+
+namespace squall::sim {
+
+enum ExitStatus : std::uint8_t { all_held = 0, something_failed = 1, bad_input = 2, was_interrupted = 130 };
+
+struct Arguments {
+  std::vector<std::string> files;
+  Overrides overrides;
+  std::optional<std::string> seed;
+  std::optional<std::string> runs;
+  std::optional<unsigned> jobs;
+  std::optional<std::string> shard;
+
+  std::optional<std::string> json;
+  std::vector<std::string> reports;
+  std::optional<std::string> junit;
+  std::optional<std::string> trace;
+  std::optional<std::string> pcap;
+  std::optional<std::string> baseline;
+
+  std::optional<std::uint64_t> cases;
+  std::optional<std::string> time;
+  std::string out = "hunt";
+  bool beyond_promises = false;
+
+  std::optional<std::string> listen;
+  std::optional<std::string> peer;
+  std::size_t max_clients = 256;
+  bool markdown = false;
+};
+
+int run_command_line(int argc, const char* const* argv);
+
+ExitStatus run_scenario_command(const Arguments& arguments);
+ExitStatus report_command(const Arguments& arguments);
+ExitStatus hunt_command(const Arguments& arguments);
+ExitStatus tune_command(const Arguments& arguments);
+ExitStatus live_command(const Arguments& arguments);
+ExitStatus proxy_command(const Arguments& arguments);
+ExitStatus validate_command(const Arguments& arguments);
+ExitStatus schema_command(const Arguments& arguments);
+ExitStatus list_command(const Arguments& arguments);
+ExitStatus init_command(const Arguments& arguments);
+
+}  // namespace squall::sim

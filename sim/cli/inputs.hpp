@@ -1,0 +1,24 @@
+#pragma once
+
+#include "squall/sim/cli/commands.hpp"
+
+namespace squall::sim {
+
+/// Where the scenarios that come with the program are.
+std::filesystem::path bundled_scenarios();
+/// The file itself if there is one, and otherwise the bundled scenario of that name.
+std::filesystem::path find_scenario(const std::string& name);
+
+/// With `--seed`, `--runs` and `--shard` folded in.
+Overrides overrides_of(const Arguments& arguments);
+Study load_named_study(const std::string& name, const Arguments& arguments);
+
+std::optional<reports::Shard> shard_of(const Arguments& arguments);
+unsigned jobs_of(const Arguments& arguments);
+/// `--time`, or `never`.
+Duration time_of(const Arguments& arguments);
+
+/// Refuses a study of several cells, and says how to pick one. `who` is what needs just one.
+void require_one_cell(const Study& study, const std::string& who, bool one_run);
+
+}  // namespace squall::sim

@@ -1,0 +1,40 @@
+#include <nlohmann/json.hpp>
+
+#include "squall/reports/baseline.hpp"
+#include "squall/reports/render.hpp"
+#include "squall/sim/batch/run.hpp"
+#include "squall/sim/cli/outputs.hpp"
+
+namespace squall::sim {
+namespace {
+
+reports::Result load_result(const std::string& path) {
+  constexpr std::size_t max_result_mib = 1024;
+  return blaming(path, [&] { return reports::result_from_json(parse_document(read_file(path, max_result_mib))); });
+}
+
+}  // namespace
+
+ExitStatus report_command(const Arguments& arguments) {
+  std::vector<std::filesystem::path> inputs(arguments.files.begin(), arguments.files.end());
+  if (arguments.baseline) inputs.emplace_back(*arguments.baseline);
+  check_outputs(arguments, inputs);
+  std::vector<std::pair<std::string, reports::Result>> shards;
+  shards.reserve(arguments.files.size());
+  for (const std::string& file : arguments.files) shards.emplace_back(file, load_result(file));
+  const reports::Result result = merge_shards(std::move(shards));
+
+  if (!arguments.baseline) {
+    write_outputs(arguments, result);
+    say(arguments, reports::to_terminal(result));
+    return result.failed() ? something_failed : all_held;
+  }
+  const reports::Result baseline = merge_shards({{*arguments.baseline, load_result(*arguments.baseline)}});
+  const reports::Changes changes = blaming(*arguments.baseline, [&] { return compare_with_baseline(result, baseline); });
+  const bool any = !changes.table.rows.empty();
+  write_outputs(arguments, result, "", "\n## " + changes.table.title + "\n\n" + (any ? to_markdown(changes.table) + "\n" : "") + changes.summary + "\n");
+  say(arguments, reports::to_terminal(result) + "\n" + changes.table.title + "\n" + (any ? to_text(changes.table) : "") + changes.summary + "\n");
+  return changes.regressions > 0 || result.failed() ? something_failed : all_held;
+}
+
+}  // namespace squall::sim

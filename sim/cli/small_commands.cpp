@@ -1,0 +1,94 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "squall/reports/table.hpp"
+#include "squall/sim/cli/inputs.hpp"
+#include "squall/sim/cli/outputs.hpp"
+#include "squall/sim/scenario/link_keys.hpp"
+#include "squall/sim/scenario/reference.hpp"
+
+namespace squall::sim {
+namespace {
+
+constexpr std::string_view starter = R"({
+  // Run this with `squall run`. `squall schema --markdown` lists every key.
+  "name": "Which transport suits my game?",
+  "duration": "60s",
+  "runs": 10,
+  "transports": [
+    {"name": "kcp-turbo", "type": "kcp", "preset": "turbo"},
+    {"name": "mercury", "type": "mercury", "preset": "external"},
+    {"name": "tcp", "type": "tcp"}
+  ],
+  // One way. `squall list` shows ready profiles, such as {"profile": "4g"}.
+  "link": {"delay": {"min": "15ms", "max": "25ms"}},
+  "traffic": [
+    {"name": "input", "from": "client", "rate": 30, "size": 40},
+    {"name": "state", "from": "server", "rate": 20, "size": {"min": 100, "max": 400}}
+  ],
+  "sweep": {"link.loss": ["0%", "2%", "5%"]},
+  "expect": [{"where": {"transport": "kcp-turbo"}, "metric": "within.100ms.share", "min": "95%"}]
+}
+)";
+
+std::string list_bundled() {
+  std::set<std::string> names;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(bundled_scenarios(), ignored)) {
+    const std::filesystem::path name = entry.path().lexically_relative(bundled_scenarios()).replace_extension();
+    if (entry.path().extension() == ".json" && !name.has_extension()) names.insert("  " + name.string() + "\n");
+  }
+  return fmt::format("{}", fmt::join(names, ""));
+}
+
+}  // namespace
+
+ExitStatus validate_command(const Arguments& arguments) {
+  Arguments own = arguments;
+  own.overrides.load_plugins = arguments.overrides.allow_plugins;
+  ExitStatus status = all_held;
+  for (const std::string& file : arguments.files) {
+    try {
+      const Study study = load_named_study(file, own);
+      say(arguments, fmt::format("{}: valid; cells {}, runs of each {}\n", reports::printable(file), study.cells.size(), study.first().runs));
+    } catch (const BadInput& error) {
+      remark(error.what());
+      status = bad_input;
+    }
+  }
+  return status;
+}
+
+ExitStatus schema_command(const Arguments& arguments) {
+  say(arguments, arguments.markdown ? key_reference() : reports::pretty(scenario_schema()));
+  return all_held;
+}
+
+ExitStatus list_command(const Arguments& arguments) {
+  reports::Table types{"", {{"type"}, {"preset"}, {""}}};
+  for (const TransportType& type : transport_types()) {
+    types.rows.push_back({type.name, "", type.summary});
+    for (const auto& [name, meaning] : type.presets) types.rows.push_back({"", name, meaning});
+  }
+  reports::Table links{"", {{"profile"}, {"key"}, {"value, one way"}}};
+  for (const Profile& profile : profiles()) {
+    const char* name = profile.name;
+    const Json link = Json::parse(profile.link);
+    for (const auto& [key, value] : link.items()) links.rows.push_back({std::exchange(name, ""), key, value.dump()});
+  }
+  say(arguments, fmt::format("Transports\n{}\nLink profiles. Their numbers are illustrative, not measured.\n{}\nBundled scenarios, which run by name\n{}",
+                             to_text(types), to_text(links), list_bundled()));
+  return all_held;
+}
+
+ExitStatus init_command(const Arguments& arguments) {
+  const std::string path = arguments.files.empty() ? "scenario.json" : arguments.files[0];
+  if (std::filesystem::exists(path)) throw BadInput(path + ": already exists; give another name");
+  write_file(path, starter);
+  if (path != "-") say(arguments, reports::printable(fmt::format("Wrote {}. Next: squall run {}", path, shell_word(path))) + "\n");
+  return all_held;
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+
+#include "squall/core/basics.hpp"
+#include "squall/sim/random/random.hpp"
+
+namespace squall::sim {
+
+/// Up is from the client to the server.
+enum Direction : std::uint8_t { up, down };
+constexpr Direction opposite(Direction direction) { return direction == up ? down : up; }
+template <class T>
+using BothWays = std::array<T, 2>;
+
+inline constexpr std::size_t ip_header_size = 20;
+inline constexpr std::size_t udp_header_size = 8;
+
+struct Delay {
+  enum class Shape : std::uint8_t { uniform, exponential, pareto, lognormal };
+  /// Where a long tail is cut.
+  static constexpr Duration longest = 60s;
+
+  static Delay fixed(Duration delay) { return {delay, delay}; }
+  Duration draw(Random& random) const {
+    if (shape != Shape::uniform) return draw_long_tailed(random);
+    return min == max ? min : Duration(random.between(min.count(), max.count()));
+  }
+  Duration draw_long_tailed(Random& random) const;
+
+  Duration min{};
+  Duration max{};
+  Duration mean{};
+  Shape shape = Shape::uniform;
+};
+
+/// A Gilbert-Elliott chain. Independent loss is one that never leaves the good state.
+struct Loss {
+  double to_bad = 0;
+  double to_good = 1;
+  double when_bad = 1;
+  double when_good = 0;
+};
+
+/// A Mahimahi trace: the milliseconds at which 1500 bytes may leave. It loops.
+using CapacityTrace = std::vector<std::uint32_t>;
+
+/// A fixed rate, a trace, or neither.
+struct Capacity {
+  [[nodiscard]] bool limited() const { return bits_per_second > 0 || trace; }
+  /// 100 ms at the mean rate, and at least two packets.
+  [[nodiscard]] std::size_t default_queue(std::size_t mtu) const;
+
+  std::uint64_t bits_per_second = 0;
+  std::shared_ptr<const CapacityTrace> trace{};
+};
+
+struct Reorder {
+  double share = 0;
+  Duration by{};
+};
+
+/// What one direction of a link does at one moment.
+struct Conditions {
+  std::size_t mtu = 1500;
+  bool fragment_oversize = false;
+  bool keep_order = true;
+  Capacity capacity{};
+  std::optional<std::size_t> queue{};
+  Loss loss{};
+  double duplicate = 0;
+  double corrupt = 0;
+  Delay delay = Delay::fixed(20ms);
+  Reorder reorder{};
+};
+
+/// New values for some of the conditions.
+struct Patch {
+  void apply_to(Conditions& conditions) const;
+
+  std::optional<std::size_t> mtu;
+  std::optional<bool> fragment_oversize;
+  std::optional<bool> keep_order;
+  std::optional<Capacity> capacity;
+  std::optional<std::size_t> queue;
+  std::optional<Loss> loss;
+  std::optional<double> duplicate;
+  std::optional<double> corrupt;
+  std::optional<Delay> delay;
+  std::optional<Reorder> reorder;
+};
+
+/// A stretch of time, perhaps repeated.
+struct Period {
+  /// Whether it holds at `now`, and when that next changes.
+  [[nodiscard]] std::pair<bool, Time> state_at(Time now) const;
+
+  Time at{};
+  Duration length = never;
+  Duration every = never;
+};
+
+struct Phase {
+  Period period;
+  Patch patch;
+};
+
+struct Spells {
+  Duration mean_gap{};
+  Duration mean_length{};
+  Patch patch;
+};
+
+struct ScriptedFault {
+  enum class Action : std::uint8_t { drop, duplicate, corrupt, delay };
+  std::uint64_t datagram = 1;
+  std::uint64_t count = 1;
+  Action action = Action::drop;
+  Duration by{};
+  std::optional<std::uint32_t> bit{};
+};
+
+/// All that a scenario says about one direction of a link.
+struct Path {
+  Conditions usual{};
+  std::vector<Phase> timeline{};
+  std::optional<Spells> spells{};
+  std::vector<ScriptedFault> script{};  ///< In order of datagram.
+};
+
+}  // namespace squall::sim

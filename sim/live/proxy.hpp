@@ -1,0 +1,73 @@
+#pragma once
+
+#include <ostream>
+
+#include "squall/sim/link/link.hpp"
+#include "squall/sim/live/network.hpp"
+#include "squall/sim/scenario/scenario.hpp"
+
+namespace squall::sim {
+
+struct ProxyOptions {
+  Address listen;
+  Address to;
+  std::size_t max_clients = 256;
+  std::ostream* capture = nullptr;
+};
+
+/// Puts a scenario's link between real UDP clients and a real server. Time 0 of the link is the
+/// first datagram. Each client has a link and an upstream socket of its own.
+class Proxy {
+ public:
+  static constexpr std::size_t max_queued_bytes = 64U << 20U;
+  /// With the table full, a client that has been silent this long gives way to a new one.
+  static constexpr Duration idle_limit = 30s;
+
+  Proxy(const Scenario& scenario, const ProxyOptions& options);
+  [[nodiscard]] Address address() const { return address_; }
+  /// Runs for `length`, or until an interrupt. `on_unreachable` is called at most once.
+  void run(Duration length, std::function<void()> on_unreachable = {});
+  /// A table for each direction, and what was turned away.
+  [[nodiscard]] std::string report() const;
+
+ private:
+  struct Client {
+    Network::Socket upstream;
+    BothWays<Link> links;
+    Time last_active{};
+  };
+  struct Queued {
+    Address client;
+    Direction direction;
+    Buffer bytes;
+  };
+  struct Counts {
+    std::uint64_t received = 0;
+    std::uint64_t bytes = 0;
+    std::uint64_t forwarded = 0;
+    std::uint64_t duplicated = 0;
+    std::uint64_t corrupted = 0;
+    std::map<Drop, std::uint64_t> dropped;
+  };
+
+  bool admit(Address client);
+  void take(Address client, Direction direction, Bytes bytes);
+  Fate decide(Link& link, Direction direction, std::size_t size);
+  void forward(const Queued& queued);
+
+  const Scenario& scenario_;
+  ProxyOptions options_;
+  Network network_;
+  Network::Socket front_;
+  Address address_;
+  std::optional<Egress> egress_;
+  Time origin_ = never;
+  std::map<Address, Client> clients_;
+  std::multimap<Time, Queued> queue_;
+  std::size_t queued_bytes_ = 0;
+  BothWays<Counts> counts_;
+  std::uint32_t admitted_ = 0;
+  std::uint64_t turned_away_ = 0;
+};
+
+}  // namespace squall::sim

@@ -1,0 +1,101 @@
+// The monitors judge a transport from outside. A `Ledger` knows what the application sent and
+// what was handed up; a `WireMonitor` reads the datagrams. Neither asks the protocol anything.
+#pragma once
+
+#include "squall/core/ring.hpp"
+#include "squall/core/transport.hpp"
+#include "squall/sim/monitor/payload.hpp"
+
+namespace squall::sim {
+
+/// A message that a transport accepted.
+struct Entry {
+  Time created{};
+  std::uint64_t number = 0;  ///< In its lane, from 0.
+  std::uint32_t size = 0;
+  std::uint8_t flow = 0;
+  bool is_reply = false;
+  bool awaited = false;  ///< Promised to arrive, and not excused since.
+  bool settled = false;
+};
+
+struct Verdict {
+  enum class Kind : std::uint8_t {
+    delivered,
+    out_of_order,
+    duplicate,
+    damaged,      ///< `entry`, with wrong bytes.
+    invented,     ///< Like nothing that was sent.
+    before_reset,
+    nothing_yet,  ///< Part of a message, or one too old to judge.
+  };
+  Kind kind = Kind::nothing_yet;
+  bool breaks_promise = false;
+  bool was_excused = false;
+  Entry entry{};
+};
+
+/// The messages of one channel in one direction. Those that share the promise of the reliable
+/// class are numbered in one lane, and the rest in another.
+class Ledger {
+ public:
+  /// `key` makes the payloads differ from those of other ledgers.
+  Ledger(std::uint64_t key, const Promises& promises);
+
+  /// The bytes for the next message. `record` it if the transport takes them.
+  Bytes compose(Reliability reliability, const Entry& entry, Buffer& scratch) const {
+    const std::size_t lane = lane_of(reliability);
+    return payload(lane, lanes_[lane].next_number, entry).write(0, entry.size, scratch);
+  }
+  const Entry& record(Reliability reliability, Entry entry);
+
+  /// Judges the first message in `bytes` and takes it off; only a byte stream leaves a rest.
+  /// `sent` is when the datagram that completed it left.
+  Verdict judge(Bytes& bytes, Time sent, Buffer& scratch);
+
+  /// Releases the transport from delivering what is outstanding, which goes into `excused`.
+  void excuse(std::vector<Entry>& excused);
+  /// The same, and from now on delivering any of it is a fault.
+  void reset(std::vector<Entry>& excused);
+
+  [[nodiscard]] const Entry* first_missing() const;
+  /// An undelivered message that the latest critical one depends on, or that one itself.
+  [[nodiscard]] const Entry* missing_critical() const;
+
+ private:
+  struct Lane {
+    Ring<Entry> entries;  ///< By number. One that is not here has been settled.
+    std::uint64_t next_number = 0;
+    std::uint64_t latest_end = 0;  ///< One past the highest number delivered.
+    std::uint32_t settled = 0;     ///< How many of `entries` are.
+    Promise promise;
+    std::uint8_t last_flow = 0;
+    std::uint64_t forgotten_below = 0;
+    std::uint64_t reset_below = 0;
+  };
+
+  [[nodiscard]] std::size_t lane_of(Reliability reliability) const { return (loose_classes_ >> static_cast<unsigned>(reliability)) & 1U; }
+  [[nodiscard]] Payload payload(std::size_t lane, std::uint64_t number, const Entry& entry) const {
+    return {key_, number << 1U | lane, entry.flow, entry.size};
+  }
+  [[nodiscard]] bool is_copy_of(Bytes bytes, std::size_t lane, const Entry& entry, Buffer& scratch) const {
+    return !entry.settled && entry.size == bytes.size() && payload(lane, entry.number, entry).matches(0, bytes, scratch);
+  }
+  Verdict judge_stream(Bytes& bytes, Buffer& scratch);
+  Verdict identify(Bytes bytes, std::size_t lane, Time sent, Buffer& scratch);
+  Verdict judge_tiny(Bytes bytes, std::size_t lane, std::uint64_t newest, Time sent);
+  Verdict judge_unknown(Bytes bytes);
+  static Verdict judge_repeat(const Lane& lane, const Entry& entry);
+  static Verdict settle(Lane& lane, std::size_t index);
+  static void tidy(Lane& lane, Time newest_delivered);
+
+  std::uint64_t key_;
+  std::uint8_t loose_classes_ = 0;
+  bool byte_stream_;
+  bool stream_damaged_ = false;
+  std::uint32_t stream_offset_ = 0;
+  std::array<Lane, 2> lanes_;
+  std::uint64_t critical_end_ = 0;
+};
+
+}  // namespace squall::sim

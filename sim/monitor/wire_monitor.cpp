@@ -1,0 +1,29 @@
+#include "squall/sim/monitor/wire_monitor.hpp"
+
+namespace squall::sim {
+
+void WireMonitor::select(std::uint32_t channel) {
+  if (channel > others_.size()) others_.resize(channel, Channel(format_->first_number));
+  selected_ = channel == 0 ? &first_ : &others_[channel - 1];
+}
+
+void WireMonitor::reset(std::uint32_t channel) {
+  select(channel);
+  *selected_ = Channel(format_->first_number);
+}
+
+void WireMonitor::mark() {
+  for (std::uint32_t channel = 0; channel <= others_.size(); ++channel) {
+    select(channel);
+    for (Track& track : selected_->tracks) track.marked_end = track.sent_end;
+  }
+}
+
+void WireMonitor::note_resend(const Track& track, std::int64_t begin, std::uint32_t count, std::size_t bytes) {
+  ++sighting_.retransmits;
+  if (track.arrived.covers(begin, begin + count)) ++sighting_.spurious;
+  sighting_.resent_bytes += bytes;
+  sighting_.resends_marked = sighting_.resends_marked || begin < track.marked_end;
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <string>
+
+#include "squall/sim/link/conditions.hpp"
+#include "squall/sim/monitor/range_set.hpp"
+
+namespace squall::sim {
+
+class WireMonitor;
+
+/// How to read a protocol's datagrams.
+struct WireFormat {
+  /// Tells the monitor of the data and the acknowledgements in a datagram. Null if unknown.
+  void (*read)(Bytes datagram, WireMonitor& monitor) = nullptr;
+  /// The headers as a JSON list, one object for each segment or packet. Null if unknown.
+  std::string (*describe)(Bytes datagram) = nullptr;
+  std::size_t trailer = 0;  ///< Bytes that a filter appended.
+  unsigned number_bits = 32;
+  std::uint32_t first_number = 0;
+};
+
+/// What one datagram showed.
+struct Sighting {
+  std::uint32_t first_transmissions = 0;
+  std::uint32_t retransmits = 0;
+  std::uint32_t spurious = 0;
+  std::uint32_t span = 0;  ///< From the oldest unacknowledged number to the newest sent, inclusive.
+  std::size_t resent_bytes = 0;
+  bool beyond_peer_window = false;
+  bool resends_marked = false;  ///< Repeats data from before `mark`.
+};
+
+/// Follows the numbered data of one connection, both ways.
+class WireMonitor {
+ public:
+  explicit WireMonitor(const WireFormat& format) : format_(&format), first_(format.first_number) {}
+
+  /// An acknowledgement counts from when it is sent, if it will get through.
+  const Sighting& observe(Direction direction, Bytes datagram, bool gets_through) {
+    sighting_ = {};
+    direction_ = direction;
+    gets_through_ = gets_through;
+    selected_ = &first_;
+    format_->read(datagram.first(datagram.size() - std::min(datagram.size(), format_->trailer)), *this);
+    return sighting_;
+  }
+  /// Numbering starts afresh.
+  void reset(std::uint32_t channel);
+  void mark();
+
+  // For a format's `read`.
+  void select(std::uint32_t channel);
+  /// `count` numbers, in `bytes` of the datagram.
+  void data(std::uint32_t number, std::uint32_t count, std::size_t bytes, bool bound_by_window = true) {
+    Track& track = selected_->tracks[direction_];
+    const std::int64_t begin = unwrap(number, track);
+    if (begin < track.sent_end) {
+      note_resend(track, begin, count, bytes);
+    } else {
+      ++sighting_.first_transmissions;
+      const std::int64_t span = begin + count - track.released.floor();
+      if (bound_by_window) sighting_.span = static_cast<std::uint32_t>(std::max<std::int64_t>(span, sighting_.span));
+      sighting_.beyond_peer_window = sighting_.beyond_peer_window || (track.peer_window > 0 && span > track.peer_window);
+    }
+    track.sent_end = std::max(track.sent_end, begin + count);
+    if (gets_through_) track.arrived.add(begin, begin + count);
+  }
+  /// The sender no longer waits for this number, as another packet has taken over its data.
+  void hand_over(std::uint32_t number) { release(selected_->tracks[direction_], number); }
+  void ack(std::uint32_t number) {
+    if (gets_through_) release(selected_->tracks[opposite(direction_)], number);
+  }
+  void ack_below(std::uint32_t number) {
+    Track& track = selected_->tracks[opposite(direction_)];
+    if (gets_through_) track.released.add(track.released.floor(), unwrap(number, track));
+  }
+  /// The other end may never have more out than the largest window it was offered.
+  void offer_window(std::uint32_t window) {
+    Track& track = selected_->tracks[opposite(direction_)];
+    track.peer_window = std::max<std::int64_t>(track.peer_window, window);
+  }
+
+ private:
+  struct Track {
+    explicit Track(std::int64_t first) : sent_end(first), marked_end(first), arrived(first), released(first) {}
+    std::int64_t sent_end;
+    std::int64_t marked_end;
+    std::int64_t peer_window = 0;
+    RangeSet arrived;
+    RangeSet released;
+  };
+  struct Channel {
+    explicit Channel(std::int64_t first) : tracks{Track(first), Track(first)} {}
+    BothWays<Track> tracks;
+  };
+
+  [[nodiscard]] std::int64_t unwrap(std::uint32_t number, const Track& track) const {
+    const unsigned spare = 32 - format_->number_bits;
+    return track.sent_end + (static_cast<std::int32_t>((number - static_cast<std::uint32_t>(track.sent_end)) << spare) >> spare);
+  }
+  void release(Track& track, std::uint32_t number) const {
+    const std::int64_t position = unwrap(number, track);
+    track.released.add(position, position + 1);
+  }
+  void note_resend(const Track& track, std::int64_t begin, std::uint32_t count, std::size_t bytes);
+
+  const WireFormat* format_;
+  Channel* selected_ = nullptr;
+  Direction direction_ = up;
+  bool gets_through_ = false;
+  Sighting sighting_;
+  Channel first_;
+  std::vector<Channel> others_;
+};
+
+}  // namespace squall::sim

@@ -1,0 +1,89 @@
+/* Squall's plug-in interface. A plug-in is a shared library that exports squall_plugin_entry.
+ *
+ * One endpoint is one end of one connection. It must take time from `now` alone, and must not use
+ * sockets, threads or unseeded randomness. Times are nanoseconds since its host started. Pointers
+ * that it is given are valid only during the call. */
+#ifndef SQUALL_PLUGIN_H
+#define SQUALL_PLUGIN_H
+
+/* NOLINTBEGIN(modernize-*, performance-enum-size): this is C. */
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SQUALL_PLUGIN_ABI 1
+#define SQUALL_NEVER INT64_MAX
+
+enum squall_reliability { SQUALL_RELIABLE, SQUALL_UNRELIABLE, SQUALL_PASSENGER, SQUALL_CRITICAL };
+/* After SQUALL_NOT_READY, Squall holds messages back until the endpoint notifies SQUALL_OPENED. */
+enum squall_send_result { SQUALL_ACCEPTED, SQUALL_REFUSED, SQUALL_NOT_READY };
+/* After any but the first, the connection is over and nothing more is promised. */
+enum squall_notice { SQUALL_OPENED, SQUALL_REJECTED, SQUALL_CLOSED, SQUALL_TIMED_OUT };
+
+enum squall_promise { SQUALL_ARRIVES = 1, SQUALL_ONCE = 2, SQUALL_IN_ORDER = 4, SQUALL_INTACT = 8 };
+enum squall_trait {
+  SQUALL_BYTE_STREAM = 1,    /* Deliveries need not end where messages did. */
+  SQUALL_DETECTS_DAMAGE = 2, /* Has a checksum, so a hunt may flip bits. */
+  SQUALL_KEEPALIVE = 4       /* Never falls silent. */
+};
+/* Each endpoint then gets a copy of the library to itself. */
+enum squall_flag { SQUALL_GLOBAL_STATE = 1 };
+
+/* One key of the scenario's "options". A string's value is its text; any other is JSON. */
+typedef struct squall_option {
+  const char* name;
+  const char* value;
+} squall_option;
+
+typedef struct squall_setup {
+  int32_t is_server;
+  uint32_t client; /* Its number, from 0; the same at both ends. */
+  int64_t tick;    /* The host calls `tick` on multiples of this. */
+  const squall_option* options;
+  size_t option_count;
+} squall_setup;
+
+/* What the monitors hold an endpoint to. It comes filled in with the values shown. */
+typedef struct squall_promises {
+  uint32_t by_reliability[4]; /* All four squall_promise bits, for every class. */
+  uint32_t traits;            /* None. */
+  uint32_t mtu;               /* 1472: its largest datagram. */
+  int64_t timeout;            /* SQUALL_NEVER: the shortest silence that may end a connection. */
+  int64_t patience;           /* 4 minutes: the longest it needs to recover on a sound link. */
+} squall_promises;
+
+typedef struct squall_outbox squall_outbox;
+struct squall_outbox {
+  /* Sends a datagram. `is_resend` feeds the count of retransmits. */
+  void (*post)(squall_outbox* out, const uint8_t* bytes, size_t size, int32_t is_resend);
+  /* Hands a message to the application. */
+  void (*deliver)(squall_outbox* out, const uint8_t* bytes, size_t size);
+  void (*notify)(squall_outbox* out, int32_t notice);
+};
+
+typedef struct squall_plugin {
+  uint32_t abi; /* SQUALL_PLUGIN_ABI */
+  uint32_t flags;
+  /* Returns NULL for bad options, and may point `error` at a message that outlives the call. */
+  void* (*create)(const squall_setup* setup, squall_promises* promises, const char** error);
+  void (*destroy)(void* endpoint);
+  /* Returns a squall_send_result. */
+  int32_t (*send)(void* endpoint, int64_t now, const uint8_t* bytes, size_t size,
+                  int32_t reliability, squall_outbox* out);
+  void (*receive)(void* endpoint, int64_t now, const uint8_t* bytes, size_t size,
+                  squall_outbox* out);
+  void (*tick)(void* endpoint, int64_t now, squall_outbox* out);
+  /* No tick before this time would do anything: 0 for every tick, or SQUALL_NEVER. */
+  int64_t (*next_wake)(const void* endpoint);
+} squall_plugin;
+
+__attribute__((visibility("default"))) const squall_plugin* squall_plugin_entry(void);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*, performance-enum-size) */
+#endif

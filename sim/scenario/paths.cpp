@@ -1,0 +1,112 @@
+#include "squall/sim/scenario/paths.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "squall/sim/scenario/scenario.hpp"
+#include "squall/sim/scenario/units.hpp"
+
+namespace squall::sim {
+namespace {
+
+using Pointer = Json::json_pointer;
+
+std::string text_at(const Json& object, const char* key) {
+  return object.is_object() && object.contains(key) && object[key].is_string() ? object[key].get<std::string>() : "";
+}
+
+std::string first_step(std::string_view path) { return lowercase(path.substr(0, path.find('.'))); }
+std::string_view after(std::string_view path, std::size_t step) { return path.substr(std::min(path.size(), step + 1)); }
+
+Pointer set_within(Json& place, const Pointer& where, std::string_view path, const Json& value);
+
+Pointer set_in_every_item(Json& list, const Pointer& where, std::string_view path, const Json& value) {
+  const std::string key = first_step(path);
+  const bool of_transports = where == Pointer("/transports");
+  // Changing a session's timeout should not give a session to a transport that has none.
+  const bool only_where_present = of_transports && key == "session" && key.size() < path.size() &&
+                                  std::ranges::any_of(list, [&](const Json& item) { return item.contains(key); });
+  std::optional<Pointer> first;
+  std::vector<std::string> known;
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    if (!list[i].is_object()) continue;
+    const std::string type = lowercase(text_at(list[i], "type"));
+    if (of_transports && scenario_schema()["$defs"].contains(type)) {
+      for (const auto& option : scenario_schema()["$defs"][type]["properties"].items()) known.push_back(option.key());
+      known.push_back(transport_name(list[i]));
+      if (!has_option(type, path) || (only_where_present && list[i].value(key, Json(false)) == false)) continue;
+    }
+    const Pointer set = set_within(list[i], where / i, path, value);
+    if (!first) first = set;
+  }
+  if (!first) throw BadInput(fmt::format("nothing in the list is called, or has, {}{}", quote(key), suggest(key, known)));
+  return *first;
+}
+
+Pointer set_in_list(Json& list, const Pointer& where, std::string_view path, const Json& value) {
+  const std::string lower = lowercase(path) + ".";
+  const bool of_transports = where == Pointer("/transports");
+  for (const bool by_name : {true, false}) {
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      const std::string name = of_transports ? transport_name(list[i]) : text_at(list[i], "name");
+      const std::string step = by_name ? lowercase(name) : std::to_string(i);
+      const bool replaces_item = step.size() == path.size();
+      if (step.empty() || !lower.starts_with(step + ".") || (by_name && replaces_item && !value.is_object())) continue;
+      return set_within(list[i], where / i, after(path, step.size()), value);
+    }
+  }
+  return set_in_every_item(list, where, path, value);
+}
+
+Pointer set_within(Json& place, const Pointer& where, std::string_view path, const Json& value) {
+  if (path.empty()) {
+    place = value;
+    if (where.empty() || where.to_string().find("/options") == std::string::npos) fold_keys(place);
+    return where;
+  }
+  if (place.is_array()) return set_in_list(place, where, path, value);
+  if (!place.is_object()) place = Json::object();
+  // The keys of these two are themselves paths, and a plug-in's options keep their case.
+  const bool whole = where == Pointer("/sweep") || where == Pointer("/tune");
+  std::string key = whole ? lowercase(path) : first_step(path);
+  if (!where.empty() && where.back() == "options") key = path.substr(0, key.size());
+  if (key == "nodelay" && key.size() < path.size()) place.emplace("nodelay", Json{-1, -1, -1, -1});
+  return set_within(place[key], where / key, after(path, key.size()), value);
+}
+
+}  // namespace
+
+std::string set_path(Json& document, std::string_view path, const Json& value) {
+  if (path.empty() || path.ends_with('.') || std::ranges::count(path, '.') > 16) throw BadInput("is not a dotted path, such as link.loss");
+  return set_within(document, Pointer(), path, value).to_string();
+}
+
+bool has_option(const std::string& type, std::string_view path) {
+  return scenario_schema()["$defs"][type]["properties"].contains(first_step(path));
+}
+
+std::string transport_name(const Json& transport) {
+  if (std::string name = text_at(transport, "name"); !name.empty()) return name;
+  return lowercase(text_at(transport, transport.contains("preset") ? "preset" : "type"));
+}
+
+Json parse_setting_value(const std::string& text) {
+  if (Json::accept(text) || text.starts_with('{') || text.starts_with('[')) return parse_document(text);
+  return parse_document(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+bool same_value(const Json& a, const Json& b) {
+  const auto plain = [](const Json& value) -> Json {
+    if (!value.is_string()) return value;
+    const auto quantity = parse_quantity(value.get_ref<const std::string&>());
+    return quantity ? Json(quantity->value) : Json(lowercase(value.get_ref<const std::string&>()));
+  };
+  if (!a.is_structured() || a.type() != b.type()) return plain(a) == plain(b);
+  if (a.is_array()) return std::equal(a.begin(), a.end(), b.begin(), b.end(), same_value);
+  bool same = a.size() == b.size();
+  for (const auto& [key, item] : a.items()) same = same && b.contains(key) && same_value(item, b[key]);
+  return same;
+}
+
+}  // namespace squall::sim

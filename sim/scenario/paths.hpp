@@ -1,0 +1,24 @@
+#pragma once
+
+#include "squall/sim/scenario/document.hpp"
+
+namespace squall::sim {
+
+/// Sets what a dotted path names in a scenario, making objects on the way. In a list, a step is an
+/// item's name or number; any other step goes to every item that can have that key. Returns a JSON
+/// pointer to the first place set. Throws `BadInput`.
+std::string set_path(Json& document, std::string_view path, const Json& value);
+
+/// Whether a transport of this type has the option that `path` starts with.
+bool has_option(const std::string& type, std::string_view path);
+
+/// The name that a transport has, or gets by default.
+std::string transport_name(const Json& transport);
+
+/// Text that is not JSON stands for a string.
+Json parse_setting_value(const std::string& text);
+
+/// Whether two values say the same, as "5%" and 0.05 do.
+bool same_value(const Json& a, const Json& b);
+
+}  // namespace squall::sim

@@ -1,0 +1,66 @@
+// A `Scenario` is one sweep point of a scenario file, read and checked. `Study`, in study.hpp, is
+// the whole file.
+#pragma once
+
+#include "squall/sim/link/egress.hpp"
+#include "squall/sim/traffic/flow.hpp"
+#include "squall/sim/transports/protocol.hpp"
+
+namespace squall::sim {
+
+inline constexpr int scenario_format = 1;
+inline constexpr std::uint32_t max_clients = 50'000;
+inline constexpr std::uint32_t max_message_size = 1U << 20U;
+inline constexpr std::int64_t max_seed = INT64_MAX;
+inline constexpr std::int64_t max_runs = 1'000'000;
+
+struct Group {
+  std::string name = "all";
+  std::uint32_t count = 1;
+  BothWays<Path> link{};
+};
+
+struct Server {
+  std::optional<EgressOptions> egress;
+  std::optional<Delay> lateness;
+  std::vector<Period> stalls;
+  std::uint32_t instances = 1;
+};
+
+struct Event {
+  Time at{};
+  Duration every = never;
+  Command command{};  ///< Channel 0 stands for each channel.
+  std::optional<std::size_t> group{};
+  double share = 1;
+};
+
+struct Scenario {
+  [[nodiscard]] std::uint32_t clients() const;
+
+  std::string name;
+  Duration duration = 60s;
+  Duration drain = 30s;
+  std::uint64_t seed = 1;
+  std::uint64_t runs = 10;
+  std::vector<reports::Deadline> deadlines{{"50ms", 50'000'000}, {"100ms", 100'000'000}};
+  Duration tick = 10ms;
+  BothWays<std::optional<Duration>> head_start;  ///< The clients', and the server's.
+  std::vector<Protocol> protocols;
+  std::vector<Group> groups;
+  Server server;
+  std::vector<Flow> flows;
+  std::vector<Event> events;
+};
+
+const std::vector<std::string>& command_names();
+inline const std::string& name_of(Command::Kind kind) { return command_names().at(static_cast<std::size_t>(kind)); }
+
+/// Throws `BadInput`. Leaves `document` in its usual spelling. The keys `sweep`, `expect` and
+/// `tune` are only checked for their shape.
+Scenario read_scenario(Json& document, Reading& reading);
+const Json& scenario_schema();
+
+void declare_flow(const Value& value, Flow& flow);
+
+}  // namespace squall::sim

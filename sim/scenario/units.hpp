@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "squall/core/basics.hpp"
+
+namespace squall::sim {
+
+enum class Dimension : std::uint8_t { duration, share, bit_rate };
+
+struct Quantity {
+  Dimension dimension;
+  double value;          ///< In nanoseconds, as a fraction, or in bits a second.
+  std::string spelling;  ///< With no spaces, and the unit in its usual case.
+};
+
+/// Reads a number with a unit, such as "20ms", "5 %" or "2Mbit/s".
+std::optional<Quantity> parse_quantity(std::string_view text);
+
+/// Exact, in the largest unit that suits it.
+std::string spell(Duration duration);
+/// Such as "1.250 ms".
+std::string in_milliseconds(Time time);
+
+std::string lowercase(std::string_view text);
+/// The candidate that is fewest edits away, as `; did you mean "x"?`, and the others if they are few.
+std::string suggest(std::string_view word, const std::vector<std::string>& candidates);
+
+}  // namespace squall::sim

@@ -1,0 +1,63 @@
+#include <nlohmann/json.hpp>
+
+#include "squall/sim/scenario/units.hpp"
+#include "squall/sim/search/cases.hpp"
+
+namespace squall::sim {
+namespace {
+
+Json list_messages(Json flow, const Flow& read, const Scenario& scenario) {
+  for (const char* key : {"rate", "arrival", "size", "burst"}) flow.erase(key);
+  Json& messages = flow["messages"] = Json::array();
+  for (Source source(read, scenario.seed, 0); source.next().at < scenario.duration; source.advance()) {
+    messages.push_back({{"at", spell(source.next().at)}, {"size", source.next().size}});
+  }
+  return flow;
+}
+
+void script_fate(const Happening& sent, Duration delay, Json& script) {
+  const auto add = [&](const char* action) -> Json& {
+    return script.emplace_back(Json{{"direction", sent.direction == up ? "up" : "down"}, {"datagram", sent.fate.number}, {"do", action}});
+  };
+  if (sent.fate.drop != Drop::no) {
+    const std::uint64_t run = script.empty() || script.back()["do"] != "drop" ? 0 : script.back().value("count", std::uint64_t{1});
+    if (run > 0 && script.back()["datagram"] == sent.fate.number - run) {
+      script.back()["count"] = run + 1;
+    } else {
+      add("drop");
+    }
+    return;
+  }
+  const auto [first, second] = sent.fate.copies;
+  const Time on_time = sent.time + delay;
+  if (first.arrives > on_time) add("delay")["by"] = spell(first.arrives - on_time);
+  if (first.flipped_bit != Copy::intact) add("corrupt")["bit"] = first.flipped_bit;
+  if (sent.fate.copy_count < 2) return;
+  Json& copy = add("duplicate");
+  if (second.arrives > on_time) copy["by"] = spell(second.arrives - on_time);
+  if (second.flipped_bit != Copy::intact) copy["bit"] = second.flipped_bit;
+}
+
+}  // namespace
+
+Json make_explicit(const Quarry& quarry, const Json& document) {
+  const Scenario scenario = quarry.read(document);
+  const Duration delay = scenario.groups[0].link[up].usual.delay.min;
+  BothWays<Json> scripts{Json::array(), Json::array()};
+  bool settling = false;
+  const Observer record = [&](const Happening& happening) {
+    settling = settling || happening.kind == Happening::Kind::settling;
+    if (happening.kind == Happening::Kind::sent && !settling) script_fate(happening, delay, scripts[happening.direction]);
+  };
+  run_once(scenario, scenario.protocols[0], scenario.seed, {.observer = record});
+
+  Json exact = document;
+  exact.erase("seed");
+  scripts[up].insert(scripts[up].end(), scripts[down].begin(), scripts[down].end());
+  exact["link"] = {{"delay", spell(delay)}, {"script", scripts[up]}};
+  for (std::size_t i = 0; i < scenario.flows.size(); ++i) exact["traffic"][i] = list_messages(document["traffic"][i], scenario.flows[i], scenario);
+  erase_if(exact["traffic"].get_ref<Json::array_t&>(), [](const Json& flow) { return flow["messages"].empty(); });
+  return exact;
+}
+
+}  // namespace squall::sim

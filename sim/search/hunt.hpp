@@ -1,0 +1,25 @@
+#pragma once
+
+#include "squall/sim/search/cases.hpp"
+
+namespace squall::sim {
+
+struct Hunt {
+  std::uint64_t seed = 1;
+  std::uint64_t cases = 0;
+  unsigned jobs = 1;
+  reports::Shard shard{};
+  /// Told, from any thread, how many cases are done. Returns false to stop.
+  std::function<bool(std::uint64_t)> keep_going{};
+};
+
+struct Bag {
+  std::uint64_t cases_run = 0;
+  /// For each quarry, its first failing case. The number of threads does not change it.
+  std::vector<std::optional<std::uint64_t>> failing;
+};
+
+/// Case i goes to quarry i modulo their number, until each has failed.
+Bag hunt(const std::vector<Quarry>& quarries, const Hunt& plan);
+
+}  // namespace squall::sim

@@ -1,0 +1,178 @@
+#include <nlohmann/json.hpp>
+
+#include "squall/sim/scenario/units.hpp"
+#include "squall/sim/search/cases.hpp"
+
+namespace squall::sim {
+namespace {
+
+using Place = Json::json_pointer;
+
+Duration duration_at(const Json& text) {
+  const auto quantity = parse_quantity(text.get<std::string>());
+  return Duration(quantity ? static_cast<std::int64_t>(quantity->value) : 0);
+}
+
+/// Keeps each change after which the case still breaks some property.
+class Shrinker {
+ public:
+  Shrinker(const Quarry& quarry, Json failing, const std::function<void()>& progress)
+      : quarry_(quarry), best_(std::move(failing)), progress_(progress) {}
+
+  Json run() {
+    // Every attempt that hangs takes seconds, so those get the one pass that matters.
+    const auto violation = quarry_.attempt(best_);
+    thorough_ = !violation || violation->property != "hang";
+    seeds_ = 24;
+    while (thorough_ && simplify_random_case()) continue;
+    seeds_ = 1;
+    if (!adopt(make_explicit(quarry_, best_))) return best_;
+    while (remove_items() || (thorough_ && attempts_ < polish_limit && polish())) continue;
+    return best_;
+  }
+
+ private:
+  static constexpr std::size_t polish_limit = 20'000;
+
+  bool adopt(Json candidate) {
+    for (int other = 0; other < seeds_; ++other) {
+      ++attempts_;
+      if (progress_) progress_();
+      if (other > 0) candidate["seed"] = other;
+      try {
+        if (!quarry_.attempt(candidate)) continue;
+      } catch (const BadInput&) {
+        return false;
+      }
+      best_ = std::move(candidate);
+      return true;
+    }
+    return false;
+  }
+
+  bool try_setting(const Place& place, const Json& value) {
+    if (best_.contains(place) && best_[place] == value) return false;
+    Json candidate = best_;
+    candidate[place] = value;
+    return adopt(std::move(candidate));
+  }
+
+  /// Tries the object without each of its keys in turn.
+  bool remove_keys(const Place& object, const Json& kept = Json::object()) {
+    if (!best_.contains(object)) return false;
+    bool changed = false;
+    const Json before = best_[object];
+    for (const auto& item : before.items()) {
+      Json fewer = best_[object];
+      fewer.erase(item.key());
+      if (kept.contains(item.key())) fewer[item.key()] = kept[item.key()];
+      if (!kept.contains(item.key()) || kept[item.key()] != item.value()) changed = try_setting(object, fewer) || changed;
+    }
+    return changed;
+  }
+
+  /// Delta debugging: tries the list without each half, each quarter, and so on down to each item.
+  bool remove_from(const Place& list) {
+    bool changed = false;
+    for (std::size_t chunk = best_.contains(list) ? best_[list].size() : 0; chunk > 0; chunk = chunk == 1 ? 0 : (chunk + 1) / 2) {
+      for (std::size_t end = best_[list].size(); end > 0; end -= std::min(end, chunk)) {
+        Json fewer = best_[list];
+        fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(end - std::min(end, chunk)), fewer.begin() + static_cast<std::ptrdiff_t>(end));
+        changed = try_setting(list, fewer) || changed;
+      }
+    }
+    return changed;
+  }
+
+  /// While the case is random, any of several seeds will do, which finds much shorter failures.
+  bool simplify_random_case() {
+    bool changed = remove_from(Place("/traffic"));
+    changed = remove_from(Place("/events")) || changed;
+    changed = remove_keys(Place("/link"), {{"delay", best_["link"]["delay"].is_object() ? best_["link"]["delay"]["min"] : best_["link"]["delay"]}}) || changed;
+    changed = try_setting(Place("/drain"), "0ms") || changed;
+    for (std::size_t i = 0; i < best_["traffic"].size(); ++i) {
+      const Place flow = Place("/traffic") / i;
+      changed = remove_keys(flow, {{"name", best_[flow]["name"]}, {"size", 8}}) || changed;
+      changed = try_setting(flow / "rate", best_[flow]["rate"].get<double>() / 2) || changed;
+    }
+    const Duration duration = duration_at(best_["duration"]);
+    return (duration > 10ms && try_setting(Place("/duration"), spell(duration * 2 / 3 / 1ms * 1ms))) || changed;
+  }
+
+  bool remove_items() {
+    bool changed = remove_from(Place("/link/script"));
+    changed = remove_from(Place("/traffic")) || changed;
+    for (std::size_t i = 0; i < best_["traffic"].size(); ++i) changed = remove_from(Place("/traffic") / i / "messages") || changed;
+    return remove_from(Place("/events")) || changed;
+  }
+
+  /// Taking a message away renumbers the datagrams after it, so the faults have to follow.
+  bool remove_message_and_renumber(const Place& messages, std::size_t index) {
+    for (const std::string_view directions : {"up down", "up", "down"}) {
+      Json candidate = best_;
+      candidate[messages].erase(index);
+      for (Json& fault : candidate["link"]["script"]) {
+        if (directions.find(fault["direction"].get<std::string>()) != std::string_view::npos) fault["datagram"] = fault["datagram"].get<std::int64_t>() - 1;
+      }
+      if (adopt(std::move(candidate))) return true;
+    }
+    return false;
+  }
+
+  bool polish_flow(const Place& flow) {
+    bool changed = false;
+    const Place messages = flow / "messages";
+    for (std::size_t i = best_[messages].size(); i-- > 0 && attempts_ < polish_limit;) {
+      const Duration at = duration_at(best_[messages][i]["at"]);
+      changed = (best_[messages][i]["size"] > 8 && try_setting(messages / i / "size", 8)) || changed;
+      changed = try_setting(messages / i / "at", spell(at - at % 1ms)) || changed;
+      changed = remove_message_and_renumber(messages, i) || changed;
+    }
+    return remove_keys(flow, {{"name", best_[flow]["name"]}}) || changed;
+  }
+
+  /// Two drops may do as one run, and a run may do shorter.
+  bool polish_fault(std::size_t index) {
+    const Place script("/link/script");
+    const Json fault = best_[script][index];
+    const std::int64_t count = fault.value("count", 1);
+    if (index > 0 && fault["do"] == "drop") {
+      Json joined = best_[script];
+      Json& before = joined[index - 1];
+      const bool can_join = before["do"] == "drop" && before["direction"] == fault["direction"];
+      before["count"] = fault["datagram"].get<std::int64_t>() + count - before["datagram"].get<std::int64_t>();
+      joined.erase(index);
+      if (can_join && try_setting(script, joined)) return true;
+    }
+    if (fault.contains("by") && try_setting(script / index / "by", spell(round_up(duration_at(fault["by"]), 1ms)))) return true;
+    return count > 1 && (try_setting(script / index / "count", count / 2) || try_setting(script / index / "count", count - 1));
+  }
+
+  bool polish() {
+    bool changed = remove_keys(Place("/transports/0"), quarry_.transport());
+    Time last{};
+    for (std::size_t i = 0; i < best_["traffic"].size(); ++i) {
+      changed = polish_flow(Place("/traffic") / i) || changed;
+      for (const Json& message : best_["traffic"][i]["messages"]) last = std::max(last, duration_at(message["at"]));
+    }
+    for (std::size_t i = best_["link"]["script"].size(); i-- > 0;) changed = polish_fault(i) || changed;
+    changed = try_setting(Place("/drain"), "0ms") || changed;
+    const Duration shortest = round_up(last + 50ms, 100ms);
+    return (shortest < duration_at(best_["duration"]) && try_setting(Place("/duration"), spell(shortest))) || changed;
+  }
+
+  const Quarry& quarry_;
+  Json best_;
+  const std::function<void()>& progress_;
+  int seeds_ = 1;
+  bool thorough_ = true;
+  std::size_t attempts_ = 0;
+};
+
+}  // namespace
+
+Json shrink(const Quarry& quarry, Json failing, const std::function<void()>& progress) {
+  return Shrinker(quarry, std::move(failing), progress).run();
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+#include "squall/reports/result.hpp"
+
+namespace squall::sim {
+
+using reports::BadInput;
+
+/// Throws `BadInput`, which does not name the file, if it cannot be read or is too large.
+std::string read_file(const std::filesystem::path& path, std::size_t limit_mib);
+
+/// A file that is written beside its place and moved there when whole, so that a failure leaves
+/// what was there untouched. "-" is standard output.
+class OutputFile {
+ public:
+  /// Throws `BadInput` at once if the file cannot be made.
+  explicit OutputFile(const std::filesystem::path& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  std::ostream& stream();
+  void commit();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path name_;
+  std::filesystem::path place_;
+  std::filesystem::path draft_;
+  std::ofstream stream_;
+};
+
+void write_file(const std::filesystem::path& path, std::string_view content);
+
+/// Runs `act`, and puts `where` before the message of any `BadInput` from it.
+auto blaming(const std::string& where, auto act) {
+  try {
+    return act();
+  } catch (const BadInput& error) {
+    throw BadInput(where + ": " + error.what());
+  }
+}
+
+}  // namespace squall::sim

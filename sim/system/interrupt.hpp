@@ -1,0 +1,12 @@
+#pragma once
+
+namespace squall::sim {
+
+/// Thrown out of a run that was asked to stop.
+struct Interrupted {};
+
+/// From now on, SIGINT and SIGTERM only make `interrupted` true.
+void catch_interrupts();
+bool interrupted();
+
+}  // namespace squall::sim
