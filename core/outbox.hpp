@@ -12,10 +12,10 @@ enum class Resend : std::uint8_t { no, timeout, fast, hole, probe, critical };
 
 struct Notice {
   enum class Kind : std::uint8_t {
-    opened,     ///< This end began a session and now takes messages for it.
-    rejected,   ///< The far end refused the session.
-    closed,     ///< One of the ends closed it on purpose.
-    timed_out,  ///< This end gave the other up.
+    opened,             ///< This end began a session and now takes messages for it.
+    rejected,           ///< The far end refused the session.
+    closed,             ///< One of the ends closed it on purpose.
+    timed_out,          ///< This end gave the other up.
     criticals_arrived,  ///< Every critical message sent on `channel` has been delivered.
   };
   Kind kind = Kind::opened;

@@ -38,10 +38,10 @@ inline constexpr Promise at_most_once{.arrives = false, .in_order = false};
 /// What a transport undertakes. Monitors hold it to this.
 struct Promises {
   std::array<Promise, 4> by_reliability{};
-  std::size_t mtu = 0;       ///< Its largest datagram.
-  std::uint32_t window = 0;  ///< Most numbers on the wire from the oldest unacknowledged; 0: any.
-  std::uint32_t channels = 0;   ///< Separately ordered channels, numbered from 1.
-  bool byte_stream = false;     ///< Deliveries need not end where messages did.
+  std::size_t mtu = 0;         ///< Its largest datagram.
+  std::uint32_t window = 0;    ///< Most numbers on the wire from the oldest unacknowledged; 0: any.
+  std::uint32_t channels = 0;  ///< Separately ordered channels, numbered from 1.
+  bool byte_stream = false;    ///< Deliveries need not end where messages did.
   bool detects_damage = false;  ///< Has a checksum.
   bool keepalive = false;       ///< Never falls silent.
   Duration timeout = never;     ///< The shortest silence that may end a session.

@@ -16,14 +16,16 @@ using squall::kcp::Version;
 
 squall::Buffer from_hex(const std::string& hex) {
   squall::Buffer bytes;
-  for (std::size_t at = 0; at < hex.size(); at += 2) bytes.push_back(static_cast<std::uint8_t>(std::stoul(hex.substr(at, 2), nullptr, 16)));
+  for (std::size_t at = 0; at < hex.size(); at += 2)
+    bytes.push_back(static_cast<std::uint8_t>(std::stoul(hex.substr(at, 2), nullptr, 16)));
   return bytes;
 }
 
 std::string to_hex(squall::Bytes bytes) { return fmt::format("{:02x}", fmt::join(bytes, "")); }
 
 Kcp create(const json& call) {
-  const std::map<std::string, Version> versions{{"1.7", Version::v1_7}, {"1.7.1", Version::v1_7_1}, {"2.1.1", Version::v2_1_1}};
+  const std::map<std::string, Version> versions{
+      {"1.7", Version::v1_7}, {"1.7.1", Version::v1_7_1}, {"2.1.1", Version::v2_1_1}};
   return Kcp(call.at("conv"), versions.at(call.at("version")));
 }
 
@@ -57,7 +59,12 @@ json perform(Kcp& kcp, const json& call) {
   if (op == "input") return {{"result", static_cast<int>(kcp.input(from_hex(call.at("data"))))}};
   if (op == "update" || op == "flush") return {{"out", flush(kcp, call)}};
   if (op == "check") return {{"next", kcp.check(call.at("now"))}};
-  if (op == "state") return {{"waiting", kcp.waiting()}, {"rto", kcp.rto()}, {"srtt", kcp.srtt()}, {"cwnd", kcp.cwnd()}, {"dead", kcp.dead()}};
+  if (op == "state")
+    return {{"waiting", kcp.waiting()},
+            {"rto", kcp.rto()},
+            {"srtt", kcp.srtt()},
+            {"cwnd", kcp.cwnd()},
+            {"dead", kcp.dead()}};
   if (op == "recv") {
     const auto message = kcp.receive();
     return {{"data", message ? json(to_hex(*message)) : json()}};
@@ -65,7 +72,8 @@ json perform(Kcp& kcp, const json& call) {
   if (op == "create") {
     kcp = create(call);
   } else if (op == "nodelay") {
-    kcp.set_nodelay(call.at("args").at(0), call["args"].at(1), call["args"].at(2), call["args"].at(3));
+    kcp.set_nodelay(call.at("args").at(0), call["args"].at(1), call["args"].at(2),
+                    call["args"].at(3));
   } else if (op == "window") {
     kcp.set_windows(call.at("send"), call.at("receive"));
   } else if (op == "set") {
@@ -89,7 +97,8 @@ int replay(const std::string& path) {
       const json answer = perform(kcp, call);
       for (const auto& [field, value] : answer.items()) {
         if (call.at(field) == value) continue;
-        fmt::print("{}: line {}: {} gave another \"{}\"\n  expected {}\n  got      {}\n", path, number, call["op"].get<std::string>(), field, call[field].dump(), value.dump());
+        fmt::print("{}: line {}: {} gave another \"{}\"\n  expected {}\n  got      {}\n", path,
+                   number, call["op"].get<std::string>(), field, call[field].dump(), value.dump());
         return 1;
       }
     }
@@ -107,7 +116,10 @@ int replay(const std::string& path) {
 int main(int argc, char** argv) {
   const std::vector<std::string> paths(argv + 1, argv + argc);
   if (paths.empty() || paths[0] == "--help") {
-    std::fputs("Usage: kcp-replay FILE...\nReplays KCP transcripts. Exits 1 at the first difference, and 2 on bad input.\n", paths.empty() ? stderr : stdout);
+    std::fputs(
+        "Usage: kcp-replay FILE...\nReplays KCP transcripts. Exits 1 at the first difference, and "
+        "2 on bad input.\n",
+        paths.empty() ? stderr : stdout);
     return paths.empty() ? 2 : 0;
   }
   for (const std::string& path : paths) {

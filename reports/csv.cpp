@@ -14,7 +14,9 @@ std::string csv_field(const Json& value) {
   if (value.is_number()) return value.dump();
   const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
   const std::size_t first = text.find_first_not_of(' ');
-  const bool is_formula = first != std::string::npos && std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos;
+  const bool is_formula =
+      first != std::string::npos &&
+      std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos;
   std::string field = is_formula ? "\"'" : "\"";
   for (const char each : text) field.append(each == '"' ? 2 : 1, each);
   return field + '"';
@@ -32,11 +34,14 @@ Json row_of(const Cell& cell, const Result& result) {
   const Json figures = describe(cell, result.deadlines);
   Json row{{"transport", cell.transport}};
   row.update(figures["sweep"]);
-  for (const char* key : {"runs", "within", "latency_ms", "messages", "wire", "sessions", "egress"}) flatten(key, figures[key], row);
+  for (const char* key : {"runs", "within", "latency_ms", "messages", "wire", "sessions", "egress"})
+    flatten(key, figures[key], row);
   std::string broken;
-  for (const auto& [property, runs] : cell.tally.failed_runs) broken += (broken.empty() ? "" : " ") + property;
+  for (const auto& [property, runs] : cell.tally.failed_runs)
+    broken += (broken.empty() ? "" : " ") + property;
   std::string findings;
-  for (const Finding& finding : cell.findings) findings += (findings.empty() ? "" : " ") + finding.id;
+  for (const Finding& finding : cell.findings)
+    findings += (findings.empty() ? "" : " ") + finding.id;
   row["broken_properties"] = broken;
   row["failed_expectations"] = std::ranges::count(cell.expectations, false, &Expectation::passed);
   row["findings"] = findings;

@@ -7,11 +7,17 @@
 namespace squall::reports {
 namespace {
 
-Json rounded(std::optional<double> value) { return value ? Json(std::round(*value * 1e6) / 1e6) : Json(); }
+Json rounded(std::optional<double> value) {
+  return value ? Json(std::round(*value * 1e6) / 1e6) : Json();
+}
 
 Json describe_latency(const Histogram& histogram) {
-  const auto figure = [&](auto compute) { return histogram.total == 0 ? Json() : rounded(compute()); };
-  const auto quantile = [&](double share) { return figure([&] { return histogram.quantile(share); }); };
+  const auto figure = [&](auto compute) {
+    return histogram.total == 0 ? Json() : rounded(compute());
+  };
+  const auto quantile = [&](double share) {
+    return figure([&] { return histogram.quantile(share); });
+  };
   return {{"mean", figure([&] { return histogram.mean(); })},
           {"p50", quantile(0.5)},
           {"p90", quantile(0.9)},
@@ -25,7 +31,9 @@ void add_traffic(Json& json, const Traffic& traffic, const std::vector<Deadline>
   json["messages"] = traffic.messages;
   for (std::size_t i = 0; i < deadlines.size(); ++i) {
     const Share within = share_within(traffic, i);
-    json["within"][deadlines[i].label] = {{"share", rounded(within.share)}, {"low", rounded(within.low)}, {"high", rounded(within.high)}};
+    json["within"][deadlines[i].label] = {{"share", rounded(within.share)},
+                                          {"low", rounded(within.low)},
+                                          {"high", rounded(within.high)}};
   }
   json["latency_ms"] = describe_latency(traffic.latency);
   if (traffic.round_trip.total > 0) json["round_trip_ms"] = describe_latency(traffic.round_trip);
@@ -33,7 +41,8 @@ void add_traffic(Json& json, const Traffic& traffic, const std::vector<Deadline>
 
 Json describe_sessions(const Sessions& sessions) {
   Json json = sessions;
-  json["survival"] = sessions.opened == 0 ? Json() : rounded(ratio(sessions.survived, sessions.opened));
+  json["survival"] =
+      sessions.opened == 0 ? Json() : rounded(ratio(sessions.survived, sessions.opened));
   return json;
 }
 
@@ -54,7 +63,8 @@ Json describe_player(const Player& player, const Cell& cell) {
 void add_parts(Json& json, const Cell& cell, const std::vector<Deadline>& deadlines) {
   const Tally& tally = cell.tally;
   for (std::size_t i = 0; i < tally.flows.size(); ++i) {
-    add_traffic(json["flows"].emplace_back(Json{{"name", cell.flow_names.at(i)}}), tally.flows[i], deadlines);
+    add_traffic(json["flows"].emplace_back(Json{{"name", cell.flow_names.at(i)}}), tally.flows[i],
+                deadlines);
   }
   for (std::size_t i = 0; i < tally.groups.size(); ++i) {
     Json& group = json["groups"].emplace_back(Json{{"name", cell.group_names.at(i)}});
@@ -62,7 +72,8 @@ void add_parts(Json& json, const Cell& cell, const std::vector<Deadline>& deadli
     group["sessions"] = describe_sessions(tally.groups[i].sessions);
   }
   json["worst_sessions"] = Json::array();
-  for (const Player& player : tally.worst) json["worst_sessions"].push_back(describe_player(player, cell));
+  for (const Player& player : tally.worst)
+    json["worst_sessions"].push_back(describe_player(player, cell));
 }
 
 void add_verdicts(Json& json, const Cell& cell) {
@@ -77,8 +88,9 @@ void add_verdicts(Json& json, const Cell& cell) {
   }
   json["expectations"] = Json::array();
   for (const Expectation& expectation : cell.expectations) {
-    Json& item = json["expectations"].emplace_back(
-        Json{{"metric", expectation.metric}, {"value", rounded(expectation.value)}, {"passed", expectation.passed}});
+    Json& item = json["expectations"].emplace_back(Json{{"metric", expectation.metric},
+                                                        {"value", rounded(expectation.value)},
+                                                        {"passed", expectation.passed}});
     if (expectation.min) item["min"] = *expectation.min;
     if (expectation.max) item["max"] = *expectation.max;
   }
@@ -89,12 +101,10 @@ void add_verdicts(Json& json, const Cell& cell) {
 
 Json describe(const Cell& cell, const std::vector<Deadline>& deadlines) {
   const Tally& tally = cell.tally;
-  Json json{{"transport", cell.transport},
-            {"sweep", Json::object()},
-            {"runs", tally.runs},
-            {"digest", fmt::format("{:016x}", tally.digest)},
-            {"clients", cell.clients},
-            {"duration_ms", static_cast<double>(cell.duration_ns) / 1e6}};
+  Json json{
+      {"transport", cell.transport}, {"sweep", Json::object()},
+      {"runs", tally.runs},          {"digest", fmt::format("{:016x}", tally.digest)},
+      {"clients", cell.clients},     {"duration_ms", static_cast<double>(cell.duration_ns) / 1e6}};
   for (const Setting& setting : cell.sweep) json["sweep"][setting.key] = Json::parse(setting.json);
   add_traffic(json, tally.all, deadlines);
   json["wire"] = tally.wire;
@@ -112,13 +122,17 @@ Json describe(const Cell& cell, const std::vector<Deadline>& deadlines) {
 
 const Json* find_metric(const Json& cell, std::string_view path) {
   if (!cell.is_structured()) return nullptr;
-  const auto same = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
+  const auto same = [](unsigned char a, unsigned char b) {
+    return std::tolower(a) == std::tolower(b);
+  };
   // Names and deadlines may hold dots, so each key is tried as a prefix.
   for (const auto& [key, item] : cell.items()) {
-    const std::string name = cell.is_array() && item.contains("name") ? item["name"].get<std::string>() : key;
+    const std::string name =
+        cell.is_array() && item.contains("name") ? item["name"].get<std::string>() : key;
     if (!std::ranges::equal(path.substr(0, name.size()), name, same)) continue;
     if (path.size() == name.size()) return item.is_number() || item.is_null() ? &item : nullptr;
-    const Json* found = path[name.size()] == '.' ? find_metric(item, path.substr(name.size() + 1)) : nullptr;
+    const Json* found =
+        path[name.size()] == '.' ? find_metric(item, path.substr(name.size() + 1)) : nullptr;
     if (found != nullptr) return found;
   }
   return nullptr;

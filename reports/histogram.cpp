@@ -18,7 +18,8 @@ void Histogram::merge(const Histogram& other) {
   if (other.total == 0) return;
   cover(other.first);
   cover(other.first + static_cast<std::uint32_t>(other.counts.size()) - 1);
-  for (std::size_t i = 0; i < other.counts.size(); ++i) counts[other.first - first + i] += other.counts[i];
+  for (std::size_t i = 0; i < other.counts.size(); ++i)
+    counts[other.first - first + i] += other.counts[i];
   total += other.total;
   sum += other.sum;
   min = std::min(min, other.min);
@@ -33,7 +34,8 @@ double Histogram::value_at(std::size_t index) const {
 }
 
 double Histogram::quantile(double share) const {
-  const auto rank = std::max<std::uint64_t>(1, static_cast<std::uint64_t>(std::ceil(share * static_cast<double>(total))));
+  const auto rank = std::max<std::uint64_t>(
+      1, static_cast<std::uint64_t>(std::ceil(share * static_cast<double>(total))));
   std::uint64_t seen = 0;
   for (std::size_t i = 0; i < counts.size(); ++i) {
     seen += counts[i];

@@ -24,7 +24,8 @@ Json distribution_of(const Traffic& traffic) {
     if (seen == 0 && latency.counts[i] > 0) points.push_back({thousandths(latency.value_at(i)), 0});
     seen += latency.counts[i];
     if ((i + 1) % buckets_per_point != 0 || seen == std::exchange(plotted, seen)) continue;
-    points.push_back({thousandths(latency.value_at(i)), thousandths(100 * ratio(seen, traffic.messages.sent))});
+    points.push_back(
+        {thousandths(latency.value_at(i)), thousandths(100 * ratio(seen, traffic.messages.sent))});
   }
   return points;
 }
@@ -38,14 +39,18 @@ Json chart_data_of(const Cell& cell, const Result& result) {
             {"p99", figures["latency_ms"]["p99"]},
             {"kbit", cell.kbit_per_second()},
             {"distribution", distribution_of(cell.tally.all)}};
-  for (const Setting& setting : cell.sweep) data["sweep"].push_back({{"key", setting.key}, {"text", setting.text()}});
+  for (const Setting& setting : cell.sweep)
+    data["sweep"].push_back({{"key", setting.key}, {"text", setting.text()}});
   const double seconds = static_cast<double>(cell.duration_ns) / 1e9 / Slice::count;
   for (const Slice& slice : cell.tally.slices) {
     Json& slices = data["slices"];
-    slices.push_back({{"time", thousandths(seconds * (static_cast<double>(slices.size()) + 0.5))},
-                      {"latency", slice.delivered == 0 ? Json() : Json(thousandths(ratio(slice.latency_us, slice.delivered) / 1e3))},
-                      {"queue", thousandths(ratio(slice.backlog, cell.tally.runs * cell.clients))},
-                      {"egress", thousandths(ratio(slice.server_bytes, cell.tally.runs) * 8 / 1e3 / seconds)}});
+    slices.push_back(
+        {{"time", thousandths(seconds * (static_cast<double>(slices.size()) + 0.5))},
+         {"latency", slice.delivered == 0
+                         ? Json()
+                         : Json(thousandths(ratio(slice.latency_us, slice.delivered) / 1e3))},
+         {"queue", thousandths(ratio(slice.backlog, cell.tally.runs * cell.clients))},
+         {"egress", thousandths(ratio(slice.server_bytes, cell.tally.runs) * 8 / 1e3 / seconds)}});
   }
   return data;
 }
@@ -62,10 +67,13 @@ std::string chart_data(const Result& result) {
 }
 
 std::string section(const Table& table, std::string_view when_empty = "") {
-  if (table.rows.empty()) return when_empty.empty() ? "" : fmt::format("<h2>{}</h2>\n<p>{}</p>\n", table.title, when_empty);
+  if (table.rows.empty())
+    return when_empty.empty() ? ""
+                              : fmt::format("<h2>{}</h2>\n<p>{}</p>\n", table.title, when_empty);
   constexpr std::size_t longest_open = 24;
-  return fmt::format("<details{}><summary><h2>{}</h2> <span>{} {}</span></summary>\n{}</details>\n", table.rows.size() > longest_open ? "" : " open",
-                     table.title, table.rows.size(), table.rows.size() == 1 ? "row" : "rows", to_html(table));
+  return fmt::format("<details{}><summary><h2>{}</h2> <span>{} {}</span></summary>\n{}</details>\n",
+                     table.rows.size() > longest_open ? "" : " open", table.title,
+                     table.rows.size(), table.rows.size() == 1 ? "row" : "rows", to_html(table));
 }
 
 std::string scenario_markup(const Result& result) {
@@ -80,13 +88,17 @@ std::string scenario_markup(const Result& result) {
 std::string to_html(const Result& result) {
   Table violations = violation_table(result);
   violations.title = "Properties";
-  const std::string tables = section(violations, "Every property held in every run.") + section(expectation_table(result)) +
+  const std::string tables = section(violations, "Every property held in every run.") +
+                             section(expectation_table(result)) +
                              section(finding_table(result), "None.") + section(flow_table(result)) +
                              section(group_table(result)) + section(worst_session_table(result));
   return fmt::format(fmt::runtime(page_html), fmt::arg("title", escape_markup(title_of(result))),
-                     fmt::arg("answer", escape_markup(answer(result))), fmt::arg("summary", to_html(summary_table(result))),
-                     fmt::arg("footnote", footnote(result)), fmt::arg("tables", tables), fmt::arg("scenario", scenario_markup(result)),
-                     fmt::arg("data", chart_data(result)), fmt::arg("style", page_css), fmt::arg("library", chart_js), fmt::arg("script", page_js));
+                     fmt::arg("answer", escape_markup(answer(result))),
+                     fmt::arg("summary", to_html(summary_table(result))),
+                     fmt::arg("footnote", footnote(result)), fmt::arg("tables", tables),
+                     fmt::arg("scenario", scenario_markup(result)),
+                     fmt::arg("data", chart_data(result)), fmt::arg("style", page_css),
+                     fmt::arg("library", chart_js), fmt::arg("script", page_js));
 }
 
 }  // namespace squall::reports

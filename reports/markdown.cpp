@@ -4,14 +4,17 @@
 namespace squall::reports {
 
 std::string to_markdown(const Result& result) {
-  std::string text = "# " + escape_markdown(title_of(result)) + "\n\n**Answer.** " + escape_markdown(answer(result)) +
-                     "\n\n" + to_markdown(summary_table(result)) + "\n" + footnote(result) + "\n";
-  for (const Table& table : {violation_table(result), expectation_table(result), finding_table(result)}) {
+  std::string text = "# " + escape_markdown(title_of(result)) + "\n\n**Answer.** " +
+                     escape_markdown(answer(result)) + "\n\n" + to_markdown(summary_table(result)) +
+                     "\n" + footnote(result) + "\n";
+  for (const Table& table :
+       {violation_table(result), expectation_table(result), finding_table(result)}) {
     if (!table.rows.empty()) text += "\n## " + table.title + "\n\n" + to_markdown(table);
   }
   for (const Table& table : {flow_table(result), group_table(result)}) {
     if (table.rows.empty()) continue;
-    text += "\n<details><summary>" + table.title + "</summary>\n\n" + to_markdown(table) + "\n</details>\n";
+    text += "\n<details><summary>" + table.title + "</summary>\n\n" + to_markdown(table) +
+            "\n</details>\n";
   }
   return text;
 }

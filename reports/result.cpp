@@ -8,7 +8,8 @@ bool Cell::failed() const {
 
 std::string Cell::point() const {
   std::string text;
-  for (const Setting& setting : sweep) text += (text.empty() ? "" : ", ") + setting.key + "=" + setting.text();
+  for (const Setting& setting : sweep)
+    text += (text.empty() ? "" : ", ") + setting.key + "=" + setting.text();
   return text;
 }
 

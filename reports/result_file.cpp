@@ -7,8 +7,12 @@
 namespace squall::reports {
 namespace {
 
-Json halves(Wide value) { return {static_cast<std::uint64_t>(value >> 64U), static_cast<std::uint64_t>(value)}; }
-Wide joined(const Json& halves) { return Wide{halves.at(0).get<std::uint64_t>()} << 64U | halves.at(1).get<std::uint64_t>(); }
+Json halves(Wide value) {
+  return {static_cast<std::uint64_t>(value >> 64U), static_cast<std::uint64_t>(value)};
+}
+Wide joined(const Json& halves) {
+  return Wide{halves.at(0).get<std::uint64_t>()} << 64U | halves.at(1).get<std::uint64_t>();
+}
 
 void require(bool condition, const char* what) {
   if (!condition) throw BadInput(fmt::format("is damaged: {}", what));
@@ -22,7 +26,8 @@ std::optional<double> number_at(const Json& object, const char* key) {
 Cell read_cell(const Json& json, std::size_t deadlines) {
   Cell cell;
   json.at("transport").get_to(cell.transport);
-  for (const auto& [key, value] : json.at("sweep").items()) cell.sweep.push_back({key, value.dump()});
+  for (const auto& [key, value] : json.at("sweep").items())
+    cell.sweep.push_back({key, value.dump()});
   for (const Json& flow : json.at("flows")) cell.flow_names.push_back(flow.at("name"));
   for (const Json& group : json.at("groups")) cell.group_names.push_back(group.at("name"));
   const double duration_ms = json.at("duration_ms");
@@ -32,24 +37,33 @@ Cell read_cell(const Json& json, std::size_t deadlines) {
   json.at("tally").get_to(cell.tally);
   json.at("findings").get_to(cell.findings);
   for (const Json& item : json.at("expectations")) {
-    cell.expectations.push_back({item.at("metric"), number_at(item, "min"), number_at(item, "max"), number_at(item, "value"), item.at("passed")});
+    cell.expectations.push_back({item.at("metric"), number_at(item, "min"), number_at(item, "max"),
+                                 number_at(item, "value"), item.at("passed")});
   }
 
   const Tally& tally = cell.tally;
   const auto fits = [&](const Traffic& traffic) { return traffic.within.size() == deadlines; };
-  require(fits(tally.all) && std::ranges::all_of(tally.flows, fits) && std::ranges::all_of(tally.groups, fits, &Group::traffic) &&
-              tally.flows.size() == cell.flow_names.size() && tally.groups.size() == cell.group_names.size() &&
+  require(fits(tally.all) && std::ranges::all_of(tally.flows, fits) &&
+              std::ranges::all_of(tally.groups, fits, &Group::traffic) &&
+              tally.flows.size() == cell.flow_names.size() &&
+              tally.groups.size() == cell.group_names.size() &&
               tally.slices.size() == Slice::count &&
-              std::ranges::all_of(tally.worst, [&](const Player& player) { return player.group < tally.groups.size(); }),
+              std::ranges::all_of(
+                  tally.worst,
+                  [&](const Player& player) { return player.group < tally.groups.size(); }),
           "a cell's tally does not fit its flows, groups and deadlines");
   return cell;
 }
 
 }  // namespace
 
-void to_json(Json& json, const Spread& spread) { json = {spread.runs, spread.sum, halves(spread.squares)}; }
+void to_json(Json& json, const Spread& spread) {
+  json = {spread.runs, spread.sum, halves(spread.squares)};
+}
 
-void from_json(const Json& json, Spread& spread) { spread = {json.at(0), json.at(1), joined(json.at(2))}; }
+void from_json(const Json& json, Spread& spread) {
+  spread = {json.at(0), json.at(1), joined(json.at(2))};
+}
 
 /// The buckets in use go as pairs: the step from the one before, and the count.
 void to_json(Json& json, const Histogram& histogram) {
@@ -61,7 +75,10 @@ void to_json(Json& json, const Histogram& histogram) {
     pairs.insert(pairs.end(), {histogram.first + i - previous, histogram.counts[i]});
     previous = histogram.first + i;
   }
-  json = {{"min", histogram.min}, {"max", histogram.max}, {"sum", halves(histogram.sum)}, {"buckets", pairs}};
+  json = {{"min", histogram.min},
+          {"max", histogram.max},
+          {"sum", halves(histogram.sum)},
+          {"buckets", pairs}};
 }
 
 void from_json(const Json& json, Histogram& histogram) {
@@ -87,14 +104,17 @@ std::string to_json(const Result& result) {
   file["scenario"] = Json::parse(result.scenario);
   file["deadlines"] = result.deadlines;
   Json& cells = file["cells"] = Json::array();
-  for (const Cell& cell : result.cells) cells.emplace_back(describe(cell, result.deadlines))["tally"] = cell.tally;
+  for (const Cell& cell : result.cells)
+    cells.emplace_back(describe(cell, result.deadlines))["tally"] = cell.tally;
   return pretty(file);
 }
 
 Result result_from_json(const Json& file) try {
-  if (!file.contains("cells")) throw BadInput("is not a result: it has no \"cells\"; write one with squall run --json");
+  if (!file.contains("cells"))
+    throw BadInput("is not a result: it has no \"cells\"; write one with squall run --json");
   if (file.at("format") != result_format) {
-    throw BadInput(fmt::format("format: {} is not known; this Squall reads {}", file["format"].dump(), result_format));
+    throw BadInput(fmt::format("format: {} is not known; this Squall reads {}",
+                               file["format"].dump(), result_format));
   }
   Result result;
   file.at("name").get_to(result.name);
@@ -103,15 +123,20 @@ Result result_from_json(const Json& file) try {
   if (file.contains("shard")) result.shard = file["shard"].get<Shard>();
   file.at("deadlines").get_to(result.deadlines);
   require(!result.deadlines.empty(), "it has no deadlines");
-  for (const Json& cell : file["cells"]) result.cells.push_back(read_cell(cell, result.deadlines.size()));
-  require(std::ranges::all_of(result.cells, [&](const Cell& cell) { return cell.sweep.size() == result.cells[0].sweep.size(); }),
+  for (const Json& cell : file["cells"])
+    result.cells.push_back(read_cell(cell, result.deadlines.size()));
+  require(std::ranges::all_of(
+              result.cells,
+              [&](const Cell& cell) { return cell.sweep.size() == result.cells[0].sweep.size(); }),
           "its cells are of different sweeps");
   return result;
 } catch (const Json::exception& error) {
   throw BadInput(fmt::format("is damaged: {}", error.what()));
 }
 
-std::string to_json(const Tally& tally) { return Json(tally).dump(-1, ' ', false, Json::error_handler_t::replace); }
+std::string to_json(const Tally& tally) {
+  return Json(tally).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
 
 Tally tally_from_json(std::string_view text) { return Json::parse(text).get<Tally>(); }
 

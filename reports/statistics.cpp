@@ -33,7 +33,8 @@ std::optional<double> margin_between(const Spread& a, const Spread& b) {
   const double of_b = b.error_squared();
   if (of_a + of_b == 0) return 0;
   const double freedom = (of_a + of_b) * (of_a + of_b) /
-                         (of_a * of_a / static_cast<double>(a.runs - 1) + of_b * of_b / static_cast<double>(b.runs - 1));
+                         (of_a * of_a / static_cast<double>(a.runs - 1) +
+                          of_b * of_b / static_cast<double>(b.runs - 1));
   return student_t(freedom) * std::sqrt(of_a + of_b);
 }
 

@@ -55,11 +55,20 @@ std::string escape_markup(std::string_view text) {
   std::string escaped;
   for (const char each : printable(text)) {
     switch (each) {
-      case '<': escaped += "&lt;"; break;
-      case '>': escaped += "&gt;"; break;
-      case '&': escaped += "&amp;"; break;
-      case '"': escaped += "&quot;"; break;
-      default: escaped += each;
+      case '<':
+        escaped += "&lt;";
+        break;
+      case '>':
+        escaped += "&gt;";
+        break;
+      case '&':
+        escaped += "&amp;";
+        break;
+      case '"':
+        escaped += "&quot;";
+        break;
+      default:
+        escaped += each;
     }
   }
   return escaped;
@@ -106,7 +115,9 @@ std::string to_html(const Table& table) {
     text += "<tr>";
     for (std::size_t i = 0; i < row.size(); ++i) {
       const char* text_style = row[i].size() > 40 ? " class=\"long\"" : "";
-      text += fmt::format("<{0}{1}>{2}</{0}>", tag, table.columns[i].numeric ? " class=\"n\"" : text_style, escape_markup(row[i]));
+      text += fmt::format("<{0}{1}>{2}</{0}>", tag,
+                          table.columns[i].numeric ? " class=\"n\"" : text_style,
+                          escape_markup(row[i]));
     }
     text += "</tr>\n";
   };

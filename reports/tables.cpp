@@ -30,16 +30,19 @@ std::string quantile_text(const Histogram& histogram, double share) {
 }
 
 void add_traffic_columns(Table& table, const Result& result) {
-  for (const Deadline& deadline : result.deadlines) table.columns.push_back({"within " + deadline.label, true});
+  for (const Deadline& deadline : result.deadlines)
+    table.columns.push_back({"within " + deadline.label, true});
   add_numeric_columns(table, {"p50 ms", "p99 ms"});
 }
 
 void add_traffic_cells(Row& row, const Traffic& traffic) {
   for (std::size_t i = 0; i < traffic.within.size(); ++i) {
     row.push_back(traffic.messages.sent == 0 ? "-" : percent(share_within(traffic, i).share));
-    if (const auto margin = traffic.within[i].millionths.margin()) row.back() += fmt::format(" ±{:.1f}", *margin / 1e4);
+    if (const auto margin = traffic.within[i].millionths.margin())
+      row.back() += fmt::format(" ±{:.1f}", *margin / 1e4);
   }
-  row.insert(row.end(), {quantile_text(traffic.latency, 0.5), quantile_text(traffic.latency, 0.99)});
+  row.insert(row.end(),
+             {quantile_text(traffic.latency, 0.5), quantile_text(traffic.latency, 0.99)});
 }
 
 std::string survival_text(const Sessions& sessions) {
@@ -48,11 +51,14 @@ std::string survival_text(const Sessions& sessions) {
 
 std::string properties_text(const Tally& tally) {
   std::string broken;
-  for (const auto& [property, runs] : tally.failed_runs) broken += (broken.empty() ? "BROKEN: " : ", ") + property;
+  for (const auto& [property, runs] : tally.failed_runs)
+    broken += (broken.empty() ? "BROKEN: " : ", ") + property;
   return broken.empty() ? "held" : broken;
 }
 
-bool any_tally(const Result& result, auto holds) { return std::ranges::any_of(result.cells, holds, &Cell::tally); }
+bool any_tally(const Result& result, auto holds) {
+  return std::ranges::any_of(result.cells, holds, &Cell::tally);
+}
 
 }  // namespace
 
@@ -63,9 +69,11 @@ std::string percent(double share) {
 }
 
 Table summary_table(const Result& result) {
-  const bool has_egress = any_tally(result, [](const Tally& tally) { return tally.egress.busy_millionths.runs > 0; });
+  const bool has_egress =
+      any_tally(result, [](const Tally& tally) { return tally.egress.busy_millionths.runs > 0; });
   const bool has_sessions = any_tally(result, [](const Tally& tally) {
-    return tally.counters.contains("heartbeat_timeouts") || tally.sessions().survived < tally.sessions().opened;
+    return tally.counters.contains("heartbeat_timeouts") ||
+           tally.sessions().survived < tally.sessions().opened;
   });
   Table table = start_table("Results", result);
   add_traffic_columns(table, result);
@@ -90,7 +98,8 @@ Table summary_table(const Result& result) {
 }
 
 Table flow_table(const Result& result) {
-  const bool has_replies = any_tally(result, [](const Tally& tally) { return tally.all.round_trip.total > 0; });
+  const bool has_replies =
+      any_tally(result, [](const Tally& tally) { return tally.all.round_trip.total > 0; });
   Table table = start_table("Flows", result);
   table.columns.push_back({"flow"});
   add_numeric_columns(table, {"sent", "delivered"});
@@ -99,9 +108,13 @@ Table flow_table(const Result& result) {
   for (const Cell& cell : result.cells) {
     for (std::size_t i = 0; i < cell.tally.flows.size(); ++i) {
       const Traffic& flow = cell.tally.flows[i];
-      Row& row = start_row(table, cell, {cell.flow_names[i], std::to_string(flow.messages.sent), percent(ratio(flow.messages.delivered, flow.messages.sent))});
+      Row& row = start_row(table, cell,
+                           {cell.flow_names[i], std::to_string(flow.messages.sent),
+                            percent(ratio(flow.messages.delivered, flow.messages.sent))});
       add_traffic_cells(row, flow);
-      if (has_replies) row.insert(row.end(), {quantile_text(flow.round_trip, 0.5), quantile_text(flow.round_trip, 0.99)});
+      if (has_replies)
+        row.insert(row.end(),
+                   {quantile_text(flow.round_trip, 0.5), quantile_text(flow.round_trip, 0.99)});
     }
   }
   return table;
@@ -126,15 +139,18 @@ Table worst_session_table(const Result& result) {
   constexpr std::size_t shown = 3;
   Table table = start_table("Worst sessions", result);
   table.columns.push_back({"group"});
-  add_numeric_columns(table, {"client", "seed", "within " + result.deadlines.back().label, "mean ms", "max ms", "retransmits", "peak queue", "timeouts"});
+  add_numeric_columns(table, {"client", "seed", "within " + result.deadlines.back().label,
+                              "mean ms", "max ms", "retransmits", "peak queue", "timeouts"});
   for (const Cell& cell : result.cells) {
     for (std::size_t i = 0; i < std::min(shown, cell.tally.worst.size()); ++i) {
       const Player& player = cell.tally.worst[i];
       start_row(table, cell,
-                {cell.group_names[player.group], std::to_string(player.client), std::to_string(player.seed),
-                 percent(ratio(player.in_time, player.sent)), fmt::format("{:.1f}", ratio(player.latency_us, player.delivered) / 1e3),
-                 fmt::format("{:.1f}", ratio(player.max_latency_us, 1000)), std::to_string(player.retransmits),
-                 std::to_string(player.peak_backlog), std::to_string(player.timeouts)});
+                {cell.group_names[player.group], std::to_string(player.client),
+                 std::to_string(player.seed), percent(ratio(player.in_time, player.sent)),
+                 fmt::format("{:.1f}", ratio(player.latency_us, player.delivered) / 1e3),
+                 fmt::format("{:.1f}", ratio(player.max_latency_us, 1000)),
+                 std::to_string(player.retransmits), std::to_string(player.peak_backlog),
+                 std::to_string(player.timeouts)});
     }
   }
   return table;
@@ -147,7 +163,10 @@ Table violation_table(const Result& result) {
     Counts unreported = cell.tally.failed_runs;
     for (const Violation& violation : cell.tally.violations) {
       const auto runs = unreported.extract(violation.property);
-      if (runs) start_row(table, cell, {fmt::format("{} of {}", runs.mapped(), cell.tally.runs), explain(violation), violation.replay});
+      if (runs)
+        start_row(table, cell,
+                  {fmt::format("{} of {}", runs.mapped(), cell.tally.runs), explain(violation),
+                   violation.replay});
     }
   }
   return table;
@@ -157,7 +176,8 @@ Table expectation_table(const Result& result) {
   Table table = start_table("Expectations", result);
   table.columns.insert(table.columns.end(), {{"outcome"}, {"expectation"}});
   for (const Cell& cell : result.cells) {
-    for (const Expectation& each : cell.expectations) start_row(table, cell, {each.passed ? "met" : "FAILED", explain(each)});
+    for (const Expectation& each : cell.expectations)
+      start_row(table, cell, {each.passed ? "met" : "FAILED", explain(each)});
   }
   return table;
 }
@@ -166,30 +186,40 @@ Table finding_table(const Result& result) {
   Table table = start_table("Findings", result);
   table.columns.insert(table.columns.end(), {{"finding"}, {"evidence and advice"}});
   for (const Cell& cell : result.cells) {
-    for (const Finding& finding : cell.findings) start_row(table, cell, {finding.id, finding.detail});
+    for (const Finding& finding : cell.findings)
+      start_row(table, cell, {finding.id, finding.detail});
   }
   return table;
 }
 
 std::string footnote(const Result& result) {
   std::string text;
-  if (result.partial) text += "Partial: the run was interrupted, and only the finished cells are here. ";
+  if (result.partial)
+    text += "Partial: the run was interrupted, and only the finished cells are here. ";
   if (result.shard) {
-    return text + fmt::format("Shard {} of {}: merge all of them with squall report.", result.shard->index, result.shard->count);
+    return text + fmt::format("Shard {} of {}: merge all of them with squall report.",
+                              result.shard->index, result.shard->count);
   }
-  if (!result.cells.empty() && result.cells[0].tally.runs > 1) text += fmt::format("± is a 95% interval over {} runs. ", result.cells[0].tally.runs);
+  if (!result.cells.empty() && result.cells[0].tally.runs > 1)
+    text += fmt::format("± is a 95% interval over {} runs. ", result.cells[0].tally.runs);
   return text + "Bandwidth is for one client, both ways, with headers.";
 }
 
 std::string explain(const Expectation& expectation) {
-  std::string text = expectation.metric + (expectation.value ? fmt::format(" is {:.8g}", *expectation.value) : " has no value") + ", expected";
-  if (expectation.min) text += fmt::format(" at least {:.8g}{}", *expectation.min, expectation.max ? " and" : "");
+  std::string text =
+      expectation.metric +
+      (expectation.value ? fmt::format(" is {:.8g}", *expectation.value) : " has no value") +
+      ", expected";
+  if (expectation.min)
+    text += fmt::format(" at least {:.8g}{}", *expectation.min, expectation.max ? " and" : "");
   if (expectation.max) text += fmt::format(" at most {:.8g}", *expectation.max);
   return text;
 }
 
 std::string explain(const Violation& violation) {
-  return fmt::format("{} at {:.3f} ms, seed {}: {}", violation.property, static_cast<double>(violation.time_ns) / 1e6, violation.seed, violation.detail);
+  return fmt::format("{} at {:.3f} ms, seed {}: {}", violation.property,
+                     static_cast<double>(violation.time_ns) / 1e6, violation.seed,
+                     violation.detail);
 }
 
 }  // namespace squall::reports

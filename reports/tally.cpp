@@ -18,7 +18,9 @@ void add_up(std::vector<Violation>& into, const std::vector<Violation>& from) {
   constexpr std::uint64_t kept_of_each = 5;
   std::vector<Violation> all = std::move(into);
   all.insert(all.end(), from.begin(), from.end());
-  std::ranges::sort(all, {}, [](const Violation& each) { return std::tie(each.seed, each.time_ns, each.property); });
+  std::ranges::sort(all, {}, [](const Violation& each) {
+    return std::tie(each.seed, each.time_ns, each.property);
+  });
   Counts seen;
   std::erase_if(all, [&](const Violation& each) { return ++seen[each.property] > kept_of_each; });
   into = std::move(all);

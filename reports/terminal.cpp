@@ -27,8 +27,9 @@ std::string violations_text(const Result& result) {
     for (const Violation& violation : cell.tally.violations) {
       const auto runs = unreported.extract(violation.property);
       if (!runs) continue;
-      text += fmt::format("  {}, in {} of {} runs\n{}    replay: {}\n", printable(cell.label()), runs.mapped(),
-                          cell.tally.runs, wrapped(explain(violation)), printable(violation.replay));
+      text += fmt::format("  {}, in {} of {} runs\n{}    replay: {}\n", printable(cell.label()),
+                          runs.mapped(), cell.tally.runs, wrapped(explain(violation)),
+                          printable(violation.replay));
     }
   }
   return text.empty() ? text : "\nBroken properties\n" + text;
@@ -42,7 +43,8 @@ std::string expectations_text(const Result& result) {
     for (const Expectation& each : cell.expectations) {
       ++total;
       met += each.passed ? 1 : 0;
-      if (!each.passed) failures += "  FAILED " + printable(cell.label() + ": " + explain(each)) + "\n";
+      if (!each.passed)
+        failures += "  FAILED " + printable(cell.label() + ": " + explain(each)) + "\n";
     }
   }
   return total == 0 ? "" : fmt::format("\nExpectations: {} of {} met\n{}", met, total, failures);
@@ -59,8 +61,10 @@ std::string findings_text(const Result& result) {
     for (const Finding& finding : cell.findings) {
       const auto count = points.extract({cell.transport, finding.id});
       if (!count) continue;
-      const std::string more = count.mapped() > 1 ? fmt::format(" (and {} more)", count.mapped() - 1) : "";
-      text += "  " + printable(finding.id + ": " + cell.label()) + more + "\n" + wrapped(finding.detail);
+      const std::string more =
+          count.mapped() > 1 ? fmt::format(" (and {} more)", count.mapped() - 1) : "";
+      text += "  " + printable(finding.id + ": " + cell.label()) + more + "\n" +
+              wrapped(finding.detail);
     }
   }
   return text.empty() ? text : "\nFindings\n" + text;
@@ -72,7 +76,8 @@ std::string to_terminal(const Result& result) {
   std::string text = result.name.empty() ? "" : printable(result.name) + "\n\n";
   text += to_text(summary_table(result)) + "\n" + footnote(result) + "\n";
   if (const Table groups = group_table(result); !groups.rows.empty()) {
-    text += "\nGroups\n" + to_text(groups) + "\nWorst sessions\n" + to_text(worst_session_table(result));
+    text += "\nGroups\n" + to_text(groups) + "\nWorst sessions\n" +
+            to_text(worst_session_table(result));
   }
   return text + findings_text(result) + expectations_text(result) + violations_text(result);
 }

@@ -52,18 +52,19 @@ std::optional<Bytes> Kcp::receive() {
 InputResult Kcp::input(Bytes datagram) {
   const std::uint32_t oldest_before = sending_.oldest();
   std::optional<Ack> best;
-  const InputResult result = for_each_segment(datagram, conv_, [&](const Header& header, Bytes body) {
-    peer_window_ = header.window;
-    sending_.release_before(header.expected);
-    if (header.kind == SegmentKind::ack) {
-      take_ack({header.number, header.timestamp}, best);
-    } else if (header.kind == SegmentKind::window_question) {
-      owes_answer_ = true;
-    } else if (header.kind == SegmentKind::data && !receiving_.is_beyond(header.number)) {
-      acks_owed_.push_back({header.number, header.timestamp});
-      receiving_.insert(header, body);
-    }
-  });
+  const InputResult result =
+      for_each_segment(datagram, conv_, [&](const Header& header, Bytes body) {
+        peer_window_ = header.window;
+        sending_.release_before(header.expected);
+        if (header.kind == SegmentKind::ack) {
+          take_ack({header.number, header.timestamp}, best);
+        } else if (header.kind == SegmentKind::window_question) {
+          owes_answer_ = true;
+        } else if (header.kind == SegmentKind::data && !receiving_.is_beyond(header.number)) {
+          acks_owed_.push_back({header.number, header.timestamp});
+          receiving_.insert(header, body);
+        }
+      });
   if (result != InputResult::ok) return result;
   if (best) count_skips(*best);
   if (sending_.oldest() != oldest_before) congestion_.grow(mss(), peer_window_);
@@ -71,10 +72,12 @@ InputResult Kcp::input(Bytes datagram) {
 }
 
 void Kcp::take_ack(const Ack& ack, std::optional<Ack>& best) {
-  if (const auto rtt = wrapped_difference(now_, ack.timestamp); rtt >= 0) rtt_.sample(rtt, interval_);
+  if (const auto rtt = wrapped_difference(now_, ack.timestamp); rtt >= 0)
+    rtt_.sample(rtt, interval_);
   sending_.release(ack.number);
-  if (!best || (wrapped_difference(ack.number, best->number) > 0 &&
-                (version_ == Version::v1_7 || wrapped_difference(ack.timestamp, best->timestamp) > 0))) {
+  if (!best ||
+      (wrapped_difference(ack.number, best->number) > 0 &&
+       (version_ == Version::v1_7 || wrapped_difference(ack.timestamp, best->timestamp) > 0))) {
     best = ack;
   }
 }
@@ -123,9 +126,11 @@ void Kcp::update(std::uint32_t now, const Output& output) {
 }
 
 std::uint32_t Kcp::check(std::uint32_t now) const {
-  std::int32_t wait = std::min(wrapped_difference(flush_due(now), now), static_cast<std::int32_t>(interval_));
+  std::int32_t wait =
+      std::min(wrapped_difference(flush_due(now), now), static_cast<std::int32_t>(interval_));
   for (std::uint32_t offset = 0; offset < sending_.span(); ++offset) {
-    if (!sending_[offset].released) wait = std::min(wait, wrapped_difference(sending_[offset].due, now));
+    if (!sending_[offset].released)
+      wait = std::min(wait, wrapped_difference(sending_[offset].due, now));
   }
   return now + static_cast<std::uint32_t>(std::max(wait, 0));
 }

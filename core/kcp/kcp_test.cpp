@@ -17,7 +17,8 @@ struct KcpPair : testing::Test {
     Outbox out;
     end.update(now, {out});
     std::vector<Buffer> datagrams;
-    for (const auto& each : out.datagrams()) datagrams.emplace_back(out.bytes(each).begin(), out.bytes(each).end());
+    for (const auto& each : out.datagrams())
+      datagrams.emplace_back(out.bytes(each).begin(), out.bytes(each).end());
     return datagrams;
   }
   /// Sends a message in a datagram of its own, one interval later.
@@ -47,7 +48,8 @@ struct KcpPair : testing::Test {
 };
 
 TEST_F(KcpPair, ASegmentHasUpstreamsLayout) {
-  EXPECT_THAT(send(0xAB), ElementsAre(0x44, 0x33, 0x22, 0x11, 81, 0, 128, 0, 10, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0xAB));
+  EXPECT_THAT(send(0xAB), ElementsAre(0x44, 0x33, 0x22, 0x11, 81, 0, 128, 0, 10, 0, 0, 0, 0, 0, 0,
+                                      0, 0, 0, 0, 0, 1, 0, 0, 0, 0xAB));
 }
 
 TEST_F(KcpPair, FragmentsAreJoinedInAnyOrder) {

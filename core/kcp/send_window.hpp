@@ -47,7 +47,8 @@ class SendWindow {
   std::size_t top_up(Bytes more, std::uint32_t mss);
   /// Puts queued segments in flight until `limit` numbers are in use.
   void admit(std::uint32_t limit) {
-    span_ = std::max(span_, static_cast<std::uint32_t>(std::min<std::size_t>(limit, segments_.size())));
+    span_ =
+        std::max(span_, static_cast<std::uint32_t>(std::min<std::size_t>(limit, segments_.size())));
   }
   void release_before(std::uint32_t number);
   void release(std::uint32_t number);

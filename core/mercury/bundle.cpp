@@ -84,7 +84,8 @@ void Bundle::add(const OutMessage& message, LengthForm form) {
 
   // Only a bundle of one packet can be piggybacked.
   if (size() == 1 && !drives(message.reliability)) {
-    packets_.back().strippable.push_back({begin, static_cast<std::uint16_t>(packets_.back().body.size()),
+    packets_.back().strippable.push_back({begin,
+                                          static_cast<std::uint16_t>(packets_.back().body.size()),
                                           message.reliability == Reliability::passenger});
   }
   reliable_ = reliable_ || message.reliability != Reliability::unreliable;
@@ -97,7 +98,8 @@ void Bundle::write_header(const OutMessage& message, LengthForm form, std::size_
   const auto offset = static_cast<std::uint16_t>(flags_size + packet.body.size());
   packet.body.push_back(message.id);
   const std::size_t stated = is_escaped(form, length) ? form.escape() : length;
-  for (unsigned i = 0; i < form.width; ++i) packet.body.push_back(static_cast<std::uint8_t>(stated >> (8 * i)));
+  for (unsigned i = 0; i < form.width; ++i)
+    packet.body.push_back(static_cast<std::uint8_t>(stated >> (8 * i)));
   if (!is_request(message)) return;
 
   if (packet.first_request == 0) {
@@ -121,7 +123,8 @@ void Bundle::write_body(Bytes bytes) {
 }
 
 bool Bundle::add_piggyback(Seq number, Bytes messages, Bytes nested) {
-  if (piggyback_overhead + messages.size() + nested.size() > (empty() ? capacity_ : room())) return false;
+  if (piggyback_overhead + messages.size() + nested.size() > (empty() ? capacity_ : room()))
+    return false;
   force_reliable();
   mercury::add_piggyback(packets_.back().piggybacks, number, messages, nested);
   return true;
@@ -138,7 +141,8 @@ void Bundle::seal(Seq first) {
     packet.flags = reliable_ ? flag::number | flag::reliable : flag::number;
     if (size() > 1) packet.flags |= flag::fragment;
     packet.fragment = {first, first + (size() - 1)};
-    if (driven_) std::erase_if(packet.strippable, [](const auto& message) { return message.passenger; });
+    if (driven_)
+      std::erase_if(packet.strippable, [](const auto& message) { return message.passenger; });
   }
 }
 

@@ -38,7 +38,8 @@ class Bundle {
   explicit Bundle(std::size_t capacity) : capacity_(capacity) {}
 
   /// How many packets the bundle would have with this message added; nothing if it cannot be.
-  [[nodiscard]] std::optional<std::size_t> packets_with(const OutMessage& message, LengthForm form) const;
+  [[nodiscard]] std::optional<std::size_t> packets_with(const OutMessage& message,
+                                                        LengthForm form) const;
   void add(const OutMessage& message, LengthForm form);
   /// Embeds a lost packet in the last one. False if there is no room.
   bool add_piggyback(Seq number, Bytes messages, Bytes nested);
@@ -59,7 +60,9 @@ class Bundle {
   void start_packet();
   void write_header(const OutMessage& message, LengthForm form, std::size_t length);
   void write_body(Bytes bytes);
-  [[nodiscard]] std::size_t room() const { return empty() ? 0 : capacity_ - packets_.back().size(); }
+  [[nodiscard]] std::size_t room() const {
+    return empty() ? 0 : capacity_ - packets_.back().size();
+  }
 
   Ring<Cargo> packets_;
   std::size_t capacity_;

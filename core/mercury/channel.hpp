@@ -27,7 +27,9 @@ struct Statistics {
     for (std::size_t i = 0; i < outcome_count; ++i) outcomes[i] += other.outcomes[i];
   }
   std::uint64_t& operator[](Outcome outcome) { return outcomes[static_cast<std::size_t>(outcome)]; }
-  std::uint64_t operator[](Outcome outcome) const { return outcomes[static_cast<std::size_t>(outcome)]; }
+  std::uint64_t operator[](Outcome outcome) const {
+    return outcomes[static_cast<std::size_t>(outcome)];
+  }
 };
 
 /// What an interface lends a channel for one call.
@@ -59,7 +61,8 @@ class Channel {
   /// The whole state, for `restore` on another host. The bundle is sent first.
   Buffer save(const Context& context);
   /// Nothing if the bytes are no saved channel, or do not fit the options.
-  static std::optional<Channel> restore(const ChannelOptions& options, Address local, Bytes state, Time now);
+  static std::optional<Channel> restore(const ChannelOptions& options, Address local, Bytes state,
+                                        Time now);
 
   [[nodiscard]] bool has_unacknowledged() const { return !sending_.empty() || !bundle_.empty(); }
   [[nodiscard]] bool owes_acks() const { return receiving_.acks_owed() > 0; }
@@ -80,12 +83,14 @@ class Channel {
   void reschedule(Time now);
   // channel_resend.cpp
   void check_resends(const Context& context);
+  bool is_stuck_at_timeout(Time now);
   void probe_tail(const Context& context);
   void resend(const Context& context, Seq number, Resend why);
   void resend_whole(const Context& context, Seq number, Resend why);
   bool try_piggyback(const Context& context, Seq number);
   [[nodiscard]] Duration resend_timeout() const;
   [[nodiscard]] Time next_timeout() const;
+  [[nodiscard]] std::uint32_t resend_budget() const { return std::max(1U, options_.window / 8); }
   // channel_receive.cpp
   std::optional<Outcome> reason_to_drop(const Packet& packet, Address from);
   void take_piggybacks(const Context& context, const Recipient& recipient);
@@ -109,6 +114,9 @@ class Channel {
   bool must_announce_ = false;  ///< The peer has to hear of a reset or a new address.
   bool awaits_first_ = false;
   bool may_have_holes_ = false;
+  Seq timeout_mark_;  ///< An ACK of this, or of a later packet, answers the latest timeout.
+  std::uint32_t unanswered_timeouts_ = 0;
+  Time last_timeout_{};
   Time last_reliable_sent_{};
   Time earliest_sent_{};  ///< No outstanding packet was last sent before this.
 

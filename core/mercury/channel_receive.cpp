@@ -12,14 +12,16 @@ void Channel::receive(const Context& context, const Packet& packet, const Recipi
   awaits_first_ = false;
   last_heard_ = context.now;
   route_.to = recipient.from;
-  if (options_.auto_switch && wrapped_difference(packet.version, version_) > 0) version_ = packet.version;
+  if (options_.auto_switch && wrapped_difference(packet.version, version_) > 0)
+    version_ = packet.version;
 
   const std::uint64_t malformed_before = receiving_.malformed_bundles();
   if (packet.has(flag::piggybacks)) take_piggybacks(context, recipient);
 
   const Seq highest_before = sending_.highest_ack();
   sending_.apply_acks(context.now, packet);
-  if (sending_.highest_ack() != highest_before && sending_.oldest().before(sending_.highest_ack())) {
+  if (sending_.highest_ack() != highest_before &&
+      sending_.oldest().before(sending_.highest_ack())) {
     may_have_holes_ = true;
   }
   if (critical_ && critical_mark_.before(sending_.oldest())) critical_ = false;
@@ -46,18 +48,22 @@ std::optional<Outcome> Channel::reason_to_drop(const Packet& packet, Address fro
     if (index_ == 0 || !options_.auto_switch) return Outcome::corrupt;
     if (wrapped_difference(packet.version, version_) < 0) return Outcome::stale;
   }
-  if (!unpack_piggybacks(packet, embedded_) || !sending_.explains_acks(packet)) return Outcome::corrupt;
+  if (!unpack_piggybacks(packet, embedded_) || !sending_.explains_acks(packet))
+    return Outcome::corrupt;
   return std::nullopt;
 }
 
 void Channel::take_piggybacks(const Context& context, const Recipient& recipient) {
   // Oldest first. Otherwise one could be dropped as out of window just before an older one makes
   // room for the carrier, whose ACK would then cover what was dropped.
-  std::ranges::stable_sort(embedded_, {}, [&](const Packet& packet) { return packet.number - receiving_.expected(); });
-  for (const Packet& packet : embedded_) ++context.statistics[receiving_.accept(packet, true, recipient)];
+  std::ranges::stable_sort(
+      embedded_, {}, [&](const Packet& packet) { return packet.number - receiving_.expected(); });
+  for (const Packet& packet : embedded_)
+    ++context.statistics[receiving_.accept(packet, true, recipient)];
 }
 
-Outcome Channel::take_unreliable(const Context& context, const Packet& packet, const Recipient& recipient) {
+Outcome Channel::take_unreliable(const Context& context, const Packet& packet,
+                                 const Recipient& recipient) {
   if (packet.has(flag::number)) {
     if (has_unreliable_ && !last_unreliable_.before(packet.number)) return Outcome::superseded;
     has_unreliable_ = true;

@@ -87,7 +87,8 @@ TEST_F(MercuryResends, APiggybackNeedsRoomToTheByte) {
     Pair pair;
     pair.client.say("lost");
     lose_bundle(pair);
-    pair.client.say(std::string(pair.client.options.capacity() - 3 - (piggyback_overhead + 7) + excess, 'x'));
+    pair.client.say(
+        std::string(pair.client.options.capacity() - 3 - (piggyback_overhead + 7) + excess, 'x'));
     EXPECT_THAT(pair.client.flush_all(), SizeIs(1 + excess));
     EXPECT_EQ(pair.client.interface.statistics().whole_resends, excess);
   }
@@ -145,13 +146,15 @@ TEST_F(MercuryResends, OneCheckResendsAnEighthOfTheWindow) {
 }
 
 TEST_F(MercuryResends, AnIrregularPeerBringsTimeoutsWithNoBackOff) {
-  Pair internal(with(ChannelOptions::internal(), [](auto& options) { options.remote_regular = false; }));
+  Pair internal(
+      with(ChannelOptions::internal(), [](auto& options) { options.remote_regular = false; }));
   internal.client.send("lost");
   for (int round = 0; round < 3; ++round) {
     internal.now += 1s;
     EXPECT_THAT(internal.client.tick(), IsEmpty());
     internal.now += 10ms;
-    EXPECT_THAT(internal.client.tick(), ElementsAre(testing::Field(&Datagram::resend, Resend::timeout)));
+    EXPECT_THAT(internal.client.tick(),
+                ElementsAre(testing::Field(&Datagram::resend, Resend::timeout)));
   }
 }
 
@@ -166,15 +169,53 @@ TEST_F(MercuryResends, ATailProbeShowsTheLastHole) {
   EXPECT_THAT(server.heard(), ElementsAre("last"));
 }
 
+TEST_F(MercuryResends, ProbesBeyondThePeersWindowGiveWayToResends) {
+  Pair uneven(ChannelOptions::external(), with(ChannelOptions::external(), [](auto& options) {
+                options.window = options.max_overflow = 1;
+              }));
+  for (const char* lost : {"a", "b", "c"}) uneven.client.send(lost);
+  for (int timeout = 0; timeout < 4; ++timeout) {
+    EXPECT_THAT(uneven.server.flush_all(), IsEmpty());
+    uneven.now += 2010ms;
+    uneven.server.take(uneven.client.tick());
+  }
+  uneven.client.take(uneven.server.flush());
+  EXPECT_THAT(uneven.server.heard(), ElementsAre("a", "b", "c"));
+  EXPECT_FALSE(uneven.client.channel().has_unacknowledged());
+}
+
+TEST_F(MercuryResends, ACarrierIsReachedPastPacketsThatThePeerCannotTake) {
+  for (const bool remote_regular : {true, false}) {
+    Pair uneven(with(ChannelOptions::external(),
+                     [&](auto& options) {
+                       options.window = 15;
+                       options.remote_regular = remote_regular;
+                     }),
+                with(ChannelOptions::external(),
+                     [](auto& options) { options.window = options.max_overflow = 1; }));
+    uneven.client.send("gap");
+    uneven.deliver_and_ack(uneven.client.send("in the window"));
+    uneven.client.say(std::string(8000, 'x'));
+    EXPECT_THAT(uneven.client.flush_all().back().piggybacks(), ElementsAre(0));
+    for (int timeout = 0; timeout < 4; ++timeout) {
+      uneven.now += 2010ms;
+      uneven.server.take(uneven.client.tick());
+    }
+    EXPECT_THAT(uneven.server.heard(), ElementsAre("gap", "in the window"));
+  }
+}
+
 TEST_F(MercuryResends, WithoutTheProbeTheLastPacketIsNeverRecovered) {
-  Pair original(with(ChannelOptions::external(), [](auto& options) { options.tail_probe = false; }));
+  Pair original(
+      with(ChannelOptions::external(), [](auto& options) { options.tail_probe = false; }));
   original.client.send("last");
   EXPECT_EQ(original.client.interface.next_wake(), never);
 }
 
 struct MercuryWindow : testing::Test, Pair {
   MercuryWindow()
-      : Pair(with(ChannelOptions::internal(), [](auto& options) { options.window = options.max_overflow = 2; })) {}
+      : Pair(with(ChannelOptions::internal(),
+                  [](auto& options) { options.window = options.max_overflow = 2; })) {}
 };
 
 TEST_F(MercuryWindow, OverflowGoesOutInOrderAsAcksMakeRoom) {

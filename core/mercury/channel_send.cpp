@@ -46,7 +46,9 @@ void Channel::flush(const Context& context) {
 
   // ACKs wait for the next packet, unless that one was just sent with no room for any.
   const auto sent = context.out.datagrams().subspan(datagrams_before);
-  const bool had_room = !sent.empty() && (load_le<std::uint16_t>(context.out.bytes(sent.back()).data()) & flag::acks) != 0;
+  const bool had_room =
+      !sent.empty() &&
+      (load_le<std::uint16_t>(context.out.bytes(sent.back()).data()) & flag::acks) != 0;
   if (owes_acks() && !had_room) {
     Cargo acks_only;
     if (options_.policy == Policy::external) acks_only.flags = flag::number;
@@ -81,8 +83,10 @@ void Channel::send_bundle(const Context& context) {
 
   launch_overflow(context);
   const std::size_t half_limit = (options_.max_overflow + 1) / 2;
-  if (overflow_before < half_limit && sending_.overflow() >= half_limit) ++context.statistics.overflow_warnings;
-  context.statistics.peak_overflow = std::max<std::uint64_t>(context.statistics.peak_overflow, sending_.overflow());
+  if (overflow_before < half_limit && sending_.overflow() >= half_limit)
+    ++context.statistics.overflow_warnings;
+  context.statistics.peak_overflow =
+      std::max<std::uint64_t>(context.statistics.peak_overflow, sending_.overflow());
 }
 
 void Channel::launch_overflow(const Context& context) {
@@ -107,12 +111,14 @@ void Channel::transmit(const Context& context, const Cargo& cargo, Seq number, R
 
 void Channel::reschedule(Time now) {
   const Time soonest = std::max(now, last_tick_ + 1ns);
-  const bool has_output = !bundle_.empty() || owes_acks() || (must_announce_ && sending_.has_numbers_for(1));
+  const bool has_output =
+      !bundle_.empty() || owes_acks() || (must_announce_ && sending_.has_numbers_for(1));
   const Duration interval = options_.local_regular ? options_.send_interval : options_.resend_check;
   Time wake = never;
   if (has_output && !options_.local_regular) {
     wake = soonest;
-  } else if (const Time due = has_output || may_have_holes_ ? soonest : next_timeout(); due != never) {
+  } else if (const Time due = has_output || may_have_holes_ ? soonest : next_timeout();
+             due != never) {
     wake = next_slot(std::max(due, soonest), interval, options_.tick);
   }
   // A host that is late with a tick still owes it.

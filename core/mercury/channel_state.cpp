@@ -32,7 +32,8 @@ Buffer Channel::save(const Context& context) {
   return state;
 }
 
-std::optional<Channel> Channel::restore(const ChannelOptions& options, Address local, Bytes state, Time now) {
+std::optional<Channel> Channel::restore(const ChannelOptions& options, Address local, Bytes state,
+                                        Time now) {
   Channel channel(options, {local, {}}, 0, now);
   auto codec = StateCodec::restoring(state, now);
   channel.transfer(codec);
@@ -48,9 +49,11 @@ void Channel::transfer(StateCodec& codec) {
   std::uint8_t format = current_format;
   codec.fields(format, index_, version_, creation_version_, route_.to.host, route_.to.port);
   codec.require(format == current_format);
-  codec.fields(next_unreliable_, critical_, critical_mark_, sent_first_, awaits_first_, has_unreliable_, last_unreliable_);
+  codec.fields(next_unreliable_, critical_, critical_mark_, sent_first_, awaits_first_,
+               has_unreliable_, last_unreliable_);
   sending_.transfer(codec, bundle_.capacity());
-  codec.require(!critical_ || critical_mark_ - sending_.oldest() < sending_.next_number() - sending_.oldest());
+  codec.require(!critical_ ||
+                critical_mark_ - sending_.oldest() < sending_.next_number() - sending_.oldest());
   codec.require(sending_.empty() || sending_.next_on_wire() != sending_.oldest());
   receiving_.transfer(codec);
   unreliable_reassembly_.transfer(codec);

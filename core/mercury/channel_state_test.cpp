@@ -6,19 +6,25 @@ namespace {
 struct MercuryOffload : testing::Test, Pair {
   static constexpr std::uint32_t entity = 7;
   MercuryOffload()
-      : Pair(with(ChannelOptions::indexed(), [](auto& options) {
-               options.auto_switch = true;
-               options.window = 4;
-             }), entity) {
+      : Pair(with(ChannelOptions::indexed(),
+                  [](auto& options) {
+                    options.auto_switch = true;
+                    options.window = 4;
+                  }),
+             entity) {
     new_host.key = server.key;
   }
-  void offload() { ASSERT_TRUE(new_host.interface.restore(now, server.interface.offload(now, server.key, server.out), server.options)); }
+  void offload() {
+    ASSERT_TRUE(new_host.interface.restore(
+        now, server.interface.offload(now, server.key, server.out), server.options));
+  }
   /// Lets the client and the new host talk, on a perfect link, until they fall silent.
   void converse() {
     for (int round = 0; round < 10; ++round) {
       now += 2s;
       client.take(new_host.flush_all());
-      for (const Datagram& each : client.flush_all()) (each.route.to == new_host.interface.address() ? new_host : server).take(each);
+      for (const Datagram& each : client.flush_all())
+        (each.route.to == new_host.interface.address() ? new_host : server).take(each);
     }
   }
   void reset_both() {
@@ -90,7 +96,8 @@ TEST_F(MercuryOffload, ALatePacketFromTheOldHostDoesNotSwitchBack) {
 TEST_F(MercuryOffload, EveryTruncationOfTheStateIsRefused) {
   server.send("a");
   const Buffer state = server.interface.offload(now, server.key, server.out);
-  for (std::size_t size = 0; size < state.size(); ++size) EXPECT_FALSE(new_host.interface.restore(now, Bytes(state).first(size), server.options));
+  for (std::size_t size = 0; size < state.size(); ++size)
+    EXPECT_FALSE(new_host.interface.restore(now, Bytes(state).first(size), server.options));
 }
 
 TEST_F(MercuryOffload, AfterAResetOldVersionsAreStale) {

@@ -11,14 +11,15 @@ ChannelOptions behind(const Filter* filter, ChannelOptions options) {
 Time inactivity_deadline(const Channel& channel, bool closing) {
   // A closed channel must not linger for ever on a peer that has died.
   constexpr Duration longest_linger = 60s;
-  const Duration timeout = std::min(channel.options().inactivity_timeout, closing ? longest_linger : never);
+  const Duration timeout =
+      std::min(channel.options().inactivity_timeout, closing ? longest_linger : never);
   return timeout == never ? never : channel.last_heard() + timeout;
 }
 
 }  // namespace
 
-Interface::Interface(Address local, std::shared_ptr<const InterfaceTable> table, const ChannelOptions& defaults,
-                     std::unique_ptr<Filter> filter)
+Interface::Interface(Address local, std::shared_ptr<const InterfaceTable> table,
+                     const ChannelOptions& defaults, std::unique_ptr<Filter> filter)
     : local_(local),
       table_(std::move(table)),
       filter_(std::move(filter)),
@@ -86,7 +87,10 @@ void Interface::fail_requests(ChannelKey key) {
   std::erase_if(requests_, [&](const auto& entry) {
     const auto& [id, request] = entry;
     if (request.channel != key) return false;
-    inbox_.items.push_back({.kind = Received::Kind::request_failed, .from = request.peer, .channel = key, .request = id});
+    inbox_.items.push_back({.kind = Received::Kind::request_failed,
+                            .from = request.peer,
+                            .channel = key,
+                            .request = id});
     return true;
   });
 }
@@ -112,20 +116,23 @@ bool Interface::send(Time now, ChannelKey key, const OutMessage& message, Outbox
 
 bool Interface::send_off_channel(Time now, Address to, const OutMessage& message, Outbox& out) {
   const auto& form = (*table_)[message.id];
-  const bool allowed = message.reliability == Reliability::unreliable || defaults_.policy == Policy::internal;
+  const bool allowed =
+      message.reliability == Reliability::unreliable || defaults_.policy == Policy::internal;
   const bool accepted = form && allowed && off_channel_.send(context(now, out), to, message, *form);
   finish(out);
   return accepted;
 }
 
-std::optional<RequestId> Interface::request(Time now, ChannelKey key, OutMessage message, Outbox& out) {
+std::optional<RequestId> Interface::request(Time now, ChannelKey key, OutMessage message,
+                                            Outbox& out) {
   message.request = next_request_;
   if (!send(now, key, message, out)) return std::nullopt;
   requests_[next_request_] = {find(key)->peer(), key};
   return next_request_++;
 }
 
-std::optional<RequestId> Interface::request_off_channel(Time now, Address to, OutMessage message, Duration timeout, Outbox& out) {
+std::optional<RequestId> Interface::request_off_channel(Time now, Address to, OutMessage message,
+                                                        Duration timeout, Outbox& out) {
   message.request = next_request_;
   if (!send_off_channel(now, to, message, out)) return std::nullopt;
   requests_[next_request_] = {to, std::nullopt, now + timeout};
@@ -145,17 +152,20 @@ void Interface::flush(Time now, ChannelKey key, Outbox& out) {
 }
 
 void Interface::resend_criticals(Time now, ChannelKey key, Outbox& out) {
-  with_channel(now, key, out, [](Slot& slot, const Context& lent) { slot.channel.resend_criticals(lent); });
+  with_channel(now, key, out,
+               [](Slot& slot, const Context& lent) { slot.channel.resend_criticals(lent); });
 }
 
 void Interface::reset(Time now, ChannelKey key, std::uint32_t version, Outbox& out) {
-  with_channel(now, key, out, [&](Slot& slot, const Context& lent) { slot.channel.reset(lent, version); });
+  with_channel(now, key, out,
+               [&](Slot& slot, const Context& lent) { slot.channel.reset(lent, version); });
   fail_requests(key);
 }
 
 Buffer Interface::offload(Time now, ChannelKey key, Outbox& out) {
   Buffer state;
-  with_channel(now, key, out, [&](Slot& slot, const Context& lent) { state = slot.channel.save(lent); });
+  with_channel(now, key, out,
+               [&](Slot& slot, const Context& lent) { state = slot.channel.save(lent); });
   remove(key);
   return state;
 }
@@ -168,7 +178,9 @@ std::optional<ChannelKey> Interface::restore(Time now, Bytes state, ChannelOptio
 
 void Interface::receive(Time now, Address from, Bytes datagram, Outbox& out) {
   const auto plain = filter_ ? filter_->unwrap(datagram) : datagram;
-  const auto packet = plain ? decode(*plain, defaults_.checksum ? Checksum::required : Checksum::optional) : std::nullopt;
+  const auto packet =
+      plain ? decode(*plain, defaults_.checksum ? Checksum::required : Checksum::optional)
+            : std::nullopt;
   if (!packet) {
     ++statistics_[Outcome::corrupt];
     return;
@@ -228,7 +240,9 @@ void Interface::tick(Time now, Outbox& out) {
   for (const std::uint32_t slot : due_) {
     auto& [channel, closing] = *slots_[slot];
     if (now >= inactivity_deadline(channel, closing)) {
-      inbox_.items.push_back({.kind = Received::Kind::channel_timed_out, .from = channel.peer(), .channel = channel.key()});
+      inbox_.items.push_back({.kind = Received::Kind::channel_timed_out,
+                              .from = channel.peer(),
+                              .channel = channel.key()});
       remove(channel.key());
     } else {
       channel.tick(context(now, out));
@@ -238,7 +252,8 @@ void Interface::tick(Time now, Outbox& out) {
   if (off_channel_.next_wake() <= now) off_channel_.tick(context(now, out), inbox_);
   while (!request_deadlines_.empty() && request_deadlines_.begin()->first <= now) {
     const RequestId id = request_deadlines_.extract(request_deadlines_.begin()).value().second;
-    inbox_.items.push_back({.kind = Received::Kind::request_failed, .from = requests_[id].peer, .request = id});
+    inbox_.items.push_back(
+        {.kind = Received::Kind::request_failed, .from = requests_[id].peer, .request = id});
     requests_.erase(id);
   }
   finish(out);

@@ -17,8 +17,8 @@ class Interface {
   static constexpr std::size_t max_channels = 16384;
 
   /// `defaults` sets the policy, MTU and checksum, and all options of channels made on demand.
-  Interface(Address local, std::shared_ptr<const InterfaceTable> table, const ChannelOptions& defaults,
-            std::unique_ptr<Filter> filter = nullptr);
+  Interface(Address local, std::shared_ptr<const InterfaceTable> table,
+            const ChannelOptions& defaults, std::unique_ptr<Filter> filter = nullptr);
 
   /// `index` is 0 for a plain channel. A channel that had the same key is dropped.
   ChannelKey open(Time now, Address peer, std::uint32_t index, ChannelOptions options);
@@ -32,7 +32,8 @@ class Interface {
   bool send_off_channel(Time now, Address to, const OutMessage& message, Outbox& out);
   /// The inbox later gets the reply, or `request_failed` when the channel goes.
   std::optional<RequestId> request(Time now, ChannelKey key, OutMessage message, Outbox& out);
-  std::optional<RequestId> request_off_channel(Time now, Address to, OutMessage message, Duration timeout, Outbox& out);
+  std::optional<RequestId> request_off_channel(Time now, Address to, OutMessage message,
+                                               Duration timeout, Outbox& out);
   /// Answers a request the way it came.
   bool reply(Time now, const Received& request, Bytes body, Outbox& out);
   /// Sends a regular channel's bundle without waiting for its interval.

@@ -8,7 +8,8 @@ using Kind = Received::Kind;
 struct MercuryInterface : testing::Test, Pair {
   MercuryInterface() : Pair(ChannelOptions::internal()) {}
   Datagrams send_off_channel(std::string_view text) {
-    EXPECT_TRUE(client.interface.send_off_channel(now, server.interface.address(), {text_message, bytes_of(text)}, client.out));
+    EXPECT_TRUE(client.interface.send_off_channel(now, server.interface.address(),
+                                                  {text_message, bytes_of(text)}, client.out));
     return client.output();
   }
 };
@@ -28,13 +29,16 @@ TEST_F(MercuryInterface, AnExternalOneTakesCreateChannelForCorrupt) {
   End external(now, 2, ChannelOptions::external());
   external.take(client.send("first"));
   EXPECT_EQ(external.count(Outcome::corrupt), 1);
-  EXPECT_FALSE(external.interface.send_off_channel(now, {}, {text_message, bytes_of("reliable")}, external.out));
+  EXPECT_FALSE(external.interface.send_off_channel(now, {}, {text_message, bytes_of("reliable")},
+                                                   external.out));
 }
 
 TEST_F(MercuryInterface, RepliesAreMatchedToRequestsById) {
-  const auto first = client.interface.request(now, client.key, {text_message, bytes_of("one?")}, client.out);
+  const auto first =
+      client.interface.request(now, client.key, {text_message, bytes_of("one?")}, client.out);
   client.say(std::string(2000, '.'));
-  const auto second = client.interface.request(now, client.key, {text_message, bytes_of("two?")}, client.out);
+  const auto second =
+      client.interface.request(now, client.key, {text_message, bytes_of("two?")}, client.out);
   server.take(client.flush_all());
   const std::vector<Received> asked = server.interface.inbox().items;
   ASSERT_EQ(server.told(Kind::request), 2);
@@ -48,7 +52,8 @@ TEST_F(MercuryInterface, RepliesAreMatchedToRequestsById) {
 }
 
 TEST_F(MercuryInterface, InactivityReportsADeadPeerAndFailsItsRequests) {
-  Pair watchful(with(ChannelOptions::external(), [](auto& options) { options.inactivity_timeout = 5s; }));
+  Pair watchful(
+      with(ChannelOptions::external(), [](auto& options) { options.inactivity_timeout = 5s; }));
   End& end = watchful.client;
   end.interface.request(now, end.key, {text_message, bytes_of("?")}, end.out);
   watchful.now = 4990ms;
@@ -61,7 +66,9 @@ TEST_F(MercuryInterface, InactivityReportsADeadPeerAndFailsItsRequests) {
 }
 
 TEST_F(MercuryInterface, ARequestOffAChannelTimesOut) {
-  client.interface.request_off_channel(now, server.interface.address(), {text_message, bytes_of("?"), Reliability::unreliable}, 3s, client.out);
+  client.interface.request_off_channel(now, server.interface.address(),
+                                       {text_message, bytes_of("?"), Reliability::unreliable}, 3s,
+                                       client.out);
   EXPECT_EQ(client.interface.next_wake(), 3s);
   now = 3s;
   client.tick();

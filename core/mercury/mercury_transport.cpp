@@ -20,8 +20,13 @@ MessageId id_for(std::size_t size) {
 
 }  // namespace
 
-MercuryTransport::MercuryTransport(ChannelOptions options, std::uint32_t channels, const Placement& placement)
-    : options_(options), channels_(channels), placement_(placement), hosts_(channels + 1), host_of_channel_(channels + 1) {
+MercuryTransport::MercuryTransport(ChannelOptions options, std::uint32_t channels,
+                                   const Placement& placement)
+    : options_(options),
+      channels_(channels),
+      placement_(placement),
+      hosts_(channels + 1),
+      host_of_channel_(channels + 1) {
   options_.tick = placement.tick;
   options_.auto_switch = channels > 0;
   hosts_[0] = std::make_unique<Interface>(placement.route.from, table_by_width(), options_);
@@ -39,10 +44,13 @@ SendResult MercuryTransport::send(Time now, const Message& message, Outbox& out)
   const std::uint32_t channel = channels_ > 0 ? std::max(message.channel, 1U) : 0;
   if (channel > channels_) return SendResult::refused;
   const std::uint32_t host = host_of_channel_[channel];
-  if (!hosts_[host]->send(now, key_of(channel), {id_for(message.bytes.size()), message.bytes, message.reliability}, out)) {
+  if (!hosts_[host]->send(now, key_of(channel),
+                          {id_for(message.bytes.size()), message.bytes, message.reliability},
+                          out)) {
     return SendResult::refused;
   }
-  if (message.reliability == Reliability::critical && std::ranges::count(awaiting_criticals_, channel) == 0) {
+  if (message.reliability == Reliability::critical &&
+      std::ranges::count(awaiting_criticals_, channel) == 0) {
     awaiting_criticals_.push_back(channel);
   }
   hand_up(host, out);
@@ -80,7 +88,8 @@ void MercuryTransport::command(Time now, const Command& command, Outbox& out) {
   } else if (command.kind == Command::Kind::reset && channel > 0) {
     host.reset(now, key_of(channel), command.serial, out);
     std::erase(awaiting_criticals_, channel);
-  } else if (command.kind == Command::Kind::offload && channel > 0 && placement_.role == Role::server) {
+  } else if (command.kind == Command::Kind::offload && channel > 0 &&
+             placement_.role == Role::server) {
     offload(now, command, out);
   }
   hand_up(host_of_channel_[channel], out);
@@ -117,15 +126,18 @@ void MercuryTransport::review_criticals(Outbox& out) {
   std::erase_if(awaiting_criticals_, [&](std::uint32_t index) {
     const Channel* channel = hosts_[host_of_channel_[index]]->find(key_of(index));
     if (channel == nullptr || channel->criticals_outstanding()) return false;
-    out.notify({.kind = Notice::Kind::criticals_arrived, .peer = placement_.peer, .channel = index});
+    out.notify(
+        {.kind = Notice::Kind::criticals_arrived, .peer = placement_.peer, .channel = index});
     return true;
   });
 }
 
 Promises MercuryTransport::promises() const {
-  // With a timeout below the RTT, a packet is piggybacked afresh on each one until it no longer fits.
+  // With a timeout below the RTT, a packet is piggybacked afresh on each one until it no longer
+  // fits.
   constexpr std::int64_t deepest_nesting = max_packet_size / piggyback_overhead;
-  const Duration longest_timer = std::max({2 * options_.first_rtt, options_.min_resend_delay, options_.resend_check, options_.send_interval});
+  const Duration longest_timer = std::max({2 * options_.first_rtt, options_.min_resend_delay,
+                                           options_.resend_check, options_.send_interval});
   Promises promises{.mtu = options_.mtu,
                     .window = options_.window,
                     .channels = channels_,

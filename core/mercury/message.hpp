@@ -34,7 +34,9 @@ class InterfaceTable {
     forms_[id] = form;
     return *this;
   }
-  [[nodiscard]] const std::optional<LengthForm>& operator[](MessageId id) const { return forms_[id]; }
+  [[nodiscard]] const std::optional<LengthForm>& operator[](MessageId id) const {
+    return forms_[id];
+  }
 
  private:
   std::array<std::optional<LengthForm>, 256> forms_{};
@@ -82,7 +84,9 @@ struct Inbox {
   std::vector<Received> items;
   ByteQueue bodies;
 
-  [[nodiscard]] Bytes body(const Received& item) const { return bodies.view(item.offset, item.size); }
+  [[nodiscard]] Bytes body(const Received& item) const {
+    return bodies.view(item.offset, item.size);
+  }
   void clear() {
     items.clear();
     bodies.clear();

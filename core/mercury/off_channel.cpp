@@ -2,7 +2,8 @@
 
 namespace squall::mercury {
 
-bool OffChannel::send(const Context& context, Address to, const OutMessage& message, LengthForm form) {
+bool OffChannel::send(const Context& context, Address to, const OutMessage& message,
+                      LengthForm form) {
   Bundle bundle(capacity_);
   const auto packets = bundle.packets_with(message, form);
   if (!packets || unacknowledged_.size() + *packets > max_packets) return false;
@@ -35,8 +36,10 @@ void OffChannel::tick(const Context& context, Inbox& inbox) {
   }
 }
 
-Outcome OffChannel::receive(const Context& context, const Packet& packet, const Recipient& recipient) {
-  constexpr std::uint16_t channel_flags = flag::piggybacks | flag::indexed | flag::cumulative_ack | flag::create_channel;
+Outcome OffChannel::receive(const Context& context, const Packet& packet,
+                            const Recipient& recipient) {
+  constexpr std::uint16_t channel_flags =
+      flag::piggybacks | flag::indexed | flag::cumulative_ack | flag::create_channel;
   if (packet.has(channel_flags)) return Outcome::corrupt;
   for (std::size_t i = 0; i < packet.ack_count(); ++i) {
     unacknowledged_.erase({recipient.from, packet.ack(i).value()});
@@ -61,7 +64,8 @@ Outcome OffChannel::receive(const Context& context, const Packet& packet, const 
   return reliable ? Outcome::next : Outcome::unreliable;
 }
 
-void OffChannel::assemble(const Context& context, const Packet& packet, const Recipient& recipient) {
+void OffChannel::assemble(const Context& context, const Packet& packet,
+                          const Recipient& recipient) {
   Reassembly reassembly;
   const auto add = [&](const Packet& part) {
     if (!reassembly.add(part, recipient)) ++context.statistics.malformed_bundles;

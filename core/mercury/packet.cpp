@@ -9,7 +9,8 @@ std::uint32_t xor_of_words(Bytes bytes) {
   std::uint64_t pairs = 0;
   std::size_t at = 0;
   for (; at + 8 <= bytes.size(); at += 8) pairs ^= load_le<std::uint64_t>(&bytes[at]);
-  for (unsigned shift = 0; at < bytes.size(); ++at, shift += 8) pairs ^= std::uint64_t{bytes[at]} << shift;
+  for (unsigned shift = 0; at < bytes.size(); ++at, shift += 8)
+    pairs ^= std::uint64_t{bytes[at]} << shift;
   return static_cast<std::uint32_t>(pairs ^ (pairs >> 32U));
 }
 
@@ -42,7 +43,8 @@ void read_fragment(ByteReader& reader, Packet& packet) {
   packet.fragment.last = read_number(reader);
   packet.fragment.first = read_number(reader);
   const std::uint32_t later_packets = packet.fragment.last - packet.fragment.first;
-  reader.require(packet.has(flag::number) && later_packets >= 1 && later_packets < max_bundle_packets &&
+  reader.require(packet.has(flag::number) && later_packets >= 1 &&
+                 later_packets < max_bundle_packets &&
                  packet.number - packet.fragment.first <= later_packets);
 }
 
@@ -132,7 +134,8 @@ bool unpack_piggybacks(const Packet& carrier, std::vector<Packet>& embedded) {
     ByteReader reader(piggybacks);
     read_piggybacks(reader, [&](Bytes bytes) {
       const auto packet = decode(bytes, Checksum::optional);
-      ok = ok && packet && (packet->flags | flag::piggybacks) == (embedded_flags | flag::piggybacks);
+      ok =
+          ok && packet && (packet->flags | flag::piggybacks) == (embedded_flags | flag::piggybacks);
       if (ok) embedded.push_back(*packet);
     });
   };
@@ -144,7 +147,8 @@ bool unpack_piggybacks(const Packet& carrier, std::vector<Packet>& embedded) {
 
 void add_piggyback(Buffer& piggybacks, Seq number, Bytes messages, Bytes nested) {
   const std::size_t start = piggybacks.size();
-  append_le<std::uint16_t>(piggybacks, nested.empty() ? embedded_flags : embedded_flags | flag::piggybacks);
+  append_le<std::uint16_t>(piggybacks,
+                           nested.empty() ? embedded_flags : embedded_flags | flag::piggybacks);
   append(piggybacks, messages);
   append_le(piggybacks, number.value());
   append(piggybacks, nested);

@@ -28,18 +28,21 @@ TEST(MercuryPacket, HasItsFootersInOrder) {
                       .version = 8,
                       .body = bytes_of("A"),
                       .acks = acks};
-  EXPECT_THAT(encoded(packet), ElementsAre(0xFD, 0x06, 'A', 4, 0, 0, 0, 6, 0, 0, 0, 2, 0, 5, 0, 0, 0, 9, 0, 0, 0, 1, 7, 0, 0, 0, 8, 0, 0, 0, 3, 0, 0, 0));
+  EXPECT_THAT(encoded(packet), ElementsAre(0xFD, 0x06, 'A', 4, 0, 0, 0, 6, 0, 0, 0, 2, 0, 5, 0, 0,
+                                           0, 9, 0, 0, 0, 1, 7, 0, 0, 0, 8, 0, 0, 0, 3, 0, 0, 0));
 }
 
 TEST(MercuryPacket, ChecksumIsTheXorOfItsWords) {
-  EXPECT_THAT(encoded({.flags = flag::checksum, .body = Buffer{1, 2, 4, 8, 16}}), ElementsAre(0, 1, 1, 2, 4, 8, 16, 4, 9, 17, 2));
+  EXPECT_THAT(encoded({.flags = flag::checksum, .body = Buffer{1, 2, 4, 8, 16}}),
+              ElementsAre(0, 1, 1, 2, 4, 8, 16, 4, 9, 17, 2));
 }
 
 TEST(MercuryPacket, TheLastPiggybackReadHasItsLengthInverted) {
   Buffer piggybacks;
   add_piggyback(piggybacks, Seq(1), bytes_of("A"), {});
   add_piggyback(piggybacks, Seq(2), bytes_of("B"), {});
-  EXPECT_THAT(piggybacks, ElementsAre(0x58, 0, 'A', 1, 0, 0, 0, 0xF8, 0xFF, 0x58, 0, 'B', 2, 0, 0, 0, 7, 0));
+  EXPECT_THAT(piggybacks,
+              ElementsAre(0x58, 0, 'A', 1, 0, 0, 0, 0xF8, 0xFF, 0x58, 0, 'B', 2, 0, 0, 0, 7, 0));
 }
 
 TEST(MercuryPacket, EachKindOfMalformedPacketIsCorrupt) {
@@ -52,15 +55,20 @@ TEST(MercuryPacket, EachKindOfMalformedPacketIsCorrupt) {
       {"number over 28 bits", {0x40, 0x00, 0, 0, 0, 0x10}},
       {"ACK over 28 bits", {0x04, 0x00, 0, 0, 0, 0x10, 1}},
       {"reliable without a number", {0x10, 0x00}},
-      {"one fragment", encoded({.flags = fragment, .number = Seq(3), .fragment = {Seq(3), Seq(3)}})},
-      {"outside its range", encoded({.flags = fragment, .number = Seq(5), .fragment = {Seq(3), Seq(4)}})}};
-  for (const auto& [what, bytes] : malformed) EXPECT_FALSE(decode(bytes, Checksum::optional)) << what;
-  EXPECT_TRUE(decode(encoded({.flags = fragment, .number = Seq(4), .fragment = {Seq(3), Seq(4)}}), Checksum::optional));
+      {"one fragment",
+       encoded({.flags = fragment, .number = Seq(3), .fragment = {Seq(3), Seq(3)}})},
+      {"outside its range",
+       encoded({.flags = fragment, .number = Seq(5), .fragment = {Seq(3), Seq(4)}})}};
+  for (const auto& [what, bytes] : malformed)
+    EXPECT_FALSE(decode(bytes, Checksum::optional)) << what;
+  EXPECT_TRUE(decode(encoded({.flags = fragment, .number = Seq(4), .fragment = {Seq(3), Seq(4)}}),
+                     Checksum::optional));
 }
 
 TEST(MercuryMessage, EveryLengthFormCarriesItsMessage) {
   Pair pair;
-  for (const MessageId id : std::array<MessageId, 5>{1, 2, 3, 4, fixed_message}) pair.client.say("abc", Reliability::reliable, id);
+  for (const MessageId id : std::array<MessageId, 5>{1, 2, 3, 4, fixed_message})
+    pair.client.say("abc", Reliability::reliable, id);
   const Datagram sent = pair.client.flush();
   EXPECT_EQ(sent.packet().body.size(), 5 * 4 + 1 + 2 + 3 + 4);
   pair.server.take(sent);

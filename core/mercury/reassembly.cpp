@@ -24,7 +24,8 @@ class RequestCursor {
 
 std::uint32_t read_length(ByteReader& reader, LengthForm form) {
   std::uint32_t length = form.fixed_size;
-  for (unsigned i = 0; i < form.width; ++i) length |= std::uint32_t{reader.first<std::uint8_t>()} << (8 * i);
+  for (unsigned i = 0; i < form.width; ++i)
+    length |= std::uint32_t{reader.first<std::uint8_t>()} << (8 * i);
   return length;
 }
 
@@ -73,7 +74,8 @@ bool hand_up(Bytes bundle, RequestCursor requests, const Recipient& to) {
 bool Reassembly::add(const Packet& packet, const Recipient& recipient) {
   if (!packet.has(flag::fragment)) {
     const RequestChain chain{0, packet.first_request};
-    return hand_up(packet.body, RequestCursor({&chain, packet.has(flag::requests) ? 1U : 0U}), recipient);
+    return hand_up(packet.body, RequestCursor({&chain, packet.has(flag::requests) ? 1U : 0U}),
+                   recipient);
   }
   if (packet.number == packet.fragment.first) {
     bytes_.clear();

@@ -83,7 +83,8 @@ void ReceiveWindow::transfer(StateCodec& codec) {
     if (slot.ack_owed) single_acks_.push_back(expected_ + i);
     Cargo& cargo = slot.cargo;
     if (!slot.present) continue;
-    codec.fields(cargo.body, cargo.flags, cargo.fragment.first, cargo.fragment.last, cargo.first_request);
+    codec.fields(cargo.body, cargo.flags, cargo.fragment.first, cargo.fragment.last,
+                 cargo.first_request);
   }
 }
 

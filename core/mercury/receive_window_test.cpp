@@ -72,7 +72,8 @@ TEST_F(MercuryAcks, ARegularEndWaitsForItsIntervalOrForPushAcks) {
 }
 
 TEST_F(MercuryAcks, AnIrregularEndSendsAndAcknowledgesAtOnce) {
-  Pair eager(with(ChannelOptions::external(), [](auto& options) { options.local_regular = options.remote_regular = false; }));
+  Pair eager(with(ChannelOptions::external(),
+                  [](auto& options) { options.local_regular = options.remote_regular = false; }));
   eager.client.say("a");
   eager.server.take(eager.client.output());
   eager.client.take(eager.server.output());
@@ -111,7 +112,9 @@ TEST_F(MercuryReceiving, ADuplicateIsAcknowledgedAgainButNotDelivered) {
 }
 
 TEST_F(MercuryReceiving, Trap1APacketOutOfWindowIsNotAcknowledged) {
-  Pair uneven(ChannelOptions::internal(), with(ChannelOptions::internal(), [](auto& options) { options.window = options.max_overflow = 1; }));
+  Pair uneven(ChannelOptions::internal(), with(ChannelOptions::internal(), [](auto& options) {
+                options.window = options.max_overflow = 1;
+              }));
   const Datagrams sent{uneven.client.send("a"), uneven.client.send("b"), uneven.client.send("c")};
   uneven.server.take({sent[1], sent[2]});
   EXPECT_EQ(uneven.server.count(Outcome::buffered), 1);
@@ -146,7 +149,8 @@ TEST_F(MercuryReceiving, APacketFromTheWrongSourceIsDropped) {
 
 TEST_F(MercuryReceiving, Trap6AnUnreliablePacketIsDeliveredOnlyIfNewer) {
   client.send("lost, and reliable");
-  const Datagrams sent{client.send("old", Reliability::unreliable), client.send("new", Reliability::unreliable)};
+  const Datagrams sent{client.send("old", Reliability::unreliable),
+                       client.send("new", Reliability::unreliable)};
   server.take({sent[1], sent[1], sent[0]});
   EXPECT_THAT(server.heard(), ElementsAre("new"));
   EXPECT_THAT(server.flush_all(), IsEmpty());
@@ -163,7 +167,8 @@ TEST_F(MercuryReceiving, AnIncompleteUnreliableBundleIsGivenUp) {
 }
 
 TEST_F(MercuryReceiving, Trap4ABundleMayStraddleTheWrap) {
-  Pair wrapping(with(ChannelOptions::external(), [](auto& options) { options.first_sequence = Seq(Seq::mask); }));
+  Pair wrapping(with(ChannelOptions::external(),
+                     [](auto& options) { options.first_sequence = Seq(Seq::mask); }));
   wrapping.client.say(std::string(4000, 'a'));
   const Datagrams sent = wrapping.client.flush_all();
   ASSERT_THAT(sent, SizeIs(3));

@@ -4,16 +4,18 @@ namespace squall::mercury {
 namespace {
 
 void transfer_cargo(StateCodec& codec, Cargo& cargo, std::size_t capacity) {
-  codec.fields(cargo.body, cargo.piggybacks, cargo.flags, cargo.first_request, cargo.has_reliable_request,
-               cargo.fragment.first, cargo.fragment.last);
-  constexpr std::uint16_t cargo_flags = flag::number | flag::reliable | flag::fragment | flag::create_channel;
+  codec.fields(cargo.body, cargo.piggybacks, cargo.flags, cargo.first_request,
+               cargo.has_reliable_request, cargo.fragment.first, cargo.fragment.last);
+  constexpr std::uint16_t cargo_flags =
+      flag::number | flag::reliable | flag::fragment | flag::create_channel;
   codec.require(cargo.size() <= capacity && (cargo.flags | cargo_flags) == cargo_flags);
 
   cargo.strippable.resize(codec.count(cargo.strippable.size(), capacity));
   std::uint16_t previous_end = 0;
   for (Cargo::Extent& extent : cargo.strippable) {
     codec.fields(extent.begin, extent.end);
-    codec.require(previous_end <= extent.begin && extent.begin <= extent.end && extent.end <= cargo.body.size());
+    codec.require(previous_end <= extent.begin && extent.begin <= extent.end &&
+                  extent.end <= cargo.body.size());
     previous_end = extent.end;
   }
 }
@@ -26,6 +28,12 @@ void SendWindow::push(Cargo& cargo) {
   std::swap(packet.cargo, cargo);
   packet.mark = number;
   packet.resent = packet.released = false;
+}
+
+bool SendWindow::can_replace(Seq number, std::size_t packets) const {
+  std::size_t freed = 0;
+  while (freed < on_wire_ && (packets_[freed].released || oldest_ + freed == number)) ++freed;
+  return has_numbers_for(packets) && packets_.size() - freed + packets <= window_;
 }
 
 Seq SendWindow::launch(Time now) {

@@ -6,6 +6,8 @@
 namespace squall::mercury {
 
 struct Unacknowledged {
+  [[nodiscard]] bool is_carrier() const { return !cargo.piggybacks.empty(); }
+
   Cargo cargo;
   Time last_sent{};
   Seq mark;  ///< An ACK later than this shows the packet to be lost.
@@ -18,7 +20,11 @@ struct Unacknowledged {
 class SendWindow {
  public:
   SendWindow(Seq first, std::uint32_t window, std::uint32_t max_overflow, Duration first_rtt)
-      : oldest_(first), highest_ack_(first.previous()), window_(window), max_overflow_(max_overflow), rtt_(first_rtt) {}
+      : oldest_(first),
+        highest_ack_(first.previous()),
+        window_(window),
+        max_overflow_(max_overflow),
+        rtt_(first_rtt) {}
 
   [[nodiscard]] bool empty() const { return packets_.empty(); }
   [[nodiscard]] Seq oldest() const { return oldest_; }
@@ -30,6 +36,8 @@ class SendWindow {
   [[nodiscard]] bool has_numbers_for(std::size_t packets) const {
     return packets_.size() + packets <= std::size_t{window_} + max_overflow_;
   }
+  /// Whether, with that packet released, so many more would go on the wire at once.
+  [[nodiscard]] bool can_replace(Seq number, std::size_t packets) const;
   [[nodiscard]] bool can_launch() const { return overflow() > 0 && on_wire_ < window_; }
   [[nodiscard]] Duration rtt() const { return rtt_; }
   [[nodiscard]] bool is_outstanding(Seq number) const {

@@ -15,7 +15,9 @@ using testing::SizeIs;
 inline constexpr MessageId text_message = 2;
 inline constexpr MessageId fixed_message = 9;
 
-inline Bytes bytes_of(std::string_view text) { return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()}; }
+inline Bytes bytes_of(std::string_view text) {
+  return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
+}
 
 /// Ids 1 to 4 have length fields of that width.
 inline std::shared_ptr<const InterfaceTable> story_table() {
@@ -26,7 +28,9 @@ inline std::shared_ptr<const InterfaceTable> story_table() {
 }
 
 struct Datagram {
-  [[nodiscard]] Packet packet() const { return decode(bytes, Checksum::optional).value_or(Packet()); }
+  [[nodiscard]] Packet packet() const {
+    return decode(bytes, Checksum::optional).value_or(Packet());
+  }
   [[nodiscard]] std::uint32_t number() const { return packet().number.value(); }
   [[nodiscard]] std::vector<std::uint32_t> single_acks() const {
     std::vector<std::uint32_t> acks(packet().ack_count());
@@ -38,7 +42,8 @@ struct Datagram {
     std::vector<Packet> embedded;
     unpack_piggybacks(packet(), embedded);
     std::vector<std::uint32_t> numbers(embedded.size());
-    std::ranges::transform(embedded, numbers.begin(), [](const Packet& each) { return each.number.value(); });
+    std::ranges::transform(embedded, numbers.begin(),
+                           [](const Packet& each) { return each.number.value(); });
     return numbers;
   }
 
@@ -50,12 +55,18 @@ using Datagrams = std::vector<Datagram>;
 
 class End {
  public:
-  End(const Time& clock, std::uint32_t host, const ChannelOptions& own_options, std::unique_ptr<Filter> filter = nullptr)
-      : options(own_options), interface({host, 1}, story_table(), own_options, std::move(filter)), now_(clock) {}
+  End(const Time& clock, std::uint32_t host, const ChannelOptions& own_options,
+      std::unique_ptr<Filter> filter = nullptr)
+      : options(own_options),
+        interface({host, 1}, story_table(), own_options, std::move(filter)),
+        now_(clock) {}
 
-  void open_to(const End& peer, std::uint32_t index = 0) { key = interface.open(now_, peer.interface.address(), index, options); }
+  void open_to(const End& peer, std::uint32_t index = 0) {
+    key = interface.open(now_, peer.interface.address(), index, options);
+  }
   /// Puts a message in the bundle.
-  bool say(std::string_view text, Reliability reliability = Reliability::reliable, MessageId id = text_message) {
+  bool say(std::string_view text, Reliability reliability = Reliability::reliable,
+           MessageId id = text_message) {
     return interface.send(now_, key, {id, bytes_of(text), reliability}, out);
   }
   Datagrams flush_all() {
@@ -76,14 +87,17 @@ class End {
     interface.tick(now_, out);
     return output();
   }
-  void take(const Datagram& datagram) { interface.receive(now_, datagram.route.from, datagram.bytes, out); }
+  void take(const Datagram& datagram) {
+    interface.receive(now_, datagram.route.from, datagram.bytes, out);
+  }
   void take(const Datagrams& datagrams) {
     for (const Datagram& datagram : datagrams) take(datagram);
   }
   /// What has been sent since the last look.
   Datagrams output() {
     Datagrams sent;
-    for (const auto& each : out.datagrams()) sent.push_back({each.route, {out.bytes(each).begin(), out.bytes(each).end()}, each.resend});
+    for (const auto& each : out.datagrams())
+      sent.push_back({each.route, {out.bytes(each).begin(), out.bytes(each).end()}, each.resend});
     out.clear();
     return sent;
   }
@@ -96,8 +110,12 @@ class End {
     }
     return texts;
   }
-  [[nodiscard]] std::ptrdiff_t told(Received::Kind kind) { return std::ranges::count(interface.inbox().items, kind, &Received::kind); }
-  [[nodiscard]] std::uint64_t count(Outcome outcome) const { return interface.statistics()[outcome]; }
+  [[nodiscard]] std::ptrdiff_t told(Received::Kind kind) {
+    return std::ranges::count(interface.inbox().items, kind, &Received::kind);
+  }
+  [[nodiscard]] std::uint64_t count(Outcome outcome) const {
+    return interface.statistics()[outcome];
+  }
   [[nodiscard]] const Channel& channel() const { return *interface.find(key); }
 
   ChannelOptions options;
@@ -111,7 +129,8 @@ class End {
 
 /// A client and a server, with a channel between them.
 struct Pair {
-  explicit Pair(const ChannelOptions& options = ChannelOptions::external(), std::uint32_t index = 0) : Pair(options, options, index) {}
+  explicit Pair(const ChannelOptions& options = ChannelOptions::external(), std::uint32_t index = 0)
+      : Pair(options, options, index) {}
   Pair(const ChannelOptions& of_client, const ChannelOptions& of_server, std::uint32_t index = 0)
       : client(now, 1, of_client), server(now, 2, of_server) {
     client.open_to(server, index);
@@ -128,7 +147,8 @@ struct Pair {
   End server;
 };
 
-inline ChannelOptions with(ChannelOptions options, const std::function<void(ChannelOptions&)>& change) {
+inline ChannelOptions with(ChannelOptions options,
+                           const std::function<void(ChannelOptions&)>& change) {
   change(options);
   return options;
 }

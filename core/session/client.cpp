@@ -4,7 +4,8 @@ namespace squall::session {
 
 SendResult Client::send(Time now, const Message& message, Outbox& out) {
   if (!session_) return SendResult::not_ready;
-  const bool accepted = session_->send(context(now, out), MessageType::game, message.bytes, scratch_);
+  const bool accepted =
+      session_->send(context(now, out), MessageType::game, message.bytes, scratch_);
   return accepted ? SendResult::accepted : SendResult::refused;
 }
 
@@ -34,7 +35,8 @@ void Client::command(Time now, const Command& command, Outbox& out) {
 
 void Client::connect(Time now, Outbox& out) {
   const std::uint32_t attempt = attempts_++;
-  session_.emplace(options_.kcp.conv + attempt * conv_step, placement_.route, options_, placement_.tick, now);
+  session_.emplace(options_.kcp.conv + attempt * conv_step, placement_.route, options_,
+                   placement_.tick, now);
   session_->greet(context(now, out), {placement_.peer, attempt});
 }
 

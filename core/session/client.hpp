@@ -11,13 +11,16 @@ class Client final : public Transport {
   static constexpr std::uint32_t conv_step = 1U << 16U;
 
   /// The first session uses `options.kcp.conv`, which must differ between clients.
-  Client(const Options& options, const Placement& placement) : options_(options), placement_(placement) {}
+  Client(const Options& options, const Placement& placement)
+      : options_(options), placement_(placement) {}
 
   SendResult send(Time now, const Message& message, Outbox& out) override;
   void receive(Time now, const Route& route, Bytes datagram, Outbox& out) override;
   void tick(Time now, Outbox& out) override;
   void command(Time now, const Command& command, Outbox& out) override;
-  [[nodiscard]] Time next_wake() const override { return session_ ? session_->next_wake(options_) : 0ns; }
+  [[nodiscard]] Time next_wake() const override {
+    return session_ ? session_->next_wake(options_) : 0ns;
+  }
   [[nodiscard]] Promises promises() const override { return promises_of(options_); }
   [[nodiscard]] Counters counters() const override;
 

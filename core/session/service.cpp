@@ -17,7 +17,8 @@ bool Service::open(Time now, Peer id, std::uint32_t conv, Address to, Outbox& ou
 SendResult Service::send(Time now, const Message& message, Outbox& out) {
   const auto found = slot_of_peer_.find(message.peer);
   if (found == slot_of_peer_.end()) return SendResult::not_ready;
-  const bool accepted = slots_[found->second]->session.send(context(now, out), MessageType::game, message.bytes, scratch_);
+  const bool accepted = slots_[found->second]->session.send(context(now, out), MessageType::game,
+                                                            message.bytes, scratch_);
   review(found->second);
   return accepted ? SendResult::accepted : SendResult::refused;
 }
@@ -25,7 +26,8 @@ SendResult Service::send(Time now, const Message& message, Outbox& out) {
 std::size_t Service::broadcast(Time now, Bytes message, Outbox& out) {
   std::size_t count = 0;
   for (std::uint32_t slot = 0; slot < slots_.size(); ++slot) {
-    if (slots_[slot] && slots_[slot]->session.send(context(now, out), MessageType::game, message, scratch_)) {
+    if (slots_[slot] &&
+        slots_[slot]->session.send(context(now, out), MessageType::game, message, scratch_)) {
       review(slot);
       ++count;
     }
@@ -62,7 +64,8 @@ void Service::receive(Time now, const Route& route, Bytes datagram, Outbox& out)
   });
 }
 
-void Service::take_frame(const Context& context, Address from, std::uint32_t conv, Bytes kcp_bytes) {
+void Service::take_frame(const Context& context, Address from, std::uint32_t conv,
+                         Bytes kcp_bytes) {
   const auto found = slot_of_conv_.find(conv);
   if (found != slot_of_conv_.end() && slots_[found->second]->pending_order == 0) {
     slots_[found->second]->session.input(context, from, kcp_bytes);
@@ -74,14 +77,17 @@ void Service::take_frame(const Context& context, Address from, std::uint32_t con
   }
 }
 
-void Service::take_pending(const Context& context, Address from, std::uint32_t conv, Bytes kcp_bytes) {
+void Service::take_pending(const Context& context, Address from, std::uint32_t conv,
+                           Bytes kcp_bytes) {
   // A pending session has acknowledged nothing, so a true client resends whatever is dropped here.
   if (const auto found = slot_of_conv_.find(conv);
-      found != slot_of_conv_.end() && slots_[found->second]->pending_bytes > options_.max_pending_bytes) {
+      found != slot_of_conv_.end() &&
+      slots_[found->second]->pending_bytes > options_.max_pending_bytes) {
     remove(found->second);
   }
   if (!slot_of_conv_.contains(conv)) {
-    if (!pending_.empty() && pending_.size() >= options_.max_pending) remove(pending_.begin()->second);
+    if (!pending_.empty() && pending_.size() >= options_.max_pending)
+      remove(pending_.begin()->second);
     const std::uint32_t added = add(context.now, conv, from);
     slots_[added]->pending_order = ++pending_opened_;
     pending_.emplace(pending_opened_, added);
@@ -93,10 +99,18 @@ void Service::take_pending(const Context& context, Address from, std::uint32_t c
   review(slot);
 }
 
+/// Whether a later attempt has overtaken this hello. That is forgotten after a timeout, since a
+/// client that restarts counts from 0 again.
+bool Service::is_outdated(Time now, Hello hello) const {
+  if (const Session* present = find(hello.id)) return hello.attempt < present->hello().attempt;
+  const auto closed = last_closed_.find(hello.id);
+  return closed != last_closed_.end() && hello.attempt < closed->second.attempt &&
+         now < closed->second.heard + options_.timeout;
+}
+
 void Service::judge(const Context& context, std::uint32_t slot, Hello hello) {
   Slot& candidate = *slots_[slot];
-  const Session* present = find(hello.id);
-  if ((present != nullptr && hello.attempt < present->hello().attempt) || !admit_(hello.id)) {
+  if (is_outdated(context.now, hello) || !admit_(hello.id)) {
     candidate.session.reject(context);
     return;
   }
@@ -134,7 +148,8 @@ std::uint32_t Service::add(Time now, std::uint32_t conv, Address peer) {
   }
   const std::uint32_t slot = free_slots_.back();
   free_slots_.pop_back();
-  slots_[slot] = std::make_unique<Slot>(Slot{{conv, {placement_.route.from, peer}, options_, placement_.tick, now}});
+  slots_[slot] = std::make_unique<Slot>(
+      Slot{{conv, {placement_.route.from, peer}, options_, placement_.tick, now}});
   slot_of_conv_[conv] = slot;
   return slot;
 }
@@ -159,11 +174,15 @@ void Service::remove(std::uint32_t slot) {
     ++statistics_.pending_dropped;
     return;
   }
-  slot_of_peer_.erase(removed->session.hello().id);
+  const Hello hello = removed->session.hello();
+  slot_of_peer_.erase(hello.id);
   closed_convs_.insert(conv);
-  closed_order_.push_back(conv);
+  closed_order_.push_back({conv, hello.id});
+  last_closed_[hello.id] = {conv, hello.attempt, removed->session.last_heard()};
   if (closed_order_.size() > options_.remembered_convs) {
-    closed_convs_.erase(closed_order_.front());
+    const auto [oldest_conv, oldest_id] = closed_order_.front();
+    closed_convs_.erase(oldest_conv);
+    if (last_closed_.at(oldest_id).conv == oldest_conv) last_closed_.erase(oldest_id);
     closed_order_.pop_front();
   }
 }

@@ -45,10 +45,16 @@ class Service final : public Transport {
     std::size_t pending_bytes = 0;
     std::uint64_t pending_order = 0;  ///< 0 once it has been accepted.
   };
+  struct Closed {
+    std::uint32_t conv;
+    std::uint32_t attempt;
+    Time heard;
+  };
   Context context(Time now, Outbox& out) { return {now, out, options_, statistics_}; }
   std::uint32_t add(Time now, std::uint32_t conv, Address peer);
   void take_frame(const Context& context, Address from, std::uint32_t conv, Bytes kcp_bytes);
   void take_pending(const Context& context, Address from, std::uint32_t conv, Bytes kcp_bytes);
+  [[nodiscard]] bool is_outdated(Time now, Hello hello) const;
   void judge(const Context& context, std::uint32_t slot, Hello hello);
   void bind(const Context& context, std::uint32_t slot, Peer id);
   void review(std::uint32_t slot);
@@ -64,7 +70,8 @@ class Service final : public Transport {
   std::set<std::pair<std::uint64_t, std::uint32_t>> pending_;  ///< Oldest first.
   std::uint64_t pending_opened_ = 0;
   std::unordered_set<std::uint32_t> closed_convs_;
-  Ring<std::uint32_t> closed_order_;
+  Ring<std::pair<std::uint32_t, Peer>> closed_order_;
+  std::unordered_map<Peer, Closed> last_closed_;
   TimerQueue timers_;
   std::vector<std::uint32_t> due_;
   Buffer scratch_;

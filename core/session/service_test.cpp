@@ -131,6 +131,18 @@ TEST_F(Sessions, ALateDatagramDoesNotEnterTheNextSession) {
   EXPECT_THAT(game.heard, ElementsAre("new"));
 }
 
+TEST_F(Sessions, AnOvertakenHelloOpensNothingEvenAfterTheNewerSessionClosed) {
+  const auto overtaken = player.tick();
+  client.command(now, {.kind = Command::Kind::reconnect}, player.out);
+  player.output();
+  pass(100ms);
+  client.command(now, {.kind = Command::Kind::disconnect}, player.out);
+  pass(100ms);
+  game.take(overtaken);
+  game.output();
+  EXPECT_THAT(game.notices, ElementsAre(Kind::opened, Kind::closed));
+}
+
 TEST_F(Sessions, BroadcastAndRetuneReachLiveSessions) {
   pass(100ms);
   service.retune(now, player_id, {.nodelay = {-1, 500, -1, -1}});

@@ -13,7 +13,8 @@ kcp::Options framed_options(kcp::Options options, std::uint32_t conv) {
 }
 
 MessageType type_of(Bytes message) {
-  return MessageType{message.size() < type_size ? std::uint16_t{0} : load_be<std::uint16_t>(message.data())};
+  return MessageType{message.size() < type_size ? std::uint16_t{0}
+                                                : load_be<std::uint16_t>(message.data())};
 }
 
 }  // namespace
@@ -21,7 +22,8 @@ MessageType type_of(Bytes message) {
 Promises promises_of(const Options& options) {
   Promises promises = kcp::promises_of(options.kcp);
   promises.keepalive = true;
-  promises.timeout = options.liveness == Liveness::unacked ? options.unacked_limit : options.timeout;
+  promises.timeout =
+      options.liveness == Liveness::unacked ? options.unacked_limit : options.timeout;
   promises.patience += promises.timeout;
   return promises;
 }
@@ -43,7 +45,10 @@ Counters Statistics::counters() const {
 }
 
 Session::Session(std::uint32_t conv, Route route, const Options& options, Duration tick, Time now)
-    : conv_(conv), route_(route), last_heard_(now), driver_(framed_options(options.kcp, conv), tick) {}
+    : conv_(conv),
+      route_(route),
+      last_heard_(now),
+      driver_(framed_options(options.kcp, conv), tick) {}
 
 template <class Act>
 void Session::framed(const Context& context, Act act) {
@@ -117,7 +122,8 @@ bool Session::send(const Context& context, MessageType type, Bytes body, Buffer&
   store_be(scratch.data(), static_cast<std::uint16_t>(type));
   std::ranges::copy(body, scratch.begin() + type_size);
   bool accepted = false;
-  framed(context, [&](const kcp::Output& output) { accepted = driver_.send(context.now, scratch, output); });
+  framed(context,
+         [&](const kcp::Output& output) { accepted = driver_.send(context.now, scratch, output); });
   Statistics& statistics = context.statistics;
   if (accepted && body.size() > advised_message_size) ++statistics.large_messages;
   statistics.peak_send_queue = std::max<std::uint64_t>(statistics.peak_send_queue, kcp().waiting());

@@ -6,7 +6,15 @@
 namespace squall::session {
 
 /// Two big-endian bytes before each message. Types from `hello` up are reserved.
-enum class MessageType : std::uint16_t { game = 1, hello = 0xFF00, welcome, reject, ping, pong, close };
+enum class MessageType : std::uint16_t {
+  game = 1,
+  hello = 0xFF00,
+  welcome,
+  reject,
+  ping,
+  pong,
+  close
+};
 inline constexpr std::size_t type_size = 2;
 /// Larger messages work, but may be fragmented.
 inline constexpr std::size_t advised_message_size = 1200;
@@ -32,7 +40,8 @@ Promises promises_of(const Options& options);
 
 struct Hello {
   Peer id = 0;
-  std::uint32_t attempt = 0;  ///< Rises with each reconnect, so a late hello cannot oust a newer one.
+  std::uint32_t attempt =
+      0;  ///< Rises with each reconnect, so a late hello cannot oust a newer one.
 };
 
 struct Statistics {
@@ -92,6 +101,7 @@ class Session {
   [[nodiscard]] State state() const { return state_; }
   [[nodiscard]] std::uint32_t conv() const { return conv_; }
   [[nodiscard]] const Hello& hello() const { return hello_; }
+  [[nodiscard]] Time last_heard() const { return last_heard_; }
   [[nodiscard]] Address peer_address() const { return route_.to; }
   [[nodiscard]] const kcp::Kcp& kcp() const { return driver_.kcp(); }
 

@@ -48,8 +48,10 @@ std::uint32_t Cubic::acks_per_step(Time now, std::uint32_t acknowledged, Duratio
     plateau_ = std::max(last_maximum_, window);
     to_plateau_ms_ = time_to_cover(plateau_ - window);
   }
-  const std::int64_t target = plateau_ + cubic_offset((now - epoch_ + min_rtt) / 1ms - to_plateau_ms_);
-  auto needed = static_cast<std::uint32_t>(target > window ? window / (target - window) : std::int64_t{100} * window);
+  const std::int64_t target =
+      plateau_ + cubic_offset((now - epoch_ + min_rtt) / 1ms - to_plateau_ms_);
+  auto needed = static_cast<std::uint32_t>(target > window ? window / (target - window)
+                                                           : std::int64_t{100} * window);
   if (last_maximum_ == 0) needed = std::min(needed, 20U);
 
   const std::uint32_t reno_step = std::max(window * 15 / 8, 1U);

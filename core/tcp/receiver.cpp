@@ -14,7 +14,8 @@ constexpr Duration ack_delay = 40ms;
 void Receiver::take(Time now, const Segment& segment, Outbox& out) {
   const std::int64_t begin = unwrap(segment.sequence, expected_);
   const Range range{begin, begin + std::ssize(segment.data)};
-  if (begin <= acknowledged_ && wrapped_difference(segment.timestamp, echo_) >= 0) echo_ = segment.timestamp;
+  if (begin <= acknowledged_ && wrapped_difference(segment.timestamp, echo_) >= 0)
+    echo_ = segment.timestamp;
   if (segment.data.empty()) return;
 
   const bool in_sequence = begin == expected_ && held_.empty();
@@ -22,7 +23,8 @@ void Receiver::take(Time now, const Segment& segment, Outbox& out) {
   if (begin < expected_) duplicate_ = {begin, std::min(range.end, expected_)};
   if (begin <= expected_) {
     deliver(range, segment.data, out);
-    for (auto next = held_.begin(); next != held_.end() && next->first <= expected_; next = held_.erase(next)) {
+    for (auto next = held_.begin(); next != held_.end() && next->first <= expected_;
+         next = held_.erase(next)) {
       deliver({next->first, next->first + std::ssize(next->second)}, next->second, out);
     }
     std::erase_if(blocks_, [&](const Range& block) { return block.end <= expected_; });
@@ -72,10 +74,13 @@ void Receiver::acknowledge(Time now, Segment& segment) {
   segment.ack = static_cast<std::uint32_t>(expected_);
   segment.echo = echo_;
   const auto add = [&](const Range& range) {
-    segment.sacks[segment.sack_count++] = {static_cast<std::uint32_t>(range.begin), static_cast<std::uint32_t>(range.end)};
+    segment.sacks[segment.sack_count++] = {static_cast<std::uint32_t>(range.begin),
+                                           static_cast<std::uint32_t>(range.end)};
   };
   if (duplicate_) add(*duplicate_);
-  for (auto block = blocks_.rbegin(); block != blocks_.rend() && segment.sack_count < max_sack_blocks; ++block) add(*block);
+  for (auto block = blocks_.rbegin();
+       block != blocks_.rend() && segment.sack_count < max_sack_blocks; ++block)
+    add(*block);
   duplicate_.reset();
   acknowledged_ = expected_;
   ack_due_ = never;

@@ -6,12 +6,14 @@ void TcpTransport::take_ack(Time now, const Segment& segment) {
   const std::int64_t ack = unwrap(segment.ack, acknowledged_);
   if (ack < acknowledged_ || (ack == acknowledged_ && segment.sack_count == 0)) return;
   const bool advanced = ack > acknowledged_;
-  const bool duplicate_reported = segment.sack_count > 0 && unwrap(segment.sacks[0].end, ack) <= ack;
+  const bool duplicate_reported =
+      segment.sack_count > 0 && unwrap(segment.sacks[0].end, ack) <= ack;
 
   Progress progress;
   board_.acknowledge(now, ack, progress);
   for (std::size_t i = 0; i < segment.sack_count; ++i) {
-    board_.sack(now, unwrap(segment.sacks[i].begin, ack), unwrap(segment.sacks[i].end, ack), progress);
+    board_.sack(now, unwrap(segment.sacks[i].begin, ack), unwrap(segment.sacks[i].end, ack),
+                progress);
   }
   stream_.drop_front(static_cast<std::size_t>(ack - acknowledged_));
   acknowledged_ = ack;
@@ -19,19 +21,23 @@ void TcpTransport::take_ack(Time now, const Segment& segment) {
   finish_probe(segment, advanced, duplicate_reported);
   review_recovery(segment, progress, advanced);
 
-  if (advanced) arm_timer(now, true);
+  if (advanced) arm_timer(now, Restart::after_ack);
   const std::uint32_t lost_before = board_.lost() - board_.resends_out();
   if (progress.delivered > 0 && !board_.empty()) detect_losses(now);
   if (state_ == State::recovery) {
-    reduce_window(progress.delivered, advanced && board_.lost() - board_.resends_out() == lost_before);
-  } else if (advanced && (window_limited_ || (congestion_.window < congestion_.threshold && congestion_.window < 2 * peak_in_round_))) {
+    reduce_window(progress.delivered,
+                  advanced && board_.lost() - board_.resends_out() == lost_before);
+  } else if (advanced && (window_limited_ || (congestion_.window < congestion_.threshold &&
+                                              congestion_.window < 2 * peak_in_round_))) {
     congestion_.grow(now, progress.delivered, board_.min_rtt() == never ? 0ns : board_.min_rtt());
     window_stamp_ = now;
   }
 }
 
-void TcpTransport::sample_rtt(Time now, const Segment& segment, const Progress& progress, bool advanced) {
-  Time sent = progress.acked_resend ? progress.first_sacked : std::min(progress.first_original, progress.first_sacked);
+void TcpTransport::sample_rtt(Time now, const Segment& segment, const Progress& progress,
+                              bool advanced) {
+  Time sent = progress.acked_resend ? progress.first_sacked
+                                    : std::min(progress.first_original, progress.first_sacked);
   if (sent == never && advanced) {
     const auto age = wrapped_difference(static_cast<std::uint32_t>(now / 1ms), segment.echo);
     sent = now - std::max(age, 1) * 1ms;
@@ -54,13 +60,15 @@ void TcpTransport::finish_probe(const Segment& segment, bool advanced, bool dupl
   probe_end_.reset();
 }
 
-void TcpTransport::review_recovery(const Segment& segment, const Progress& progress, bool advanced) {
+void TcpTransport::review_recovery(const Segment& segment, const Progress& progress,
+                                   bool advanced) {
   if (state_ == State::open) return;
   const bool recovered = acknowledged_ >= board_.mark;
   const bool echo_predates_resend =
       !first_resend_stamp_ || wrapped_difference(segment.echo, *first_resend_stamp_) < 0;
-  const bool spurious = (advanced && echo_predates_resend && (recovered || state_ == State::loss)) ||
-                        (state_ == State::loss && frto_ && progress.original_before_mark);
+  const bool spurious =
+      (advanced && echo_predates_resend && (recovered || state_ == State::loss)) ||
+      (state_ == State::loss && frto_ && progress.original_before_mark);
   frto_waits_ = false;
   if (spurious) {
     congestion_.window = std::max(congestion_.window, prior_window_);
@@ -86,13 +94,12 @@ Duration TcpTransport::reorder_window() const {
 
 void TcpTransport::detect_losses(Time now) {
   if (const Time again = board_.detect_losses(now, reorder_window()); again != never) {
-    timer_ = Timer::reorder;
-    timer_due_ = now + round_up(again - now + 2ms, jiffy);
+    set_timer(Timer::reorder, now, again - now + 2ms);
   }
   if (state_ == State::open && board_.lost() > 0) {
     begin_reduction();
     state_ = State::recovery;
-    if (timer_ == Timer::probe) arm_timer(now, false);
+    if (timer_ == Timer::probe) arm_timer(now, Restart::timeout_only);
   }
 }
 
@@ -114,7 +121,8 @@ void TcpTransport::reduce_window(std::uint32_t delivered, bool safe_progress) {
   const std::int64_t room = threshold - board_.in_flight();
   std::int64_t allowed = 0;
   if (room < 0) {
-    allowed = (threshold * reduction_delivered_ + prior_window_ - 1) / prior_window_ - reduction_sent_;
+    allowed =
+        (threshold * reduction_delivered_ + prior_window_ - 1) / prior_window_ - reduction_sent_;
   } else {
     const std::int64_t owed = std::int64_t{reduction_delivered_} - reduction_sent_;
     allowed = std::min(room, std::max<std::int64_t>(owed, delivered) + (safe_progress ? 1 : 0));
@@ -143,8 +151,7 @@ void TcpTransport::on_probe_timer(Time now, Outbox& out) {
     if (probe_resent_) resend(now, board_.size() - 1, Resend::probe, out);
     probe_end_ = sent_;
   }
-  timer_ = Timer::timeout;
-  timer_due_ = now + rto_;
+  set_timer(Timer::timeout, now, rto_);
 }
 
 }  // namespace squall::tcp

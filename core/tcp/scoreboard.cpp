@@ -9,7 +9,8 @@ void Scoreboard::acknowledge(Time now, std::int64_t up_to, Progress& progress) {
     const Sent& segment = segments_.front();
     progress.acked_resend = progress.acked_resend || segment.ever_resent;
     if (!segment.sacked) {
-      if (!segment.ever_resent) progress.first_original = std::min(progress.first_original, segment.at);
+      if (!segment.ever_resent)
+        progress.first_original = std::min(progress.first_original, segment.at);
       note_delivery(now, segment, progress);
     }
     forget(segment);
@@ -19,14 +20,16 @@ void Scoreboard::acknowledge(Time now, std::int64_t up_to, Progress& progress) {
 
 void Scoreboard::sack(Time now, std::int64_t begin, std::int64_t end, Progress& progress) {
   // A block is repeated, a little longer, in ACK after ACK. Only its new part needs a look.
-  auto* known = std::ranges::find(recent_sacks_, begin, &std::pair<std::int64_t, std::int64_t>::first);
+  auto* known =
+      std::ranges::find(recent_sacks_, begin, &std::pair<std::int64_t, std::int64_t>::first);
   if (known == recent_sacks_.end()) {
     known = &recent_sacks_[next_recent_++ % recent_sacks_.size()];
     *known = {begin, begin};
   }
   const std::int64_t from = known->second;
   known->second = std::max(from, end);
-  std::size_t index = segments_.partition_point([&](const Sent& segment) { return segment.end <= from; });
+  std::size_t index =
+      segments_.partition_point([&](const Sent& segment) { return segment.end <= from; });
   for (; index < size() && segments_[index].end <= end; ++index) {
     Sent& segment = segments_[index];
     if (segment.sacked || segment.begin < begin) continue;
@@ -76,12 +79,14 @@ Time Scoreboard::detect_losses(Time now, Duration reorder_window) {
 void Scoreboard::mark_lost_on_timeout(Time now, Duration reorder_window) {
   for (std::size_t index = 0; index < size(); ++index) {
     Sent& segment = segments_[index];
-    if (!segment.sacked && (index == 0 || segment.at + newest_rtt_ + reorder_window <= now)) mark_lost(segment);
+    if (!segment.sacked && (index == 0 || segment.at + newest_rtt_ + reorder_window <= now))
+      mark_lost(segment);
   }
 }
 
 void Scoreboard::unmark_losses() {
-  for (std::size_t index = 0; index < size(); ++index) segments_[index].lost = segments_[index].resend_out = false;
+  for (std::size_t index = 0; index < size(); ++index)
+    segments_[index].lost = segments_[index].resend_out = false;
   lost_ = resends_out_ = 0;
 }
 

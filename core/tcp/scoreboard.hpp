@@ -17,10 +17,10 @@ struct Sent {
 
 /// What one ACK brought.
 struct Progress {
-  std::uint32_t delivered = 0;   ///< Segments newly acknowledged or SACKed.
-  Time first_original = never;   ///< When the first of those that was never resent was sent.
-  Time first_sacked = never;     ///< The same, among the SACKed.
-  bool acked_resend = false;     ///< The cumulative ACK covered a resent segment.
+  std::uint32_t delivered = 0;        ///< Segments newly acknowledged or SACKed.
+  Time first_original = never;        ///< When the first of those that was never resent was sent.
+  Time first_sacked = never;          ///< The same, among the SACKed.
+  bool acked_resend = false;          ///< The cumulative ACK covered a resent segment.
   bool original_before_mark = false;  ///< One never resent, from before `Scoreboard::mark`.
 };
 
@@ -39,7 +39,9 @@ class Scoreboard {
   [[nodiscard]] Duration min_rtt() const { return min_rtt_; }
   [[nodiscard]] bool has_seen_reordering() const { return reordering_; }
 
-  void add(std::int64_t begin, std::int64_t end, Time now) { segments_.push_back({begin, end, now}); }
+  void add(std::int64_t begin, std::int64_t end, Time now) {
+    segments_.push_back({begin, end, now});
+  }
   void acknowledge(Time now, std::int64_t up_to, Progress& progress);
   void sack(Time now, std::int64_t begin, std::int64_t end, Progress& progress);
   /// Marks what is overdue by `reorder_window`. Returns when to look again, or `never`.

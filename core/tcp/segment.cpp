@@ -20,7 +20,8 @@ std::uint16_t internet_sum(Bytes bytes, const Route& route) {
   for (const Bytes part : {Bytes(pseudo), bytes}) {
     std::size_t at = 0;
     for (; at + 4 <= part.size(); at += 4) sum += load_le<std::uint32_t>(&part[at]);
-    for (unsigned shift = 0; at < part.size(); ++at, shift += 8) sum += std::uint64_t{part[at]} << shift;
+    for (unsigned shift = 0; at < part.size(); ++at, shift += 8)
+      sum += std::uint64_t{part[at]} << shift;
   }
   while (sum > 0xFFFF) sum = (sum & 0xFFFFU) + (sum >> 16U);
   return static_cast<std::uint16_t>(sum);
@@ -48,7 +49,8 @@ void encode(const Segment& segment, const Route& route, Outbox& out) {
     store_be(at + 40 + 8 * i, segment.sacks[i].end);
   }
   std::copy(segment.data.begin(), segment.data.end(), at + headers);
-  store_le(at + 16, static_cast<std::uint16_t>(~internet_sum({at, headers + segment.data.size()}, route)));
+  store_le(at + 16,
+           static_cast<std::uint16_t>(~internet_sum({at, headers + segment.data.size()}, route)));
 }
 
 std::optional<Segment> decode(Bytes datagram) {
@@ -60,10 +62,13 @@ std::optional<Segment> decode(Bytes datagram) {
                   .window = load_be<std::uint16_t>(at + 14),
                   .timestamp = load_be<std::uint32_t>(at + 24),
                   .echo = load_be<std::uint32_t>(at + 28),
-                  .sack_count = static_cast<std::uint8_t>(headers > header_size ? (headers - header_size) / 8 : 0)};
-  if (headers > datagram.size() || headers != header_size + segment.options_size()) return std::nullopt;
+                  .sack_count = static_cast<std::uint8_t>(
+                      headers > header_size ? (headers - header_size) / 8 : 0)};
+  if (headers > datagram.size() || headers != header_size + segment.options_size())
+    return std::nullopt;
   for (std::size_t i = 0; i < segment.sack_count; ++i) {
-    segment.sacks[i] = {load_be<std::uint32_t>(at + 36 + 8 * i), load_be<std::uint32_t>(at + 40 + 8 * i)};
+    segment.sacks[i] = {load_be<std::uint32_t>(at + 36 + 8 * i),
+                        load_be<std::uint32_t>(at + 40 + 8 * i)};
   }
   segment.data = datagram.subspan(headers);
   return segment;

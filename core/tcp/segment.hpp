@@ -29,7 +29,9 @@ struct Segment {
   std::array<Block, max_sack_blocks> sacks{};
   Bytes data{};
 
-  [[nodiscard]] std::size_t options_size() const { return sack_count == 0 ? 0 : 4 + 8U * sack_count; }
+  [[nodiscard]] std::size_t options_size() const {
+    return sack_count == 0 ? 0 : 4 + 8U * sack_count;
+  }
 };
 
 /// Writes the segment to `out` as RFC 9293 lays it out, without posting it.

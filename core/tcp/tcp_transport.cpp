@@ -12,7 +12,8 @@ SendResult TcpTransport::send(Time now, const Message& message, Outbox& out) {
 
 void TcpTransport::receive(Time now, const Route& route, Bytes datagram, Outbox& out) {
   const auto segment = decode(datagram);
-  if (!segment || !has_valid_checksum(datagram, route) || unwrap(segment->ack, acknowledged_) > sent_) {
+  if (!segment || !has_valid_checksum(datagram, route) ||
+      unwrap(segment->ack, acknowledged_) > sent_) {
     ++bad_datagrams_;
     return;
   }
@@ -35,7 +36,7 @@ void TcpTransport::tick(Time now, Outbox& out) {
       detect_losses(now);
       if (state_ != before) reduce_window(1, false);
     }
-    if (timer_due_ == never) arm_timer(now, false);
+    if (timer_due_ == never) arm_timer(now, Restart::timeout_only);
   }
   push(now, out);
 }
@@ -46,13 +47,13 @@ void TcpTransport::push(Time now, Outbox& out) {
     index = board_.next_to_resend(index);
     if (index == board_.size()) break;
     resend(now, index, state_ == State::loss ? Resend::timeout : Resend::fast, out);
-    if (index == 0 && timer_ != Timer::reorder) arm_timer(now, false);
+    if (index == 0 && timer_ != Timer::reorder) set_timer(Timer::timeout, now, rto_);
   }
 
   bool sent_any = false;
   while (has_room() && send_new(now, out, false)) sent_any = true;
   if (sent_any || (unsent() > 0 && !has_room())) validate_window(now, !has_room());
-  if (sent_any && (timer_ != Timer::reorder || timer_due_ == never)) arm_timer(now, true);
+  if (sent_any) arm_timer(now, Restart::after_send);
   if (receiver_.ack_due() <= now) transmit(now, sent_, sent_, Resend::no, out);
 }
 
@@ -78,12 +79,15 @@ void TcpTransport::resend(Time now, std::size_t index, Resend why, Outbox& out) 
   transmit(now, segment.begin, segment.end, why, out);
 }
 
-void TcpTransport::transmit(Time now, std::int64_t begin, std::int64_t end, Resend why, Outbox& out) {
+void TcpTransport::transmit(Time now, std::int64_t begin, std::int64_t end, Resend why,
+                            Outbox& out) {
   Segment segment{.sequence = static_cast<std::uint32_t>(begin),
                   .timestamp = static_cast<std::uint32_t>(now / 1ms),
-                  .data = stream_.view(static_cast<std::size_t>(begin - acknowledged_), static_cast<std::size_t>(end - begin))};
+                  .data = stream_.view(static_cast<std::size_t>(begin - acknowledged_),
+                                       static_cast<std::size_t>(end - begin))};
   receiver_.acknowledge(now, segment);
-  while (header_size + segment.options_size() + segment.data.size() > options_.mtu) --segment.sack_count;
+  while (header_size + segment.options_size() + segment.data.size() > options_.mtu)
+    --segment.sack_count;
   if (end > begin) {
     last_sent_ = now;
     ++reduction_sent_;
@@ -116,7 +120,8 @@ void TcpTransport::validate_window(Time now, bool limited) {
     round_end_ = sent_;
   }
   window_used_ = std::max(window_used_, out);
-  if (!window_limited_ && (congestion_.window >= congestion_.threshold || congestion_.window >= 2 * peak_in_round_)) {
+  if (!window_limited_ &&
+      (congestion_.window >= congestion_.threshold || congestion_.window >= 2 * peak_in_round_)) {
     if (now - window_stamp_ < rto_) return;
     const std::uint32_t used = std::max(window_used_, Cubic::initial_window);
     if (state_ == State::open && used < congestion_.window) {
@@ -128,19 +133,38 @@ void TcpTransport::validate_window(Time now, bool limited) {
   window_used_ = 0;
 }
 
-void TcpTransport::arm_timer(Time now, bool may_probe) {
-  timer_ = Timer::timeout;
-  timer_due_ = board_.empty() ? never : std::max(board_[0].at + rto_, now + 1ns);
-  if (may_probe && !board_.empty() && state_ == State::open && board_.sacked() == 0) {
+void TcpTransport::arm_timer(Time now, Restart restart) {
+  if (board_.empty()) {
+    timer_due_ = never;
+    return;
+  }
+  // The timeout runs from the oldest segment only when it takes over from another timer.
+  const Duration left = std::max(board_[0].at + rto_ - now, 1ns);
+  const bool takes_over = timer_ != Timer::timeout;
+  if (restart != Restart::timeout_only && state_ == State::open && board_.sacked() == 0) {
     // A lone segment may be waiting for a delayed ACK.
-    const Duration wait = rtt_.smoothed() == 0ns ? 1s : 2 * rtt_.smoothed() + (board_.size() == 1 ? rto_floor : 2ms);
-    timer_ = Timer::probe;
-    timer_due_ = std::min(timer_due_, now + round_up(wait, jiffy));
+    const Duration wait =
+        rtt_.smoothed() == 0ns ? 1s : 2 * rtt_.smoothed() + (board_.size() == 1 ? rto_floor : 2ms);
+    set_timer(Timer::probe, now, std::min(wait, restart == Restart::after_ack ? rto_ : left));
+  } else if (restart != Restart::after_send || timer_ == Timer::probe || timer_due_ == never) {
+    set_timer(Timer::timeout, now, takes_over ? left : rto_);
   }
 }
 
+/// The kernel's timer wheel has 64 slots on each level, each level eight times as coarse.
+void TcpTransport::set_timer(Timer timer, Time now, Duration wait) {
+  wait = round_up(wait, jiffy);
+  Duration slot = jiffy;
+  while (wait >= 63 * slot) slot *= 8;
+  timer_ = timer;
+  timer_due_ = round_up(now + wait, slot);
+}
+
 Promises TcpTransport::promises() const {
-  return {.mtu = options_.mtu, .byte_stream = true, .detects_damage = true, .patience = 4 * rto_ceiling};
+  return {.mtu = options_.mtu,
+          .byte_stream = true,
+          .detects_damage = true,
+          .patience = 4 * rto_ceiling};
 }
 
 Counters TcpTransport::counters() const {

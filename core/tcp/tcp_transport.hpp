@@ -25,13 +25,16 @@ class TcpTransport final : public Transport {
   SendResult send(Time now, const Message& message, Outbox& out) override;
   void receive(Time now, const Route& route, Bytes datagram, Outbox& out) override;
   void tick(Time now, Outbox& out) override;
-  [[nodiscard]] Time next_wake() const override { return std::min(timer_due_, receiver_.ack_due()); }
+  [[nodiscard]] Time next_wake() const override {
+    return std::min(timer_due_, receiver_.ack_due());
+  }
   [[nodiscard]] Promises promises() const override;
   [[nodiscard]] Counters counters() const override;
 
  private:
   enum class State : std::uint8_t { open, recovery, loss };
   enum class Timer : std::uint8_t { timeout, probe, reorder };
+  enum class Restart : std::uint8_t { after_send, after_ack, timeout_only };
 
   // tcp_transport.cpp: putting segments on the wire.
   void push(Time now, Outbox& out);
@@ -40,9 +43,12 @@ class TcpTransport final : public Transport {
   void transmit(Time now, std::int64_t begin, std::int64_t end, Resend why, Outbox& out);
   void restart_after_idle(Time now);
   void validate_window(Time now, bool limited);
-  void arm_timer(Time now, bool may_probe);
+  void arm_timer(Time now, Restart restart);
+  void set_timer(Timer timer, Time now, Duration wait);
   [[nodiscard]] std::size_t mss() const;
-  [[nodiscard]] std::int64_t unsent() const { return acknowledged_ + static_cast<std::int64_t>(stream_.size()) - sent_; }
+  [[nodiscard]] std::int64_t unsent() const {
+    return acknowledged_ + static_cast<std::int64_t>(stream_.size()) - sent_;
+  }
   // recovery.cpp: what ACKs and timers do to the window.
   void take_ack(Time now, const Segment& segment);
   void sample_rtt(Time now, const Segment& segment, const Progress& progress, bool advanced);
@@ -73,7 +79,7 @@ class TcpTransport final : public Transport {
   Time last_sent_{};
   std::optional<std::int64_t> probe_end_;
   bool probe_resent_ = false;
-  bool frto_ = false;       ///< Still testing whether the timeout was spurious (RFC 5682).
+  bool frto_ = false;        ///< Still testing whether the timeout was spurious (RFC 5682).
   bool frto_waits_ = false;  ///< New data went out for that test, so resends wait for its ACK.
   std::uint32_t prior_window_ = 0;
   std::uint32_t prior_threshold_ = 0;

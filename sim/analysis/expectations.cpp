@@ -13,7 +13,8 @@ namespace {
 Json metrics_of(const reports::Cell& cell, const Scenario& scenario) {
   Json metrics = reports::describe(cell, scenario.deadlines);
   metrics["findings"] = {{"count", cell.findings.size()}};
-  for (const char* id : finding_ids()) metrics["findings"][id] = std::ranges::count(cell.findings, id, &reports::Finding::id);
+  for (const char* id : finding_ids())
+    metrics["findings"][id] = std::ranges::count(cell.findings, id, &reports::Finding::id);
   for (const char* property : property_names()) metrics["failed_runs"].emplace(property, 0);
   return metrics;
 }
@@ -28,7 +29,8 @@ Json possible_metrics(const CellPlan& plan) {
     for (reports::Group& group : cell.tally.groups) group.traffic.round_trip.record(0);
   }
   if (!plan.protocol().foreign) {
-    for (const Counter& counter : plan.protocol().make({})->counters()) cell.tally.counters[std::string(counter.name)] = 0;
+    for (const Counter& counter : plan.protocol().make({})->counters())
+      cell.tally.counters[std::string(counter.name)] = 0;
   }
   return metrics_of(cell, plan.scenario());
 }
@@ -36,30 +38,43 @@ Json possible_metrics(const CellPlan& plan) {
 void list_metrics(const Json& value, const std::string& path, std::vector<std::string>& paths) {
   if (value.is_number() || value.is_null()) paths.push_back(path);
   if (!value.is_structured()) return;
-  for (const auto& [key, item] : value.items()) list_metrics(item, join_path(path, value.is_array() ? item.value("name", key) : key), paths);
+  for (const auto& [key, item] : value.items())
+    list_metrics(item, join_path(path, value.is_array() ? item.value("name", key) : key), paths);
 }
 
-std::optional<double> read_bound(const Json& expectation, const char* key, const std::string& metric) {
+std::optional<double> read_bound(const Json& expectation, const char* key,
+                                 const std::string& metric) {
   if (!expectation.contains(key)) return std::nullopt;
   const Json& bound = expectation[key];
-  const bool is_share = metric.find("within.") != std::string::npos || metric.ends_with("survival") || metric.ends_with("utilization");
+  const bool is_share = metric.find("within.") != std::string::npos ||
+                        metric.ends_with("survival") || metric.ends_with("utilization");
   const auto quantity = bound.is_string() ? parse_quantity(bound.get<std::string>()) : std::nullopt;
   const auto is = [&](Dimension dimension) { return quantity && quantity->dimension == dimension; };
-  if (bound.is_number() && is_share && bound > 1) throw BadInput(fmt::format(R"({0}: {1} is more than 1; for {1} percent write "{1}%")", key, quote(bound)));
+  if (bound.is_number() && is_share && bound > 1)
+    throw BadInput(
+        fmt::format(R"({0}: {1} is more than 1; for {1} percent write "{1}%")", key, quote(bound)));
   if (bound.is_number()) return bound.get<double>();
   if (quantity && is(Dimension::share) && is_share) return quantity->value;
-  if (quantity && is(Dimension::duration) && metric.find("_ms") != std::string::npos) return quantity->value / 1e6;
-  if (quantity && is(Dimension::duration) && metric.ends_with("_seconds")) return quantity->value / 1e9;
-  if (quantity && is(Dimension::bit_rate) && metric.ends_with("kbit_per_second")) return quantity->value / 1e3;
-  throw BadInput(fmt::format("{}: {} does not suit {}; write a number, or a unit that the metric has", key, quote(bound), metric));
+  if (quantity && is(Dimension::duration) && metric.find("_ms") != std::string::npos)
+    return quantity->value / 1e6;
+  if (quantity && is(Dimension::duration) && metric.ends_with("_seconds"))
+    return quantity->value / 1e9;
+  if (quantity && is(Dimension::bit_rate) && metric.ends_with("kbit_per_second"))
+    return quantity->value / 1e3;
+  throw BadInput(
+      fmt::format("{}: {} does not suit {}; write a number, or a unit that the metric has", key,
+                  quote(bound), metric));
 }
 
 reports::Expectation read_expectation(const Json& document, const Json& written) {
   const std::string metric = written["metric"];
-  reports::Expectation expectation{lowercase(metric), read_bound(written, "min", lowercase(metric)), read_bound(written, "max", lowercase(metric))};
+  reports::Expectation expectation{lowercase(metric), read_bound(written, "min", lowercase(metric)),
+                                   read_bound(written, "max", lowercase(metric))};
   if (metric.starts_with("flows.") || metric.starts_with("groups.")) expectation.metric = metric;
-  if (!expectation.min && !expectation.max) throw BadInput(R"(min: is missing: an expectation needs a "min", a "max" or both)");
-  if (expectation.min && expectation.max && expectation.max < expectation.min) throw BadInput("max: is less than \"min\"");
+  if (!expectation.min && !expectation.max)
+    throw BadInput(R"(min: is missing: an expectation needs a "min", a "max" or both)");
+  if (expectation.min && expectation.max && expectation.max < expectation.min)
+    throw BadInput("max: is less than \"min\"");
   if (const std::string why = why_unmatched(document, written); !why.empty()) throw BadInput(why);
   return expectation;
 }
@@ -67,16 +82,23 @@ reports::Expectation read_expectation(const Json& document, const Json& written)
 }  // namespace
 
 std::string why_unmatched(const Json& document, const Json& expectation) {
-  if (!expectation.is_object() || !expectation.contains("where") || !expectation["where"].is_object()) return "";
+  if (!expectation.is_object() || !expectation.contains("where") ||
+      !expectation["where"].is_object())
+    return "";
   Json choices = document.value("sweep", Json::object());
   if (!choices.is_object()) return "";
   choices["transport"] = Json::array();
-  for (const Json& transport : document.value("transports", Json::array())) choices["transport"].push_back(transport_name(transport));
+  for (const Json& transport : document.value("transports", Json::array()))
+    choices["transport"].push_back(transport_name(transport));
   std::vector<std::string> keys;
   for (const auto& choice : choices.items()) keys.push_back(choice.key());
   for (const auto& [key, wanted] : expectation["where"].items()) {
-    if (!choices.contains(key)) return fmt::format("where.{}: is neither \"transport\" nor a swept key{}", key, suggest(key, keys));
-    if (std::ranges::none_of(choices[key], [&wanted = wanted](const Json& value) { return same_value(value, wanted); })) {
+    if (!choices.contains(key))
+      return fmt::format("where.{}: is neither \"transport\" nor a swept key{}", key,
+                         suggest(key, keys));
+    if (std::ranges::none_of(choices[key], [&wanted = wanted](const Json& value) {
+          return same_value(value, wanted);
+        })) {
       return fmt::format("where.{}: {} is not among {}", key, quote(wanted), quote(choices[key]));
     }
   }
@@ -90,28 +112,33 @@ void attach_expectations(const Json& document, std::vector<CellPlan>& cells) {
   std::map<std::size_t, Json> possible;
   for (const CellPlan& cell : cells) {
     Json& label = labels.emplace_back(Json{{"transport", cell.protocol().name}});
-    for (const reports::Setting& setting : cell.point->sweep) label[setting.key] = Json::parse(setting.json);
+    for (const reports::Setting& setting : cell.point->sweep)
+      label[setting.key] = Json::parse(setting.json);
     if (!possible.contains(cell.transport)) possible[cell.transport] = possible_metrics(cell);
   }
   for (std::size_t index = 0; index < written.size(); ++index) try {
-    const reports::Expectation expectation = read_expectation(document, written[index]);
-    const Json where = written[index].value("where", Json::object());
-    std::map<std::size_t, bool> checked;
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      bool applies = true;
-      for (const auto& [key, wanted] : where.items()) applies = applies && same_value(labels[i][key], wanted);
-      if (!applies) continue;
-      const Json& metrics = possible[cells[i].transport];
-      if (!std::exchange(checked[cells[i].transport], true) && reports::find_metric(metrics, expectation.metric) == nullptr) {
-        std::vector<std::string> paths;
-        list_metrics(metrics, "", paths);
-        throw BadInput(fmt::format("metric: {} has no {}{}", cells[i].protocol().name, quote(expectation.metric), suggest(expectation.metric, paths)));
+      const reports::Expectation expectation = read_expectation(document, written[index]);
+      const Json where = written[index].value("where", Json::object());
+      std::map<std::size_t, bool> checked;
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        bool applies = true;
+        for (const auto& [key, wanted] : where.items())
+          applies = applies && same_value(labels[i][key], wanted);
+        if (!applies) continue;
+        const Json& metrics = possible[cells[i].transport];
+        if (!std::exchange(checked[cells[i].transport], true) &&
+            reports::find_metric(metrics, expectation.metric) == nullptr) {
+          std::vector<std::string> paths;
+          list_metrics(metrics, "", paths);
+          throw BadInput(fmt::format("metric: {} has no {}{}", cells[i].protocol().name,
+                                     quote(expectation.metric),
+                                     suggest(expectation.metric, paths)));
+        }
+        cells[i].expectations.push_back(expectation);
       }
-      cells[i].expectations.push_back(expectation);
+    } catch (const BadInput& error) {
+      throw BadInput(fmt::format("expect.{}.{}", index, error.what()));
     }
-  } catch (const BadInput& error) {
-    throw BadInput(fmt::format("expect.{}.{}", index, error.what()));
-  }
 }
 
 void analyse(const CellPlan& plan, reports::Cell& cell) {
@@ -123,7 +150,8 @@ void analyse(const CellPlan& plan, reports::Cell& cell) {
     const Json* found = reports::find_metric(metrics, expectation.metric);
     if (found == nullptr || found->is_null()) continue;
     const double value = expectation.value.emplace(*found);
-    expectation.passed = value >= expectation.min.value_or(value) && value <= expectation.max.value_or(value);
+    expectation.passed =
+        value >= expectation.min.value_or(value) && value <= expectation.max.value_or(value);
   }
 }
 

@@ -11,8 +11,12 @@ using reports::percent;
 using reports::ratio;
 
 struct Evidence {
-  [[nodiscard]] std::uint64_t counter(const char* name) const { return tally.counters.contains(name) ? tally.counters.at(name) : 0; }
-  [[nodiscard]] double least_latency_ms() const { return tally.all.latency.total == 0 ? 0 : static_cast<double>(tally.all.latency.min) / 1e6; }
+  [[nodiscard]] std::uint64_t counter(const char* name) const {
+    return tally.counters.contains(name) ? tally.counters.at(name) : 0;
+  }
+  [[nodiscard]] double least_latency_ms() const {
+    return tally.all.latency.total == 0 ? 0 : static_cast<double>(tally.all.latency.min) / 1e6;
+  }
 
   const Scenario& scenario;
   const Protocol& protocol;
@@ -26,11 +30,15 @@ std::string no_delivery(const Evidence& seen) {
   std::vector<std::string> dead;
   for (std::size_t i = 0; i < tally.flows.size(); ++i) {
     const reports::Messages& messages = tally.flows[i].messages;
-    if (messages.sent > 0 && messages.delivered == 0) dead.push_back(fmt::format("none of the {} messages of {} arrived", messages.sent, seen.scenario.flows[i].name));
+    if (messages.sent > 0 && messages.delivered == 0)
+      dead.push_back(fmt::format("none of the {} messages of {} arrived", messages.sent,
+                                 seen.scenario.flows[i].name));
   }
   if (dead.empty()) return "";
-  return fmt::format("{} datagrams were sent and {} dropped, but {}. Check that the transport takes messages of that size and flushes them, and that they fit the path.",
-                     tally.wire.datagrams, tally.wire.dropped, fmt::join(dead, ", and "));
+  return fmt::format(
+      "{} datagrams were sent and {} dropped, but {}. Check that the transport takes messages of "
+      "that size and flushes them, and that they fit the path.",
+      tally.wire.datagrams, tally.wire.dropped, fmt::join(dead, ", and "));
 }
 
 std::string mtu_black_hole(const Evidence& seen) {
@@ -40,50 +48,69 @@ std::string mtu_black_hole(const Evidence& seen) {
   for (const Group& group : seen.scenario.groups) {
     for (const Path& path : group.link) {
       least = std::min(least, path.usual.mtu);
-      for (const Phase& phase : path.timeline) least = std::min(least, phase.patch.mtu.value_or(least));
+      for (const Phase& phase : path.timeline)
+        least = std::min(least, phase.patch.mtu.value_or(least));
       if (path.spells) least = std::min(least, path.spells->patch.mtu.value_or(least));
     }
   }
-  return fmt::format("{} of {} datagrams were larger than the path's MTU of {} and vanished, while small ones passed. Set the transport's mtu to {} or less.",
-                     wire.dropped_oversize, wire.datagrams, least, least - seen.protocol.headers);
+  return fmt::format(
+      "{} of {} datagrams were larger than the path's MTU of {} and vanished, while small ones "
+      "passed. Set the transport's mtu to {} or less.",
+      wire.dropped_oversize, wire.datagrams, least, least - seen.protocol.headers);
 }
 
 std::string send_queue_growing(const Evidence& seen) {
   const auto backlog = [&](std::size_t third) {
-    return ratio(seen.tally.slices[third * reports::Slice::count / 3 - 1].backlog, seen.tally.runs * seen.scenario.clients());
+    return ratio(seen.tally.slices[third * reports::Slice::count / 3 - 1].backlog,
+                 seen.tally.runs * seen.scenario.clients());
   };
   // What a second, and a few trips, would account for is not growth.
-  const double each_ms = ratio(seen.tally.all.messages.sent, seen.tally.runs * seen.scenario.clients()) / static_cast<double>(seen.scenario.duration / 1ms);
+  const double each_ms =
+      ratio(seen.tally.all.messages.sent, seen.tally.runs * seen.scenario.clients()) /
+      static_cast<double>(seen.scenario.duration / 1ms);
   const double harmless = std::max(10.0, each_ms * (1000 + 4 * seen.least_latency_ms()));
-  if (backlog(3) < harmless || backlog(3) < 1.2 * backlog(2) || backlog(2) <= 1.2 * backlog(1)) return "";
-  return fmt::format("A client's undelivered messages rose from {:.0f} to {:.0f} to {:.0f} over the run's thirds: more is offered than gets out. {}",
-                     backlog(1), backlog(2), backlog(3), seen.protocol.advice.queue);
+  if (backlog(3) < harmless || backlog(3) < 1.2 * backlog(2) || backlog(2) <= 1.2 * backlog(1))
+    return "";
+  return fmt::format(
+      "A client's undelivered messages rose from {:.0f} to {:.0f} to {:.0f} over the run's thirds: "
+      "more is offered than gets out. {}",
+      backlog(1), backlog(2), backlog(3), seen.protocol.advice.queue);
 }
 
 std::string slow_recovery(const Evidence& seen) {
   const Advice& advice = seen.protocol.advice;
   const reports::Wire& wire = seen.tally.wire;
   const reports::Histogram& latency = seen.tally.all.latency;
-  if (advice.recovery.empty() || wire.dropped == wire.dropped_oversize || wire.retransmits == 0 || latency.total == 0) return "";
+  if (advice.recovery.empty() || wire.dropped == wire.dropped_oversize || wire.retransmits == 0 ||
+      latency.total == 0)
+    return "";
   // The trip itself, and two round trips to repair a loss.
   const double brisk = 5 * seen.least_latency_ms();
-  const double allowed = static_cast<double>(std::max(2 * seen.scenario.deadlines.back().ns, advice.recovery_floor.count())) / 1e6;
+  const double allowed = static_cast<double>(std::max(2 * seen.scenario.deadlines.back().ns,
+                                                      advice.recovery_floor.count())) /
+                         1e6;
   if (latency.quantile(0.99) <= std::max(brisk, allowed)) return "";
-  return fmt::format("With {} of datagrams lost, p99 is {:.0f} ms on a path that takes {:.0f} ms. {}", percent(ratio(wire.dropped, wire.datagrams)),
-                     latency.quantile(0.99), seen.least_latency_ms(), advice.recovery);
+  return fmt::format(
+      "With {} of datagrams lost, p99 is {:.0f} ms on a path that takes {:.0f} ms. {}",
+      percent(ratio(wire.dropped, wire.datagrams)), latency.quantile(0.99), seen.least_latency_ms(),
+      advice.recovery);
 }
 
 std::string sessions_timing_out(const Evidence& seen) {
   const reports::Sessions sessions = seen.tally.sessions();
   if (sessions.survived == sessions.opened) return "";
-  return fmt::format("{} of {} sessions timed out. {}", sessions.opened - sessions.survived, sessions.opened, seen.protocol.advice.timeouts);
+  return fmt::format("{} of {} sessions timed out. {}", sessions.opened - sessions.survived,
+                     sessions.opened, seen.protocol.advice.timeouts);
 }
 
 std::string retransmission_storm(const Evidence& seen) {
   const reports::Egress& egress = seen.tally.egress;
   if (egress.storm_seconds == 0) return "";
-  return fmt::format("For {:.1f} s of each run the egress was at least 95% busy, with half or more of what it was offered being resends; it dropped {} datagrams. {}",
-                     ratio(egress.storm_seconds, seen.tally.runs), seen.tally.wire.dropped_egress, seen.protocol.advice.storm);
+  return fmt::format(
+      "For {:.1f} s of each run the egress was at least 95% busy, with half or more of what it was "
+      "offered being resends; it dropped {} datagrams. {}",
+      ratio(egress.storm_seconds, seen.tally.runs), seen.tally.wire.dropped_egress,
+      seen.protocol.advice.storm);
 }
 
 std::string spurious_retransmits(const Evidence& seen) {
@@ -92,42 +119,59 @@ std::string spurious_retransmits(const Evidence& seen) {
   const double lost = ratio(wire.dropped, wire.datagrams);
   // A lost ACK also causes a resend of what has arrived, so loss explains some.
   if (wire.spurious_retransmits < 10 * seen.tally.runs || wasted < 0.1 + 2 * lost) return "";
-  return fmt::format("{} of {} resends repeated data that had arrived or was on its way, adding {} to what was sent, with {} of datagrams lost. {}",
-                     wire.spurious_retransmits, wire.retransmits, percent(wasted), percent(lost), seen.protocol.advice.spurious);
+  return fmt::format(
+      "{} of {} resends repeated data that had arrived or was on its way, adding {} to what was "
+      "sent, with {} of datagrams lost. {}",
+      wire.spurious_retransmits, wire.retransmits, percent(wasted), percent(lost),
+      seen.protocol.advice.spurious);
 }
 
 std::string no_checksum(const Evidence& seen) {
   if (seen.counter("damage_unchecked") == 0) return "";
-  return fmt::format(R"({} damaged datagrams reached a transport that has no checksum, so it cannot keep its promises. Turn one on: "checksum": "crc32c".)",
-                     seen.counter("damage_unchecked"));
+  return fmt::format(
+      R"({} damaged datagrams reached a transport that has no checksum, so it cannot keep its promises. Turn one on: "checksum": "crc32c".)",
+      seen.counter("damage_unchecked"));
 }
 
 std::string messages_refused(const Evidence& seen) {
   const reports::Sessions sessions = seen.tally.sessions();
   const std::uint64_t refused = seen.counter("refused_while_open");
   if (refused == 0 || sessions.opened == 0) return "";
-  return fmt::format("{} messages were refused on open connections: too large for the transport, or with its queue full. They count as late.", refused);
+  return fmt::format(
+      "{} messages were refused on open connections: too large for the transport, or with its "
+      "queue full. They count as late.",
+      refused);
 }
 
 std::string overflow_warning(const Evidence& seen) {
   if (seen.counter("overflow_warnings") == 0) return "";
-  return fmt::format("Packets waiting beyond the window reached half of max_overflow {} times, with a peak of {}. At the limit, sends are refused. Raise window.",
-                     seen.counter("overflow_warnings"), seen.counter("peak_overflow"));
+  return fmt::format(
+      "Packets waiting beyond the window reached half of max_overflow {} times, with a peak of {}. "
+      "At the limit, sends are refused. Raise window.",
+      seen.counter("overflow_warnings"), seen.counter("peak_overflow"));
 }
 
 std::string large_messages(const Evidence& seen) {
   if (seen.counter("large_messages") == 0) return "";
-  return fmt::format("{} messages were over 1200 bytes. They may fragment, and then wait for every piece. Split them.", seen.counter("large_messages"));
+  return fmt::format(
+      "{} messages were over 1200 bytes. They may fragment, and then wait for every piece. Split "
+      "them.",
+      seen.counter("large_messages"));
 }
 
 std::string dead_link(const Evidence& seen) {
   if (seen.counter("dead_links") == 0) return "";
-  return fmt::format("{} ends sent one segment dead_link times. KCP only sets a flag and carries on; a game that checks the flag would disconnect.", seen.counter("dead_links"));
+  return fmt::format(
+      "{} ends sent one segment dead_link times. KCP only sets a flag and carries on; a game that "
+      "checks the flag would disconnect.",
+      seen.counter("dead_links"));
 }
 
 std::string event_ignored(const Evidence& seen) {
   for (const Event& event : seen.scenario.events) {
-    if (!seen.protocol.supports(event.command.kind)) return fmt::format("This transport cannot \"{}\", so it ran without that event.", name_of(event.command.kind));
+    if (!seen.protocol.supports(event.command.kind))
+      return fmt::format("This transport cannot \"{}\", so it ran without that event.",
+                         name_of(event.command.kind));
   }
   return "";
 }
@@ -153,7 +197,8 @@ constexpr std::array<std::pair<const char*, std::string (*)(const Evidence&)>, 1
 std::vector<reports::Finding> diagnose(const CellPlan& plan, const reports::Cell& cell) {
   std::vector<reports::Finding> findings;
   for (const auto& [id, rule] : rules) {
-    if (std::string detail = rule({plan.scenario(), plan.protocol(), cell.tally}); !detail.empty()) findings.push_back({id, std::move(detail)});
+    if (std::string detail = rule({plan.scenario(), plan.protocol(), cell.tally}); !detail.empty())
+      findings.push_back({id, std::move(detail)});
   }
   findings.insert(findings.end(), plan.protocol().warnings.begin(), plan.protocol().warnings.end());
   return findings;
@@ -161,7 +206,8 @@ std::vector<reports::Finding> diagnose(const CellPlan& plan, const reports::Cell
 
 std::span<const char* const> finding_ids() {
   static const auto ids = [] {
-    std::vector<const char*> all{"receive-window-raised", "interval-clamped", "interval-below-tick", "heartbeat-too-slow"};
+    std::vector<const char*> all{"receive-window-raised", "interval-clamped", "interval-below-tick",
+                                 "heartbeat-too-slow"};
     for (const auto& rule : rules) all.push_back(rule.first);
     return all;
   }();
@@ -169,7 +215,8 @@ std::span<const char* const> finding_ids() {
 }
 
 std::span<const char* const> property_names() {
-  static constexpr std::array names{"delivery", "once", "order", "integrity", "mtu", "window", "quiescence", "crash", "hang", "determinism"};
+  static constexpr std::array names{"delivery", "once",       "order", "integrity", "mtu",
+                                    "window",   "quiescence", "crash", "hang",      "determinism"};
   return names;
 }
 

@@ -7,7 +7,8 @@
 namespace squall::sim {
 
 /// One run. A plug-in's is made twice, in child processes, to see that it repeats.
-reports::Tally run_once(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed, const Hooks& hooks = {});
+reports::Tally run_once(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
+                        const Hooks& hooks = {});
 
 struct Batch {
   unsigned jobs = 1;
@@ -15,7 +16,8 @@ struct Batch {
   Observer observer{};
   /// Told, from any thread, the share of the work that is done.
   std::function<void(double)> progress{};
-  std::function<reports::Tally(const Scenario&, const Protocol&, std::uint64_t, const Hooks&)> run = run_once;
+  std::function<reports::Tally(const Scenario&, const Protocol&, std::uint64_t, const Hooks&)> run =
+      run_once;
 };
 
 /// If interrupted, returns the finished cells, marked partial.

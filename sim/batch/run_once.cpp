@@ -28,7 +28,8 @@ std::string_view replay_happenings(std::string_view output, const Observer& obse
   return output;
 }
 
-reports::Tally run_in_child(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed, const Observer& observer) {
+reports::Tally run_in_child(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
+                            const Observer& observer) {
   const Isolated child = isolate([&](const ChildWriter& write) {
     Hooks hooks;
     if (observer) hooks.observer = [&](const Happening& happening) { write(encode(happening)); };
@@ -37,27 +38,34 @@ reports::Tally run_in_child(const Scenario& scenario, const Protocol& protocol, 
   const std::string_view rest = replay_happenings(child.output, observer);
   if (child.ending == Isolated::Ending::finished) return reports::tally_from_json(rest);
 
-  reports::Tally tally = reports::Tally::sized(scenario.deadlines.size(), scenario.flows.size(), scenario.groups.size());
+  reports::Tally tally = reports::Tally::sized(scenario.deadlines.size(), scenario.flows.size(),
+                                               scenario.groups.size());
   tally.runs = 1;
   const bool hung = child.ending == Isolated::Ending::hung;
   const Time time = std::min(Time(child.last_sign_of_life), never / 2);
   tally.add({hung ? "hang" : "crash", seed, time.count(),
-             hung ? fmt::format("plug-in {} did not return from a call within {} s", protocol.name, hang_limit.count())
+             hung ? fmt::format("plug-in {} did not return from a call within {} s", protocol.name,
+                                hang_limit.count())
                   : fmt::format("plug-in {} crashed, with {}", protocol.name, child.cause)});
   const std::string text = tally.violations[0].property + ": " + tally.violations[0].detail;
-  if (observer) observer({.kind = Happening::Kind::violation, .time = time, .bytes = bytes_of(text)});
+  if (observer)
+    observer({.kind = Happening::Kind::violation, .time = time, .bytes = bytes_of(text)});
   return tally;
 }
 
 }  // namespace
 
-reports::Tally run_once(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed, const Hooks& hooks) {
+reports::Tally run_once(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
+                        const Hooks& hooks) {
   if (!protocol.foreign) return Simulation(scenario, protocol, seed, hooks).run();
   reports::Tally tally = run_in_child(scenario, protocol, seed, hooks.observer);
-  const bool ended_early = tally.failed_runs.contains("crash") || tally.failed_runs.contains("hang");
+  const bool ended_early =
+      tally.failed_runs.contains("crash") || tally.failed_runs.contains("hang");
   if (!ended_early && run_in_child(scenario, protocol, seed, {}).digest != tally.digest) {
     tally.add({"determinism", seed, 0,
-               fmt::format("plug-in {} is not deterministic: two runs of this seed differ; look for a real clock, random numbers or uninitialised bytes", protocol.name)});
+               fmt::format("plug-in {} is not deterministic: two runs of this seed differ; look "
+                           "for a real clock, random numbers or uninitialised bytes",
+                           protocol.name)});
   }
   return tally;
 }

@@ -13,7 +13,8 @@ namespace {
 /// Covers what a result's scenario does not show, but shards must agree on.
 std::string fingerprint_of(const Study& study) {
   std::uint64_t files = 0;
-  for (const auto& [path, trace] : study.reading.traces) files += XXH3_64bits(trace->data(), trace->size() * sizeof trace->front());
+  for (const auto& [path, trace] : study.reading.traces)
+    files += XXH3_64bits(trace->data(), trace->size() * sizeof trace->front());
   for (const CellPlan& cell : study.cells) files += cell.protocol().fingerprint;
   return fmt::format("{}-{:016x}", SQUALL_VERSION, files);
 }
@@ -28,7 +29,9 @@ reports::Result run_study(const Study& study, const Batch& batch) {
 
   // Shard I of N takes every Nth run, so each gets its share of the costly cells.
   const reports::Shard shard = batch.shard.value_or(reports::Shard());
-  const auto own_runs_below = [&](std::uint64_t end) { return (end + shard.count - shard.index) / shard.count; };
+  const auto own_runs_below = [&](std::uint64_t end) {
+    return (end + shard.count - shard.index) / shard.count;
+  };
   const std::uint64_t count = own_runs_below(study.cells.size() * first.runs);
   std::mutex mutex;
   double done = 0;
@@ -45,9 +48,11 @@ reports::Result run_study(const Study& study, const Batch& batch) {
         batch.progress(done / static_cast<double>(count));
       };
     }
-    reports::Tally tally = batch.run(study.cells[cell].scenario(), study.cells[cell].protocol(), seed, hooks);
+    reports::Tally tally =
+        batch.run(study.cells[cell].scenario(), study.cells[cell].protocol(), seed, hooks);
     if (hooks.progress) hooks.progress(1);
-    for (reports::Violation& violation : tally.violations) violation.replay = study.replay_command(study.file_name, result.cells[cell], seed);
+    for (reports::Violation& violation : tally.violations)
+      violation.replay = study.replay_command(study.file_name, result.cells[cell], seed);
     const std::scoped_lock lock(mutex);
     result.cells[cell].tally.merge(tally);
     return true;
@@ -55,7 +60,9 @@ reports::Result run_study(const Study& study, const Batch& batch) {
 
   std::vector<reports::Cell> finished;
   for (std::size_t i = 0; i < study.cells.size(); ++i) {
-    if (result.cells[i].tally.runs < own_runs_below((i + 1) * first.runs) - own_runs_below(i * first.runs)) continue;
+    if (result.cells[i].tally.runs <
+        own_runs_below((i + 1) * first.runs) - own_runs_below(i * first.runs))
+      continue;
     if (!batch.shard) analyse(study.cells[i], result.cells[i]);
     finished.push_back(std::move(result.cells[i]));
   }

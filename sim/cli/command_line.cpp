@@ -18,7 +18,8 @@ class Parser {
         "  squall init && squall run scenario.json\n"
         "  squall run kcp-presets --set link.loss=5% --report report.html\n"
         "  squall hunt scenario.json --time 1min\n\n"
-        "Exit status: 0 all held; 1 a property or an expectation failed; 2 bad input; 130 interrupted.");
+        "Exit status: 0 all held; 1 a property or an expectation failed; 2 bad input; 130 "
+        "interrupted.");
     add_run();
     add_report();
     add_searches();
@@ -42,65 +43,108 @@ class Parser {
  private:
   using Command = ExitStatus (*)(const Arguments&);
 
-  CLI::App& add_command(const char* name, Command command, const char* summary, const std::string& examples) {
-    return *app_.add_subcommand(name, summary)->footer("Examples:\n" + examples)->callback([this, command] { command_ = command; });
+  CLI::App& add_command(const char* name, Command command, const char* summary,
+                        const std::string& examples) {
+    return *app_.add_subcommand(name, summary)
+                ->footer("Examples:\n" + examples)
+                ->callback([this, command] { command_ = command; });
   }
   void add_scenario(CLI::App& app) {
-    app.add_option("SCENARIO", arguments_.files, "A file, or the name of a bundled scenario")->required()->expected(1)->type_name("");
+    app.add_option("SCENARIO", arguments_.files, "A file, or the name of a bundled scenario")
+        ->required()
+        ->expected(1)
+        ->type_name("");
     add_settings(app);
     app.add_option("--seed", arguments_.seed, "The first run's seed")->type_name("N");
   }
   void add_settings(CLI::App& app) {
-    app.add_option("--set", arguments_.overrides.settings, "Change a key, by its dotted path; pins a swept one")->type_name("KEY=VALUE")->allow_extra_args(false);
+    app.add_option("--set", arguments_.overrides.settings,
+                   "Change a key, by its dotted path; pins a swept one")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
   }
   void add_selection(CLI::App& app) {
-    app.add_option("--transport", arguments_.overrides.transports, "Use only this transport")->type_name("NAME")->allow_extra_args(false);
-    app.add_option("--jobs", arguments_.jobs, "Threads; by default one for each core")->type_name("N")->check(CLI::Range(1, 1024).description(""));
+    app.add_option("--transport", arguments_.overrides.transports, "Use only this transport")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    app.add_option("--jobs", arguments_.jobs, "Threads; by default one for each core")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1024).description(""));
   }
-  void add_plugins(CLI::App& app) { app.add_flag("--allow-plugins", arguments_.overrides.allow_plugins, "Load the plug-ins that the scenario names"); }
-  void add_runs(CLI::App& app) { app.add_option("--runs", arguments_.runs, "Runs of each cell")->type_name("N"); }
-  void add_shard(CLI::App& app) { app.add_option("--shard", arguments_.shard, "Do part I of N, counting from 1")->type_name("I/N"); }
+  void add_plugins(CLI::App& app) {
+    app.add_flag("--allow-plugins", arguments_.overrides.allow_plugins,
+                 "Load the plug-ins that the scenario names");
+  }
+  void add_runs(CLI::App& app) {
+    app.add_option("--runs", arguments_.runs, "Runs of each cell")->type_name("N");
+  }
+  void add_shard(CLI::App& app) {
+    app.add_option("--shard", arguments_.shard, "Do part I of N, counting from 1")
+        ->type_name("I/N");
+  }
   void add_outputs(CLI::App& app) {
-    app.add_option("--json", arguments_.json, "Write the result; - is standard output")->type_name("FILE|-");
-    app.add_option("--report", arguments_.reports, "Write a .html, .md or .csv report")->type_name("FILE")->allow_extra_args(false);
-    app.add_option("--junit", arguments_.junit, "Write properties and expectations as JUnit XML")->type_name("FILE");
+    app.add_option("--json", arguments_.json, "Write the result; - is standard output")
+        ->type_name("FILE|-");
+    app.add_option("--report", arguments_.reports, "Write a .html, .md or .csv report")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+    app.add_option("--junit", arguments_.junit, "Write properties and expectations as JUnit XML")
+        ->type_name("FILE");
   }
 
   void add_run() {
-    CLI::App& app = add_command("run", run_scenario_command, "Run a scenario and show its results",
-                                "  squall run kcp-presets --json result.json --report report.html\n"
-                                "  squall run kcp-presets --transport turbo --set link.loss=5% --runs 1 --trace run.jsonl");
+    CLI::App& app = add_command(
+        "run", run_scenario_command, "Run a scenario and show its results",
+        "  squall run kcp-presets --json result.json --report report.html\n"
+        "  squall run kcp-presets --transport turbo --set link.loss=5% --runs 1 --trace run.jsonl");
     add_scenario(app);
     add_runs(app);
     add_selection(app);
     add_outputs(app);
-    app.add_option("--trace", arguments_.trace, "Write every event of one run as JSON Lines")->type_name("FILE");
-    app.add_option("--pcap", arguments_.pcap, "Write one run's datagrams as a capture")->type_name("FILE");
+    app.add_option("--trace", arguments_.trace, "Write every event of one run as JSON Lines")
+        ->type_name("FILE");
+    app.add_option("--pcap", arguments_.pcap, "Write one run's datagrams as a capture")
+        ->type_name("FILE");
     add_shard(app);
     add_plugins(app);
   }
 
   void add_report() {
-    CLI::App& app = add_command("report", report_command, "Show a result, merge shards, or compare with a baseline",
-                                "  squall report shard-*.json --json result.json\n  squall report new.json --baseline old.json");
-    app.add_option("RESULT", arguments_.files, "A result, or all the shards of one")->required()->type_name("");
+    CLI::App& app = add_command("report", report_command,
+                                "Show a result, merge shards, or compare with a baseline",
+                                "  squall report shard-*.json --json result.json\n  squall report "
+                                "new.json --baseline old.json");
+    app.add_option("RESULT", arguments_.files, "A result, or all the shards of one")
+        ->required()
+        ->type_name("");
     add_outputs(app);
-    app.add_option("--baseline", arguments_.baseline, "Show what changed beyond noise; exit 1 on a regression")->type_name("FILE");
+    app.add_option("--baseline", arguments_.baseline,
+                   "Show what changed beyond noise; exit 1 on a regression")
+        ->type_name("FILE");
   }
 
   void add_searches() {
-    CLI::App& hunt = add_command("hunt", hunt_command, "Search for a broken guarantee, and shrink it to a few packets",
-                                 "  squall hunt tcp-vs-udp --time 1min\n  squall hunt mine.json --allow-plugins --out failures");
+    CLI::App& hunt = add_command("hunt", hunt_command,
+                                 "Search for a broken guarantee, and shrink it to a few packets",
+                                 "  squall hunt tcp-vs-udp --time 1min\n  squall hunt mine.json "
+                                 "--allow-plugins --out failures");
     add_scenario(hunt);
-    hunt.add_option("--cases", arguments_.cases, "How many to try; without this or --time, 20000")->type_name("N")->check(CLI::Range(1.0, 1e15).description(""));
-    hunt.add_option("--time", arguments_.time, "Stop searching after this long")->type_name("DURATION");
-    hunt.add_option("--out", arguments_.out, "Where failing scenarios go; by default hunt")->type_name("DIR");
-    hunt.add_flag("--beyond-promises", arguments_.beyond_promises, "Also corrupt without a checksum, and black out past timeouts");
+    hunt.add_option("--cases", arguments_.cases, "How many to try; without this or --time, 20000")
+        ->type_name("N")
+        ->check(CLI::Range(1.0, 1e15).description(""));
+    hunt.add_option("--time", arguments_.time, "Stop searching after this long")
+        ->type_name("DURATION");
+    hunt.add_option("--out", arguments_.out, "Where failing scenarios go; by default hunt")
+        ->type_name("DIR");
+    hunt.add_flag("--beyond-promises", arguments_.beyond_promises,
+                  "Also corrupt without a checksum, and black out past timeouts");
     add_selection(hunt);
     add_shard(hunt);
     add_plugins(hunt);
 
-    CLI::App& tune = add_command("tune", tune_command, "Find the cheapest options that meet the scenario's expectations", "  squall tune tuning --report front.html");
+    CLI::App& tune = add_command("tune", tune_command,
+                                 "Find the cheapest options that meet the scenario's expectations",
+                                 "  squall tune tuning --report front.html");
     add_scenario(tune);
     add_runs(tune);
     add_selection(tune);
@@ -109,35 +153,58 @@ class Parser {
   }
 
   void add_real_network() {
-    CLI::App& live = add_command("live", live_command, "Run a scenario on real UDP sockets, in real time",
-                                 "  squall live live --set duration=10s\n  squall live live --transport turbo --connect 9000");
+    CLI::App& live =
+        add_command("live", live_command, "Run a scenario on real UDP sockets, in real time",
+                    "  squall live live --set duration=10s\n  squall live live --transport turbo "
+                    "--connect 9000");
     add_scenario(live);
     add_runs(live);
     add_selection(live);
     add_outputs(live);
-    auto* listen = live.add_option("--listen", arguments_.listen, "Run the server alone, and send every message back")->type_name("ADDR");
-    live.add_option("--connect", arguments_.peer, "Run one client alone, against a server that does so")->type_name("ADDR")->excludes(listen);
+    auto* listen = live.add_option("--listen", arguments_.listen,
+                                   "Run the server alone, and send every message back")
+                       ->type_name("ADDR");
+    live.add_option("--connect", arguments_.peer,
+                    "Run one client alone, against a server that does so")
+        ->type_name("ADDR")
+        ->excludes(listen);
 
-    CLI::App& proxy = add_command("proxy", proxy_command, "Put a scenario's link between real UDP clients and their server",
+    CLI::App& proxy = add_command("proxy", proxy_command,
+                                  "Put a scenario's link between real UDP clients and their server",
                                   "  squall proxy faults/loss --listen 9001 --to 9000");
     add_scenario(proxy);
-    proxy.add_option("--listen", arguments_.listen, "Where clients send: HOST:PORT, or a port on loopback")->type_name("ADDR")->required();
+    proxy
+        .add_option("--listen", arguments_.listen,
+                    "Where clients send: HOST:PORT, or a port on loopback")
+        ->type_name("ADDR")
+        ->required();
     proxy.add_option("--to", arguments_.peer, "The server")->type_name("ADDR")->required();
-    proxy.add_option("--pcap", arguments_.pcap, "Write what enters the link as a capture")->type_name("FILE");
+    proxy.add_option("--pcap", arguments_.pcap, "Write what enters the link as a capture")
+        ->type_name("FILE");
     proxy.add_option("--time", arguments_.time, "Stop after this long")->type_name("DURATION");
-    proxy.add_option("--max-clients", arguments_.max_clients, "By default 256")->type_name("N")->check(CLI::Range(1U, max_clients).description(""));
+    proxy.add_option("--max-clients", arguments_.max_clients, "By default 256")
+        ->type_name("N")
+        ->check(CLI::Range(1U, max_clients).description(""));
   }
 
   void add_small_commands() {
-    CLI::App& validate = add_command("validate", validate_command, "Check scenarios without running them", "  squall validate *.json");
-    validate.add_option("SCENARIO", arguments_.files, "Files, or names of bundled scenarios")->required()->type_name("");
+    CLI::App& validate =
+        add_command("validate", validate_command, "Check scenarios without running them",
+                    "  squall validate *.json");
+    validate.add_option("SCENARIO", arguments_.files, "Files, or names of bundled scenarios")
+        ->required()
+        ->type_name("");
     add_settings(validate);
     add_plugins(validate);
-    add_command("schema", schema_command, "Print the JSON Schema of scenarios", "  squall schema > scenario.schema.json")
+    add_command("schema", schema_command, "Print the JSON Schema of scenarios",
+                "  squall schema > scenario.schema.json")
         .add_flag("--markdown", arguments_.markdown, "Print the reference page instead");
-    add_command("list", list_command, "List transports, presets, link profiles and bundled scenarios", "  squall list");
+    add_command("list", list_command,
+                "List transports, presets, link profiles and bundled scenarios", "  squall list");
     add_command("init", init_command, "Write a starter scenario", "  squall init mine.json")
-        .add_option("FILE", arguments_.files, "By default scenario.json")->expected(0, 1)->type_name("");
+        .add_option("FILE", arguments_.files, "By default scenario.json")
+        ->expected(0, 1)
+        ->type_name("");
   }
 
   CLI::App app_{"Squall: a deterministic network simulator and reliable-UDP testbed.", "squall"};

@@ -6,7 +6,12 @@
 
 namespace squall::sim {
 
-enum ExitStatus : std::uint8_t { all_held = 0, something_failed = 1, bad_input = 2, was_interrupted = 130 };
+enum ExitStatus : std::uint8_t {
+  all_held = 0,
+  something_failed = 1,
+  bad_input = 2,
+  was_interrupted = 130
+};
 
 struct Arguments {
   std::vector<std::string> files;

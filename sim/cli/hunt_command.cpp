@@ -32,51 +32,71 @@ std::string tell_story(const Scenario& scenario) {
   constexpr std::ptrdiff_t head = 50;
   constexpr std::ptrdiff_t tail = 12;
   std::vector<std::string> lines;
-  run_once(scenario, scenario.protocols[0], scenario.seed, {.observer = write_story(lines, scenario, scenario.protocols[0])});
-  const auto broken = std::ranges::find_if(lines, [](const std::string& line) { return line.find("ms  ** BROKEN") != std::string::npos; });
+  run_once(scenario, scenario.protocols[0], scenario.seed,
+           {.observer = write_story(lines, scenario, scenario.protocols[0])});
+  const auto broken = std::ranges::find_if(lines, [](const std::string& line) {
+    return line.find("ms  ** BROKEN") != std::string::npos;
+  });
   if (broken != lines.end()) lines.erase(broken + 1, lines.end());
   if (const std::ptrdiff_t skipped = std::ssize(lines) - head - tail; skipped > 1) {
-    lines.insert(lines.erase(lines.begin() + head, lines.end() - tail), fmt::format("{:17}... {} more; --trace shows them all", "", skipped));
+    lines.insert(lines.erase(lines.begin() + head, lines.end() - tail),
+                 fmt::format("{:17}... {} more; --trace shows them all", "", skipped));
   }
   std::string story;
   for (const std::string& line : lines) story += reports::printable(line) + "\n";
   return story;
 }
 
-std::filesystem::path save_case(Json document, const std::string& stem, const Study& study, const std::filesystem::path& directory) {
+std::filesystem::path save_case(Json document, const std::string& stem, const Study& study,
+                                const std::filesystem::path& directory) {
   std::string name = stem;
-  std::ranges::replace_if(name, [](unsigned char each) { return std::isalnum(each) == 0 && each != '-'; }, '_');
+  std::ranges::replace_if(
+      name, [](unsigned char each) { return std::isalnum(each) == 0 && each != '-'; }, '_');
   std::error_code ignored;
   std::filesystem::create_directories(directory, ignored);
   if (Json& transport = document["transports"][0]; transport.contains("path")) {
-    transport["path"] = std::filesystem::proximate(study.reading.directory / transport["path"].get<std::string>(), directory).string();
+    transport["path"] =
+        std::filesystem::proximate(study.reading.directory / transport["path"].get<std::string>(),
+                                   directory)
+            .string();
   }
   const std::filesystem::path path = directory / (name + ".json");
   write_file(path, reports::pretty(document));
   return path;
 }
 
-void report_catch(const Quarry& quarry, std::uint64_t index, const Study& study, const Arguments& arguments) {
+void report_catch(const Quarry& quarry, std::uint64_t index, const Study& study,
+                  const Arguments& arguments) {
   const std::uint64_t seed = study.first().seed;
   const Json found = quarry.generate(seed, index);
   ProgressBar bar;
   std::uint64_t attempts = 0;
-  Json shrunk = shrink(quarry, found, [&] { bar.show(1, fmt::format("shrinking: {} attempts", ++attempts)); });
+  Json shrunk = shrink(quarry, found,
+                       [&] { bar.show(1, fmt::format("shrinking: {} attempts", ++attempts)); });
   bar.clear();
   // Only a transport that is not deterministic can fail to fail again.
-  const reports::Violation violation = quarry.attempt(shrunk).value_or(reports::Violation{"determinism", seed, 0, "the failure does not repeat"});
+  const reports::Violation violation = quarry.attempt(shrunk).value_or(
+      reports::Violation{"determinism", seed, 0, "the failure does not repeat"});
   const Scenario scenario = quarry.read(shrunk);
   std::size_t messages = 0;
   for (const Flow& flow : scenario.flows) messages += flow.listed.size();
-  const std::size_t faults = scenario.groups[0].link[up].script.size() + scenario.groups[0].link[down].script.size();
+  const std::size_t faults =
+      scenario.groups[0].link[up].script.size() + scenario.groups[0].link[down].script.size();
 
   if (scenario.events.empty()) shrunk.erase("events");
-  Json named{{"name", fmt::format("{} breaks {}", quarry.name().substr(0, 900), violation.property)}};
+  Json named{
+      {"name", fmt::format("{} breaks {}", quarry.name().substr(0, 900), violation.property)}};
   named.update(shrunk);
-  const auto path = save_case(named, fmt::format("{}-{}-seed{}-case{}", quarry.name().substr(0, 40), violation.property, seed, index), study, arguments.out);
-  say(arguments, fmt::format("{} breaks {} in case {}. Shrunk to: messages {}, faults {}, events {}.\n\n{}\n{}\nReplay: squall run {}{}\n\n",
-                             reports::printable(quarry.name()), violation.property, index, messages, faults, scenario.events.size(), tell_story(scenario),
-                             reports::printable(reports::explain(violation)), reports::printable(shell_word(path.string())),
+  const auto path = save_case(named,
+                              fmt::format("{}-{}-seed{}-case{}", quarry.name().substr(0, 40),
+                                          violation.property, seed, index),
+                              study, arguments.out);
+  say(arguments, fmt::format("{} breaks {} in case {}. Shrunk to: messages {}, faults {}, events "
+                             "{}.\n\n{}\n{}\nReplay: squall run {}{}\n\n",
+                             reports::printable(quarry.name()), violation.property, index, messages,
+                             faults, scenario.events.size(), tell_story(scenario),
+                             reports::printable(reports::explain(violation)),
+                             reports::printable(shell_word(path.string())),
                              scenario.protocols[0].foreign ? " --allow-plugins" : ""));
 }
 
@@ -91,10 +111,13 @@ ExitStatus hunt_command(const Arguments& arguments) {
 
   const std::vector<Quarry> quarries = quarries_of(study, arguments.beyond_promises);
   ProgressBar bar;
-  Hunt plan{study.first().seed, arguments.cases.value_or(arguments.time ? UINT64_MAX : usual_cases), jobs_of(arguments), shard_of(arguments).value_or(reports::Shard())};
+  Hunt plan{study.first().seed, arguments.cases.value_or(arguments.time ? UINT64_MAX : usual_cases),
+            jobs_of(arguments), shard_of(arguments).value_or(reports::Shard())};
   plan.keep_going = [&](std::uint64_t done) {
-    const double by_cases = static_cast<double>(done * plan.shard.count) / static_cast<double>(plan.cases);
-    bar.show(std::max(by_cases, std::chrono::duration<double>(bar.elapsed()) / time), fmt::format("{} cases", done));
+    const double by_cases =
+        static_cast<double>(done * plan.shard.count) / static_cast<double>(plan.cases);
+    bar.show(std::max(by_cases, std::chrono::duration<double>(bar.elapsed()) / time),
+             fmt::format("{} cases", done));
     return bar.elapsed() < time;
   };
   const Bag bag = hunt(quarries, plan);
@@ -106,15 +129,18 @@ ExitStatus hunt_command(const Arguments& arguments) {
     if (!index) {
       sound.push_back(reports::printable(quarries[i].name()));
     } else if (interrupted()) {
-      remark(fmt::format("{} fails case {}; --cases {} finds it again and shrinks it", quarries[i].name(), *index, *index + 1));
+      remark(fmt::format("{} fails case {}; --cases {} finds it again and shrinks it",
+                         quarries[i].name(), *index, *index + 1));
     } else {
       report_catch(quarries[i], *index, study, arguments);
     }
   }
   const bool found = sound.size() < quarries.size();
   // How many cases ran beside a failing one depends on the threads.
-  const std::string extent = found ? "" : fmt::format(" in {} cases from seed {}", bag.cases_run, plan.seed);
-  if (!sound.empty()) say(arguments, fmt::format("Nothing found in {}{}.\n", fmt::join(sound, ", "), extent));
+  const std::string extent =
+      found ? "" : fmt::format(" in {} cases from seed {}", bag.cases_run, plan.seed);
+  if (!sound.empty())
+    say(arguments, fmt::format("Nothing found in {}{}.\n", fmt::join(sound, ", "), extent));
   if (interrupted()) return was_interrupted;
   return found ? something_failed : all_held;
 }

@@ -12,13 +12,16 @@
 namespace squall::sim {
 
 std::filesystem::path bundled_scenarios() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/squall/scenarios";
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
+         "share/squall/scenarios";
 }
 
 std::filesystem::path find_scenario(const std::string& name) {
   std::error_code ignored;
-  if (std::filesystem::exists(name, ignored) && !std::filesystem::is_directory(name, ignored)) return name;
-  const std::filesystem::path bundled = bundled_scenarios() / (name.ends_with(".json") ? name : name + ".json");
+  if (std::filesystem::exists(name, ignored) && !std::filesystem::is_directory(name, ignored))
+    return name;
+  const std::filesystem::path bundled =
+      bundled_scenarios() / (name.ends_with(".json") ? name : name + ".json");
   return std::filesystem::exists(bundled, ignored) ? bundled : std::filesystem::path(name);
 }
 
@@ -45,9 +48,12 @@ std::optional<reports::Shard> shard_of(const Arguments& arguments) {
     return std::from_chars(digits.begin(), digits.end(), value).ptr == digits.end() ? value : 0;
   };
   const std::size_t slash = std::min(text.find('/'), text.size());
-  const reports::Shard shard{number(text.substr(0, slash)), number(text.substr(std::min(slash + 1, text.size())))};
+  const reports::Shard shard{number(text.substr(0, slash)),
+                             number(text.substr(std::min(slash + 1, text.size())))};
   if (shard.index < 1 || shard.index > shard.count || shard.count > max_shards) {
-    throw BadInput(fmt::format("--shard: \"{}\" is not I/N, with I from 1 to N and N up to {}, such as 2/8", text, max_shards));
+    throw BadInput(
+        fmt::format("--shard: \"{}\" is not I/N, with I from 1 to N and N up to {}, such as 2/8",
+                    text, max_shards));
   }
   return shard;
 }
@@ -68,14 +74,17 @@ void require_one_cell(const Study& study, const std::string& who, bool one_run) 
   const std::uint64_t runs = one_run ? first.scenario().runs : 1;
   if (study.cells.size() == 1 && runs == 1) return;
   std::string flags;
-  if (first.transport != study.cells.back().transport) flags += " --transport " + shell_word(first.protocol().name);
+  if (first.transport != study.cells.back().transport)
+    flags += " --transport " + shell_word(first.protocol().name);
   for (std::size_t i = 0; i < first.point->sweep.size(); ++i) {
     const reports::Setting& setting = first.point->sweep[i];
-    if (setting != study.cells.back().point->sweep[i]) flags += " --set " + shell_word(setting.key + "=" + setting.text());
+    if (setting != study.cells.back().point->sweep[i])
+      flags += " --set " + shell_word(setting.key + "=" + setting.text());
   }
   if (runs > 1) flags += fmt::format(" --seed {} --runs 1", first.scenario().seed);
-  throw BadInput(fmt::format("{}: {} needs {}one cell, but there are {}{}; pick one by adding, say,{}", study.file_name, who,
-                             one_run ? "one run of " : "", study.cells.size() * runs, one_run ? " runs" : "", flags));
+  throw BadInput(fmt::format(
+      "{}: {} needs {}one cell, but there are {}{}; pick one by adding, say,{}", study.file_name,
+      who, one_run ? "one run of " : "", study.cells.size() * runs, one_run ? " runs" : "", flags));
 }
 
 }  // namespace squall::sim

@@ -36,47 +36,65 @@ Study study_for_one_end(const Arguments& arguments) {
       if (document.contains(path.substr(0, path.find('.')))) document["sweep"][path] = values;
     }
   }
-  if (std::ranges::any_of(whole.first().flows, [](const Flow& flow) { return flow.direction == down || flow.reply > 0; })) {
+  if (std::ranges::any_of(whole.first().flows, [](const Flow& flow) {
+        return flow.direction == down || flow.reply > 0;
+      })) {
     unused.emplace_back("the server's flows and replies");
   }
-  Study study = read_study(std::move(document), whole.reading, {.transports = arguments.overrides.transports, .open_files = false});
+  Study study = read_study(std::move(document), whole.reading,
+                           {.transports = arguments.overrides.transports, .open_files = false});
   study.file_name = whole.file_name;
   require_one_cell(study, "one end alone", false);
-  if (!unused.empty()) remark(fmt::format("one end alone does not use: {}. For a link, put squall proxy in between", fmt::join(unused, ", ")));
+  if (!unused.empty())
+    remark(fmt::format("one end alone does not use: {}. For a link, put squall proxy in between",
+                       fmt::join(unused, ", ")));
   return study;
 }
 
 ExitStatus serve_echoes(const Arguments& arguments, const Study& study, Address local) {
   const CellPlan& plan = study.cells.front();
   reports::Cell cell = plan.blank();
-  cell.tally = run_echo_server(plan.scenario(), plan.protocol(), local, [](Address bound) { remark("echoing on " + to_string(bound)); });
-  write_outputs(arguments, {study.first().name, study.resolved, study.first().deadlines, {cell}, {}, interrupted(), {}});
+  cell.tally = run_echo_server(plan.scenario(), plan.protocol(), local,
+                               [](Address bound) { remark("echoing on " + to_string(bound)); });
+  write_outputs(
+      arguments,
+      {study.first().name, study.resolved, study.first().deadlines, {cell}, {}, interrupted(), {}});
   reports::Counts& counters = cell.tally.counters;
-  say(arguments, fmt::format("Echoed {} messages, {} bytes, for {} peers.\n", counters["echoed_messages"], counters["echoed_bytes"], counters["peers"]));
+  say(arguments,
+      fmt::format("Echoed {} messages, {} bytes, for {} peers.\n", counters["echoed_messages"],
+                  counters["echoed_bytes"], counters["peers"]));
   return interrupted() ? was_interrupted : all_held;
 }
 
 }  // namespace
 
 ExitStatus live_command(const Arguments& arguments) {
-  const Study study = arguments.listen || arguments.peer ? study_for_one_end(arguments) : load_named_study(arguments.files.at(0), arguments);
+  const Study study = arguments.listen || arguments.peer
+                          ? study_for_one_end(arguments)
+                          : load_named_study(arguments.files.at(0), arguments);
   std::uint32_t clients = 1;
   for (const CellPlan& cell : study.cells) {
-    if (cell.protocol().foreign) throw BadInput(study.file_name + ": transports: a plug-in runs only on the virtual clock");
+    if (cell.protocol().foreign)
+      throw BadInput(study.file_name + ": transports: a plug-in runs only on the virtual clock");
     clients = std::max(clients, cell.scenario().clients());
   }
-  if (clients > max_live_clients) throw BadInput(fmt::format("{}: clients: live runs take at most {}", study.file_name, max_live_clients));
+  if (clients > max_live_clients)
+    throw BadInput(
+        fmt::format("{}: clients: live runs take at most {}", study.file_name, max_live_clients));
   check_outputs(arguments, inputs_of(study, arguments.files[0]));
-  if (arguments.listen) return serve_echoes(arguments, study, address_of("--listen", *arguments.listen, true));
+  if (arguments.listen)
+    return serve_echoes(arguments, study, address_of("--listen", *arguments.listen, true));
 
   // Runs mostly sleep, so many go at once.
   constexpr unsigned most_at_once = 32;
   ProgressBar bar;
-  Batch batch{.jobs = arguments.jobs.value_or(std::min(most_at_once, max_live_clients / clients)), .progress = bar.callback(), .run = run_live};
+  Batch batch{.jobs = arguments.jobs.value_or(std::min(most_at_once, max_live_clients / clients)),
+              .progress = bar.callback(),
+              .run = run_live};
   if (arguments.peer) {
-    batch.run = [server = address_of("--connect", *arguments.peer, false)](const Scenario& scenario, const Protocol& protocol, std::uint64_t seed, const Hooks&) {
-      return run_echo_client(scenario, protocol, seed, server);
-    };
+    batch.run = [server = address_of("--connect", *arguments.peer, false)](
+                    const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
+                    const Hooks&) { return run_echo_client(scenario, protocol, seed, server); };
   }
   const reports::Result result = run_study(study, batch);
   bar.clear();
@@ -104,11 +122,16 @@ ExitStatus proxy_command(const Arguments& arguments) {
 
   const Duration time = time_of(arguments);
   std::optional<OutputFile> capture;
-  const ProxyOptions options{address_of("--listen", arguments.listen.value_or(""), true), address_of("--to", arguments.peer.value_or(""), false),
-                             arguments.max_clients, arguments.pcap ? &capture.emplace(*arguments.pcap).stream() : nullptr};
+  const ProxyOptions options{address_of("--listen", arguments.listen.value_or(""), true),
+                             address_of("--to", arguments.peer.value_or(""), false),
+                             arguments.max_clients,
+                             arguments.pcap ? &capture.emplace(*arguments.pcap).stream() : nullptr};
   Proxy proxy(study.first(), options);
-  remark(fmt::format("forwarding from {} to {}; Ctrl-C ends it", to_string(proxy.address()), to_string(options.to)));
-  proxy.run(time, [&] { remark(to_string(options.to) + " is unreachable: nothing listens there. Carrying on"); });
+  remark(fmt::format("forwarding from {} to {}; Ctrl-C ends it", to_string(proxy.address()),
+                     to_string(options.to)));
+  proxy.run(time, [&] {
+    remark(to_string(options.to) + " is unreachable: nothing listens there. Carrying on");
+  });
   if (capture) capture->commit();
   say(arguments, proxy.report());
   return interrupted() ? was_interrupted : all_held;

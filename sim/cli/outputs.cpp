@@ -13,7 +13,9 @@
 namespace squall::sim {
 namespace {
 
-std::string extension_of(const std::filesystem::path& path) { return lowercase(path.extension().string()); }
+std::string extension_of(const std::filesystem::path& path) {
+  return lowercase(path.extension().string());
+}
 
 std::vector<std::string> outputs_of(const Arguments& arguments) {
   std::vector<std::string> outputs = arguments.reports;
@@ -24,13 +26,15 @@ std::vector<std::string> outputs_of(const Arguments& arguments) {
 }
 
 /// A partial result must not take the place of a whole one.
-void write_result_file(std::filesystem::path path, const reports::Result& result, const std::string& content) {
+void write_result_file(std::filesystem::path path, const reports::Result& result,
+                       const std::string& content) {
   if (result.partial && std::filesystem::is_regular_file(path)) {
     remark(fmt::format("{} is left as it was", path.string()));
     path.replace_extension(".partial" + path.extension().string());
   }
   write_file(path, content);
-  if (result.partial && path != "-") remark(fmt::format("the finished cells are in {}", path.string()));
+  if (result.partial && path != "-")
+    remark(fmt::format("the finished cells are in {}", path.string()));
 }
 
 }  // namespace
@@ -38,16 +42,21 @@ void write_result_file(std::filesystem::path path, const reports::Result& result
 void check_outputs(const Arguments& arguments, const std::vector<std::filesystem::path>& inputs) {
   for (const std::string& report : arguments.reports) {
     const std::string extension = extension_of(report);
-    if (extension != ".html" && extension != ".md" && extension != ".csv") throw BadInput(fmt::format("--report {}: must end in .html, .md or .csv", report));
+    if (extension != ".html" && extension != ".md" && extension != ".csv")
+      throw BadInput(fmt::format("--report {}: must end in .html, .md or .csv", report));
   }
   std::error_code ignored;
   std::vector<std::filesystem::path> taken;
   for (const std::string& output : outputs_of(arguments)) {
     const OutputFile trial(output);
     if (output != "-" && std::filesystem::is_other(output, ignored)) continue;
-    const auto is_same = [&](const std::filesystem::path& input) { return std::filesystem::equivalent(input, output, ignored); };
-    if (std::ranges::any_of(inputs, is_same)) throw BadInput(output + ": is also an input, which writing it would destroy");
-    const auto place = std::filesystem::weakly_canonical(std::filesystem::absolute(output), ignored);
+    const auto is_same = [&](const std::filesystem::path& input) {
+      return std::filesystem::equivalent(input, output, ignored);
+    };
+    if (std::ranges::any_of(inputs, is_same))
+      throw BadInput(output + ": is also an input, which writing it would destroy");
+    const auto place =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(output), ignored);
     if (std::ranges::count(taken, place) > 0) throw BadInput(output + ": is given for two outputs");
     taken.push_back(place);
   }
@@ -59,12 +68,16 @@ std::vector<std::filesystem::path> inputs_of(const Study& study, const std::stri
   return inputs;
 }
 
-void write_outputs(const Arguments& arguments, const reports::Result& result, const std::string& json, const std::string& more_markdown) {
-  if (arguments.json) write_result_file(*arguments.json, result, json.empty() ? reports::to_json(result) : json);
+void write_outputs(const Arguments& arguments, const reports::Result& result,
+                   const std::string& json, const std::string& more_markdown) {
+  if (arguments.json)
+    write_result_file(*arguments.json, result, json.empty() ? reports::to_json(result) : json);
   if (arguments.junit) write_result_file(*arguments.junit, result, reports::to_junit(result));
   for (const std::string& report : arguments.reports) {
-    if (extension_of(report) == ".html") write_result_file(report, result, reports::to_html(result));
-    if (extension_of(report) == ".md") write_result_file(report, result, reports::to_markdown(result) + more_markdown);
+    if (extension_of(report) == ".html")
+      write_result_file(report, result, reports::to_html(result));
+    if (extension_of(report) == ".md")
+      write_result_file(report, result, reports::to_markdown(result) + more_markdown);
     if (extension_of(report) == ".csv") write_result_file(report, result, reports::to_csv(result));
   }
 }
@@ -79,7 +92,8 @@ ExitStatus conclude(const Arguments& arguments, const Study& study, const report
   // On the terminal, a replay command has the path as typed; files hold no directory.
   reports::Result shown = result;
   for (reports::Cell& cell : shown.cells) {
-    for (reports::Violation& violation : cell.tally.violations) violation.replay = study.replay_command(arguments.files.at(0), cell, violation.seed);
+    for (reports::Violation& violation : cell.tally.violations)
+      violation.replay = study.replay_command(arguments.files.at(0), cell, violation.seed);
   }
   write_outputs(arguments, result);
   say(arguments, reports::to_terminal(shown));
@@ -94,9 +108,11 @@ void ProgressBar::show(double share, const std::string& note) {
   if (isatty(STDERR_FILENO) == 0) return;
   shown_ = true;
   share = std::clamp(share, 0.0, 1.0);
-  const double seconds_left = std::chrono::duration<double>(elapsed()).count() * (1 - share) / std::max(share, 1e-4);
-  std::cerr << fmt::format("\r[{:<{}}] {:3.0f}%  {}\x1b[K", std::string(static_cast<std::size_t>(share * width), '#'), width, 100 * share,
-                           note.empty() ? fmt::format("about {:.0f} s left", seconds_left) : note);
+  const double seconds_left =
+      std::chrono::duration<double>(elapsed()).count() * (1 - share) / std::max(share, 1e-4);
+  std::cerr << fmt::format(
+      "\r[{:<{}}] {:3.0f}%  {}\x1b[K", std::string(static_cast<std::size_t>(share * width), '#'),
+      width, 100 * share, note.empty() ? fmt::format("about {:.0f} s left", seconds_left) : note);
 }
 
 void ProgressBar::clear() {

@@ -10,7 +10,8 @@ void check_outputs(const Arguments& arguments, const std::vector<std::filesystem
 std::vector<std::filesystem::path> inputs_of(const Study& study, const std::string& name);
 
 /// Writes the files asked for. `json` stands in for the result's own JSON, if it is not empty.
-void write_outputs(const Arguments& arguments, const reports::Result& result, const std::string& json = "", const std::string& more_markdown = "");
+void write_outputs(const Arguments& arguments, const reports::Result& result,
+                   const std::string& json = "", const std::string& more_markdown = "");
 /// To standard output, unless that is carrying a file.
 void say(const Arguments& arguments, const std::string& text);
 /// To standard error.

@@ -10,7 +10,9 @@ namespace {
 
 reports::Result load_result(const std::string& path) {
   constexpr std::size_t max_result_mib = 1024;
-  return blaming(path, [&] { return reports::result_from_json(parse_document(read_file(path, max_result_mib))); });
+  return blaming(path, [&] {
+    return reports::result_from_json(parse_document(read_file(path, max_result_mib)));
+  });
 }
 
 }  // namespace
@@ -29,11 +31,16 @@ ExitStatus report_command(const Arguments& arguments) {
     say(arguments, reports::to_terminal(result));
     return result.failed() ? something_failed : all_held;
   }
-  const reports::Result baseline = merge_shards({{*arguments.baseline, load_result(*arguments.baseline)}});
-  const reports::Changes changes = blaming(*arguments.baseline, [&] { return compare_with_baseline(result, baseline); });
+  const reports::Result baseline =
+      merge_shards({{*arguments.baseline, load_result(*arguments.baseline)}});
+  const reports::Changes changes =
+      blaming(*arguments.baseline, [&] { return compare_with_baseline(result, baseline); });
   const bool any = !changes.table.rows.empty();
-  write_outputs(arguments, result, "", "\n## " + changes.table.title + "\n\n" + (any ? to_markdown(changes.table) + "\n" : "") + changes.summary + "\n");
-  say(arguments, reports::to_terminal(result) + "\n" + changes.table.title + "\n" + (any ? to_text(changes.table) : "") + changes.summary + "\n");
+  write_outputs(arguments, result, "",
+                "\n## " + changes.table.title + "\n\n" +
+                    (any ? to_markdown(changes.table) + "\n" : "") + changes.summary + "\n");
+  say(arguments, reports::to_terminal(result) + "\n" + changes.table.title + "\n" +
+                     (any ? to_text(changes.table) : "") + changes.summary + "\n");
   return changes.regressions > 0 || result.failed() ? something_failed : all_held;
 }
 

@@ -9,7 +9,8 @@ ExitStatus run_scenario_command(const Arguments& arguments) {
   const Study study = load_named_study(arguments.files.at(0), arguments);
   const bool traced = arguments.trace || arguments.pcap;
   if (traced) require_one_cell(study, arguments.trace ? "--trace" : "--pcap", true);
-  if (arguments.shard && !arguments.json) throw BadInput("--shard: needs --json FILE, to keep the shard for squall report");
+  if (arguments.shard && !arguments.json)
+    throw BadInput("--shard: needs --json FILE, to keep the shard for squall report");
   check_outputs(arguments, inputs_of(study, arguments.files[0]));
 
   const CellPlan& first = study.cells.front();
@@ -17,14 +18,18 @@ ExitStatus run_scenario_command(const Arguments& arguments) {
   std::optional<OutputFile> capture;
   std::vector<reports::Rung> ladder;
   std::vector<Observer> observers{collect_ladder(ladder, first.protocol())};
-  if (arguments.trace) observers.push_back(write_json_lines(trace.emplace(*arguments.trace).stream(), first.scenario(), first.protocol()));
-  if (arguments.pcap) observers.push_back(write_capture(capture.emplace(*arguments.pcap).stream(), first.protocol()));
+  if (arguments.trace)
+    observers.push_back(write_json_lines(trace.emplace(*arguments.trace).stream(), first.scenario(),
+                                         first.protocol()));
+  if (arguments.pcap)
+    observers.push_back(write_capture(capture.emplace(*arguments.pcap).stream(), first.protocol()));
   const Observer tell_all = [&](const Happening& happening) {
     for (const Observer& observer : observers) observer(happening);
   };
 
   ProgressBar bar;
-  reports::Result result = run_study(study, {jobs_of(arguments), shard_of(arguments), traced ? tell_all : Observer(), bar.callback()});
+  reports::Result result = run_study(study, {jobs_of(arguments), shard_of(arguments),
+                                             traced ? tell_all : Observer(), bar.callback()});
   bar.clear();
   result.ladder = std::move(ladder);
   if (trace && !result.partial) trace->commit();

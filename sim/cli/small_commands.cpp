@@ -36,9 +36,12 @@ constexpr std::string_view starter = R"({
 std::string list_bundled() {
   std::set<std::string> names;
   std::error_code ignored;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(bundled_scenarios(), ignored)) {
-    const std::filesystem::path name = entry.path().lexically_relative(bundled_scenarios()).replace_extension();
-    if (entry.path().extension() == ".json" && !name.has_extension()) names.insert("  " + name.string() + "\n");
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(bundled_scenarios(), ignored)) {
+    const std::filesystem::path name =
+        entry.path().lexically_relative(bundled_scenarios()).replace_extension();
+    if (entry.path().extension() == ".json" && !name.has_extension())
+      names.insert("  " + name.string() + "\n");
   }
   return fmt::format("{}", fmt::join(names, ""));
 }
@@ -52,7 +55,8 @@ ExitStatus validate_command(const Arguments& arguments) {
   for (const std::string& file : arguments.files) {
     try {
       const Study study = load_named_study(file, own);
-      say(arguments, fmt::format("{}: valid; cells {}, runs of each {}\n", reports::printable(file), study.cells.size(), study.first().runs));
+      say(arguments, fmt::format("{}: valid; cells {}, runs of each {}\n", reports::printable(file),
+                                 study.cells.size(), study.first().runs));
     } catch (const BadInput& error) {
       remark(error.what());
       status = bad_input;
@@ -76,9 +80,11 @@ ExitStatus list_command(const Arguments& arguments) {
   for (const Profile& profile : profiles()) {
     const char* name = profile.name;
     const Json link = Json::parse(profile.link);
-    for (const auto& [key, value] : link.items()) links.rows.push_back({std::exchange(name, ""), key, value.dump()});
+    for (const auto& [key, value] : link.items())
+      links.rows.push_back({std::exchange(name, ""), key, value.dump()});
   }
-  say(arguments, fmt::format("Transports\n{}\nLink profiles. Their numbers are illustrative, not measured.\n{}\nBundled scenarios, which run by name\n{}",
+  say(arguments, fmt::format("Transports\n{}\nLink profiles. Their numbers are illustrative, not "
+                             "measured.\n{}\nBundled scenarios, which run by name\n{}",
                              to_text(types), to_text(links), list_bundled()));
   return all_held;
 }
@@ -87,7 +93,10 @@ ExitStatus init_command(const Arguments& arguments) {
   const std::string path = arguments.files.empty() ? "scenario.json" : arguments.files[0];
   if (std::filesystem::exists(path)) throw BadInput(path + ": already exists; give another name");
   write_file(path, starter);
-  if (path != "-") say(arguments, reports::printable(fmt::format("Wrote {}. Next: squall run {}", path, shell_word(path))) + "\n");
+  if (path != "-")
+    say(arguments,
+        reports::printable(fmt::format("Wrote {}. Next: squall run {}", path, shell_word(path))) +
+            "\n");
   return all_held;
 }
 

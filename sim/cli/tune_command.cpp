@@ -12,26 +12,44 @@ namespace squall::sim {
 namespace {
 
 reports::Table front_table(const Tuning& tuning) {
-  reports::Table table{"The front of latency against bandwidth", {{"", true}, {"kbit/s", true}, {"p99 ms", true}, {"goal"}, {"transport and options"}}};
+  reports::Table table{
+      "The front of latency against bandwidth",
+      {{"", true}, {"kbit/s", true}, {"p99 ms", true}, {"goal"}, {"transport and options"}}};
   for (const Candidate& each : tuning.front) {
-    table.rows.push_back({std::to_string(table.rows.size() + 1), fmt::format("{:.1f}", each.kbit_per_second), fmt::format("{:.1f}", each.p99_ms),
-                          each.meets_goal() ? "met" : "missed", each.label()});
+    table.rows.push_back(
+        {std::to_string(table.rows.size() + 1), fmt::format("{:.1f}", each.kbit_per_second),
+         fmt::format("{:.1f}", each.p99_ms), each.meets_goal() ? "met" : "missed", each.label()});
   }
   return table;
 }
 
 std::string headline(const Tuning& tuning) {
-  const std::string passed_over = tuning.unconfirmed == 0 ? "" : fmt::format(" ({} met it at first, but not on fresh seeds)", tuning.unconfirmed);
-  return tuning.met ? fmt::format("The cheapest of {} candidates that meets the goal{}, confirmed on fresh seeds:", tuning.tried, passed_over)
-                    : fmt::format("None of {} candidates meets the goal{}. The nearest, on fresh seeds:", tuning.tried, passed_over);
+  const std::string passed_over =
+      tuning.unconfirmed == 0
+          ? ""
+          : fmt::format(" ({} met it at first, but not on fresh seeds)", tuning.unconfirmed);
+  return tuning.met
+             ? fmt::format(
+                   "The cheapest of {} candidates that meets the goal{}, confirmed on fresh seeds:",
+                   tuning.tried, passed_over)
+             : fmt::format("None of {} candidates meets the goal{}. The nearest, on fresh seeds:",
+                           tuning.tried, passed_over);
 }
 
 std::string to_json(const Tuning& tuning, const reports::Result& result) {
   const auto describe = [](const Candidate& each) {
-    return Json{{"transport", Json::parse(each.json)}, {"kbit_per_second", each.kbit_per_second}, {"p99_ms", each.p99_ms}, {"meets_goal", each.meets_goal()}};
+    return Json{{"transport", Json::parse(each.json)},
+                {"kbit_per_second", each.kbit_per_second},
+                {"p99_ms", each.p99_ms},
+                {"meets_goal", each.meets_goal()}};
   };
   Json file{{"format", reports::result_format},
-            {"tune", {{"met", tuning.met}, {"candidates", tuning.tried}, {"best", describe(tuning.best)}, {"calls", tuning.calls}, {"front", Json::array()}}}};
+            {"tune",
+             {{"met", tuning.met},
+              {"candidates", tuning.tried},
+              {"best", describe(tuning.best)},
+              {"calls", tuning.calls},
+              {"front", Json::array()}}}};
   for (const Candidate& each : tuning.front) file["tune"]["front"].push_back(describe(each));
   file.update(Json::parse(reports::to_json(result)));
   return reports::pretty(file);
@@ -50,13 +68,18 @@ ExitStatus tune_command(const Arguments& arguments) {
 
   const reports::Table front = front_table(tuning);
   if (arguments.json || arguments.junit || !arguments.reports.empty()) {
-    const reports::Result result = compare_front(study, arguments.overrides, tuning, {.jobs = batch.jobs});
-    write_outputs(arguments, result, to_json(tuning, result), "\n## " + front.title + "\n\n" + to_markdown(front));
+    const reports::Result result =
+        compare_front(study, arguments.overrides, tuning, {.jobs = batch.jobs});
+    write_outputs(arguments, result, to_json(tuning, result),
+                  "\n## " + front.title + "\n\n" + to_markdown(front));
   }
   tuning.confirmation.name.clear();
-  say(arguments, fmt::format("{}\n{}Bandwidth is the mean over the sweep points, and p99 the worst.\n\n{}\n\n{}\nFor \"transports\":\n{}\n{}", front.title, to_text(front),
-                             headline(tuning), reports::to_terminal(tuning.confirmation), reports::printable(tuning.best.json),
-                             tuning.calls.empty() ? "" : "\nAs calls:\n" + tuning.calls));
+  say(arguments,
+      fmt::format("{}\n{}Bandwidth is the mean over the sweep points, and p99 the "
+                  "worst.\n\n{}\n\n{}\nFor \"transports\":\n{}\n{}",
+                  front.title, to_text(front), headline(tuning),
+                  reports::to_terminal(tuning.confirmation), reports::printable(tuning.best.json),
+                  tuning.calls.empty() ? "" : "\nAs calls:\n" + tuning.calls));
   return tuning.met ? all_held : something_failed;
 }
 

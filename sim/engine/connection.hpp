@@ -9,18 +9,21 @@ namespace squall::sim {
 
 /// A client's address holds its number, and how often it has moved.
 constexpr Address client_address(std::uint32_t client, std::uint32_t moves) {
-  return {10U << 24U | (moves % 256) << 16U | (client + 1), static_cast<std::uint16_t>(40000 + moves % 20000)};
+  return {10U << 24U | (moves % 256) << 16U | (client + 1),
+          static_cast<std::uint16_t>(40000 + moves % 20000)};
 }
 constexpr std::uint32_t client_at(Address address) { return (address.host & 0xFFFFU) - 1; }
 constexpr bool is_client_address(Address address) { return address.host >> 24U == 10; }
-constexpr Address server_address(std::uint32_t instance, std::uint16_t port) { return {0xAC100001 + instance, port}; }
+constexpr Address server_address(std::uint32_t instance, std::uint16_t port) {
+  return {0xAC100001 + instance, port};
+}
 
 /// One transport on one host.
 struct Endpoint {
   static constexpr std::uint32_t many = UINT32_MAX;
   std::unique_ptr<Transport> transport;
-  Time start{};            ///< When its host's clock read 0.
-  Time slot = never;       ///< The tick that it waits for, by that clock.
+  Time start{};       ///< When its host's clock read 0.
+  Time slot = never;  ///< The tick that it waits for, by that clock.
   Time last_slot = -1ns;
   std::uint32_t client = 0;  ///< Or `many`.
   Direction sends = up;
@@ -36,12 +39,15 @@ struct Connection {
     std::vector<Ledger> more_ledgers{};
     Ring<Entry> held{};  ///< Messages that the transport was not ready for.
 
-    Ledger& ledger(std::uint32_t channel) { return channel <= 1 ? first_ledger : more_ledgers[channel - 2]; }
+    Ledger& ledger(std::uint32_t channel) {
+      return channel <= 1 ? first_ledger : more_ledgers[channel - 2];
+    }
   };
 
   std::uint32_t moves = 0;
   std::uint32_t session = 0;
-  bool over = false;     ///< Its session has ended, so nothing is promised.
+  bool over = false;  ///< Its session has ended, so nothing is promised.
+  bool rejected = false;
   bool damaged = false;  ///< A damaged datagram went unchecked, so its numbers mean nothing.
   std::uint64_t backlog = 0;
   reports::Player player{};

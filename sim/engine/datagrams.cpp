@@ -8,25 +8,36 @@ namespace {
 constexpr std::uint64_t flight_bookkeeping = 128;
 
 std::string name_datagram(const Fate& fate, std::uint32_t client, Direction direction) {
-  return fmt::format("datagram {} {} client {}", fate.number, direction == up ? "from" : "to", client);
+  return fmt::format("datagram {} {} client {}", fate.number, direction == up ? "from" : "to",
+                     client);
 }
 
 }  // namespace
 
 void Simulation::transmit(const Endpoint& endpoint, const Outbox::Datagram& datagram) {
   const Direction direction = endpoint.sends;
-  const std::uint32_t client = endpoint.client == Endpoint::many ? client_at(datagram.route.to) : endpoint.client;
+  const std::uint32_t client =
+      endpoint.client == Endpoint::many ? client_at(datagram.route.to) : endpoint.client;
   Connection& connection = connections_.at(client);
-  const Route route{direction == up ? client_address(client, connection.moves) : datagram.route.from, datagram.route.to};
+  const Route route{
+      direction == up ? client_address(client, connection.moves) : datagram.route.from,
+      datagram.route.to};
   const Bytes bytes = outbox_.bytes(datagram);
   meter_.hash(now_, client << 2U | direction, bytes);
 
   const Fate fate = decide_fate(connection, direction, route, bytes.size());
   if (hooks_.observer) {
-    tell({.kind = Happening::Kind::sent, .client = client, .direction = direction, .route = route, .fate = fate, .resend = datagram.resend, .bytes = bytes});
+    tell({.kind = Happening::Kind::sent,
+          .client = client,
+          .direction = direction,
+          .route = route,
+          .fate = fate,
+          .resend = datagram.resend,
+          .bytes = bytes});
   }
   const Sighting sighting = inspect(client, direction, datagram, fate);
-  if (now_ >= 0ns && now_ < scenario_.duration) count(connection, direction, bytes.size(), fate, sighting);
+  if (now_ >= 0ns && now_ < scenario_.duration)
+    count(connection, direction, bytes.size(), fate, sighting);
 
   for (const Copy& copy : fate.arrivals()) {
     if (free_flights_.empty()) {
@@ -47,7 +58,8 @@ void Simulation::transmit(const Endpoint& endpoint, const Outbox::Datagram& data
   }
 }
 
-Fate Simulation::decide_fate(Connection& connection, Direction direction, const Route& route, std::size_t size) {
+Fate Simulation::decide_fate(Connection& connection, Direction direction, const Route& route,
+                             std::size_t size) {
   Link& link = connection.sides[direction].link;
   if (flight_bytes_ > max_held_bytes) return link.skip(Drop::queue);
   Time leaves = now_;
@@ -56,12 +68,15 @@ Fate Simulation::decide_fate(Connection& connection, Direction direction, const 
     if (!passed) return link.skip(Drop::egress);
     leaves = *passed;
   }
-  if (direction == down && connection.moves > 0 && route.to != client_address(client_at(route.to), connection.moves)) return link.skip(Drop::address);
+  if (direction == down && connection.moves > 0 &&
+      route.to != client_address(client_at(route.to), connection.moves))
+    return link.skip(Drop::address);
   return measuring_ ? link.carry(leaves, size, protocol_.headers) : link.carry_perfectly(now_);
 }
 
 /// Checks the properties that show on the wire.
-Sighting Simulation::inspect(std::uint32_t client, Direction direction, const Outbox::Datagram& datagram, const Fate& fate) {
+Sighting Simulation::inspect(std::uint32_t client, Direction direction,
+                             const Outbox::Datagram& datagram, const Fate& fate) {
   Connection& connection = connections_[client];
   const Promises& promises = promises_[direction];
   bool gets_through = false;
@@ -72,7 +87,9 @@ Sighting Simulation::inspect(std::uint32_t client, Direction direction, const Ou
     ++damage_unchecked_;
   }
   if (datagram.size > promises.mtu && !is_known_to_break("mtu")) {
-    violate("mtu", client, fmt::format("{} has {} bytes, over the transport's own limit of {}", name_datagram(fate, client, direction), datagram.size, promises.mtu));
+    violate("mtu", client,
+            fmt::format("{} has {} bytes, over the transport's own limit of {}",
+                        name_datagram(fate, client, direction), datagram.size, promises.mtu));
   }
 
   Sighting sighting;
@@ -82,9 +99,13 @@ Sighting Simulation::inspect(std::uint32_t client, Direction direction, const Ou
     sighting = {.retransmits = 1, .resent_bytes = datagram.size, .resends_marked = true};
   }
   const std::uint32_t window = connection.sides[direction].window;
-  if (window > 0 && (sighting.span > window || sighting.beyond_peer_window) && !connection.damaged && !is_known_to_break("window")) {
-    violate("window", client, fmt::format("{} puts {} numbers on the wire from the oldest unacknowledged, beyond {}", name_datagram(fate, client, direction),
-                                          sighting.span, sighting.span > window ? fmt::format("the window of {}", window) : "any window that the peer offered"));
+  if (window > 0 && (sighting.span > window || sighting.beyond_peer_window) &&
+      !connection.damaged && !is_known_to_break("window")) {
+    violate("window", client,
+            fmt::format("{} puts {} numbers on the wire from the oldest unacknowledged, beyond {}",
+                        name_datagram(fate, client, direction), sighting.span,
+                        sighting.span > window ? fmt::format("the window of {}", window)
+                                               : "any window that the peer offered"));
   }
   if (!measuring_ && !connection.over && (sighting.resends_marked || !promises.keepalive)) {
     last_noise_ = now_;
@@ -94,7 +115,8 @@ Sighting Simulation::inspect(std::uint32_t client, Direction direction, const Ou
   return sighting;
 }
 
-void Simulation::count(Connection& connection, Direction direction, std::size_t size, const Fate& fate, const Sighting& sighting) {
+void Simulation::count(Connection& connection, Direction direction, std::size_t size,
+                       const Fate& fate, const Sighting& sighting) {
   reports::Wire& wire = meter_.wire();
   const std::size_t packet = size + protocol_.headers;
   ++wire.datagrams;
@@ -106,7 +128,8 @@ void Simulation::count(Connection& connection, Direction direction, std::size_t 
     wire.retransmits += sighting.retransmits;
     wire.spurious_retransmits += sighting.spurious;
     connection.player.retransmits += sighting.retransmits;
-    if (direction == down && egress_) egress_->note_resent(packet * sighting.resent_bytes / std::max<std::size_t>(size, 1));
+    if (direction == down && egress_)
+      egress_->note_resent(packet * sighting.resent_bytes / std::max<std::size_t>(size, 1));
   }
   if (fate.drop != Drop::no) {
     ++wire.dropped;
@@ -120,7 +143,8 @@ void Simulation::count(Connection& connection, Direction direction, std::size_t 
 
 void Simulation::land(std::uint32_t index, bool thawed) {
   const Flight& flight = flights_[index];
-  const Endpoint& endpoint = endpoints_[connections_[flight.client].sides[opposite(flight.direction)].endpoint];
+  const Endpoint& endpoint =
+      endpoints_[connections_[flight.client].sides[opposite(flight.direction)].endpoint];
   if (const Time running = when_running(endpoint, now_); running > now_ && !thawed) {
     schedule(running, Due::thawed, index);
     return;
@@ -138,10 +162,15 @@ void Simulation::land(std::uint32_t index, bool thawed) {
 void Simulation::arrive(Time now, const Flight& flight) {
   now_ = now;
   const Connection& connection = connections_[flight.client];
-  const bool misdirected = flight.direction == down && flight.route.to != client_address(flight.client, connection.moves);
+  const bool misdirected = flight.direction == down &&
+                           flight.route.to != client_address(flight.client, connection.moves);
   if (hooks_.observer) {
-    tell({.kind = misdirected ? Happening::Kind::misdirected : Happening::Kind::arrived, .client = flight.client,
-          .direction = flight.direction, .route = flight.route, .fate = {.number = flight.number}, .bytes = flight.bytes});
+    tell({.kind = misdirected ? Happening::Kind::misdirected : Happening::Kind::arrived,
+          .client = flight.client,
+          .direction = flight.direction,
+          .route = flight.route,
+          .fate = {.number = flight.number},
+          .bytes = flight.bytes});
   }
   if (misdirected) {
     if (flight.sent >= 0ns && flight.sent < scenario_.duration) ++meter_.wire().dropped;

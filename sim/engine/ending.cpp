@@ -33,19 +33,21 @@ void Simulation::stop_measuring() {
   std::map<std::string_view, std::uint64_t> counters;
   for (const Endpoint& endpoint : endpoints_) {
     for (const auto& [name, value] : endpoint.transport->counters()) {
-      counters[name] = name.starts_with("peak_") ? std::max(counters[name], value) : counters[name] + value;
+      counters[name] =
+          name.starts_with("peak_") ? std::max(counters[name], value) : counters[name] + value;
     }
   }
   tally.counters.insert(counters.begin(), counters.end());
   if (refused_while_open_ > 0) tally.counters["refused_while_open"] = refused_while_open_;
   if (damage_unchecked_ > 0) tally.counters["damage_unchecked"] = damage_unchecked_;
   if (egress_) {
-    tally.egress.busy_millionths = reports::Spread::of(static_cast<std::uint64_t>(egress_->finish() * 1e6));
+    tally.egress.busy_millionths =
+        reports::Spread::of(static_cast<std::uint64_t>(egress_->finish() * 1e6));
     tally.egress.storm_seconds = egress_->storm_seconds();
   }
   for (Connection& connection : connections_) {
     connection.monitor.mark();
-    tally.worst.push_back(connection.player);
+    if (!connection.rejected) tally.worst.push_back(connection.player);
   }
   reports::keep_worst(tally.worst);
   if (hooks_.observer) tell({.kind = Happening::Kind::settling});
@@ -53,7 +55,8 @@ void Simulation::stop_measuring() {
 
 /// Back-off is no stall: a timer may have grown to about the length of the run, and grows again.
 Duration Simulation::patience() const {
-  return std::max(promises_[up].patience, promises_[down].patience) + 3 * (measure_end_ + 1s) + 4 * Delay::longest;
+  return std::max(promises_[up].patience, promises_[down].patience) + 3 * (measure_end_ + 1s) +
+         4 * Delay::longest;
 }
 
 void Simulation::check_ending() {
@@ -61,19 +64,25 @@ void Simulation::check_ending() {
     for (const Direction direction : {up, down}) {
       Connection::Side& side = connections_[client].sides[direction];
       const Entry* missing = side.held.empty() ? nullptr : &side.held.front();
-      for (std::uint32_t channel = 1; missing == nullptr && channel <= std::max(protocol_.channels, 1U); ++channel) {
+      for (std::uint32_t channel = 1;
+           missing == nullptr && channel <= std::max(protocol_.channels, 1U); ++channel) {
         missing = side.ledger(channel).first_missing();
       }
       if (missing == nullptr || is_known_to_break("delivery")) continue;
-      violate("delivery", client, fmt::format("{} never arrived, though the link was perfect from {} on; {} missing in all",
-                                              name_message(client, direction, *missing), in_milliseconds(measure_end_), backlog_));
+      violate(
+          "delivery", client,
+          fmt::format("{} never arrived, though the link was perfect from {} on; {} missing in all",
+                      name_message(client, direction, *missing), in_milliseconds(measure_end_),
+                      backlog_));
     }
   }
   const bool cut_short = noise_ > 100'000 + 1000 * connections_.size();
   if (backlog_ == 0 && (cut_short || last_noise_ > last_progress_ + patience() / 2)) {
     const auto [client, direction] = last_noisy_;
-    violate("quiescence", client, fmt::format("every message has arrived, but {} datagrams followed on a perfect link, the last {} client {}",
-                                              noise_, direction == up ? "from" : "to", client));
+    violate("quiescence", client,
+            fmt::format("every message has arrived, but {} datagrams followed on a perfect link, "
+                        "the last {} client {}",
+                        noise_, direction == up ? "from" : "to", client));
   }
 }
 

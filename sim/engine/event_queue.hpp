@@ -14,7 +14,8 @@ class EventQueue {
     std::size_t at = heap_.size();
     heap_.push_back(item);
     // The newest item loses every tie, so times alone decide.
-    for (; at > 0 && due < heap_[(at - 1) / fan].due; at = (at - 1) / fan) heap_[at] = heap_[(at - 1) / fan];
+    for (; at > 0 && due < heap_[(at - 1) / fan].due; at = (at - 1) / fan)
+      heap_[at] = heap_[(at - 1) / fan];
     heap_[at] = item;
   }
 
@@ -26,7 +27,8 @@ class EventQueue {
     std::size_t at = 0;
     for (std::size_t child = 1; child < size; child = fan * at + 1) {
       std::size_t best = child;
-      for (const std::size_t end = std::min(child + fan, size); ++child < end;) best = heap_[child].before(heap_[best]) ? child : best;
+      for (const std::size_t end = std::min(child + fan, size); ++child < end;)
+        best = heap_[child].before(heap_[best]) ? child : best;
       if (last.before(heap_[best])) break;
       heap_[at] = heap_[best];
       at = best;

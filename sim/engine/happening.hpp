@@ -9,7 +9,18 @@ namespace squall::sim {
 
 /// One event of a run, for whoever watches. Watching changes nothing.
 struct Happening {
-  enum class Kind : std::uint8_t { created, refused, sent, arrived, misdirected, delivered, notice, command, violation, settling };
+  enum class Kind : std::uint8_t {
+    created,
+    refused,
+    sent,
+    arrived,
+    misdirected,
+    delivered,
+    notice,
+    command,
+    violation,
+    settling
+  };
   Kind kind = Kind::created;
   Time time{};
   std::uint32_t client = 0;
@@ -28,11 +39,15 @@ struct Happening {
   bool is_reply = false;
 
   Bytes bytes{};  ///< A datagram's; or text, for a notice, a command or a violation.
-  [[nodiscard]] std::string_view text() const { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+  [[nodiscard]] std::string_view text() const {
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+  }
 };
 
 using Observer = std::function<void(const Happening&)>;
 
-inline Bytes bytes_of(std::string_view text) { return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()}; }
+inline Bytes bytes_of(std::string_view text) {
+  return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
+}
 
 }  // namespace squall::sim

@@ -14,7 +14,8 @@ void Simulation::schedule_creation(std::uint32_t feed) {
 
 void Simulation::create(std::uint32_t index) {
   Feed& feed = feeds_[index];
-  const Entry entry{.created = feed.source.next().at, .size = feed.source.next().size, .flow = feed.flow};
+  const Entry entry{
+      .created = feed.source.next().at, .size = feed.source.next().size, .flow = feed.flow};
   const bool to_all = feed.client == Endpoint::many;
   const std::size_t end = to_all ? connections_.size() : feed.client + 1;
   for (std::uint32_t client = to_all ? 0 : feed.client; client < end; ++client) {
@@ -93,7 +94,9 @@ void Simulation::take_delivery(const Endpoint& endpoint, const Outbox::Delivery&
   Bytes bytes = outbox_.bytes(delivery);
   meter_.hash(now_, client << 2U | 2U | direction, bytes);
   if (client >= connections_.size() || delivery.channel > std::max(protocol_.channels, 1U)) {
-    violate("integrity", 0, fmt::format("{} bytes were delivered for client {} on channel {}, which does not exist", bytes.size(), client, delivery.channel));
+    violate("integrity", 0,
+            fmt::format("{} bytes were delivered for client {} on channel {}, which does not exist",
+                        bytes.size(), client, delivery.channel));
     return;
   }
   Ledger& ledger = connections_[client].sides[direction].ledger(delivery.channel);
@@ -114,13 +117,15 @@ void Simulation::take_verdict(std::uint32_t client, Direction direction, const V
   if (hooks_.observer) tell_of_message(Happening::Kind::delivered, client, entry, true);
   if (measuring_) {
     meter_.delivered(now_, entry, connection.player);
-    if (verdict.was_excused && !entry.is_reply) --meter_.messages(connection.player, entry.flow).abandoned;
+    if (verdict.was_excused && !entry.is_reply)
+      --meter_.messages(connection.player, entry.flow).abandoned;
   } else {
     last_progress_ = now_;
     noise_ = 0;
   }
   if (const std::uint32_t size = scenario_.flows[entry.flow].reply; size > 0 && !entry.is_reply) {
-    replies_.push_back({client, {.created = entry.created, .size = size, .flow = entry.flow, .is_reply = true}});
+    replies_.push_back(
+        {client, {.created = entry.created, .size = size, .flow = entry.flow, .is_reply = true}});
   }
 }
 
@@ -131,17 +136,22 @@ void Simulation::report_fault(std::uint32_t client, Direction direction, const V
   if (measuring_) ++(meter_.messages(connections_[client].player, entry.flow).*fault.count);
   if (!verdict.breaks_promise || is_known_to_break(fault.property)) return;
   const bool is_known = verdict.kind != Verdict::Kind::invented;
-  const std::string subject = is_known ? name_message(client, direction, entry)
-                                       : fmt::format("a message of {} bytes {} client {}", entry.size, direction == up ? "from" : "to", client);
+  const std::string subject = is_known
+                                  ? name_message(client, direction, entry)
+                                  : fmt::format("a message of {} bytes {} client {}", entry.size,
+                                                direction == up ? "from" : "to", client);
   violate(fault.property, client, subject + " " + fault.deed);
 }
 
-std::string Simulation::name_message(std::uint32_t client, Direction direction, const Entry& entry) const {
-  return fmt::format("{} {} of {} ({} bytes, {} client {})", entry.is_reply ? "reply" : "message", entry.number,
-                     scenario_.flows[entry.flow].name, entry.size, direction == up ? "from" : "to", client);
+std::string Simulation::name_message(std::uint32_t client, Direction direction,
+                                     const Entry& entry) const {
+  return fmt::format("{} {} of {} ({} bytes, {} client {})", entry.is_reply ? "reply" : "message",
+                     entry.number, scenario_.flows[entry.flow].name, entry.size,
+                     direction == up ? "from" : "to", client);
 }
 
-void Simulation::tell_of_message(Happening::Kind kind, std::uint32_t client, const Entry& entry, bool numbered) {
+void Simulation::tell_of_message(Happening::Kind kind, std::uint32_t client, const Entry& entry,
+                                 bool numbered) {
   tell({.kind = kind,
         .client = client,
         .direction = direction_of(entry),

@@ -7,17 +7,21 @@ namespace {
 
 void note_shares(reports::Traffic& traffic) {
   if (traffic.messages.sent == 0) return;
-  for (reports::Within& within : traffic.within) within.millionths = reports::Spread::of(within.count * 1'000'000 / traffic.messages.sent);
+  for (reports::Within& within : traffic.within)
+    within.millionths = reports::Spread::of(within.count * 1'000'000 / traffic.messages.sent);
 }
 
 }  // namespace
 
 const Fault& fault_of(Verdict::Kind kind) {
-  static constexpr std::array<Fault, 5> faults{{{"order", "was delivered out of order", &reports::Messages::out_of_order},
-                                                {"once", "was delivered again", &reports::Messages::duplicated},
-                                                {"integrity", "was delivered with wrong bytes", &reports::Messages::corrupted},
-                                                {"integrity", "was delivered, but is like nothing that was sent", &reports::Messages::corrupted},
-                                                {"integrity", "is from before a reset, but was delivered after it", &reports::Messages::corrupted}}};
+  static constexpr std::array<Fault, 5> faults{
+      {{"order", "was delivered out of order", &reports::Messages::out_of_order},
+       {"once", "was delivered again", &reports::Messages::duplicated},
+       {"integrity", "was delivered with wrong bytes", &reports::Messages::corrupted},
+       {"integrity", "was delivered, but is like nothing that was sent",
+        &reports::Messages::corrupted},
+       {"integrity", "is from before a reset, but was delivered after it",
+        &reports::Messages::corrupted}}};
   return faults.at(static_cast<std::size_t>(kind) - 1);
 }
 
@@ -28,8 +32,10 @@ Meter::Meter(const Scenario& scenario, std::uint64_t seed)
       flow_count_(scenario.flows.size()),
       slice_length_((scenario.duration - 1ns) / std::int64_t{reports::Slice::count} + 1ns),
       slice_end_(slice_length_),
-      tally_(reports::Tally::sized(scenario.deadlines.size(), flow_count_, scenario.groups.size())) {
-  for (const reports::Deadline& deadline : scenario.deadlines) deadlines_.push_back(static_cast<std::uint64_t>(deadline.ns));
+      tally_(
+          reports::Tally::sized(scenario.deadlines.size(), flow_count_, scenario.groups.size())) {
+  for (const reports::Deadline& deadline : scenario.deadlines)
+    deadlines_.push_back(static_cast<std::uint64_t>(deadline.ns));
   traffic_.assign(scenario.groups.size() * flow_count_, tally_.all);
 }
 
@@ -48,7 +54,8 @@ void Meter::advance(Time now, std::uint64_t backlog) {
 
 void Meter::hash(Time now, std::uint64_t where, Bytes bytes) {
   // Unseeded, the bytes' hash need not wait for the event before.
-  const std::uint64_t event = XXH3_64bits(bytes.data(), bytes.size()) + static_cast<std::uint64_t>(now.count()) + (where << 44U);
+  const std::uint64_t event = XXH3_64bits(bytes.data(), bytes.size()) +
+                              static_cast<std::uint64_t>(now.count()) + (where << 44U);
   tally_.digest = scramble(tally_.digest + event);
 }
 
@@ -62,7 +69,8 @@ reports::Tally Meter::finish() {
   std::ranges::for_each(tally_.flows, note_shares);
   std::ranges::for_each(tally_.groups, note_shares, &reports::Group::traffic);
   const reports::Wide bits = reports::Wide{tally_.wire.ip_bytes} * 8'000'000'000U;
-  tally_.bits_per_second = reports::Spread::of(static_cast<std::uint64_t>(bits / static_cast<std::uint64_t>(duration_.count()) / clients_));
+  tally_.bits_per_second = reports::Spread::of(
+      static_cast<std::uint64_t>(bits / static_cast<std::uint64_t>(duration_.count()) / clients_));
   tally_.runs = 1;
   for (reports::Violation& violation : tally_.violations) violation.seed = seed_;
   return std::move(tally_);

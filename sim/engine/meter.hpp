@@ -6,11 +6,11 @@
 namespace squall::sim {
 
 /// How a verdict other than a sound delivery is named and counted.
-  struct Fault {
-    const char* property;
-    const char* deed;
-    std::uint64_t reports::Messages::*count;
-  };
+struct Fault {
+  const char* property;
+  const char* deed;
+  std::uint64_t reports::Messages::* count;
+};
 const Fault& fault_of(Verdict::Kind kind);
 
 /// Counts one run's messages and datagrams into a `Tally`.
@@ -23,7 +23,9 @@ class Meter {
   /// `backlog` is the number of promised messages not yet delivered.
   void advance(Time now, std::uint64_t backlog);
 
-  reports::Messages& messages(const reports::Player& player, std::size_t flow) { return traffic(player, flow).messages; }
+  reports::Messages& messages(const reports::Player& player, std::size_t flow) {
+    return traffic(player, flow).messages;
+  }
   void delivered(Time now, const Entry& entry, reports::Player& player) {
     reports::Traffic& counted = traffic(player, entry.flow);
     const auto latency = static_cast<std::uint64_t>((now - entry.created).count());
@@ -33,11 +35,13 @@ class Meter {
     }
     ++counted.messages.delivered;
     counted.latency.record(latency);
-    for (std::size_t i = 0; i < deadlines_.size(); ++i) counted.within[i].count += latency <= deadlines_[i] ? 1 : 0;
+    for (std::size_t i = 0; i < deadlines_.size(); ++i)
+      counted.within[i].count += latency <= deadlines_[i] ? 1 : 0;
 
     const std::uint64_t microseconds = latency / 1000;
     const bool is_recent = entry.created >= slice_begin_;
-    reports::Slice& slice = tally_.slices[is_recent ? slice_ : static_cast<std::size_t>(entry.created / slice_length_)];
+    reports::Slice& slice =
+        tally_.slices[is_recent ? slice_ : static_cast<std::size_t>(entry.created / slice_length_)];
     ++slice.delivered;
     slice.latency_us += microseconds;
     ++player.delivered;
@@ -57,7 +61,9 @@ class Meter {
   reports::Tally finish();
 
  private:
-  reports::Traffic& traffic(const reports::Player& player, std::size_t flow) { return traffic_[player.group * flow_count_ + flow]; }
+  reports::Traffic& traffic(const reports::Player& player, std::size_t flow) {
+    return traffic_[player.group * flow_count_ + flow];
+  }
 
   std::uint64_t seed_;
   Duration duration_;

@@ -10,13 +10,20 @@ void Simulation::take_notice(const Endpoint& endpoint, const Notice& notice) {
   Connection& connection = connections_[client];
   const Direction direction = endpoint.sends;
   if (hooks_.observer) {
-    constexpr std::array<std::string_view, 5> names{"opened", "rejected", "closed", "timed_out", "criticals_arrived"};
-    tell({.kind = Happening::Kind::notice, .client = client, .direction = direction, .bytes = bytes_of(names.at(static_cast<std::size_t>(notice.kind)))});
+    constexpr std::array<std::string_view, 5> names{"opened", "rejected", "closed", "timed_out",
+                                                    "criticals_arrived"};
+    tell({.kind = Happening::Kind::notice,
+          .client = client,
+          .direction = direction,
+          .bytes = bytes_of(names.at(static_cast<std::size_t>(notice.kind)))});
   }
 
   if (notice.kind == Notice::Kind::criticals_arrived) {
     const Entry* missing = connection.sides[direction].ledger(notice.channel).missing_critical();
-    if (missing != nullptr) violate("delivery", client, "criticals are said to have arrived, but " + name_message(client, direction, *missing) + " has not");
+    if (missing != nullptr)
+      violate("delivery", client,
+              "criticals are said to have arrived, but " +
+                  name_message(client, direction, *missing) + " has not");
   } else if (notice.kind != Notice::Kind::opened) {
     end_session(client, direction, notice);
   } else {
@@ -51,6 +58,7 @@ void Simulation::end_session(std::uint32_t client, Direction direction, const No
   } else {
     --sessions.opened;
     ++sessions.rejected;
+    connection.rejected = true;
   }
 }
 
@@ -63,12 +71,15 @@ void Simulation::release_held(std::uint32_t client, Direction direction) {
   }
 }
 
-void Simulation::excuse(std::uint32_t client, Direction direction, std::optional<std::uint32_t> reset_channel) {
+void Simulation::excuse(std::uint32_t client, Direction direction,
+                        std::optional<std::uint32_t> reset_channel) {
   Connection& connection = connections_[client];
   Connection::Side& side = connection.sides[direction];
   std::vector<Entry> excused;
   if (reset_channel) side.ledger(*reset_channel).reset(excused);
-  for (std::uint32_t channel = 1; !reset_channel && channel <= std::max(protocol_.channels, 1U); ++channel) side.ledger(channel).excuse(excused);
+  for (std::uint32_t channel = 1; !reset_channel && channel <= std::max(protocol_.channels, 1U);
+       ++channel)
+    side.ledger(channel).excuse(excused);
   for (const Entry& entry : excused) {
     change_backlog(connection, entry, -1);
     if (measuring_ && !entry.is_reply) ++meter_.messages(connection.player, entry.flow).abandoned;
@@ -84,16 +95,21 @@ void Simulation::run_command(std::uint32_t index) {
   const std::uint32_t last = for_each_channel ? protocol_.channels : each.channel;
   std::uint64_t rank = 0;
   for (each.peer = 0; each.peer < connections_.size(); ++each.peer) {
-    if ((event.group && event.group != connections_[each.peer].player.group) || !is_in_share(rank++, event.share)) continue;
+    if ((event.group && event.group != connections_[each.peer].player.group) ||
+        !is_in_share(rank++, event.share))
+      continue;
     for (each.channel = first; each.channel <= last; ++each.channel) command(each.peer, each);
   }
-  if (event.every != never && (next_command_[index] += event.every) < scenario_.duration) schedule(next_command_[index], Due::command, index);
+  if (event.every != never && (next_command_[index] += event.every) < scenario_.duration)
+    schedule(next_command_[index], Due::command, index);
 }
 
 void Simulation::command(std::uint32_t client, Command command) {
   Connection& connection = connections_[client];
   if (hooks_.observer) {
-    const std::string text = name_of(command.kind) + (command.channel > 0 ? fmt::format(" channel {}", command.channel) : "");
+    const std::string text =
+        name_of(command.kind) +
+        (command.channel > 0 ? fmt::format(" channel {}", command.channel) : "");
     tell({.kind = Happening::Kind::command, .client = client, .bytes = bytes_of(text)});
   }
   if (command.kind == Command::Kind::switch_address) ++connection.moves;
@@ -102,7 +118,8 @@ void Simulation::command(std::uint32_t client, Command command) {
     connection.monitor.reset(command.channel);
   }
   for (Connection::Side& side : connection.sides) {
-    side.window = std::max(side.window, static_cast<std::uint32_t>(std::max(command.retuning.send_window, 0)));
+    side.window = std::max(side.window,
+                           static_cast<std::uint32_t>(std::max(command.retuning.send_window, 0)));
     const Endpoint& endpoint = endpoints_[side.endpoint];
     endpoint.transport->command(now_ - endpoint.start, command, outbox_);
     follow_up(side.endpoint);

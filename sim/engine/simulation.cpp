@@ -5,7 +5,8 @@
 
 namespace squall::sim {
 
-Simulation::Simulation(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed, Hooks hooks)
+Simulation::Simulation(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
+                       Hooks hooks)
     : scenario_(scenario),
       protocol_(protocol),
       hooks_(std::move(hooks)),
@@ -17,30 +18,40 @@ Simulation::Simulation(const Scenario& scenario, const Protocol& protocol, std::
       measure_end_(scenario.duration + scenario.drain),
       has_stalls_(!scenario.server.stalls.empty()) {
   if (scenario.server.egress) egress_.emplace(*scenario.server.egress, scenario.duration);
-  for (std::uint32_t instance = 0; protocol.shared_server && instance < scenario.server.instances; ++instance) add_endpoint(down, instance, true);
+  for (std::uint32_t instance = 0; protocol.shared_server && instance < scenario.server.instances;
+       ++instance)
+    add_endpoint(down, instance, true);
   connections_.reserve(scenario.clients());
   for (std::size_t group = 0; group < scenario.groups.size(); ++group) {
-    for (std::uint32_t i = 0; i < scenario.groups[group].count; ++i) add_client(static_cast<std::uint32_t>(connections_.size()), group);
+    for (std::uint32_t i = 0; i < scenario.groups[group].count; ++i)
+      add_client(static_cast<std::uint32_t>(connections_.size()), group);
   }
   for (std::size_t i = 0; i < scenario.events.size(); ++i) {
     const Event& event = scenario.events[i];
     next_command_.push_back(event.at);
-    if (protocol.supports(event.command.kind) && event.at < measure_end_) schedule(event.at, Due::command, i);
+    if (protocol.supports(event.command.kind) && event.at < measure_end_)
+      schedule(event.at, Due::command, i);
   }
   add_feeds();
 }
 
 void Simulation::add_client(std::uint32_t client, std::size_t group) {
   const auto side = [&](Direction direction) {
-    const auto ledger = [&](std::uint64_t channel) { return Ledger(scramble(channel << 32U | client << 1U | direction), promises_[direction]); };
+    const auto ledger = [&](std::uint64_t channel) {
+      return Ledger(scramble(channel << 32U | client << 1U | direction), promises_[direction]);
+    };
     const bool is_shared = direction == down && protocol_.shared_server;
-    Connection::Side made{is_shared ? client % scenario_.server.instances : add_endpoint(direction, client, false),
-                          promises_[direction].window, ledger(1),
-                          Link(scenario_.groups[group].link[direction], seed_, client, direction)};
-    for (std::uint32_t channel = 2; channel <= protocol_.channels; ++channel) made.more_ledgers.push_back(ledger(channel));
+    Connection::Side made{
+        is_shared ? client % scenario_.server.instances : add_endpoint(direction, client, false),
+        promises_[direction].window, ledger(1),
+        Link(scenario_.groups[group].link[direction], seed_, client, direction)};
+    for (std::uint32_t channel = 2; channel <= protocol_.channels; ++channel)
+      made.more_ledgers.push_back(ledger(channel));
     return made;
   };
-  connections_.push_back({.player = {.seed = seed_, .client = client, .group = group}, .monitor = WireMonitor(protocol_.wire), .sides = {side(up), side(down)}});
+  connections_.push_back({.player = {.seed = seed_, .client = client, .group = group},
+                          .monitor = WireMonitor(protocol_.wire),
+                          .sides = {side(up), side(down)}});
   reports::Sessions& sessions = meter_.tally().groups[group].sessions;
   ++sessions.opened;
   ++sessions.survived;
@@ -48,11 +59,17 @@ void Simulation::add_client(std::uint32_t client, std::size_t group) {
 
 std::uint32_t Simulation::add_endpoint(Direction sends, std::uint32_t client, bool shared) {
   const std::uint32_t instance = client % scenario_.server.instances;
-  Random host = sends == up ? random_.named("client").numbered(client) : random_.named("server").numbered(instance);
-  const Duration head_start = scenario_.head_start[sends].value_or(Duration(host.between(1, Duration(1s).count())));
+  Random host = sends == up ? random_.named("client").numbered(client)
+                            : random_.named("server").numbered(instance);
+  const Duration head_start =
+      scenario_.head_start[sends].value_or(Duration(host.between(1, Duration(1s).count())));
   const Route route{client_address(client, 0), server_address(instance, protocol_.port)};
-  const Placement placement{sends == up ? Role::client : Role::server, sends == up ? route : route.reversed(), client, tick_};
-  endpoints_.push_back({.transport = protocol_.make(placement), .start = -head_start, .client = shared ? Endpoint::many : client, .sends = sends});
+  const Placement placement{sends == up ? Role::client : Role::server,
+                            sends == up ? route : route.reversed(), client, tick_};
+  endpoints_.push_back({.transport = protocol_.make(placement),
+                        .start = -head_start,
+                        .client = shared ? Endpoint::many : client,
+                        .sends = sends});
   const auto index = static_cast<std::uint32_t>(endpoints_.size() - 1);
   set_timer(index);
   return index;
@@ -62,7 +79,8 @@ void Simulation::add_feeds() {
   for (std::size_t index = 0; index < scenario_.flows.size(); ++index) {
     const Flow& flow = scenario_.flows[index];
     for (std::uint32_t client = 0; client < (flow.broadcast ? 1 : connections_.size()); ++client) {
-      feeds_.push_back({Source(flow, seed_, client), flow.broadcast ? Endpoint::many : client, static_cast<std::uint8_t>(index)});
+      feeds_.push_back({Source(flow, seed_, client), flow.broadcast ? Endpoint::many : client,
+                        static_cast<std::uint8_t>(index)});
       schedule_creation(static_cast<std::uint32_t>(feeds_.size() - 1));
     }
   }
@@ -73,8 +91,11 @@ reports::Tally Simulation::run() {
   for (bool running = true; running;) {
     if (interrupted()) throw Interrupted();
     if (protocol_.foreign) give_sign_of_life(next_time().count());
-    for (std::uint32_t steps = 0; running && steps < steps_between_looks; ++steps) running = step(next_time());
-    if (running && hooks_.progress) hooks_.progress(std::clamp(std::chrono::duration<double>(now_) / scenario_.duration, 0.0, 1.0));
+    for (std::uint32_t steps = 0; running && steps < steps_between_looks; ++steps)
+      running = step(next_time());
+    if (running && hooks_.progress)
+      hooks_.progress(
+          std::clamp(std::chrono::duration<double>(now_) / scenario_.duration, 0.0, 1.0));
   }
   return finish();
 }
@@ -123,7 +144,8 @@ void Simulation::follow_up(std::uint32_t endpoint) {
   set_timer(endpoint);
   if (replies_.empty() && newly_open_.empty()) return;
   auto replies = std::exchange(replies_, {});
-  for (const auto& [client, direction] : std::exchange(newly_open_, {})) release_held(client, direction);
+  for (const auto& [client, direction] : std::exchange(newly_open_, {}))
+    release_held(client, direction);
   for (const Reply& reply : replies) offer(reply.client, reply.entry);
   replies.clear();
   replies_ = std::move(replies);
@@ -141,7 +163,9 @@ void Simulation::set_timer(std::uint32_t index) {
   const Time wake = hooks_.every_tick && measuring_ ? 0ns : endpoint.transport->next_wake();
   const Time earliest = std::max({wake, now_ - endpoint.start, endpoint.last_slot + 1ns});
   // A late host still owes the tick that it is late for.
-  if (wake <= endpoint.slot && earliest > endpoint.slot - tick_ && (endpoint.slot != never || wake == never)) return;
+  if (wake <= endpoint.slot && earliest > endpoint.slot - tick_ &&
+      (endpoint.slot != never || wake == never))
+    return;
   endpoint.slot = wake == never ? never : round_up(earliest, tick_);
   if (wake == never) {
     timers_.set(index, never);
@@ -176,9 +200,14 @@ Time Simulation::after_stalls(Time time) {
 void Simulation::violate(const char* property, std::uint32_t client, const std::string& detail) {
   if (is_known_to_break(property)) return;
   const bool blames_damage = connections_[client].damaged;
-  const std::string hint = blames_damage ? R"(; a damaged datagram went unnoticed, so turn on "checksum": "crc32c")" : "";
+  const std::string hint =
+      blames_damage ? R"(; a damaged datagram went unnoticed, so turn on "checksum": "crc32c")"
+                    : "";
   meter_.tally().add({.property = property, .time_ns = now_.count(), .detail = detail + hint});
-  if (hooks_.observer) tell({.kind = Happening::Kind::violation, .client = client, .bytes = bytes_of(property + (": " + detail))});
+  if (hooks_.observer)
+    tell({.kind = Happening::Kind::violation,
+          .client = client,
+          .bytes = bytes_of(property + (": " + detail))});
 }
 
 void Simulation::tell(Happening happening) const {

@@ -35,7 +35,8 @@ class Simulation {
   static constexpr std::uint64_t max_held_bytes = 256U << 20U;
 
   /// `scenario` and `protocol` must outlive it.
-  Simulation(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed, Hooks hooks = {});
+  Simulation(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
+             Hooks hooks = {});
 
   /// Throws `Interrupted`.
   reports::Tally run();
@@ -62,7 +63,9 @@ class Simulation {
   void add_client(std::uint32_t client, std::size_t group);
   std::uint32_t add_endpoint(Direction sends, std::uint32_t client, bool shared);
   void add_feeds();
-  void schedule(Time at, Due what, std::size_t index) { events_.push(at, static_cast<std::uint32_t>(index << 2U | static_cast<unsigned>(what))); }
+  void schedule(Time at, Due what, std::size_t index) {
+    events_.push(at, static_cast<std::uint32_t>(index << 2U | static_cast<unsigned>(what)));
+  }
   void run_event();
   void run_ticks(Time due);
   void follow_up(std::uint32_t endpoint);
@@ -89,24 +92,34 @@ class Simulation {
   void report_fault(std::uint32_t client, Direction direction, const Verdict& verdict);
   void change_backlog(Connection& connection, const Entry& entry, int by);
   [[nodiscard]] Direction direction_of(const Entry& entry) const;
-  [[nodiscard]] std::uint32_t channel_of(const Entry& entry) const { return protocol_.channels > 0 ? scenario_.flows[entry.flow].channel : 0; }
-  [[nodiscard]] std::string name_message(std::uint32_t client, Direction direction, const Entry& entry) const;
-  void tell_of_message(Happening::Kind kind, std::uint32_t client, const Entry& entry, bool numbered);
+  [[nodiscard]] std::uint32_t channel_of(const Entry& entry) const {
+    return protocol_.channels > 0 ? scenario_.flows[entry.flow].channel : 0;
+  }
+  [[nodiscard]] std::string name_message(std::uint32_t client, Direction direction,
+                                         const Entry& entry) const;
+  void tell_of_message(Happening::Kind kind, std::uint32_t client, const Entry& entry,
+                       bool numbered);
   // datagrams.cpp
   void transmit(const Endpoint& endpoint, const Outbox::Datagram& datagram);
-  Fate decide_fate(Connection& connection, Direction direction, const Route& route, std::size_t size);
-  Sighting inspect(std::uint32_t client, Direction direction, const Outbox::Datagram& datagram, const Fate& fate);
-  void count(Connection& connection, Direction direction, std::size_t size, const Fate& fate, const Sighting& sighting);
+  Fate decide_fate(Connection& connection, Direction direction, const Route& route,
+                   std::size_t size);
+  Sighting inspect(std::uint32_t client, Direction direction, const Outbox::Datagram& datagram,
+                   const Fate& fate);
+  void count(Connection& connection, Direction direction, std::size_t size, const Fate& fate,
+             const Sighting& sighting);
   void land(std::uint32_t flight, bool thawed);
   // sessions.cpp: notices and events.
   void take_notice(const Endpoint& endpoint, const Notice& notice);
   void end_session(std::uint32_t client, Direction direction, const Notice& notice);
   void release_held(std::uint32_t client, Direction direction);
-  void excuse(std::uint32_t client, Direction direction, std::optional<std::uint32_t> reset_channel = {});
+  void excuse(std::uint32_t client, Direction direction,
+              std::optional<std::uint32_t> reset_channel = {});
   void run_command(std::uint32_t event);
   void command(std::uint32_t client, Command command);
 
-  [[nodiscard]] bool is_known_to_break(const char* property) { return meter_.tally().failed_runs.contains(property); }
+  [[nodiscard]] bool is_known_to_break(const char* property) {
+    return meter_.tally().failed_runs.contains(property);
+  }
   void violate(const char* property, std::uint32_t client, const std::string& detail);
   void tell(Happening happening) const;
 

@@ -4,8 +4,10 @@
 
 namespace squall::sim {
 
-std::optional<Time> Bottleneck::pass(Time now, std::size_t bytes, const Capacity& capacity, std::size_t queue) {
-  for (; !waiting_.empty() && waiting_.front().leaves <= now; waiting_.pop_front()) waiting_bytes_ -= waiting_.front().bytes;
+std::optional<Time> Bottleneck::pass(Time now, std::size_t bytes, const Capacity& capacity,
+                                     std::size_t queue) {
+  for (; !waiting_.empty() && waiting_.front().leaves <= now; waiting_.pop_front())
+    waiting_bytes_ -= waiting_.front().bytes;
   if (waiting_bytes_ + bytes > queue) return std::nullopt;
 
   const Time start = std::max(now, busy_until_);
@@ -29,7 +31,8 @@ Time Bottleneck::serve_from_trace(Time start, std::size_t bytes, const CapacityT
     // The last line is at the lap's very end, so a lap covers (0, length].
     trace_ = &trace;
     lap_ = start - 1ns - ((start - 1ns) % length + length) % length;
-    line_ = static_cast<std::size_t>(std::ranges::lower_bound(trace, round_up(start - lap_, 1ms) / 1ms) - trace.begin());
+    line_ = static_cast<std::size_t>(
+        std::ranges::lower_bound(trace, round_up(start - lap_, 1ms) / 1ms) - trace.begin());
     spent_ = 0;
   }
   for (spent_ += bytes; spent_ > opportunity; spent_ -= opportunity) {

@@ -9,7 +9,8 @@ namespace squall::sim {
 class Bottleneck {
  public:
   /// When the packet has left, or nothing if the queue has no room. `now` must never go back.
-  std::optional<Time> pass(Time now, std::size_t bytes, const Capacity& capacity, std::size_t queue);
+  std::optional<Time> pass(Time now, std::size_t bytes, const Capacity& capacity,
+                           std::size_t queue);
   [[nodiscard]] Time busy_until() const { return busy_until_; }
 
  private:

@@ -19,7 +19,8 @@ Duration Delay::draw_long_tailed(Random& random) const {
 }
 
 std::size_t Capacity::default_queue(std::size_t mtu) const {
-  return std::max(trace ? trace->size() * 1500 * 100 / trace->back() : bits_per_second / 80, 2 * mtu);
+  return std::max(trace ? trace->size() * 1500 * 100 / trace->back() : bits_per_second / 80,
+                  2 * mtu);
 }
 
 void Patch::apply_to(Conditions& conditions) const {

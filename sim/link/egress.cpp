@@ -27,17 +27,20 @@ double Egress::finish() {
 
 void Egress::close_seconds(Time now) {
   while (second_ends_ <= now) {
-    const Duration done = accepted_work_ - (std::max(bottleneck_.busy_until(), second_ends_) - second_ends_);
+    const Duration done =
+        accepted_work_ - (std::max(bottleneck_.busy_until(), second_ends_) - second_ends_);
     current_.busy = done - std::exchange(done_work_, done);
     if (recent_.size() == storm_length) recent_.pop_front();
     recent_.push_back(std::exchange(current_, {}));
 
     Second sum;
     for (std::size_t i = 0; i < recent_.size(); ++i) {
-      sum = {sum.busy + recent_[i].busy, sum.offered + recent_[i].offered, sum.resent + recent_[i].resent};
+      sum = {sum.busy + recent_[i].busy, sum.offered + recent_[i].offered,
+             sum.resent + recent_[i].resent};
     }
     if (sum.busy >= storm_length * 950ms && sum.resent > 0 && 2 * sum.resent >= sum.offered) {
-      storm_seconds_ += std::min(storm_length, static_cast<std::size_t>((second_ends_ - storm_until_) / 1s));
+      storm_seconds_ +=
+          std::min(storm_length, static_cast<std::size_t>((second_ends_ - storm_until_) / 1s));
       storm_until_ = second_ends_;
     }
     second_ends_ = second_ends_ == end_ ? never : std::min<Time>(second_ends_ + 1s, end_);

@@ -6,7 +6,8 @@ namespace squall::sim {
 namespace {
 
 Duration exponential(Duration mean, Random& random) {
-  return Duration(1 + static_cast<std::int64_t>(static_cast<double>(mean.count()) * random.exponential()));
+  return Duration(
+      1 + static_cast<std::int64_t>(static_cast<double>(mean.count()) * random.exponential()));
 }
 
 }  // namespace
@@ -17,12 +18,18 @@ const char* name_of(Drop drop) {
 }
 
 Link::Link(const Path& path, const Random& random)
-    : conditions_(&path.usual), loss_(random.named("loss")), delay_(random.named("delay")), path_(&path) {
+    : conditions_(&path.usual),
+      loss_(random.named("loss")),
+      delay_(random.named("delay")),
+      path_(&path) {
   const Conditions& usual = path.usual;
   const bool changes = !path.timeline.empty() || path.spells;
-  if (!changes && path.script.empty() && !usual.capacity.limited() && usual.duplicate + usual.corrupt + usual.reorder.share == 0) return;
-  extras_ = std::make_unique<Extras>(Extras{random.named("duplicate"), random.named("corrupt"), random.named("reorder"),
-                                            random.named("copy"), random.named("spells")});
+  if (!changes && path.script.empty() && !usual.capacity.limited() &&
+      usual.duplicate + usual.corrupt + usual.reorder.share == 0)
+    return;
+  extras_ = std::make_unique<Extras>(Extras{random.named("duplicate"), random.named("corrupt"),
+                                            random.named("reorder"), random.named("copy"),
+                                            random.named("spells")});
   if (path.spells) extras_->spell_changes = exponential(path.spells->mean_gap, extras_->spells);
   if (changes) next_change_ = 0ns;
 }
@@ -38,7 +45,9 @@ Fate Link::carry(Time now, std::size_t size, std::size_t headers) {
 
 Fate Link::carry_perfectly(Time now) {
   // With no delay at all, two ends that answer each other at once would stop the clock.
-  return {.number = ++count_, .copy_count = 1, .copies = {{{now + std::max<Duration>(path_->usual.delay.min, 1us)}}}};
+  return {.number = ++count_,
+          .copy_count = 1,
+          .copies = {{{now + std::max<Duration>(path_->usual.delay.min, 1us)}}}};
 }
 
 void Link::update_conditions(Time now) {
@@ -48,7 +57,8 @@ void Link::update_conditions(Time now) {
   if (const auto& spells = path_->spells) {
     while (extras.spell_changes <= now) {
       extras.in_spell = !extras.in_spell;
-      extras.spell_changes += exponential(extras.in_spell ? spells->mean_length : spells->mean_gap, extras.spells);
+      extras.spell_changes +=
+          exponential(extras.in_spell ? spells->mean_length : spells->mean_gap, extras.spells);
     }
     if (extras.in_spell) spells->patch.apply_to(extras.conditions);
   }
@@ -103,7 +113,8 @@ Time Link::arrival(Time sent, Random& random) {
 void Link::add_faults(Fate& fate, Time sent, std::size_t size) {
   Extras& extras = *extras_;
   const auto damage_and_hold = [&](Copy& copy, Random& corrupt, Random& reorder) {
-    if (size > 0 && corrupt.chance(conditions_->corrupt)) copy.flipped_bit = static_cast<std::uint32_t>(corrupt.below(8 * size));
+    if (size > 0 && corrupt.chance(conditions_->corrupt))
+      copy.flipped_bit = static_cast<std::uint32_t>(corrupt.below(8 * size));
     if (reorder.chance(conditions_->reorder.share)) copy.arrives += conditions_->reorder.by;
   };
   damage_and_hold(fate.copies[0], extras.corrupt, extras.reorder);
@@ -117,10 +128,12 @@ void Link::add_faults(Fate& fate, Time sent, std::size_t size) {
 void Link::follow_script(Fate& fate, std::size_t size) {
   auto& faults = extras_->faults;
   const auto& script = path_->script;
-  for (std::size_t& next = extras_->next_fault; next < script.size() && script[next].datagram <= count_; ++next) {
+  for (std::size_t& next = extras_->next_fault;
+       next < script.size() && script[next].datagram <= count_; ++next) {
     faults.push_back(&script[next]);
   }
-  std::erase_if(faults, [&](const ScriptedFault* fault) { return fault->datagram + fault->count <= count_; });
+  std::erase_if(
+      faults, [&](const ScriptedFault* fault) { return fault->datagram + fault->count <= count_; });
 
   const Time on_time = fate.copies[0].arrives;
   const auto bits = static_cast<std::uint32_t>(8 * size);

@@ -13,7 +13,8 @@ const char* name_of(Drop drop);
 struct Copy {
   static constexpr std::uint32_t intact = UINT32_MAX;
   void damage(MutableBytes bytes) const {
-    if (flipped_bit != intact) bytes[flipped_bit / 8] ^= static_cast<std::uint8_t>(1U << (flipped_bit % 8));
+    if (flipped_bit != intact)
+      bytes[flipped_bit / 8] ^= static_cast<std::uint8_t>(1U << (flipped_bit % 8));
   }
 
   Time arrives = never;
@@ -21,7 +22,9 @@ struct Copy {
 };
 
 struct Fate {
-  [[nodiscard]] std::span<const Copy> arrivals() const { return std::span(copies).first(copy_count); }
+  [[nodiscard]] std::span<const Copy> arrivals() const {
+    return std::span(copies).first(copy_count);
+  }
 
   std::uint64_t number = 0;  ///< The datagram's place in its direction, from 1.
   Drop drop = Drop::no;

@@ -6,8 +6,11 @@ namespace {
 
 class LiveRun {
  public:
-  LiveRun(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed, const Hooks& hooks)
-      : simulation_(scenario, protocol, seed, {.observer = hooks.observer, .carrier = [this](const Flight& flight) { carry(flight); }}),
+  LiveRun(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
+          const Hooks& hooks)
+      : simulation_(scenario, protocol, seed,
+                    {.observer = hooks.observer,
+                     .carrier = [this](const Flight& flight) { carry(flight); }}),
         duration_(scenario.duration),
         progress_(hooks.progress) {}
 
@@ -20,7 +23,8 @@ class LiveRun {
         running = simulation_.step(now());
         network_.wait(0ns);
       } else {
-        if (progress_) progress_(std::clamp(std::chrono::duration<double>(now()) / duration_, 0.0, 1.0));
+        if (progress_)
+          progress_(std::clamp(std::chrono::duration<double>(now()) / duration_, 0.0, 1.0));
         network_.wait(next == never ? never : next + lead);
       }
     }
@@ -38,14 +42,17 @@ class LiveRun {
   Network::Socket socket_for(Address simulated) {
     const auto [found, is_new] = sockets_.emplace(simulated, 0);
     if (is_new) {
-      found->second = network_.listen({loopback, 0}, [this, simulated](Address from, Bytes bytes) { take(from, simulated, bytes); });
+      found->second = network_.listen({loopback, 0}, [this, simulated](Address from, Bytes bytes) {
+        take(from, simulated, bytes);
+      });
       simulated_at_[network_.address_of(found->second)] = simulated;
     }
     return found->second;
   }
 
   void carry(const Flight& flight) {
-    network_.send(socket_for(flight.route.from), network_.address_of(socket_for(flight.route.to)), flight.bytes);
+    network_.send(socket_for(flight.route.from), network_.address_of(socket_for(flight.route.to)),
+                  flight.bytes);
     ++in_kernel_;
     last_carried_ = now();
   }
@@ -58,7 +65,12 @@ class LiveRun {
     }
     --in_kernel_;
     const Direction direction = is_client_address(to) ? down : up;
-    simulation_.arrive(now(), {{sender->second, to}, now(), 0, client_at(direction == up ? sender->second : to), direction, {bytes.begin(), bytes.end()}});
+    simulation_.arrive(now(), {{sender->second, to},
+                               now(),
+                               0,
+                               client_at(direction == up ? sender->second : to),
+                               direction,
+                               {bytes.begin(), bytes.end()}});
   }
 
   Simulation simulation_;
@@ -74,7 +86,8 @@ class LiveRun {
 
 }  // namespace
 
-reports::Tally run_live(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed, const Hooks& hooks) {
+reports::Tally run_live(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
+                        const Hooks& hooks) {
   return LiveRun(scenario, protocol, seed, hooks).run();
 }
 

@@ -15,8 +15,12 @@ namespace {
 
 using asio::ip::udp;
 
-udp::endpoint to_endpoint(Address address) { return {asio::ip::address_v4(address.host), address.port}; }
-Address to_address(const udp::endpoint& endpoint) { return {endpoint.address().to_v4().to_uint(), endpoint.port()}; }
+udp::endpoint to_endpoint(Address address) {
+  return {asio::ip::address_v4(address.host), address.port};
+}
+Address to_address(const udp::endpoint& endpoint) {
+  return {endpoint.address().to_v4().to_uint(), endpoint.port()};
+}
 
 }  // namespace
 
@@ -24,18 +28,23 @@ Address parse_address(const std::string& text) {
   const std::size_t colon = text.rfind(':');
   const char* const end = text.data() + text.size();
   std::uint16_t port = 0;
-  if (const auto parsed = std::from_chars(text.data() + (colon + 1), end, port); parsed.ec != std::errc() || parsed.ptr != end) {
-    throw BadInput(fmt::format("\"{}\" is not an address; write HOST:PORT, or a port from 0 to 65535 on loopback", text));
+  if (const auto parsed = std::from_chars(text.data() + (colon + 1), end, port);
+      parsed.ec != std::errc() || parsed.ptr != end) {
+    throw BadInput(fmt::format(
+        "\"{}\" is not an address; write HOST:PORT, or a port from 0 to 65535 on loopback", text));
   }
   if (colon == std::string::npos || colon == 0) return {loopback, port};
   asio::io_context context;
   asio::error_code error;
-  const auto found = udp::resolver(context).resolve(udp::v4(), text.substr(0, colon), "0", udp::resolver::flags(), error);
+  const auto found = udp::resolver(context).resolve(udp::v4(), text.substr(0, colon), "0",
+                                                    udp::resolver::flags(), error);
   if (error) throw BadInput(fmt::format("{}: is no IPv4 host: {}", text, error.message()));
   return {to_address(*found.begin()).host, port};
 }
 
-std::string to_string(Address address) { return fmt::format("{}:{}", asio::ip::address_v4(address.host).to_string(), address.port); }
+std::string to_string(Address address) {
+  return fmt::format("{}:{}", asio::ip::address_v4(address.host).to_string(), address.port);
+}
 
 struct Network::State {
   struct Open {
@@ -52,7 +61,8 @@ struct Network::State {
       socket.set_option(udp::socket::receive_buffer_size(roomy));
       connects ? socket.connect(to_endpoint(address)) : socket.bind(to_endpoint(address));
     } catch (const std::system_error& error) {
-      throw BadInput(fmt::format("cannot {} {}: {}", connects ? "reach" : "listen on", to_string(address), error.code().message()));
+      throw BadInput(fmt::format("cannot {} {}: {}", connects ? "reach" : "listen on",
+                                 to_string(address), error.code().message()));
     }
     sockets.emplace(++opened, Open{std::move(socket), std::move(receiver)});
     watch(opened);
@@ -60,9 +70,10 @@ struct Network::State {
   }
 
   void watch(Socket id) {
-    sockets.at(id).socket.async_wait(udp::socket::wait_read, [this, id](const asio::error_code& /*error*/) {
-      if (sockets.contains(id)) take_one(id);
-    });
+    sockets.at(id).socket.async_wait(udp::socket::wait_read,
+                                     [this, id](const asio::error_code& /*error*/) {
+                                       if (sockets.contains(id)) take_one(id);
+                                     });
   }
 
   void take_one(Socket id) {
@@ -98,15 +109,23 @@ struct Network::State {
 Network::Network() : state_(std::make_unique<State>()) {}
 Network::~Network() = default;
 
-Network::Socket Network::listen(Address local, Receiver receiver) { return state_->open(local, std::move(receiver), false); }
-Network::Socket Network::connect(Address peer, Receiver receiver) { return state_->open(peer, std::move(receiver), true); }
+Network::Socket Network::listen(Address local, Receiver receiver) {
+  return state_->open(local, std::move(receiver), false);
+}
+Network::Socket Network::connect(Address peer, Receiver receiver) {
+  return state_->open(peer, std::move(receiver), true);
+}
 void Network::close(Socket socket) { state_->sockets.erase(socket); }
-Address Network::address_of(Socket socket) const { return to_address(state_->sockets.at(socket).socket.local_endpoint()); }
+Address Network::address_of(Socket socket) const {
+  return to_address(state_->sockets.at(socket).socket.local_endpoint());
+}
 
 void Network::send(Socket socket, Address to, Bytes datagram) {
   asio::error_code error;
-  state_->sockets.at(socket).socket.send_to(asio::buffer(datagram.data(), datagram.size()), to_endpoint(to), 0, error);
-  if (error) ++(error == asio::error::connection_refused ? state_->unreachable : state_->failed_sends);
+  state_->sockets.at(socket).socket.send_to(asio::buffer(datagram.data(), datagram.size()),
+                                            to_endpoint(to), 0, error);
+  if (error)
+    ++(error == asio::error::connection_refused ? state_->unreachable : state_->failed_sends);
 }
 
 Time Network::now() const { return std::chrono::steady_clock::now() - state_->origin; }

@@ -10,7 +10,9 @@ namespace {
 class LoneEnd {
  public:
   LoneEnd(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed)
-      : tick(protocol.own_tick.value_or(scenario.tick)), meter(scenario, seed), headers_(protocol.headers) {}
+      : tick(protocol.own_tick.value_or(scenario.tick)),
+        meter(scenario, seed),
+        headers_(protocol.headers) {}
 
   /// Puts the outbox's datagrams on the socket, and gives `take` its deliveries.
   void flush(const std::function<void(const Outbox::Delivery&, Bytes)>& take) {
@@ -34,7 +36,8 @@ class LoneEnd {
     return true;
   }
   void add_counters(const Transport& transport) {
-    for (const auto& [name, value] : transport.counters()) reports::add_count(meter.tally().counters, std::string(name), value);
+    for (const auto& [name, value] : transport.counters())
+      reports::add_count(meter.tally().counters, std::string(name), value);
   }
 
   Duration tick;
@@ -51,20 +54,27 @@ class LoneEnd {
 class EchoClient {
  public:
   EchoClient(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed, Address server)
-      : scenario_(scenario), has_channels_(protocol.channels > 0), server_(server), end_(scenario, protocol, seed) {
-    end_.socket = end_.network.connect(server, [this](Address from, Bytes bytes) { receive(from, bytes); });
+      : scenario_(scenario),
+        has_channels_(protocol.channels > 0),
+        server_(server),
+        end_(scenario, protocol, seed) {
+    end_.socket =
+        end_.network.connect(server, [this](Address from, Bytes bytes) { receive(from, bytes); });
     route_ = {end_.network.address_of(end_.socket), server};
     transport_ = protocol.make({Role::client, route_, route_.from.port, end_.tick});
     Promises promises = transport_->promises();
     // A peer may cut or join what it sends back, as kcp-go does.
     promises.byte_stream = std::ranges::count(promises.by_reliability, Promise()) == 4;
-    for (std::uint32_t channel = 0; channel <= protocol.channels; ++channel) ledgers_.emplace_back(scramble(channel + 1), promises);
+    for (std::uint32_t channel = 0; channel <= protocol.channels; ++channel)
+      ledgers_.emplace_back(scramble(channel + 1), promises);
     for (const Flow& flow : scenario.flows) sources_.emplace_back(flow, seed, 0);
   }
 
   reports::Tally run() {
     constexpr Duration longest_silence = 5s;
-    for (Time now{}; now < scenario_.duration + scenario_.drain && (now < scenario_.duration || outstanding_ > 0); now = end_.network.now()) {
+    for (Time now{}; now < scenario_.duration + scenario_.drain &&
+                     (now < scenario_.duration || outstanding_ > 0);
+         now = end_.network.now()) {
       if (interrupted()) throw Interrupted();
       if (!answered_ && now > first_sent_ + longest_silence) break;
       end_.meter.advance(now, outstanding_);
@@ -74,10 +84,14 @@ class EchoClient {
       end_.network.wait(std::min(end_.next_tick, next_message));
     }
     if (!answered_) {
-      throw BadInput(fmt::format("no answer from {}{}", to_string(server_), end_.network.unreachable() > 0 ? ": nothing listens there" : "; is it a server for this transport?"));
+      throw BadInput(fmt::format("no answer from {}{}", to_string(server_),
+                                 end_.network.unreachable() > 0
+                                     ? ": nothing listens there"
+                                     : "; is it a server for this transport?"));
     }
     for (const Ledger& ledger : ledgers_) {
-      if (const Entry* missing = ledger.first_missing()) violate("delivery", *missing, "had not come back when the drain ended");
+      if (const Entry* missing = ledger.first_missing())
+        violate("delivery", *missing, "had not come back when the drain ended");
     }
     end_.add_counters(*transport_);
     end_.meter.tally().groups[0].sessions = {1, 1, 0};
@@ -90,8 +104,13 @@ class EchoClient {
     Time next = never;
     for (std::size_t index = 0; index < sources_.size(); ++index) {
       Source& source = sources_[index];
-      const auto is_wanted = [&] { return scenario_.flows[index].direction == up && source.next().at < scenario_.duration; };
-      while (is_wanted() && source.next().at <= now && send(now, {.created = source.next().at, .size = source.next().size, .flow = static_cast<std::uint8_t>(index)})) {
+      const auto is_wanted = [&] {
+        return scenario_.flows[index].direction == up && source.next().at < scenario_.duration;
+      };
+      while (is_wanted() && source.next().at <= now &&
+             send(now, {.created = source.next().at,
+                        .size = source.next().size,
+                        .flow = static_cast<std::uint8_t>(index)})) {
         source.advance();
       }
       if (is_wanted() && source.next().at > now) next = std::min(next, source.next().at);
@@ -103,9 +122,11 @@ class EchoClient {
     const Flow& flow = scenario_.flows[entry.flow];
     const std::uint32_t channel = has_channels_ ? flow.channel : 0;
     first_sent_ = std::min(first_sent_, now);
-    const Message message{ledgers_[channel].compose(flow.reliability, entry, scratch_), flow.reliability, channel};
+    const Message message{ledgers_[channel].compose(flow.reliability, entry, scratch_),
+                          flow.reliability, channel};
     const bool has_room = outstanding_ * entry.size < Simulation::max_held_bytes;
-    const SendResult result = has_room ? transport_->send(now, message, end_.outbox) : SendResult::refused;
+    const SendResult result =
+        has_room ? transport_->send(now, message, end_.outbox) : SendResult::refused;
     if (result == SendResult::not_ready) return false;
     reports::Messages& messages = end_.meter.messages(player_, entry.flow);
     ++messages.sent;
@@ -138,12 +159,17 @@ class EchoClient {
       return;
     }
     const Fault& fault = fault_of(verdict.kind);
-    ++(end_.meter.messages(player_, std::min<std::size_t>(verdict.entry.flow, sources_.size() - 1)).*fault.count);
+    ++(end_.meter.messages(player_,
+                           std::min<std::size_t>(verdict.entry.flow, sources_.size() - 1)).*
+       fault.count);
     if (verdict.breaks_promise) violate(fault.property, verdict.entry, fault.deed);
   }
 
   void violate(const char* property, const Entry& entry, const char* deed) {
-    end_.meter.tally().add({.property = property, .time_ns = end_.network.now().count(), .detail = fmt::format("message {} ({} bytes) {}", entry.number, entry.size, deed)});
+    end_.meter.tally().add(
+        {.property = property,
+         .time_ns = end_.network.now().count(),
+         .detail = fmt::format("message {} ({} bytes) {}", entry.number, entry.size, deed)});
   }
 
   const Scenario& scenario_;
@@ -165,7 +191,8 @@ class EchoServer {
  public:
   EchoServer(const Scenario& scenario, const Protocol& protocol, Address local)
       : protocol_(protocol), end_(scenario, protocol, scenario.seed) {
-    end_.socket = end_.network.listen(local, [this](Address from, Bytes bytes) { receive(from, bytes); });
+    end_.socket =
+        end_.network.listen(local, [this](Address from, Bytes bytes) { receive(from, bytes); });
     address = end_.network.address_of(end_.socket);
   }
 
@@ -180,7 +207,8 @@ class EchoServer {
       end_.network.wait(end_.next_tick);
     }
     for (const auto& [from, peer] : peers_) end_.add_counters(*peer.transport);
-    end_.meter.tally().counters.insert({{"echoed_messages", messages_}, {"echoed_bytes", bytes_}, {"peers", peers_seen_}});
+    end_.meter.tally().counters.insert(
+        {{"echoed_messages", messages_}, {"echoed_bytes", bytes_}, {"peers", peers_seen_}});
     return end_.meter.finish();
   }
 
@@ -196,9 +224,12 @@ class EchoServer {
     const Address key = protocol_.shared_server ? Address() : from;
     if (!peers_.contains(key)) {
       // Garbage completes no message, so it can only push out other garbage.
-      if (peers_.size() == max_live_clients) peers_.erase(std::ranges::min_element(peers_, {}, [](const auto& each) { return each.second.last_echoed; }));
+      if (peers_.size() == max_live_clients)
+        peers_.erase(std::ranges::min_element(
+            peers_, {}, [](const auto& each) { return each.second.last_echoed; }));
       const Placement placement{Role::server, {address, from}, 0, end_.tick};
-      peers_[key].transport = protocol_.accept ? protocol_.accept(placement, bytes) : protocol_.make(placement);
+      peers_[key].transport =
+          protocol_.accept ? protocol_.accept(placement, bytes) : protocol_.make(placement);
       ++peers_seen_;
     }
     end_.count(bytes.size());
@@ -211,7 +242,9 @@ class EchoServer {
     while (!end_.outbox.empty()) {
       end_.flush([&](const Outbox::Delivery& delivery, Bytes bytes) {
         peer.last_echoed = end_.network.now();
-        peer.transport->send(peer.last_echoed, {bytes, Reliability::reliable, delivery.channel, delivery.peer}, end_.outbox);
+        peer.transport->send(peer.last_echoed,
+                             {bytes, Reliability::reliable, delivery.channel, delivery.peer},
+                             end_.outbox);
         ++messages_;
         bytes_ += bytes.size();
       });
@@ -228,11 +261,13 @@ class EchoServer {
 
 }  // namespace
 
-reports::Tally run_echo_client(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed, Address server) {
+reports::Tally run_echo_client(const Scenario& scenario, const Protocol& protocol,
+                               std::uint64_t seed, Address server) {
   return EchoClient(scenario, protocol, seed, server).run();
 }
 
-reports::Tally run_echo_server(const Scenario& scenario, const Protocol& protocol, Address local, const std::function<void(Address)>& on_ready) {
+reports::Tally run_echo_server(const Scenario& scenario, const Protocol& protocol, Address local,
+                               const std::function<void(Address)>& on_ready) {
   EchoServer server(scenario, protocol, local);
   on_ready(server.address);
   return server.run(scenario.duration + scenario.drain);

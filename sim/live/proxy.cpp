@@ -17,11 +17,14 @@ constexpr std::size_t queue_bookkeeping = 128;
 Proxy::Proxy(const Scenario& scenario, const ProxyOptions& options)
     : scenario_(scenario),
       options_(options),
-      front_(network_.listen(options.listen, [this](Address from, Bytes bytes) {
-        if (clients_.contains(from) || admit(from)) take(from, up, bytes);
-      })),
+      front_(network_.listen(options.listen,
+                             [this](Address from, Bytes bytes) {
+                               if (clients_.contains(from) || admit(from)) take(from, up, bytes);
+                             })),
       address_(network_.address_of(front_)) {
-  if (options.to.port == address_.port && (options.to.host == address_.host || options.to.host == 0 || (address_.host == 0 && options.to.host == loopback))) {
+  if (options.to.port == address_.port &&
+      (options.to.host == address_.host || options.to.host == 0 ||
+       (address_.host == 0 && options.to.host == loopback))) {
     throw BadInput("--to: is the proxy's own address, which would loop");
   }
   if (scenario.server.egress) egress_.emplace(*scenario.server.egress, scenario.duration);
@@ -31,14 +34,16 @@ Proxy::Proxy(const Scenario& scenario, const ProxyOptions& options)
 void Proxy::run(Duration length, std::function<void()> on_unreachable) {
   while (network_.now() < length && !interrupted()) {
     network_.wait(queue_.empty() ? length : std::min(length, origin_ + queue_.begin()->first));
-    while (!queue_.empty() && origin_ + queue_.begin()->first <= network_.now()) forward(queue_.extract(queue_.begin()).mapped());
+    while (!queue_.empty() && origin_ + queue_.begin()->first <= network_.now())
+      forward(queue_.extract(queue_.begin()).mapped());
     if (network_.unreachable() > 0 && on_unreachable) std::exchange(on_unreachable, {})();
   }
 }
 
 bool Proxy::admit(Address client) {
   if (clients_.size() >= options_.max_clients) {
-    const auto idlest = std::ranges::min_element(clients_, {}, [](const auto& each) { return each.second.last_active; });
+    const auto idlest = std::ranges::min_element(
+        clients_, {}, [](const auto& each) { return each.second.last_active; });
     if (network_.now() - idlest->second.last_active < idle_limit) {
       ++turned_away_;
       return false;
@@ -48,10 +53,14 @@ bool Proxy::admit(Address client) {
   }
   // Clients fill the groups in the order they come, and then start again.
   auto group = scenario_.groups.begin();
-  for (std::uint32_t place = admitted_ % scenario_.clients(); place >= group->count; ++group) place -= group->count;
-  const auto link = [&](Direction direction) { return Link(group->link[direction], scenario_.seed, admitted_, direction); };
+  for (std::uint32_t place = admitted_ % scenario_.clients(); place >= group->count; ++group)
+    place -= group->count;
+  const auto link = [&](Direction direction) {
+    return Link(group->link[direction], scenario_.seed, admitted_, direction);
+  };
   try {
-    const auto upstream = network_.connect(options_.to, [this, client](Address /*from*/, Bytes bytes) { take(client, down, bytes); });
+    const auto upstream = network_.connect(
+        options_.to, [this, client](Address /*from*/, Bytes bytes) { take(client, down, bytes); });
     clients_.emplace(client, Client{upstream, {link(up), link(down)}});
   } catch (const BadInput&) {
     ++turned_away_;
@@ -67,7 +76,8 @@ void Proxy::take(Address client, Direction direction, Bytes bytes) {
   origin_ = std::min(origin_, own.last_active);
   if (options_.capture != nullptr) {
     const Route route{client, options_.to};
-    write_pcap_packet(*options_.capture, std::chrono::system_clock::now().time_since_epoch(), direction == up ? route : route.reversed(), bytes);
+    write_pcap_packet(*options_.capture, std::chrono::system_clock::now().time_since_epoch(),
+                      direction == up ? route : route.reversed(), bytes);
   }
   const Fate fate = decide(own.links[direction], direction, bytes.size());
   Counts& counts = counts_[direction];
@@ -76,7 +86,9 @@ void Proxy::take(Address client, Direction direction, Bytes bytes) {
   counts.duplicated += fate.copy_count > 1 ? 1 : 0;
   if (fate.drop != Drop::no) ++counts.dropped[fate.drop];
   for (const Copy& copy : fate.arrivals()) {
-    copy.damage(queue_.emplace(copy.arrives, Queued{client, direction, {bytes.begin(), bytes.end()}})->second.bytes);
+    copy.damage(
+        queue_.emplace(copy.arrives, Queued{client, direction, {bytes.begin(), bytes.end()}})
+            ->second.bytes);
     counts.corrupted += copy.flipped_bit == Copy::intact ? 0 : 1;
     queued_bytes_ += bytes.size() + queue_bookkeeping;
   }
@@ -97,11 +109,20 @@ void Proxy::forward(const Queued& queued) {
     return;
   }
   ++counts_[queued.direction].forwarded;
-  network_.send(queued.direction == up ? client->second.upstream : front_, queued.direction == up ? options_.to : queued.client, queued.bytes);
+  network_.send(queued.direction == up ? client->second.upstream : front_,
+                queued.direction == up ? options_.to : queued.client, queued.bytes);
 }
 
 std::string Proxy::report() const {
-  reports::Table table{"", {{"direction"}, {"received", true}, {"bytes", true}, {"forwarded", true}, {"dropped", true}, {"duplicated", true}, {"corrupted", true}, {"drops by cause"}}};
+  reports::Table table{"",
+                       {{"direction"},
+                        {"received", true},
+                        {"bytes", true},
+                        {"forwarded", true},
+                        {"dropped", true},
+                        {"duplicated", true},
+                        {"corrupted", true},
+                        {"drops by cause"}}};
   for (const Direction direction : {up, down}) {
     const Counts& counts = counts_[direction];
     std::uint64_t dropped = 0;
@@ -111,11 +132,17 @@ std::string Proxy::report() const {
       causes.push_back(fmt::format("{} {}", name_of(cause), count));
     }
     std::vector<std::string>& row = table.rows.emplace_back(1, direction == up ? "up" : "down");
-    for (const std::uint64_t count : {counts.received, counts.bytes, counts.forwarded, dropped, counts.duplicated, counts.corrupted}) row.push_back(std::to_string(count));
+    for (const std::uint64_t count : {counts.received, counts.bytes, counts.forwarded, dropped,
+                                      counts.duplicated, counts.corrupted})
+      row.push_back(std::to_string(count));
     row.push_back(fmt::format("{}", fmt::join(causes, ", ")));
   }
-  return to_text(table) + fmt::format("\nClients: {}. Datagrams from clients over the limit: {}; still queued: {}; that found the server unreachable: {}; that the system refused: {}.\n",
-                                      admitted_, turned_away_, queue_.size(), network_.unreachable(), network_.failed_sends());
+  return to_text(table) +
+         fmt::format(
+             "\nClients: {}. Datagrams from clients over the limit: {}; still queued: {}; that "
+             "found the server unreachable: {}; that the system refused: {}.\n",
+             admitted_, turned_away_, queue_.size(), network_.unreachable(),
+             network_.failed_sends());
 }
 
 }  // namespace squall::sim

@@ -10,20 +10,25 @@ constexpr std::size_t tag_size = 4;
 constexpr Duration straggler_limit = 2min;
 
 std::size_t find(const Ring<Entry>& entries, std::uint64_t number) {
-  const std::size_t index = entries.partition_point([&](const Entry& entry) { return entry.number < number; });
-  return index < entries.size() && entries[index].number == number && !entries[index].settled ? index : entries.size();
+  const std::size_t index =
+      entries.partition_point([&](const Entry& entry) { return entry.number < number; });
+  return index < entries.size() && entries[index].number == number && !entries[index].settled
+             ? index
+             : entries.size();
 }
 
 }  // namespace
 
-Ledger::Ledger(std::uint64_t key, const Promises& promises) : key_(key), byte_stream_(promises.byte_stream) {
+Ledger::Ledger(std::uint64_t key, const Promises& promises)
+    : key_(key), byte_stream_(promises.byte_stream) {
   lanes_[0].promise = promises.of(Reliability::reliable);
   Promise& loose = lanes_[1].promise;
   for (unsigned i = 0; i < promises.by_reliability.size() && !byte_stream_; ++i) {
     const Promise& promise = promises.by_reliability[i];
     if (promise == lanes_[0].promise) continue;
     loose_classes_ |= static_cast<std::uint8_t>(1U << i);
-    loose = {loose.arrives && promise.arrives, loose.once && promise.once, loose.in_order && promise.in_order, loose.intact && promise.intact};
+    loose = {loose.arrives && promise.arrives, loose.once && promise.once,
+             loose.in_order && promise.in_order, loose.intact && promise.intact};
   }
 }
 
@@ -41,8 +46,10 @@ Verdict Ledger::judge(Bytes& bytes, Time sent, Buffer& scratch) {
   if (message.empty()) return judge_unknown(message);
   const std::size_t lane = (message[0] ^ key_) & 1U;
   const Ring<Entry>& entries = lanes_[lane].entries;
-  const bool front_is_likely = message.size() >= tag_size || (!entries.empty() && entries.front().awaited);
-  if (!entries.empty() && front_is_likely && is_copy_of(message, lane, entries.front(), scratch)) return settle(lanes_[lane], 0);
+  const bool front_is_likely =
+      message.size() >= tag_size || (!entries.empty() && entries.front().awaited);
+  if (!entries.empty() && front_is_likely && is_copy_of(message, lane, entries.front(), scratch))
+    return settle(lanes_[lane], 0);
   return identify(message, lane, sent, scratch);
 }
 
@@ -53,7 +60,8 @@ Verdict Ledger::judge_stream(Bytes& bytes, Buffer& scratch) {
   const Entry& entry = lane.entries.front();
   const Bytes part = bytes.first(std::min<std::size_t>(bytes.size(), entry.size - stream_offset_));
   bytes = bytes.subspan(part.size());
-  stream_damaged_ = stream_damaged_ || !payload(0, entry.number, entry).matches(stream_offset_, part, scratch);
+  stream_damaged_ =
+      stream_damaged_ || !payload(0, entry.number, entry).matches(stream_offset_, part, scratch);
   stream_offset_ += static_cast<std::uint32_t>(part.size());
   if (stream_offset_ < entry.size) return {};
 
@@ -78,10 +86,14 @@ Verdict Ledger::identify(Bytes bytes, std::size_t lane_index, Time sent, Buffer&
   if (known < tag_size) return judge_tiny(bytes, lane_index, number, sent);
 
   if (const std::size_t index = find(lane.entries, number); index < lane.entries.size()) {
-    return is_copy_of(bytes, lane_index, lane.entries[index], scratch) ? settle(lane, index) : judge_unknown(bytes);
+    return is_copy_of(bytes, lane_index, lane.entries[index], scratch) ? settle(lane, index)
+                                                                       : judge_unknown(bytes);
   }
-  const Entry old{.number = number, .size = static_cast<std::uint32_t>(bytes.size()), .flow = bytes.size() > tag_size ? bytes[tag_size] : lane.last_flow};
-  return is_copy_of(bytes, lane_index, old, scratch) ? judge_repeat(lane, old) : judge_unknown(bytes);
+  const Entry old{.number = number,
+                  .size = static_cast<std::uint32_t>(bytes.size()),
+                  .flow = bytes.size() > tag_size ? bytes[tag_size] : lane.last_flow};
+  return is_copy_of(bytes, lane_index, old, scratch) ? judge_repeat(lane, old)
+                                                     : judge_unknown(bytes);
 }
 
 /// A message under four bytes holds only the low bits of its number, so it may fit several entries.
@@ -91,23 +103,39 @@ Verdict Ledger::judge_tiny(Bytes bytes, std::size_t lane_index, std::uint64_t ne
   const std::uint64_t stride = std::uint64_t{1} << (8 * bytes.size() - 1);
   // In a lane that has to arrive, only what follows an excused message can be next.
   std::size_t first_awaited = 0;
-  while (lane.promise.arrives && first_awaited < lane.entries.size() && !lane.entries[first_awaited].awaited) ++first_awaited;
+  while (lane.promise.arrives && first_awaited < lane.entries.size() &&
+         !lane.entries[first_awaited].awaited)
+    ++first_awaited;
   const auto fits = [&](std::size_t index) {
-    return index < lane.entries.size() && lane.entries[index].size == bytes.size() && !lane.entries[index].settled &&
-           (newest - lane.entries[index].number) % stride == 0;
+    return index < lane.entries.size() && lane.entries[index].size == bytes.size() &&
+           !lane.entries[index].settled && (newest - lane.entries[index].number) % stride == 0;
   };
-  for (std::size_t index = 0; lane.promise.arrives && index <= first_awaited; ++index) {
+  if (lane.promise.arrives && fits(first_awaited)) return settle(lane, first_awaited);
+  for (std::size_t index = 0; index < first_awaited; ++index) {
     if (fits(index)) return settle(lane, index);
   }
 
-  const std::size_t later = lane.entries.partition_point([&](const Entry& entry) { return entry.created <= sent; });
-  const std::uint64_t too_new = later < lane.entries.size() ? lane.entries[later].number : lane.next_number;
+  const std::size_t later =
+      lane.entries.partition_point([&](const Entry& entry) { return entry.created <= sent; });
+  const std::uint64_t too_new =
+      later < lane.entries.size() ? lane.entries[later].number : lane.next_number;
   const std::uint64_t skipped = newest < too_new ? 0 : (newest - too_new) / stride + 1;
-  for (std::uint64_t back = skipped * stride; back <= newest && later > 0 && newest - back >= lane.entries.front().number; back += stride) {
-    if (const std::size_t index = find(lane.entries, newest - back); fits(index)) return settle(lane, index);
+  for (std::uint64_t back = skipped * stride;
+       back <= newest && later > 0 && newest - back >= lane.entries.front().number;
+       back += stride) {
+    if (const std::size_t index = find(lane.entries, newest - back); fits(index))
+      return settle(lane, index);
+  }
+  // A datagram can also release a message that came after it and had to wait.
+  for (std::uint64_t steps = skipped; steps-- > 0;) {
+    if (steps * stride > newest) continue;
+    if (const std::size_t index = find(lane.entries, newest - steps * stride); fits(index))
+      return settle(lane, index);
   }
   const std::uint64_t repeated = lane.forgotten_below > 0 ? newest % stride : newest;
-  return judge_repeat(lane, {.number = repeated, .size = static_cast<std::uint32_t>(bytes.size()), .flow = lane.last_flow});
+  return judge_repeat(lane, {.number = repeated,
+                             .size = static_cast<std::uint32_t>(bytes.size()),
+                             .flow = lane.last_flow});
 }
 
 Verdict Ledger::judge_repeat(const Lane& lane, const Entry& entry) {
@@ -116,12 +144,16 @@ Verdict Ledger::judge_repeat(const Lane& lane, const Entry& entry) {
   return {Verdict::Kind::duplicate, lane.promise.once, false, entry};
 }
 
-/// Bytes that match nothing are taken for the next promised message, damaged, if they have its size.
+/// Bytes that match nothing are taken for the next promised message, damaged, if they have its
+/// size.
 Verdict Ledger::judge_unknown(Bytes bytes) {
   Lane& lane = lanes_[0];
   const bool breaks = lane.promise.intact && (loose_classes_ == 0 || lanes_[1].promise.intact);
   if (lane.entries.empty() || lane.entries.front().size != bytes.size()) {
-    return {Verdict::Kind::invented, breaks, false, {.size = static_cast<std::uint32_t>(bytes.size()), .flow = lane.last_flow}};
+    return {Verdict::Kind::invented,
+            breaks,
+            false,
+            {.size = static_cast<std::uint32_t>(bytes.size()), .flow = lane.last_flow}};
   }
   const Verdict settled = settle(lane, 0);
   return {Verdict::Kind::damaged, breaks, settled.was_excused, settled.entry};
@@ -130,15 +162,17 @@ Verdict Ledger::judge_unknown(Bytes bytes) {
 Verdict Ledger::settle(Lane& lane, std::size_t index) {
   Entry& entry = lane.entries[index];
   Verdict verdict{Verdict::Kind::delivered, false, lane.promise.arrives && !entry.awaited, entry};
+  const bool is_certain = entry.size >= tag_size;
   if (lane.promise.in_order) {
     // Excused messages all come before awaited ones, so these two tell of the first to overtake.
-    const bool overtakes = index > 0 && (lane.entries.front().awaited || lane.entries[index - 1].awaited);
-    if (overtakes || (!entry.awaited && entry.number < lane.latest_end)) {
+    const bool overtakes =
+        index > 0 && (lane.entries.front().awaited || lane.entries[index - 1].awaited);
+    if (overtakes || (is_certain && !entry.awaited && entry.number < lane.latest_end)) {
       verdict.kind = Verdict::Kind::out_of_order;
       verdict.breaks_promise = true;
     }
   }
-  lane.latest_end = std::max(lane.latest_end, entry.number + 1);
+  if (is_certain) lane.latest_end = std::max(lane.latest_end, entry.number + 1);
   lane.last_flow = entry.flow;
   if (index == 0 && lane.settled == 0) {
     lane.entries.pop_front();
@@ -175,7 +209,8 @@ void Ledger::tidy(Lane& lane, Time newest_delivered) {
 
 void Ledger::excuse(std::vector<Entry>& excused) {
   for (Lane& lane : lanes_) {
-    for (std::size_t i = lane.entries.size(); i-- > 0 && (lane.entries[i].awaited || lane.entries[i].settled);) {
+    for (std::size_t i = lane.entries.size();
+         i-- > 0 && (lane.entries[i].awaited || lane.entries[i].settled);) {
       if (std::exchange(lane.entries[i].awaited, false)) excused.push_back(lane.entries[i]);
     }
   }
@@ -201,7 +236,9 @@ const Entry* Ledger::first_missing() const {
 
 const Entry* Ledger::missing_critical() const {
   const Ring<Entry>& entries = lanes_[0].entries;
-  return !entries.empty() && entries.front().awaited && entries.front().number < critical_end_ ? &entries.front() : nullptr;
+  return !entries.empty() && entries.front().awaited && entries.front().number < critical_end_
+             ? &entries.front()
+             : nullptr;
 }
 
 }  // namespace squall::sim

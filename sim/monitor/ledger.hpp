@@ -24,8 +24,8 @@ struct Verdict {
     delivered,
     out_of_order,
     duplicate,
-    damaged,      ///< `entry`, with wrong bytes.
-    invented,     ///< Like nothing that was sent.
+    damaged,   ///< `entry`, with wrong bytes.
+    invented,  ///< Like nothing that was sent.
     before_reset,
     nothing_yet,  ///< Part of a message, or one too old to judge.
   };
@@ -74,12 +74,16 @@ class Ledger {
     std::uint64_t reset_below = 0;
   };
 
-  [[nodiscard]] std::size_t lane_of(Reliability reliability) const { return (loose_classes_ >> static_cast<unsigned>(reliability)) & 1U; }
+  [[nodiscard]] std::size_t lane_of(Reliability reliability) const {
+    return (loose_classes_ >> static_cast<unsigned>(reliability)) & 1U;
+  }
   [[nodiscard]] Payload payload(std::size_t lane, std::uint64_t number, const Entry& entry) const {
     return {key_, number << 1U | lane, entry.flow, entry.size};
   }
-  [[nodiscard]] bool is_copy_of(Bytes bytes, std::size_t lane, const Entry& entry, Buffer& scratch) const {
-    return !entry.settled && entry.size == bytes.size() && payload(lane, entry.number, entry).matches(0, bytes, scratch);
+  [[nodiscard]] bool is_copy_of(Bytes bytes, std::size_t lane, const Entry& entry,
+                                Buffer& scratch) const {
+    return !entry.settled && entry.size == bytes.size() &&
+           payload(lane, entry.number, entry).matches(0, bytes, scratch);
   }
   Verdict judge_stream(Bytes& bytes, Buffer& scratch);
   Verdict identify(Bytes bytes, std::size_t lane, Time sent, Buffer& scratch);

@@ -12,7 +12,8 @@ class Payload {
   Payload(std::uint64_t key, std::uint64_t tag, std::uint8_t flow, std::size_t size)
       : start_(scramble(key + (tag << 24U) + size)),
         step_(std::rotl(start_, 29) | 1U),
-        first_(start_ << 40U | std::uint64_t{flow} << 32U | static_cast<std::uint32_t>(tag ^ key)) {}
+        first_(start_ << 40U | std::uint64_t{flow} << 32U | static_cast<std::uint32_t>(tag ^ key)) {
+  }
 
   /// The bytes from `offset` on. They live in `scratch`.
   Bytes write(std::size_t offset, std::size_t count, Buffer& scratch) const {
@@ -26,7 +27,8 @@ class Payload {
     return {at + offset % 8, count};
   }
   bool matches(std::size_t offset, Bytes bytes, Buffer& scratch) const {
-    return std::memcmp(write(offset, bytes.size(), scratch).data(), bytes.data(), bytes.size()) == 0;
+    return std::memcmp(write(offset, bytes.size(), scratch).data(), bytes.data(), bytes.size()) ==
+           0;
   }
 
  private:

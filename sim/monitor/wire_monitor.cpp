@@ -19,7 +19,8 @@ void WireMonitor::mark() {
   }
 }
 
-void WireMonitor::note_resend(const Track& track, std::int64_t begin, std::uint32_t count, std::size_t bytes) {
+void WireMonitor::note_resend(const Track& track, std::int64_t begin, std::uint32_t count,
+                              std::size_t bytes) {
   ++sighting_.retransmits;
   if (track.arrived.covers(begin, begin + count)) ++sighting_.spurious;
   sighting_.resent_bytes += bytes;

@@ -42,7 +42,8 @@ class WireMonitor {
     direction_ = direction;
     gets_through_ = gets_through;
     selected_ = &first_;
-    format_->read(datagram.first(datagram.size() - std::min(datagram.size(), format_->trailer)), *this);
+    format_->read(datagram.first(datagram.size() - std::min(datagram.size(), format_->trailer)),
+                  *this);
     return sighting_;
   }
   /// Numbering starts afresh.
@@ -52,7 +53,8 @@ class WireMonitor {
   // For a format's `read`.
   void select(std::uint32_t channel);
   /// `count` numbers, in `bytes` of the datagram.
-  void data(std::uint32_t number, std::uint32_t count, std::size_t bytes, bool bound_by_window = true) {
+  void data(std::uint32_t number, std::uint32_t count, std::size_t bytes,
+            bool bound_by_window = true) {
     Track& track = selected_->tracks[direction_];
     const std::int64_t begin = unwrap(number, track);
     if (begin < track.sent_end) {
@@ -60,8 +62,10 @@ class WireMonitor {
     } else {
       ++sighting_.first_transmissions;
       const std::int64_t span = begin + count - track.released.floor();
-      if (bound_by_window) sighting_.span = static_cast<std::uint32_t>(std::max<std::int64_t>(span, sighting_.span));
-      sighting_.beyond_peer_window = sighting_.beyond_peer_window || (track.peer_window > 0 && span > track.peer_window);
+      if (bound_by_window)
+        sighting_.span = static_cast<std::uint32_t>(std::max<std::int64_t>(span, sighting_.span));
+      sighting_.beyond_peer_window =
+          sighting_.beyond_peer_window || (track.peer_window > 0 && span > track.peer_window);
     }
     track.sent_end = std::max(track.sent_end, begin + count);
     if (gets_through_) track.arrived.add(begin, begin + count);
@@ -83,7 +87,8 @@ class WireMonitor {
 
  private:
   struct Track {
-    explicit Track(std::int64_t first) : sent_end(first), marked_end(first), arrived(first), released(first) {}
+    explicit Track(std::int64_t first)
+        : sent_end(first), marked_end(first), arrived(first), released(first) {}
     std::int64_t sent_end;
     std::int64_t marked_end;
     std::int64_t peer_window = 0;
@@ -97,7 +102,9 @@ class WireMonitor {
 
   [[nodiscard]] std::int64_t unwrap(std::uint32_t number, const Track& track) const {
     const unsigned spare = 32 - format_->number_bits;
-    return track.sent_end + (static_cast<std::int32_t>((number - static_cast<std::uint32_t>(track.sent_end)) << spare) >> spare);
+    return track.sent_end + (static_cast<std::int32_t>(
+                                 (number - static_cast<std::uint32_t>(track.sent_end)) << spare) >>
+                             spare);
   }
   void release(Track& track, std::uint32_t number) const {
     const std::int64_t position = unwrap(number, track);

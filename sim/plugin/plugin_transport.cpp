@@ -15,21 +15,26 @@ constexpr std::size_t max_call_output = std::size_t{1} << 30U;
 
 class PluginOutbox : public squall_outbox {
  public:
-  PluginOutbox(Outbox& out, const Route& route) : squall_outbox{on_post, on_deliver, on_notify}, out_(out), route_(route) {}
+  PluginOutbox(Outbox& out, const Route& route)
+      : squall_outbox{on_post, on_deliver, on_notify}, out_(out), route_(route) {}
 
  private:
   static PluginOutbox& charged(squall_outbox* base, std::size_t size) {
     auto& self = *static_cast<PluginOutbox*>(base);
     constexpr std::size_t bookkeeping = 64;
-    if (size > max_call_output || (self.written_ += size + bookkeeping) > max_call_output) std::abort();
+    if (size > max_call_output || (self.written_ += size + bookkeeping) > max_call_output)
+      std::abort();
     return self;
   }
-  static void on_post(squall_outbox* base, const std::uint8_t* bytes, std::size_t size, std::int32_t is_resend) {
+  static void on_post(squall_outbox* base, const std::uint8_t* bytes, std::size_t size,
+                      std::int32_t is_resend) {
     const PluginOutbox& self = charged(base, size);
     self.out_.write({bytes, size});
     self.out_.post(self.route_, is_resend != 0 ? Resend::timeout : Resend::no);
   }
-  static void on_deliver(squall_outbox* base, const std::uint8_t* bytes, std::size_t size) { charged(base, size).out_.deliver({bytes, size}); }
+  static void on_deliver(squall_outbox* base, const std::uint8_t* bytes, std::size_t size) {
+    charged(base, size).out_.deliver({bytes, size});
+  }
   static void on_notify(squall_outbox* base, std::int32_t notice) {
     if (notice < SQUALL_OPENED || notice > SQUALL_TIMED_OUT) std::abort();
     charged(base, 0).out_.notify({.kind = static_cast<Notice::Kind>(notice)});
@@ -44,12 +49,15 @@ const squall_plugin& open_library(const std::filesystem::path& path) {
   const ForeignCall call;
   void* const library = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) throw BadInput(fmt::format("cannot be loaded: {}", dlerror()));
-  const auto entry = reinterpret_cast<decltype(&squall_plugin_entry)>(dlsym(library, "squall_plugin_entry"));
+  const auto entry =
+      reinterpret_cast<decltype(&squall_plugin_entry)>(dlsym(library, "squall_plugin_entry"));
   const squall_plugin* plugin = entry == nullptr ? nullptr : entry();
   if (plugin == nullptr) throw BadInput("is not a plug-in: it has no squall_plugin_entry");
-  if (plugin->abi != SQUALL_PLUGIN_ABI) throw BadInput(fmt::format("has interface version {}, but this Squall knows {}", plugin->abi, SQUALL_PLUGIN_ABI));
-  if (plugin->create == nullptr || plugin->destroy == nullptr || plugin->send == nullptr || plugin->receive == nullptr ||
-      plugin->tick == nullptr || plugin->next_wake == nullptr) {
+  if (plugin->abi != SQUALL_PLUGIN_ABI)
+    throw BadInput(fmt::format("has interface version {}, but this Squall knows {}", plugin->abi,
+                               SQUALL_PLUGIN_ABI));
+  if (plugin->create == nullptr || plugin->destroy == nullptr || plugin->send == nullptr ||
+      plugin->receive == nullptr || plugin->tick == nullptr || plugin->next_wake == nullptr) {
     throw BadInput("leaves one of its functions null");
   }
   return *plugin;
@@ -62,9 +70,11 @@ Promises to_promises(const squall_promises& stated) {
                     .keepalive = (stated.traits & SQUALL_KEEPALIVE) != 0,
                     .timeout = Duration(std::max<std::int64_t>(stated.timeout, 0)),
                     .patience = std::clamp<Duration>(Duration(stated.patience), 1s, 24h)};
-  std::ranges::transform(stated.by_reliability, promises.by_reliability.begin(), [](std::uint32_t bits) {
-    return Promise{(bits & SQUALL_ARRIVES) != 0, (bits & SQUALL_ONCE) != 0, (bits & SQUALL_IN_ORDER) != 0, (bits & SQUALL_INTACT) != 0};
-  });
+  std::ranges::transform(
+      stated.by_reliability, promises.by_reliability.begin(), [](std::uint32_t bits) {
+        return Promise{(bits & SQUALL_ARRIVES) != 0, (bits & SQUALL_ONCE) != 0,
+                       (bits & SQUALL_IN_ORDER) != 0, (bits & SQUALL_INTACT) != 0};
+      });
   return promises;
 }
 
@@ -79,11 +89,13 @@ const squall_plugin& load_plugin(const std::filesystem::path& path) {
   return open_library(copy);
 }
 
-PluginTransport::PluginTransport(const squall_plugin& plugin, const PluginOptions& options, const Placement& placement)
+PluginTransport::PluginTransport(const squall_plugin& plugin, const PluginOptions& options,
+                                 const Placement& placement)
     : plugin_(plugin), route_(placement.route) {
   std::vector<squall_option> listed;
   for (const auto& [name, value] : options) listed.push_back({name.c_str(), value.c_str()});
-  const squall_setup setup{placement.role == Role::server ? 1 : 0, placement.peer, placement.tick.count(), listed.data(), listed.size()};
+  const squall_setup setup{placement.role == Role::server ? 1 : 0, placement.peer,
+                           placement.tick.count(), listed.data(), listed.size()};
   constexpr std::uint32_t all = SQUALL_ARRIVES | SQUALL_ONCE | SQUALL_IN_ORDER | SQUALL_INTACT;
   squall_promises stated{{all, all, all, all}, 0, 1472, SQUALL_NEVER, Promises().patience.count()};
   const char* error = "it gave no reason";
@@ -101,8 +113,11 @@ PluginTransport::~PluginTransport() {
 SendResult PluginTransport::send(Time now, const Message& message, Outbox& out) {
   PluginOutbox outbox(out, route_);
   const ForeignCall call;
-  const std::int32_t result = plugin_.send(endpoint_, now.count(), message.bytes.data(), message.bytes.size(), static_cast<std::int32_t>(message.reliability), &outbox);
-  return result == SQUALL_ACCEPTED || result == SQUALL_NOT_READY ? static_cast<SendResult>(result) : SendResult::refused;
+  const std::int32_t result =
+      plugin_.send(endpoint_, now.count(), message.bytes.data(), message.bytes.size(),
+                   static_cast<std::int32_t>(message.reliability), &outbox);
+  return result == SQUALL_ACCEPTED || result == SQUALL_NOT_READY ? static_cast<SendResult>(result)
+                                                                 : SendResult::refused;
 }
 
 void PluginTransport::receive(Time now, const Route& /*route*/, Bytes datagram, Outbox& out) {

@@ -16,7 +16,8 @@ const squall_plugin& load_plugin(const std::filesystem::path& path);
 class PluginTransport final : public Transport {
  public:
   /// Throws `BadInput` if the plug-in refuses the options.
-  PluginTransport(const squall_plugin& plugin, const PluginOptions& options, const Placement& placement);
+  PluginTransport(const squall_plugin& plugin, const PluginOptions& options,
+                  const Placement& placement);
   PluginTransport(const PluginTransport&) = delete;
   PluginTransport& operator=(const PluginTransport&) = delete;
   ~PluginTransport() override;

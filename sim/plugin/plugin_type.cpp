@@ -17,7 +17,8 @@ void declare_plugin_end(Keys& keys, PluginOptions& options) {
   const Value value = keys.optional("options", "Handed to the plug-in, which judges them.");
   value.dictionary("{}");
   if (!value) return;
-  for (const auto& [name, item] : value.json().items()) options[name] = item.is_string() ? item.get<std::string>() : item.dump();
+  for (const auto& [name, item] : value.json().items())
+    options[name] = item.is_string() ? item.get<std::string>() : item.dump();
 }
 
 /// Asks the plug-in for its promises, in a child process.
@@ -26,8 +27,10 @@ void probe(const std::filesystem::path& path, Protocol& protocol, std::uint32_t 
   protocol.fingerprint = XXH3_64bits(code.data(), code.size());
   const Isolated probed = isolate([&](const ChildWriter& write) {
     try {
-      if ((load_plugin(path).flags & SQUALL_GLOBAL_STATE) != 0 && clients > max_clients_with_global_state) {
-        throw BadInput(fmt::format("has global state, which limits it to {} clients", max_clients_with_global_state));
+      if ((load_plugin(path).flags & SQUALL_GLOBAL_STATE) != 0 &&
+          clients > max_clients_with_global_state) {
+        throw BadInput(fmt::format("has global state, which limits it to {} clients",
+                                   max_clients_with_global_state));
       }
       const BothWays<Promises> promises = protocol.promises();
       write("+");
@@ -39,7 +42,8 @@ void probe(const std::filesystem::path& path, Protocol& protocol, std::uint32_t 
   if (probed.output.starts_with('-')) throw BadInput(probed.output.substr(1));
   // One that crashes or hangs here does so in its runs too, which report it with their seeds.
   BothWays<Promises>& promises = protocol.known_promises.emplace();
-  if (probed.output.size() == 1 + sizeof promises) std::memcpy(static_cast<void*>(&promises), &probed.output[1], sizeof promises);
+  if (probed.output.size() == 1 + sizeof promises)
+    std::memcpy(static_cast<void*>(&promises), &probed.output[1], sizeof promises);
 }
 
 void declare_plugin(Keys& keys, Duration tick, Protocol& protocol) {
@@ -52,11 +56,15 @@ void declare_plugin(Keys& keys, Duration tick, Protocol& protocol) {
   protocol.make = [path, ends](const Placement& placement) {
     return std::make_unique<PluginTransport>(load_plugin(path), end_at(ends, placement), placement);
   };
-  protocol.prepare = [path](Protocol& self, std::uint32_t clients) { blaming(path.string(), [&] { probe(path, self, clients); }); };
+  protocol.prepare = [path](Protocol& self, std::uint32_t clients) {
+    blaming(path.string(), [&] { probe(path, self, clients); });
+  };
 }
 
 }  // namespace
 
-TransportType plugin_type() { return {"plugin", "Your own protocol, from a shared library.", {}, declare_plugin}; }
+TransportType plugin_type() {
+  return {"plugin", "Your own protocol, from a shared library.", {}, declare_plugin};
+}
 
 }  // namespace squall::sim

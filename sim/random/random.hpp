@@ -26,13 +26,17 @@ class Random {
 
   std::uint64_t bits() { return scramble(state_ += 0x9E3779B97F4A7C15U); }
   /// From 0 up to, but not including, `limit`.
-  std::uint64_t below(std::uint64_t limit) { return static_cast<std::uint64_t>((__uint128_t{bits()} * limit) >> 64U); }
+  std::uint64_t below(std::uint64_t limit) {
+    return static_cast<std::uint64_t>((__uint128_t{bits()} * limit) >> 64U);
+  }
   /// Both ends included.
   std::int64_t between(std::int64_t low, std::int64_t high) {
     return low + static_cast<std::int64_t>(below(static_cast<std::uint64_t>(high - low) + 1));
   }
   /// In [0, 1).
-  double uniform() { return static_cast<double>(static_cast<std::int64_t>(bits() >> 11U)) * 0x1p-53; }
+  double uniform() {
+    return static_cast<double>(static_cast<std::int64_t>(bits() >> 11U)) * 0x1p-53;
+  }
   bool chance(double share) { return share > 0 && uniform() < share; }
   /// With a mean of 1.
   double exponential() { return -portable_log(1 - uniform()); }

@@ -31,17 +31,20 @@ class Inspector final : public Json::json_sax_t {
     Level& level = levels_.back();
     level.key = name;
     if (!level.keys.insert(name).second) fail("this key is given twice");
-    if (level.keys.size() > max_object_keys) fail(fmt::format("an object may have at most {} keys", max_object_keys));
+    if (level.keys.size() > max_object_keys)
+      fail(fmt::format("an object may have at most {} keys", max_object_keys));
     return true;
   }
 
-  bool parse_error(std::size_t position, const std::string& /*token*/, const Json::exception& error) override {
+  bool parse_error(std::size_t position, const std::string& /*token*/,
+                   const Json::exception& error) override {
     std::string_view cause = error.what();
     const std::size_t dash = cause.find(" - ");
     cause.remove_prefix(dash == std::string_view::npos ? cause.find(' ') + 1 : dash + 3);
     cause = cause.substr(0, std::min<std::size_t>(cause.find("; last read"), 120));
     const std::string_view before = text_.substr(0, position - 1);
-    throw BadInput(fmt::format("line {}, column {}: not valid JSON in UTF-8: {}", std::ranges::count(before, '\n') + 1,
+    throw BadInput(fmt::format("line {}, column {}: not valid JSON in UTF-8: {}",
+                               std::ranges::count(before, '\n') + 1,
                                before.size() - (before.rfind('\n') + 1) + 1, cause));
   }
 
@@ -57,7 +60,8 @@ class Inspector final : public Json::json_sax_t {
   }
   bool enter() {
     value();
-    if (levels_.size() == max_nesting) fail(fmt::format("nested deeper than the limit of {}", max_nesting));
+    if (levels_.size() == max_nesting)
+      fail(fmt::format("nested deeper than the limit of {}", max_nesting));
     levels_.emplace_back();
     return true;
   }
@@ -67,7 +71,8 @@ class Inspector final : public Json::json_sax_t {
   }
   [[noreturn]] void fail(const std::string& cause) const {
     std::string path;
-    for (const Level& level : levels_) path = join_path(path, level.keys.empty() ? std::to_string(level.items - 1) : level.key);
+    for (const Level& level : levels_)
+      path = join_path(path, level.keys.empty() ? std::to_string(level.items - 1) : level.key);
     throw BadInput(path + ": " + cause);
   }
 
@@ -87,7 +92,8 @@ std::string shortened(std::string text) {
 
 Json parse_document(std::string_view text) {
   // The parser would take a NUL for the end of the text, and ignore what follows.
-  if (text.find('\0') != std::string_view::npos) throw BadInput("is not UTF-8 text: it has a NUL byte, as UTF-16 does; save it as UTF-8");
+  if (text.find('\0') != std::string_view::npos)
+    throw BadInput("is not UTF-8 text: it has a NUL byte, as UTF-16 does; save it as UTF-8");
   Inspector inspector(text);
   Json::sax_parse(text, &inspector, Json::input_format_t::json, true, true);
   return Json::parse(text, nullptr, true, true);
@@ -113,7 +119,9 @@ void fold_keys(Json& value, const std::string& path) {
   value = std::move(folded);
 }
 
-std::string quote(const Json& value) { return shortened(value.dump(-1, ' ', false, Json::error_handler_t::replace)); }
+std::string quote(const Json& value) {
+  return shortened(value.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
 
 std::string join_path(const std::string& parent, std::string_view key) {
   return parent + (parent.empty() ? "" : ".") + shortened(std::string(key));

@@ -11,20 +11,26 @@ void declare_size(const Value& value, Flow& flow) {
     flow.max_size = flow.min_size;
   }
   if (!value.is_object()) return;
-  value.object([&](Keys& keys) {
-    keys.required("min", "The smallest size.").integer(flow.min_size, 1, max_message_size);
-    keys.required("max", "The largest. Sizes are uniform between the two.").integer(flow.max_size, 1, max_message_size);
-  }, "size");
+  value.object(
+      [&](Keys& keys) {
+        keys.required("min", "The smallest size.").integer(flow.min_size, 1, max_message_size);
+        keys.required("max", "The largest. Sizes are uniform between the two.")
+            .integer(flow.max_size, 1, max_message_size);
+      },
+      "size");
   value.member("max").require(flow.max_size >= flow.min_size, "is less than \"min\"");
 }
 
 void declare_listed(const Value& value, Flow& flow) {
   value.list(1, 100'000, [&](const Value& item) {
     Creation& creation = flow.listed.emplace_back();
-    item.object([&](Keys& keys) {
-      keys.required("at", "When it is created. It must be before `duration`.").duration(creation.at);
-      keys.required("size", "In bytes.").integer(creation.size, 1, max_message_size);
-    }, "message");
+    item.object(
+        [&](Keys& keys) {
+          keys.required("at", "When it is created. It must be before `duration`.")
+              .duration(creation.at);
+          keys.required("size", "In bytes.").integer(creation.size, 1, max_message_size);
+        },
+        "message");
     flow.max_size = std::max(flow.max_size, creation.size);
   });
   std::ranges::stable_sort(flow.listed, {}, &Creation::at);
@@ -33,26 +39,44 @@ void declare_listed(const Value& value, Flow& flow) {
 }  // namespace
 
 void declare_flow(const Value& value, Flow& flow) {
-  value.object([&](Keys& keys) {
-    keys.optional("name", "Names it in results. By default `flow1`, `flow2` and so on.").text(flow.name);
-    keys.usual("from", "The end that sends.").choice(flow.direction, {"client", "server"});
-    keys.optional("rate", "Messages a second, for each client.").number(flow.rate, 1e-6, 100'000);
-    keys.usual("arrival", "Evenly spaced with a random phase, or at random.").choice(flow.poisson, {"periodic", "poisson"});
-    declare_size(keys.optional("size", "In bytes."), flow);
-    keys.usual("burst", "Messages created together. Bursts come at `rate` / `burst`.").integer(flow.burst, 1, 100'000);
-    keys.usual("reliability", "A transport without the class carries it as reliable.")
-        .choice(flow.reliability, {"reliable", "unreliable", "passenger", "critical"});
-    keys.optional("reply", "The size of an answer that the receiver sends at once. Adds `round_trip_ms`.").integer(flow.reply, 1, max_message_size);
-    keys.usual("channel", "The indexed channel, on a transport that has them.").integer(flow.channel, 1, 65536);
-    keys.usual("broadcast", "The server creates each message for all clients at the same instant.").flag(flow.broadcast);
-    declare_listed(keys.optional("messages", "Exact messages, in place of `rate`, `arrival`, `size` and `burst`."), flow);
-  }, "flow");
+  value.object(
+      [&](Keys& keys) {
+        keys.optional("name", "Names it in results. By default `flow1`, `flow2` and so on.")
+            .text(flow.name);
+        keys.usual("from", "The end that sends.").choice(flow.direction, {"client", "server"});
+        keys.optional("rate", "Messages a second, for each client.")
+            .number(flow.rate, 1e-6, 100'000);
+        keys.usual("arrival", "Evenly spaced with a random phase, or at random.")
+            .choice(flow.poisson, {"periodic", "poisson"});
+        declare_size(keys.optional("size", "In bytes."), flow);
+        keys.usual("burst", "Messages created together. Bursts come at `rate` / `burst`.")
+            .integer(flow.burst, 1, 100'000);
+        keys.usual("reliability", "A transport without the class carries it as reliable.")
+            .choice(flow.reliability, {"reliable", "unreliable", "passenger", "critical"});
+        keys.optional(
+                "reply",
+                "The size of an answer that the receiver sends at once. Adds `round_trip_ms`.")
+            .integer(flow.reply, 1, max_message_size);
+        keys.usual("channel", "The indexed channel, on a transport that has them.")
+            .integer(flow.channel, 1, 65536);
+        keys.usual("broadcast",
+                   "The server creates each message for all clients at the same instant.")
+            .flag(flow.broadcast);
+        declare_listed(
+            keys.optional("messages",
+                          "Exact messages, in place of `rate`, `arrival`, `size` and `burst`."),
+            flow);
+      },
+      "flow");
   if (!value) return;
-  value.member("broadcast").require(!flow.broadcast || flow.direction == down, R"(needs "from": "server")");
+  value.member("broadcast")
+      .require(!flow.broadcast || flow.direction == down, R"(needs "from": "server")");
   for (const char* key : {"rate", "size"}) {
-    if (flow.listed.empty() && !value.member(key)) value.member(key).fail(R"(is missing: a flow needs a "rate" and a "size", or "messages")");
+    if (flow.listed.empty() && !value.member(key))
+      value.member(key).fail(R"(is missing: a flow needs a "rate" and a "size", or "messages")");
   }
-  for (const char* key : {"rate", "arrival", "size", "burst"}) value.member(key).require(flow.listed.empty(), "cannot go with \"messages\"");
+  for (const char* key : {"rate", "arrival", "size", "burst"})
+    value.member(key).require(flow.listed.empty(), "cannot go with \"messages\"");
 }
 
 }  // namespace squall::sim

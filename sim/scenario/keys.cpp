@@ -11,12 +11,15 @@ namespace squall::sim {
 namespace {
 
 Json quantity_form(const char* title, const char* units) {
-  return {{"title", title}, {"type", "string"}, {"pattern", fmt::format(R"(^\s*[0-9.]+\s*({})\s*$)", units)}};
+  return {{"title", title},
+          {"type", "string"},
+          {"pattern", fmt::format(R"(^\s*[0-9.]+\s*({})\s*$)", units)}};
 }
 
 /// Reads a string with a unit, and puts it in its usual spelling.
 std::optional<double> take_quantity(Json& json, Dimension dimension) {
-  const auto quantity = json.is_string() ? parse_quantity(json.get_ref<const std::string&>()) : std::nullopt;
+  const auto quantity =
+      json.is_string() ? parse_quantity(json.get_ref<const std::string&>()) : std::nullopt;
   if (!quantity || quantity->dimension != dimension) return std::nullopt;
   json = quantity->spelling;
   return quantity->value;
@@ -24,7 +27,8 @@ std::optional<double> take_quantity(Json& json, Dimension dimension) {
 
 /// The number that a wrongly spelt quantity starts with.
 std::string leading_number(const Json& json, const char* fallback) {
-  std::string text = json.is_string() ? json.get<std::string>().substr(0, 20) : json.dump().substr(0, 20);
+  std::string text =
+      json.is_string() ? json.get<std::string>().substr(0, 20) : json.dump().substr(0, 20);
   std::ranges::replace(text, ',', '.');
   text.resize(std::min(text.size(), text.find_first_not_of("0123456789.")));
   return text.empty() ? fallback : text;
@@ -32,14 +36,20 @@ std::string leading_number(const Json& json, const char* fallback) {
 
 }  // namespace
 
-Value Value::to_read(Json& document, Reading& reading, std::string path) { return {&document, &reading, nullptr, std::move(path)}; }
-Value Value::to_describe(Json& schema, Json& definitions) { return {&schema, nullptr, &definitions, ""}; }
+Value Value::to_read(Json& document, Reading& reading, std::string path) {
+  return {&document, &reading, nullptr, std::move(path)};
+}
+Value Value::to_describe(Json& schema, Json& definitions) {
+  return {&schema, nullptr, &definitions, ""};
+}
 
 bool Value::is_object() const { return describing() || (*this && json_->is_object()); }
 bool Value::is_list() const { return describing() || (*this && json_->is_array()); }
 bool Value::is_scalar() const { return describing() || (*this && !json_->is_structured()); }
 
-void Value::fail(const std::string& cause) const { throw BadInput(path_.empty() ? cause : path_ + ": " + cause); }
+void Value::fail(const std::string& cause) const {
+  throw BadInput(path_.empty() ? cause : path_ + ": " + cause);
+}
 
 void Value::require(bool holds, std::string_view cause) const {
   if (*this && !holds) fail(std::string(cause));
@@ -66,9 +76,11 @@ std::int64_t Value::read_integer(std::int64_t usual, std::int64_t min, std::int6
   if (describing()) add_form({{"type", "integer"}, {"minimum", min}, {"maximum", max}}, usual);
   if (!*this) return usual;
   if (!json_->is_number() || std::floor(json_->get<double>()) != json_->get<double>()) {
-    fail(fmt::format("{} is not a whole number{}", quote(*json_), json_->is_string() ? "; write one with no quotes or unit" : ""));
+    fail(fmt::format("{} is not a whole number{}", quote(*json_),
+                     json_->is_string() ? "; write one with no quotes or unit" : ""));
   }
-  const bool fits = json_->is_number_unsigned() ? json_->get<std::uint64_t>() <= INT64_MAX : std::abs(json_->get<double>()) < 0x1p63;
+  const bool fits = json_->is_number_unsigned() ? json_->get<std::uint64_t>() <= INT64_MAX
+                                                : std::abs(json_->get<double>()) < 0x1p63;
   if (!fits || json_->get<std::int64_t>() < min || json_->get<std::int64_t>() > max) {
     fail(fmt::format("{} is outside the limits, {} to {}", quote(*json_), min, max));
   }
@@ -78,9 +90,11 @@ std::int64_t Value::read_integer(std::int64_t usual, std::int64_t min, std::int6
 void Value::number(double& out, double min, double max) const {
   if (describing()) add_form({{"type", "number"}, {"minimum", min}, {"maximum", max}}, out);
   if (!*this) return;
-  if (!json_->is_number()) fail(quote(*json_) + " is not a number; write one with no quotes or unit");
+  if (!json_->is_number())
+    fail(quote(*json_) + " is not a number; write one with no quotes or unit");
   out = *json_;
-  if (out < min || out > max) fail(fmt::format("{} is outside the limits, {} to {}", quote(*json_), min, max));
+  if (out < min || out > max)
+    fail(fmt::format("{} is outside the limits, {} to {}", quote(*json_), min, max));
 }
 
 void Value::share(double& out) const {
@@ -89,21 +103,31 @@ void Value::share(double& out) const {
     add_form(quantity_form("share", "%"), {});
   }
   if (!*this) return;
-  const auto share = json_->is_number() ? json_->get<double>() : take_quantity(*json_, Dimension::share);
-  if (!share) fail(fmt::format(R"({} is not a share; write a fraction with no quotes, or a percentage such as "{}%")", quote(*json_), leading_number(*json_, "5")));
-  if (json_->is_number() && *share > 1 && *share <= 100) fail(fmt::format(R"({0} is more than 1; for {0} percent write "{0}%")", quote(*json_)));
+  const auto share =
+      json_->is_number() ? json_->get<double>() : take_quantity(*json_, Dimension::share);
+  if (!share)
+    fail(fmt::format(
+        R"({} is not a share; write a fraction with no quotes, or a percentage such as "{}%")",
+        quote(*json_), leading_number(*json_, "5")));
+  if (json_->is_number() && *share > 1 && *share <= 100)
+    fail(fmt::format(R"({0} is more than 1; for {0} percent write "{0}%")", quote(*json_)));
   if (*share < 0 || *share > 1) fail(quote(*json_) + " is outside the limits, 0% to 100%");
   out = *share;
 }
 
 void Value::duration(Duration& out, Duration min, Duration max) const {
-  if (describing()) add_form(quantity_form("duration", "[nNuUµmM]?[sS]|[mM][iI][nN]|[hH]"), out == never ? Json() : Json(spell(out)));
+  if (describing())
+    add_form(quantity_form("duration", "[nNuUµmM]?[sS]|[mM][iI][nN]|[hH]"),
+             out == never ? Json() : Json(spell(out)));
   if (!*this) return;
   const auto nanoseconds = take_quantity(*json_, Dimension::duration);
   if (!nanoseconds) {
-    fail(fmt::format(R"({0} is not a duration, which has a unit (us, ms, s, min or h); write "{1}ms" or "{1}s")", quote(*json_), leading_number(*json_, "20")));
+    fail(fmt::format(
+        R"({0} is not a duration, which has a unit (us, ms, s, min or h); write "{1}ms" or "{1}s")",
+        quote(*json_), leading_number(*json_, "20")));
   }
-  if (*nanoseconds < static_cast<double>(min.count()) || *nanoseconds > static_cast<double>(max.count())) {
+  if (*nanoseconds < static_cast<double>(min.count()) ||
+      *nanoseconds > static_cast<double>(max.count())) {
     fail(fmt::format("{} is outside the limits, {} to {}", quote(*json_), spell(min), spell(max)));
   }
   out = Duration(std::llround(*nanoseconds));
@@ -114,9 +138,12 @@ void Value::bit_rate(std::uint64_t& out) const {
   if (!*this) return;
   const auto rate = take_quantity(*json_, Dimension::bit_rate);
   if (!rate) {
-    fail(fmt::format(R"({} is not a bit rate, which has a unit (bit/s, kbit/s, Mbit/s or Gbit/s); write, say, "{}Mbit/s")", quote(*json_), leading_number(*json_, "2")));
+    fail(fmt::format(
+        R"({} is not a bit rate, which has a unit (bit/s, kbit/s, Mbit/s or Gbit/s); write, say, "{}Mbit/s")",
+        quote(*json_), leading_number(*json_, "2")));
   }
-  require(*rate >= 1e3 && *rate <= 1e12, quote(*json_) + " is outside the limits, 1kbit/s to 1000Gbit/s");
+  require(*rate >= 1e3 && *rate <= 1e12,
+          quote(*json_) + " is outside the limits, 1kbit/s to 1000Gbit/s");
   out = static_cast<std::uint64_t>(std::llround(*rate));
 }
 
@@ -142,7 +169,8 @@ void Value::path(std::filesystem::path& out) const {
 std::size_t Value::read_choice(std::size_t usual, const std::vector<std::string>& names) const {
   if (describing()) add_form({{"enum", names}}, usual < names.size() ? Json(names[usual]) : Json());
   if (!*this) return usual;
-  const std::string written = lowercase(json_->is_string() ? json_->get<std::string>() : json_->dump());
+  const std::string written =
+      lowercase(json_->is_string() ? json_->get<std::string>() : json_->dump());
   const auto found = std::ranges::find(names, written);
   if (found == names.end()) fail(quote(*json_) + " is not known" + suggest(written, names));
   *json_ = *found;
@@ -154,6 +182,9 @@ void Value::object(const std::function<void(Keys&)>& declare, const std::string&
     Json form{{"type", "object"}, {"additionalProperties", false}, {"properties", Json::object()}};
     if (name.empty() || !definitions_->contains(name)) {
       if (!name.empty()) (*definitions_)[name] = nullptr;
+      // Values point into these, so they must not move.
+      form.get_ref<Json::object_t&>().reserve(max_object_keys);
+      form["properties"].get_ref<Json::object_t&>().reserve(max_object_keys);
       Keys keys(to_describe(form, *definitions_));
       declare(keys);
       if (!name.empty()) (*definitions_)[name] = form;
@@ -167,7 +198,8 @@ void Value::object(const std::function<void(Keys&)>& declare, const std::string&
   keys.finish();
 }
 
-void Value::list(std::size_t min, std::size_t max, const std::function<void(const Value&)>& declare) const {
+void Value::list(std::size_t min, std::size_t max,
+                 const std::function<void(const Value&)>& declare) const {
   if (describing()) {
     Json items = Json::object();
     declare(to_describe(items, *definitions_));
@@ -176,13 +208,17 @@ void Value::list(std::size_t min, std::size_t max, const std::function<void(cons
   if (!*this) return;
   if (!json_->is_array()) fail(quote(*json_) + " is not a list, [...]");
   if (json_->size() < min || json_->size() > max) {
-    fail(fmt::format("has {} items; {}", json_->size(), min == max ? fmt::format("it needs {}", min) : fmt::format("the limits are {} to {}", min, max)));
+    fail(fmt::format("has {} items; {}", json_->size(),
+                     min == max ? fmt::format("it needs {}", min)
+                                : fmt::format("the limits are {} to {}", min, max)));
   }
-  for (std::size_t i = 0; i < json_->size(); ++i) declare(to_read((*json_)[i], *reading_, join_path(path_, std::to_string(i))));
+  for (std::size_t i = 0; i < json_->size(); ++i)
+    declare(to_read((*json_)[i], *reading_, join_path(path_, std::to_string(i))));
 }
 
 void Value::dictionary(const char* schema) const {
-  if (describing()) add_form({{"type", "object"}, {"additionalProperties", Json::parse(schema)}}, {});
+  if (describing())
+    add_form({{"type", "object"}, {"additionalProperties", Json::parse(schema)}}, {});
   if (*this && !json_->is_object()) fail(quote(*json_) + " is not an object, {...}");
 }
 
@@ -193,7 +229,8 @@ void Value::custom(const char* schema) const {
 Value Keys::optional(const char* key, const char* help) {
   known_.push_back(key);
   if (!whole_.describing()) return whole_.member(key);
-  return Value::to_describe(whole_.json()["properties"][key] = {{"description", help}}, *whole_.definitions_);
+  return Value::to_describe(whole_.json()["properties"][key] = {{"description", help}},
+                            *whole_.definitions_);
 }
 
 Value Keys::usual(const char* key, const char* help) {
@@ -213,10 +250,12 @@ void Keys::finish() const {
   if (!whole_) return;
   for (const auto& item : whole_.json().items()) {
     if (std::ranges::find(known_, item.key()) == known_.end()) {
-      whole_.member(item.key()).fail("unknown key" + suggest(item.key(), {known_.begin(), known_.end()}));
+      whole_.member(item.key())
+          .fail("unknown key" + suggest(item.key(), {known_.begin(), known_.end()}));
     }
   }
-  if (missing_ != nullptr) whole_.member(missing_).fail(fmt::format("is missing. {}", missing_help_));
+  if (missing_ != nullptr)
+    whole_.member(missing_).fail(fmt::format("is missing. {}", missing_help_));
 }
 
 }  // namespace squall::sim

@@ -1,5 +1,6 @@
-// A scenario's keys are declared once, by functions that call `Keys` and `Value`. Run on a document,
-// such a function reads it and words the errors; run on none, it writes the JSON Schema, from which
+// A scenario's keys are declared once, by functions that call `Keys` and `Value`. Run on a
+// document, such a function reads it and words the errors; run on none, it writes the JSON Schema,
+// from which
 // `--set`, sweeps and the reference page take what they need.
 #pragma once
 
@@ -55,7 +56,8 @@ class Value {
   }
   /// An object that is declared in several places has a `name`, and is described once.
   void object(const std::function<void(Keys&)>& declare, const std::string& name = "") const;
-  void list(std::size_t min, std::size_t max, const std::function<void(const Value&)>& declare) const;
+  void list(std::size_t min, std::size_t max,
+            const std::function<void(const Value&)>& declare) const;
   /// An object whose keys are the user's. `schema` is that of its values.
   void dictionary(const char* schema) const;
   /// A value that the caller reads itself.
@@ -80,8 +82,10 @@ class Value {
   friend class Keys;
   Value(Json* json, Reading* reading, Json* definitions, std::string path)
       : json_(json), reading_(reading), definitions_(definitions), path_(std::move(path)) {}
-  [[nodiscard]] std::int64_t read_integer(std::int64_t usual, std::int64_t min, std::int64_t max) const;
-  [[nodiscard]] std::size_t read_choice(std::size_t usual, const std::vector<std::string>& names) const;
+  [[nodiscard]] std::int64_t read_integer(std::int64_t usual, std::int64_t min,
+                                          std::int64_t max) const;
+  [[nodiscard]] std::size_t read_choice(std::size_t usual,
+                                        const std::vector<std::string>& names) const;
   void add_form(Json form, const Json& usual) const;
 
   Json* json_;  ///< The value; or, when describing, its schema.

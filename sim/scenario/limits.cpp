@@ -17,10 +17,13 @@ double work_of(const CellPlan& cell) {
   const double whole = seconds(scenario.duration + scenario.drain);
   double for_one_client = 10 * channels + whole / seconds(protocol.idle_period);
   for (const Flow& flow : scenario.flows) {
-    const double messages = flow.listed.empty() ? flow.rate * seconds(scenario.duration) + flow.burst : static_cast<double>(flow.listed.size());
+    const double messages = flow.listed.empty()
+                                ? flow.rate * seconds(scenario.duration) + flow.burst
+                                : static_cast<double>(flow.listed.size());
     for_one_client += messages * ((flow.reply > 0 ? 2 : 1) + (flow.max_size + flow.reply) / 1000.0);
   }
-  for (const Event& event : scenario.events) for_one_client += 10 * channels * (1 + seconds(scenario.duration) / seconds(event.every));
+  for (const Event& event : scenario.events)
+    for_one_client += 10 * channels * (1 + seconds(scenario.duration) / seconds(event.every));
   return static_cast<double>(scenario.runs) * (100 + for_one_client * scenario.clients());
 }
 
@@ -34,14 +37,20 @@ double total_work(const std::vector<CellPlan>& cells) {
 
 void check_limits(const std::vector<CellPlan>& cells, std::uint64_t shards) {
   for (const CellPlan& cell : cells) {
-    const std::uint64_t streams = cell.scenario().clients() * (cell.scenario().flows.size() + cell.protocol().channels);
+    const std::uint64_t streams =
+        cell.scenario().clients() * (cell.scenario().flows.size() + cell.protocol().channels);
     if (streams > max_streams) {
-      throw BadInput(fmt::format("clients: times their flows and channels they make {} streams, more than the limit of {}", streams, max_streams));
+      throw BadInput(fmt::format(
+          "clients: times their flows and channels they make {} streams, more than the limit of {}",
+          streams, max_streams));
     }
   }
   if (const double work = total_work(cells); work > max_work * static_cast<double>(shards)) {
-    throw BadInput(fmt::format("runs: with this duration, rate, size, clients and sweep the total work is that of {:.2g} messages, more than the limit of {:.2g}; "
-                               "lower one of them, or split the work with --shard", work, max_work));
+    throw BadInput(
+        fmt::format("runs: with this duration, rate, size, clients and sweep the total work is "
+                    "that of {:.2g} messages, more than the limit of {:.2g}; "
+                    "lower one of them, or split the work with --shard",
+                    work, max_work));
   }
 }
 

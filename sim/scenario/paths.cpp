@@ -13,34 +13,45 @@ namespace {
 using Pointer = Json::json_pointer;
 
 std::string text_at(const Json& object, const char* key) {
-  return object.is_object() && object.contains(key) && object[key].is_string() ? object[key].get<std::string>() : "";
+  return object.is_object() && object.contains(key) && object[key].is_string()
+             ? object[key].get<std::string>()
+             : "";
 }
 
 std::string first_step(std::string_view path) { return lowercase(path.substr(0, path.find('.'))); }
-std::string_view after(std::string_view path, std::size_t step) { return path.substr(std::min(path.size(), step + 1)); }
+std::string_view after(std::string_view path, std::size_t step) {
+  return path.substr(std::min(path.size(), step + 1));
+}
 
 Pointer set_within(Json& place, const Pointer& where, std::string_view path, const Json& value);
 
-Pointer set_in_every_item(Json& list, const Pointer& where, std::string_view path, const Json& value) {
+Pointer set_in_every_item(Json& list, const Pointer& where, std::string_view path,
+                          const Json& value) {
   const std::string key = first_step(path);
   const bool of_transports = where == Pointer("/transports");
   // Changing a session's timeout should not give a session to a transport that has none.
-  const bool only_where_present = of_transports && key == "session" && key.size() < path.size() &&
-                                  std::ranges::any_of(list, [&](const Json& item) { return item.contains(key); });
+  const bool only_where_present =
+      of_transports && key == "session" && key.size() < path.size() &&
+      std::ranges::any_of(list, [&](const Json& item) { return item.contains(key); });
   std::optional<Pointer> first;
   std::vector<std::string> known;
   for (std::size_t i = 0; i < list.size(); ++i) {
     if (!list[i].is_object()) continue;
     const std::string type = lowercase(text_at(list[i], "type"));
     if (of_transports && scenario_schema()["$defs"].contains(type)) {
-      for (const auto& option : scenario_schema()["$defs"][type]["properties"].items()) known.push_back(option.key());
+      for (const auto& option : scenario_schema()["$defs"][type]["properties"].items())
+        known.push_back(option.key());
       known.push_back(transport_name(list[i]));
-      if (!has_option(type, path) || (only_where_present && list[i].value(key, Json(false)) == false)) continue;
+      if (!has_option(type, path) ||
+          (only_where_present && list[i].value(key, Json(false)) == false))
+        continue;
     }
     const Pointer set = set_within(list[i], where / i, path, value);
     if (!first) first = set;
   }
-  if (!first) throw BadInput(fmt::format("nothing in the list is called, or has, {}{}", quote(key), suggest(key, known)));
+  if (!first)
+    throw BadInput(fmt::format("nothing in the list is called, or has, {}{}", quote(key),
+                               suggest(key, known)));
   return *first;
 }
 
@@ -52,7 +63,9 @@ Pointer set_in_list(Json& list, const Pointer& where, std::string_view path, con
       const std::string name = of_transports ? transport_name(list[i]) : text_at(list[i], "name");
       const std::string step = by_name ? lowercase(name) : std::to_string(i);
       const bool replaces_item = step.size() == path.size();
-      if (step.empty() || !lower.starts_with(step + ".") || (by_name && replaces_item && !value.is_object())) continue;
+      if (step.empty() || !lower.starts_with(step + ".") ||
+          (by_name && replaces_item && !value.is_object()))
+        continue;
       return set_within(list[i], where / i, after(path, step.size()), value);
     }
   }
@@ -78,7 +91,8 @@ Pointer set_within(Json& place, const Pointer& where, std::string_view path, con
 }  // namespace
 
 std::string set_path(Json& document, std::string_view path, const Json& value) {
-  if (path.empty() || path.ends_with('.') || std::ranges::count(path, '.') > 16) throw BadInput("is not a dotted path, such as link.loss");
+  if (path.empty() || path.ends_with('.') || std::ranges::count(path, '.') > 16)
+    throw BadInput("is not a dotted path, such as link.loss");
   return set_within(document, Pointer(), path, value).to_string();
 }
 
@@ -92,7 +106,8 @@ std::string transport_name(const Json& transport) {
 }
 
 Json parse_setting_value(const std::string& text) {
-  if (Json::accept(text) || text.starts_with('{') || text.starts_with('[')) return parse_document(text);
+  if (Json::accept(text) || text.starts_with('{') || text.starts_with('['))
+    return parse_document(text);
   return parse_document(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
@@ -105,7 +120,8 @@ bool same_value(const Json& a, const Json& b) {
   if (!a.is_structured() || a.type() != b.type()) return plain(a) == plain(b);
   if (a.is_array()) return std::equal(a.begin(), a.end(), b.begin(), b.end(), same_value);
   bool same = a.size() == b.size();
-  for (const auto& [key, item] : a.items()) same = same && b.contains(key) && same_value(item, b[key]);
+  for (const auto& [key, item] : a.items())
+    same = same && b.contains(key) && same_value(item, b[key]);
   return same;
 }
 

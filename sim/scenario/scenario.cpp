@@ -23,7 +23,8 @@ void declare_named(const Value& value, std::vector<Item>& items, auto declare) {
     declare(each, item);
     if (each && item.name.empty()) each.member("name").fail("is empty");
     if (each && !names.insert(lowercase(item.name)).second) {
-      each.member("name").fail(fmt::format("{} is taken by an earlier item; give this one a name of its own", quote(item.name)));
+      each.member("name").fail(fmt::format(
+          "{} is taken by an earlier item; give this one a name of its own", quote(item.name)));
     }
   });
 }
@@ -33,7 +34,8 @@ void declare_deadlines(const Value& value, std::vector<reports::Deadline>& deadl
   value.list(1, 16, [&](const Value& item) {
     Duration deadline{};
     item.duration(deadline, 1us);
-    item.require(std::ranges::count(deadlines, deadline.count(), &reports::Deadline::ns) == 0, "is given twice");
+    item.require(std::ranges::count(deadlines, deadline.count(), &reports::Deadline::ns) == 0,
+                 "is given twice");
     if (item) deadlines.push_back({item.json(), deadline.count()});
   });
   std::ranges::sort(deadlines, {}, &reports::Deadline::ns);
@@ -41,8 +43,13 @@ void declare_deadlines(const Value& value, std::vector<reports::Deadline>& deadl
 
 void declare_clients(Keys& keys, Scenario& scenario) {
   Group everyone;
-  declare_link(keys.optional("link", "The network between each client and the server. Each key holds for each direction separately."), everyone.link);
-  const Value clients = keys.usual("clients", "Clients of the one server, each with its own link and traffic: a count, or groups.");
+  declare_link(keys.optional("link",
+                             "The network between each client and the server. Each key holds for "
+                             "each direction separately."),
+               everyone.link);
+  const Value clients = keys.usual(
+      "clients",
+      "Clients of the one server, each with its own link and traffic: a count, or groups.");
   if (clients.describing() || !clients.is_list()) clients.integer(everyone.count, 1, max_clients);
   if (!clients.is_list()) {
     scenario.groups = {everyone};
@@ -50,82 +57,121 @@ void declare_clients(Keys& keys, Scenario& scenario) {
   }
   declare_named(clients, scenario.groups, [&](const Value& item, Group& group) {
     group = {fmt::format("group{}", scenario.groups.size()), 1, everyone.link};
-    item.object([&](Keys& own) {
-      own.optional("name", "Names it in results. By default `group1`, `group2` and so on.").text(group.name);
-      own.required("count", "How many clients.").integer(group.count, 1, max_clients);
-      declare_link(own.optional("link", "Laid over the scenario's `link`."), group.link);
-    }, "group");
+    item.object(
+        [&](Keys& own) {
+          own.optional("name", "Names it in results. By default `group1`, `group2` and so on.")
+              .text(group.name);
+          own.required("count", "How many clients.").integer(group.count, 1, max_clients);
+          declare_link(own.optional("link", "Laid over the scenario's `link`."), group.link);
+        },
+        "group");
   });
-  clients.require(scenario.clients() <= max_clients, fmt::format("{} clients are more than the limit of {}", scenario.clients(), max_clients));
+  clients.require(
+      scenario.clients() <= max_clients,
+      fmt::format("{} clients are more than the limit of {}", scenario.clients(), max_clients));
 }
 
 void declare_server(Keys& keys, Server& server) {
-  keys.optional("egress", "A bottleneck shared by all that the server sends.").object([&](Keys& own) {
-    EgressOptions& egress = server.egress.emplace();
-    own.required("rate", "Counting IP and UDP headers.").bit_rate(egress.bits_per_second);
-    declare_queue(own, egress.queue);
-  }, "egress");
-  keys.optional("lateness", "Delays each of the server's timers. Written like a link's `delay`.").into(server.lateness, declare_delay);
-  const Value stalls = keys.optional("stalls", "Times when the server is frozen: datagrams, timers and its messages wait.");
+  keys.optional("egress", "A bottleneck shared by all that the server sends.")
+      .object(
+          [&](Keys& own) {
+            EgressOptions& egress = server.egress.emplace();
+            own.required("rate", "Counting IP and UDP headers.").bit_rate(egress.bits_per_second);
+            declare_queue(own, egress.queue);
+          },
+          "egress");
+  keys.optional("lateness", "Delays each of the server's timers. Written like a link's `delay`.")
+      .into(server.lateness, declare_delay);
+  const Value stalls = keys.optional(
+      "stalls", "Times when the server is frozen: datagrams, timers and its messages wait.");
   const auto declare_stall = [&](const Value& item) {
-    item.object([&](Keys& own) {
-      declare_period(own, server.stalls.emplace_back());
-      check_period(own, server.stalls.back());
-    }, "stall");
+    item.object(
+        [&](Keys& own) {
+          declare_period(own, server.stalls.emplace_back());
+          check_period(own, server.stalls.back());
+        },
+        "stall");
   };
   if (stalls.is_object()) declare_stall(stalls);
   if (stalls.describing() || !stalls.is_object()) stalls.list(0, 256, declare_stall);
-  keys.usual("instances", "Independent services, each with its own clock, that share the clients and the egress.").integer(server.instances, 1, 64);
+  keys.usual(
+          "instances",
+          "Independent services, each with its own clock, that share the clients and the egress.")
+      .integer(server.instances, 1, 64);
 }
 
 void check_event(const Value& value, const Scenario& scenario, const Event& event) {
   using Kind = Command::Kind;
   const Kind kind = event.command.kind;
-  const bool on_channel = kind == Kind::offload || kind == Kind::reset || kind == Kind::resend_criticals;
-  value.member("channel").require(on_channel, R"(goes only with "offload", "reset" and "resend_criticals")");
+  const bool on_channel =
+      kind == Kind::offload || kind == Kind::reset || kind == Kind::resend_criticals;
+  value.member("channel").require(on_channel,
+                                  R"(goes only with "offload", "reset" and "resend_criticals")");
   bool retunes = false;
   for (const char* key : {"nodelay", "send_window", "receive_window"}) {
     value.member(key).require(kind == Kind::retune, "goes only with \"retune\"");
     retunes = retunes || value.member(key);
   }
-  value.require(retunes || kind != Kind::retune, R"("retune" needs "nodelay", "send_window" or "receive_window")");
+  value.require(retunes || kind != Kind::retune,
+                R"("retune" needs "nodelay", "send_window" or "receive_window")");
 
-  constexpr std::array needs{"mercury with \"channels\"", "mercury with \"channels\"", "mercury", "kcp",
-                             "kcp with \"session\"",      "kcp with \"session\"",      "kcp with \"session\""};
-  value.member("do").require(std::ranges::any_of(scenario.protocols, [&](const Protocol& each) { return each.supports(kind); }),
-                             fmt::format("no transport here can \"{}\"; that takes {}", name_of(kind), needs.at(static_cast<std::size_t>(kind))));
+  constexpr std::array needs{"mercury with \"channels\"",
+                             "mercury with \"channels\"",
+                             "mercury",
+                             "kcp",
+                             "kcp with \"session\"",
+                             "kcp with \"session\"",
+                             "kcp with \"session\""};
+  value.member("do").require(
+      std::ranges::any_of(scenario.protocols,
+                          [&](const Protocol& each) { return each.supports(kind); }),
+      fmt::format("no transport here can \"{}\"; that takes {}", name_of(kind),
+                  needs.at(static_cast<std::size_t>(kind))));
 }
 
 void check_channel(const Value& value, const Scenario& scenario, std::uint32_t channel) {
   std::uint32_t most = 1;
   for (const Protocol& protocol : scenario.protocols) {
     most = std::max(most, protocol.channels);
-    value.require(protocol.channels == 0 || channel <= protocol.channels, fmt::format("{} is beyond the {} \"channels\" of {}", channel, protocol.channels, protocol.name));
+    value.require(protocol.channels == 0 || channel <= protocol.channels,
+                  fmt::format("{} is beyond the {} \"channels\" of {}", channel, protocol.channels,
+                              protocol.name));
   }
   value.require(channel <= most, R"(no transport here has "channels")");
 }
 
 void declare_event(const Value& value, const Scenario& scenario, Event& event) {
-  value.object([&](Keys& keys) {
-    keys.required("at", "When it happens.").duration(event.at);
-    keys.required("do", "What happens. A transport that cannot do it carries on, and a finding says so.").choice(event.command.kind, command_names());
-    keys.optional("every", "Repeats it, until `duration`.").duration(event.every, 1ms);
-    keys.optional("channel", "For `offload`, `reset` and `resend_criticals`. By default each channel.").integer(event.command.channel, 1, 65536);
-    std::string name;
-    const Value group = keys.optional("group", "The name of the group that it happens to. By default all.");
-    group.text(name);
-    std::vector<std::string> names;
-    for (const Group& each : scenario.groups) {
-      if (lowercase(each.name) == lowercase(name)) event.group = names.size();
-      names.push_back(each.name);
-    }
-    if (group && !event.group) group.fail(quote(name) + " is not a group" + suggest(name, names));
-    keys.usual("share", "The share of those clients that it happens to.").share(event.share);
-    Retuning& retuning = event.command.retuning;
-    declare_nodelay(keys, retuning.nodelay);
-    keys.optional("send_window", "For `retune`, as is `nodelay`.").integer(retuning.send_window, 1, max_kcp_window);
-    keys.optional("receive_window", "For `retune`.").integer(retuning.receive_window, 1, max_kcp_window);
-  }, "event");
+  value.object(
+      [&](Keys& keys) {
+        keys.required("at", "When it happens.").duration(event.at);
+        keys.required(
+                "do",
+                "What happens. A transport that cannot do it carries on, and a finding says so.")
+            .choice(event.command.kind, command_names());
+        keys.optional("every", "Repeats it, until `duration`.").duration(event.every, 1ms);
+        keys.optional("channel",
+                      "For `offload`, `reset` and `resend_criticals`. By default each channel.")
+            .integer(event.command.channel, 1, 65536);
+        std::string name;
+        const Value group =
+            keys.optional("group", "The name of the group that it happens to. By default all.");
+        group.text(name);
+        std::vector<std::string> names;
+        for (const Group& each : scenario.groups) {
+          if (lowercase(each.name) == lowercase(name)) event.group = names.size();
+          names.push_back(each.name);
+        }
+        if (group && !event.group)
+          group.fail(quote(name) + " is not a group" + suggest(name, names));
+        keys.usual("share", "The share of those clients that it happens to.").share(event.share);
+        Retuning& retuning = event.command.retuning;
+        declare_nodelay(keys, retuning.nodelay);
+        keys.optional("send_window", "For `retune`, as is `nodelay`.")
+            .integer(retuning.send_window, 1, max_kcp_window);
+        keys.optional("receive_window", "For `retune`.")
+            .integer(retuning.receive_window, 1, max_kcp_window);
+      },
+      "event");
   if (!value) return;
   check_event(value, scenario, event);
   check_channel(value.member("channel"), scenario, event.command.channel);
@@ -133,31 +179,56 @@ void declare_event(const Value& value, const Scenario& scenario, Event& event) {
 
 void declare_study_keys(Keys& keys) {
   constexpr const char* list_of_values = R"({"type": "array", "minItems": 1})";
-  keys.optional("sweep", "Dotted paths, each with a list of values. Every combination is run.").dictionary(list_of_values);
-  keys.optional("expect", "Bounds on results. If one fails, the exit status is 1.").list(0, 1024, [](const Value& item) {
-    item.object([](Keys& own) {
-      std::string metric;
-      own.optional("where", "The `transport` and the swept values that it applies to. By default all.").dictionary("{}");
-      own.required("metric", "A dotted path into a result's cell, such as `within.100ms.share`.").text(metric);
-      own.optional("min", "A number, a percentage for a share, or a duration for a latency.").custom(R"({"type": ["number", "string"]})");
-      own.optional("max", "Likewise.").custom(R"({"type": ["number", "string"]})");
-    }, "expectation");
-  });
-  keys.optional("tune", "For `squall tune`: a transport's options, each with the values to try.").dictionary(list_of_values);
+  keys.optional("sweep", "Dotted paths, each with a list of values. Every combination is run.")
+      .dictionary(list_of_values);
+  keys.optional("expect", "Bounds on results. If one fails, the exit status is 1.")
+      .list(0, 1024, [](const Value& item) {
+        item.object(
+            [](Keys& own) {
+              std::string metric;
+              own.optional(
+                     "where",
+                     "The `transport` and the swept values that it applies to. By default all.")
+                  .dictionary("{}");
+              own.required("metric",
+                           "A dotted path into a result's cell, such as `within.100ms.share`.")
+                  .text(metric);
+              own.optional("min",
+                           "A number, a percentage for a share, or a duration for a latency.")
+                  .custom(R"({"type": ["number", "string"]})");
+              own.optional("max", "Likewise.").custom(R"({"type": ["number", "string"]})");
+            },
+            "expectation");
+      });
+  keys.optional("tune", "For `squall tune`: a transport's options, each with the values to try.")
+      .dictionary(list_of_values);
 }
 
 void declare_timing(Keys& keys, Scenario& scenario) {
   keys.usual("duration", "How long messages are created.").duration(scenario.duration, 1ms);
-  keys.usual("drain", "Further time, on the same link, for them to arrive.").duration(scenario.drain);
-  keys.usual("seed", "Run k, from 0, uses seed + k.").integer(scenario.seed, 0, max_seed - max_runs);
-  keys.usual("runs", "Runs of each transport at each sweep point.").integer(scenario.runs, 1, max_runs);
-  declare_deadlines(keys.optional("deadlines", "The latencies reported under `within`. By default 50ms and 100ms."), scenario.deadlines);
-  keys.usual("tick", "How often a host services its transport's timers.").duration(scenario.tick, 100us, 10s);
-  keys.optional("head_start", "How long before time 0 hosts start. By default at random, within a second.").object([&](Keys& own) {
-    const auto read = [](const Value& value, Duration& lead) { value.duration(lead, 1ns, 1s); };
-    own.optional("client", "For every client.").into(scenario.head_start[0], read);
-    own.optional("server", "For the server.").into(scenario.head_start[1], read);
-  }, "head_start");
+  keys.usual("drain", "Further time, on the same link, for them to arrive.")
+      .duration(scenario.drain);
+  keys.usual("seed", "Run k, from 0, uses seed + k.")
+      .integer(scenario.seed, 0, max_seed - max_runs);
+  keys.usual("runs", "Runs of each transport at each sweep point.")
+      .integer(scenario.runs, 1, max_runs);
+  declare_deadlines(
+      keys.optional("deadlines",
+                    "The latencies reported under `within`. By default 50ms and 100ms."),
+      scenario.deadlines);
+  keys.usual("tick", "How often a host services its transport's timers.")
+      .duration(scenario.tick, 100us, 10s);
+  keys.optional("head_start",
+                "How long before time 0 hosts start. By default at random, within a second.")
+      .object(
+          [&](Keys& own) {
+            const auto read = [](const Value& value, Duration& lead) {
+              value.duration(lead, 1ns, 1s);
+            };
+            own.optional("client", "For every client.").into(scenario.head_start[0], read);
+            own.optional("server", "For the server.").into(scenario.head_start[1], read);
+          },
+          "head_start");
 }
 
 void declare_scenario(Keys& keys, Scenario& scenario) {
@@ -168,19 +239,28 @@ void declare_scenario(Keys& keys, Scenario& scenario) {
   keys.optional("name", "The title of the results.").text(scenario.name);
   declare_timing(keys, scenario);
   declare_named(keys.required("transports", "The protocols to compare."), scenario.protocols,
-                [&](const Value& item, Protocol& protocol) { declare_transport(item, scenario.tick, protocol); });
+                [&](const Value& item, Protocol& protocol) {
+                  declare_transport(item, scenario.tick, protocol);
+                });
   declare_clients(keys, scenario);
-  keys.optional("server", "What the clients share.").object([&](Keys& own) { declare_server(own, scenario.server); }, "server");
-  declare_named(keys.required("traffic", "The flows of messages."), scenario.flows, [&](const Value& item, Flow& flow) {
-    flow.name = fmt::format("flow{}", scenario.flows.size());
-    declare_flow(item, flow);
-    check_channel(item.member("channel"), scenario, flow.channel);
-    item.member("messages").require(flow.listed.empty() || flow.listed.back().at < scenario.duration, "one is not created before \"duration\" is over");
-  });
-  const Value events = keys.optional("events", "What the application does to its connections, and when.");
+  keys.optional("server", "What the clients share.")
+      .object([&](Keys& own) { declare_server(own, scenario.server); }, "server");
+  declare_named(keys.required("traffic", "The flows of messages."), scenario.flows,
+                [&](const Value& item, Flow& flow) {
+                  flow.name = fmt::format("flow{}", scenario.flows.size());
+                  declare_flow(item, flow);
+                  check_channel(item.member("channel"), scenario, flow.channel);
+                  item.member("messages")
+                      .require(flow.listed.empty() || flow.listed.back().at < scenario.duration,
+                               "one is not created before \"duration\" is over");
+                });
+  const Value events =
+      keys.optional("events", "What the application does to its connections, and when.");
   declare_study_keys(keys);
   keys.finish();
-  events.list(0, 4096, [&](const Value& item) { declare_event(item, scenario, scenario.events.emplace_back()); });
+  events.list(0, 4096, [&](const Value& item) {
+    declare_event(item, scenario, scenario.events.emplace_back());
+  });
 }
 
 /// Turns each choice of one form into that form.
@@ -202,7 +282,9 @@ std::uint32_t Scenario::clients() const {
 }
 
 const std::vector<std::string>& command_names() {
-  static const std::vector<std::string> names{"offload", "reset", "resend_criticals", "retune", "switch_address", "disconnect", "reconnect"};
+  static const std::vector<std::string> names{"offload",  "reset",          "resend_criticals",
+                                              "retune",   "switch_address", "disconnect",
+                                              "reconnect"};
   return names;
 }
 
@@ -214,10 +296,13 @@ Scenario read_scenario(Json& document, Reading& reading) {
 
 const Json& scenario_schema() {
   static const Json schema = [] {
-    Json root{{"$schema", "https://json-schema.org/draft/2020-12/schema"}, {"title", "Squall scenario"}};
+    Json root{{"$schema", "https://json-schema.org/draft/2020-12/schema"},
+              {"title", "Squall scenario"}};
     Json definitions = Json::object();
     Scenario scenario;
-    Value::to_describe(root, definitions).object([&](Keys& keys) { declare_scenario(keys, scenario); });
+    Value::to_describe(root, definitions).object([&](Keys& keys) {
+      declare_scenario(keys, scenario);
+    });
     simplify(root);
     simplify(definitions);
     root["$defs"] = definitions;

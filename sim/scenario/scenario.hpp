@@ -54,7 +54,9 @@ struct Scenario {
 };
 
 const std::vector<std::string>& command_names();
-inline const std::string& name_of(Command::Kind kind) { return command_names().at(static_cast<std::size_t>(kind)); }
+inline const std::string& name_of(Command::Kind kind) {
+  return command_names().at(static_cast<std::size_t>(kind));
+}
 
 /// Throws `BadInput`. Leaves `document` in its usual spelling. The keys `sweep`, `expect` and
 /// `tune` are only checked for their shape.

@@ -17,7 +17,9 @@ constexpr std::size_t max_swept_bytes = 8U << 20U;
 /// Paths, each with a JSON pointer to where it was set.
 using Placed = std::vector<std::pair<std::string, std::string>>;
 
-bool is_within(const std::string& inner, const std::string& outer) { return inner.starts_with(outer + "."); }
+bool is_within(const std::string& inner, const std::string& outer) {
+  return inner.starts_with(outer + ".");
+}
 
 /// A setting on a swept key pins the sweep to that value.
 void apply_setting(Json& document, const std::string& setting, Placed& placed) {
@@ -27,7 +29,8 @@ void apply_setting(Json& document, const std::string& setting, Placed& placed) {
   const Json value = parse_setting_value(setting.substr(equals + 1));
   if (document.contains("sweep") && document["sweep"].is_object()) {
     for (const auto& [swept, values] : document["sweep"].items()) {
-      if (is_within(lowercase(path), swept)) throw BadInput(fmt::format("would be undone by the sweep of {}; set that instead", swept));
+      if (is_within(lowercase(path), swept))
+        throw BadInput(fmt::format("would be undone by the sweep of {}; set that instead", swept));
       if (lowercase(swept) != lowercase(path)) continue;
       values = Json::array({value});
       return;
@@ -40,68 +43,88 @@ Placed apply_settings(Json& document, const std::vector<std::string>& settings) 
   Placed placed;
   if (settings.empty()) return placed;
   const Json before = document;
-  for (const std::string& setting : settings) blaming("--set " + setting.substr(0, 80), [&] { apply_setting(document, setting, placed); });
+  for (const std::string& setting : settings)
+    blaming("--set " + setting.substr(0, 80), [&] { apply_setting(document, setting, placed); });
   if (!document.contains("expect") || !document["expect"].is_array()) return placed;
   // Expectations of cells that the settings took away go with them.
   const auto written = before.value("expect", Json::array());
   erase_if(document["expect"].get_ref<Json::array_t&>(), [&](const Json& expectation) {
-    return std::ranges::count(written, expectation) > 0 && why_unmatched(before, expectation).empty() && !why_unmatched(document, expectation).empty();
+    return std::ranges::count(written, expectation) > 0 &&
+           why_unmatched(before, expectation).empty() &&
+           !why_unmatched(document, expectation).empty();
   });
   return placed;
 }
 
 std::size_t count_points(const Json& sweep) {
-  if (!sweep.is_object()) throw BadInput(R"(sweep: is not an object, such as {"link.loss": ["1%", "5%"]})");
+  if (!sweep.is_object())
+    throw BadInput(R"(sweep: is not an object, such as {"link.loss": ["1%", "5%"]})");
   std::size_t points = 1;
   for (const auto& [path, values] : sweep.items()) {
     blaming(join_path("sweep", path), [&, &path = path, &values = values] {
-      for (const std::string fixed : {"name", "format", "$schema", "seed", "runs", "deadlines", "sweep", "expect", "tune"}) {
-        if (path == fixed || is_within(path, fixed)) throw BadInput("cannot be swept, as all cells share it");
+      for (const std::string fixed :
+           {"name", "format", "$schema", "seed", "runs", "deadlines", "sweep", "expect", "tune"}) {
+        if (path == fixed || is_within(path, fixed))
+          throw BadInput("cannot be swept, as all cells share it");
       }
-      if (path == "transports" || path.ends_with(".name")) throw BadInput("cannot be swept; list the transports, or sweep one option");
+      if (path == "transports" || path.ends_with(".name"))
+        throw BadInput("cannot be swept; list the transports, or sweep one option");
       if (!values.is_array() || values.empty()) throw BadInput("is not a list of values");
-      if ((points *= values.size()) > max_cells) throw BadInput(fmt::format("makes more cells than the limit of {}", max_cells));
+      if ((points *= values.size()) > max_cells)
+        throw BadInput(fmt::format("makes more cells than the limit of {}", max_cells));
     });
   }
   return points;
 }
 
 /// Reads one sweep point. Its values go into `sweep` in their usual spelling.
-Point read_point(Json document, const Json& sweep, std::size_t index, Reading& reading, Json& spelt) {
+Point read_point(Json document, const Json& sweep, std::size_t index, Reading& reading,
+                 Json& spelt) {
   Placed placed;
   std::vector<std::size_t> choices;
   std::size_t stride = count_points(sweep);
   for (const auto& [path, values] : sweep.items()) {
     stride /= values.size();
     choices.push_back(index / stride % values.size());
-    const auto set = [&, &path = path, &values = values] { return set_path(document, path, values[choices.back()]); };
+    const auto set = [&, &path = path, &values = values] {
+      return set_path(document, path, values[choices.back()]);
+    };
     placed.emplace_back(path, blaming(join_path("sweep", path), set));
   }
   Point point{{}, read_scenario(document, reading)};
   for (std::size_t i = 0; i < placed.size(); ++i) {
     const auto& [path, pointer] = placed[i];
-    if (!document.contains(Json::json_pointer(pointer))) throw BadInput(join_path("sweep", path) + ": is undone by a later key of the sweep");
+    if (!document.contains(Json::json_pointer(pointer)))
+      throw BadInput(join_path("sweep", path) + ": is undone by a later key of the sweep");
     spelt[path][choices[i]] = document[Json::json_pointer(pointer)];
     point.sweep.push_back({path, spelt[path][choices[i]].dump()});
   }
   return point;
 }
 
-void prepare(Scenario& scenario, const std::vector<std::size_t>& chosen, const Overrides& overrides) {
+void prepare(Scenario& scenario, const std::vector<std::size_t>& chosen,
+             const Overrides& overrides) {
   for (const std::size_t index : chosen) {
     Protocol& protocol = scenario.protocols[index];
     if (!protocol.prepare || !overrides.open_files || !overrides.load_plugins) continue;
     blaming(fmt::format("transports.{}.path", index), [&] {
-      if (!overrides.allow_plugins) throw BadInput("a plug-in is code that this scenario would run; if you trust it, add --allow-plugins");
+      if (!overrides.allow_plugins)
+        throw BadInput(
+            "a plug-in is code that this scenario would run; if you trust it, add --allow-plugins");
       protocol.prepare(protocol, scenario.clients());
     });
   }
 }
 
-std::vector<std::size_t> choose_transports(const std::vector<std::string>& names, const std::vector<std::string>& wanted) {
-  const auto has = [](const std::vector<std::string>& list, const std::string& name) { return std::ranges::count(list, lowercase(name), lowercase) > 0; };
+std::vector<std::size_t> choose_transports(const std::vector<std::string>& names,
+                                           const std::vector<std::string>& wanted) {
+  const auto has = [](const std::vector<std::string>& list, const std::string& name) {
+    return std::ranges::count(list, lowercase(name), lowercase) > 0;
+  };
   for (const std::string& name : wanted) {
-    if (!has(names, name)) throw BadInput(fmt::format("--transport: there is no {}{}", quote(name), suggest(name, names)));
+    if (!has(names, name))
+      throw BadInput(
+          fmt::format("--transport: there is no {}{}", quote(name), suggest(name, names)));
   }
   std::vector<std::size_t> chosen;
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -114,8 +137,9 @@ std::vector<std::size_t> choose_transports(const std::vector<std::string>& names
 Json resolve(Json document, const Json& spelt_sweep, Reading& reading) {
   if (!spelt_sweep.empty()) document["sweep"] = spelt_sweep;
   const Scenario scenario = read_scenario(document, reading);
-  const Json defaults{{"format", scenario_format}, {"duration", spell(scenario.duration)}, {"drain", spell(scenario.drain)},
-                      {"seed", scenario.seed},     {"runs", scenario.runs},                {"tick", spell(scenario.tick)}};
+  const Json defaults{{"format", scenario_format},      {"duration", spell(scenario.duration)},
+                      {"drain", spell(scenario.drain)}, {"seed", scenario.seed},
+                      {"runs", scenario.runs},          {"tick", spell(scenario.tick)}};
   for (const auto& [key, value] : defaults.items()) document.emplace(key, Json(value));
   document.erase("$schema");
   return document;
@@ -125,7 +149,8 @@ Json resolve(Json document, const Json& spelt_sweep, Reading& reading) {
 void fix_names(Json& document) {
   if (!document.contains("transports") || !document["transports"].is_array()) return;
   for (Json& transport : document["transports"]) {
-    if (transport.is_object() && !transport_name(transport).empty()) transport.emplace("name", transport_name(transport));
+    if (transport.is_object() && !transport_name(transport).empty())
+      transport.emplace("name", transport_name(transport));
   }
 }
 
@@ -139,13 +164,15 @@ reports::Cell CellPlan::blank() const {
   for (const Group& group : scenario().groups) cell.group_names.push_back(group.name);
   cell.duration_ns = scenario().duration.count();
   cell.clients = scenario().clients();
-  cell.tally = reports::Tally::sized(scenario().deadlines.size(), cell.flow_names.size(), cell.group_names.size());
+  cell.tally = reports::Tally::sized(scenario().deadlines.size(), cell.flow_names.size(),
+                                     cell.group_names.size());
   return cell;
 }
 
 Study read_study(Json document, Reading reading, const Overrides& overrides) {
   if (!document.is_object()) throw BadInput("is not a scenario, which is a JSON object, {...}");
-  if (document.contains("cells")) throw BadInput("is a result, not a scenario; show it with squall report");
+  if (document.contains("cells"))
+    throw BadInput("is a result, not a scenario; show it with squall report");
   reading.open_files = overrides.open_files;
   fold_keys(document);
   const Placed placed = apply_settings(document, overrides.settings);
@@ -157,7 +184,8 @@ Study read_study(Json document, Reading reading, const Overrides& overrides) {
   const std::size_t points = count_points(sweep);
   Json base = document;
   for (const char* key : {"sweep", "expect", "tune"}) base.erase(key);
-  if (points * base.dump().size() > max_swept_bytes) throw BadInput("sweep: its points times the scenario's size pass the limit of 8 MiB");
+  if (points * base.dump().size() > max_swept_bytes)
+    throw BadInput("sweep: its points times the scenario's size pass the limit of 8 MiB");
   Json spelt = sweep;
   std::vector<std::size_t> chosen;
   std::vector<std::string> names;
@@ -167,14 +195,17 @@ Study read_study(Json document, Reading reading, const Overrides& overrides) {
     for (const Protocol& protocol : point->scenario.protocols) own_names.push_back(protocol.name);
     if (index == 0) chosen = choose_transports(names = own_names, overrides.transports);
     if (own_names != names) throw BadInput("sweep: renames a transport");
-    if (points * chosen.size() > max_cells) throw BadInput(fmt::format("sweep: makes {} cells, more than the limit of {}", points * chosen.size(), max_cells));
+    if (points * chosen.size() > max_cells)
+      throw BadInput(fmt::format("sweep: makes {} cells, more than the limit of {}",
+                                 points * chosen.size(), max_cells));
     prepare(point->scenario, chosen, overrides);
     for (const std::size_t transport : chosen) study.cells.push_back({point, transport});
   }
   for (const auto& [path, values] : spelt.items()) {
     std::set<std::string> seen;
     for (const Json& value : values) {
-      if (!seen.insert(value.dump()).second) throw BadInput(fmt::format("sweep.{}: {} is given twice", path, quote(value)));
+      if (!seen.insert(value.dump()).second)
+        throw BadInput(fmt::format("sweep.{}: {} is given twice", path, quote(value)));
     }
   }
 
@@ -192,35 +223,50 @@ Study read_study(Json document, Reading reading, const Overrides& overrides) {
   return study;
 }
 
-Study read_study_text(std::string_view text, const Overrides& overrides) { return read_study(parse_document(text), {}, overrides); }
+Study read_study_text(std::string_view text, const Overrides& overrides) {
+  return read_study(parse_document(text), {}, overrides);
+}
 
 Study load_study(const std::filesystem::path& path, const Overrides& overrides) {
   Study study = blaming(path.string(), [&] {
-    return read_study(parse_document(read_file(path, max_scenario_mib)), {path.parent_path()}, overrides);
+    return read_study(parse_document(read_file(path, max_scenario_mib)), {path.parent_path()},
+                      overrides);
   });
   study.file_name = path.filename().string();
   return study;
 }
 
 std::string shell_word(std::string_view text) {
-  const auto is_plain = [](unsigned char each) { return std::isalnum(each) != 0 || std::string_view("%+,-./:=@_").find(static_cast<char>(each)) != std::string_view::npos; };
+  const auto is_plain = [](unsigned char each) {
+    return std::isalnum(each) != 0 ||
+           std::string_view("%+,-./:=@_").find(static_cast<char>(each)) != std::string_view::npos;
+  };
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string word = "'";
   for (const char each : text) word += each == '\'' ? std::string(R"('\'')") : std::string(1, each);
   return word + "'";
 }
 
-std::string Study::replay_command(const std::string& file, const reports::Cell& cell, std::uint64_t seed) const {
+std::string Study::replay_command(const std::string& file, const reports::Cell& cell,
+                                  std::uint64_t seed) const {
   std::string command = "squall run " + shell_word(file.starts_with('-') ? "./" + file : file);
   for (const auto* list : {&settings, &cell.sweep}) {
     for (const reports::Setting& setting : *list) {
-      const bool reads_back = parse_setting_value(setting.text().starts_with('{') || setting.text().starts_with('[') ? "0" : setting.text()).dump() == setting.json;
-      command += " --set " + shell_word(setting.key + "=" + (reads_back ? setting.text() : setting.json));
+      const bool reads_back =
+          parse_setting_value(setting.text().starts_with('{') || setting.text().starts_with('[')
+                                  ? "0"
+                                  : setting.text())
+              .dump() == setting.json;
+      command +=
+          " --set " + shell_word(setting.key + "=" + (reads_back ? setting.text() : setting.json));
     }
   }
   const auto& protocols = first().protocols;
-  if (protocols.size() > 1) command += (cell.transport.starts_with('-') ? " --transport=" : " --transport ") + shell_word(cell.transport);
-  if (std::ranges::find(protocols, cell.transport, &Protocol::name)->foreign) command += " --allow-plugins";
+  if (protocols.size() > 1)
+    command += (cell.transport.starts_with('-') ? " --transport=" : " --transport ") +
+               shell_word(cell.transport);
+  if (std::ranges::find(protocols, cell.transport, &Protocol::name)->foreign)
+    command += " --allow-plugins";
   return command + fmt::format(" --seed {} --runs 1", seed);
 }
 

@@ -14,7 +14,7 @@ struct Overrides {
   std::vector<std::string> transports{};  ///< If any, the only ones to run.
   bool allow_plugins = false;
   bool load_plugins = true;  ///< False where no transport will run.
-  bool open_files = true;  ///< False to read the scenario that a result holds.
+  bool open_files = true;    ///< False to read the scenario that a result holds.
   std::uint64_t shards = 1;
 };
 
@@ -39,7 +39,8 @@ struct CellPlan {
 struct Study {
   [[nodiscard]] const Scenario& first() const { return cells.front().scenario(); }
   /// The command that runs one seed of one cell again. `file` stands for the scenario.
-  [[nodiscard]] std::string replay_command(const std::string& file, const reports::Cell& cell, std::uint64_t seed) const;
+  [[nodiscard]] std::string replay_command(const std::string& file, const reports::Cell& cell,
+                                           std::uint64_t seed) const;
 
   std::string file_name;
   std::string source;    ///< The JSON after the settings, with its paths as written.

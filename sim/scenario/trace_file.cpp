@@ -22,15 +22,19 @@ CapacityTrace parse_trace(std::string_view text) {
     std::uint32_t time = 0;
     const auto [end, error] = std::from_chars(line.data(), line.data() + line.size(), time);
     if (error != std::errc() || end != line.data() + line.size() || time > longest_duration / 1ms) {
-      throw BadInput(fmt::format("line {}: is not a whole number of milliseconds, up to a day", number));
+      throw BadInput(
+          fmt::format("line {}: is not a whole number of milliseconds, up to a day", number));
     }
     if (!trace.empty() && time < trace.back()) {
-      throw BadInput(fmt::format("line {}: {} is earlier than the {} before it", number, time, trace.back()));
+      throw BadInput(
+          fmt::format("line {}: {} is earlier than the {} before it", number, time, trace.back()));
     }
     trace.push_back(time);
   }
-  if (trace.empty() || trace.back() == 0) throw BadInput("line 1: a trace needs a time after 0, at which it loops");
-  if (trace.size() * 12 < trace.back()) throw BadInput("its mean rate is below the limit of 1kbit/s");
+  if (trace.empty() || trace.back() == 0)
+    throw BadInput("line 1: a trace needs a time after 0, at which it loops");
+  if (trace.size() * 12000 < trace.back())
+    throw BadInput("its mean rate is below the limit of 1kbit/s");
   // Time 0 is the end of the lap before.
   const auto zeros = std::ranges::count(trace, 0U);
   trace.insert(trace.end(), static_cast<std::size_t>(zeros), trace.back());

@@ -49,7 +49,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   for (const char letter : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 1; j < row.size(); ++j) {
-      diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
+      diagonal = std::exchange(
+          row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
     }
   }
   return row.back();
@@ -61,8 +62,11 @@ std::optional<Quantity> parse_quantity(std::string_view text) {
   constexpr std::size_t longest = 64;
   if (text.size() > longest) return std::nullopt;
   text = trimmed(text);
-  const std::string_view number = text.substr(0, text.find_first_not_of("0123456789.", text.starts_with('-') ? 1 : 0));
-  if (number.find_first_of("0123456789") == std::string_view::npos || std::ranges::count(number, '.') > 1) return std::nullopt;
+  const std::string_view number =
+      text.substr(0, text.find_first_not_of("0123456789.", text.starts_with('-') ? 1 : 0));
+  if (number.find_first_of("0123456789") == std::string_view::npos ||
+      std::ranges::count(number, '.') > 1)
+    return std::nullopt;
   const std::string name = lowercase(trimmed(text.substr(number.size())));
   for (const Unit& unit : units) {
     if (lowercase(unit.name) != name) continue;
@@ -83,11 +87,14 @@ std::string spell(Duration duration) {
   return text + "ms";
 }
 
-std::string in_milliseconds(Time time) { return fmt::format("{:.3f} ms", static_cast<double>(time.count()) / 1e6); }
+std::string in_milliseconds(Time time) {
+  return fmt::format("{:.3f} ms", static_cast<double>(time.count()) / 1e6);
+}
 
 std::string lowercase(std::string_view text) {
   std::string lower(text);
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (char& letter : lower)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return lower;
 }
 
@@ -95,9 +102,12 @@ std::string suggest(std::string_view word, const std::vector<std::string>& candi
   constexpr std::size_t few = 8;
   if (candidates.empty()) return "";
   const std::string start = lowercase(word.substr(0, 64));
-  const auto distance = [&](const std::string& candidate) { return edit_distance(start, lowercase(candidate)); };
+  const auto distance = [&](const std::string& candidate) {
+    return edit_distance(start, lowercase(candidate));
+  };
   const std::string& nearest = *std::ranges::min_element(candidates, {}, distance);
-  if (2 * distance(nearest) <= nearest.size()) return fmt::format("; did you mean \"{}\"?", nearest);
+  if (2 * distance(nearest) <= nearest.size())
+    return fmt::format("; did you mean \"{}\"?", nearest);
   if (candidates.size() > few) return fmt::format("; the nearest is \"{}\"", nearest);
   return fmt::format("; choose from \"{}\"", fmt::join(candidates, "\", \""));
 }

@@ -24,7 +24,8 @@ std::string spell(Duration duration);
 std::string in_milliseconds(Time time);
 
 std::string lowercase(std::string_view text);
-/// The candidate that is fewest edits away, as `; did you mean "x"?`, and the others if they are few.
+/// The candidate that is fewest edits away, as `; did you mean "x"?`, and the others if they are
+/// few.
 std::string suggest(std::string_view word, const std::vector<std::string>& candidates);
 
 }  // namespace squall::sim

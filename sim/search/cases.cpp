@@ -28,11 +28,17 @@ class Dice {
   /// Each doubling is as likely as the next, so small values are common.
   std::int64_t scaled(std::int64_t low, std::int64_t high) {
     const double span = portable_log(static_cast<double>(high + 1) / static_cast<double>(low));
-    return std::clamp(static_cast<std::int64_t>(static_cast<double>(low) * portable_exp(random_.uniform() * span)), low, high);
+    return std::clamp(static_cast<std::int64_t>(static_cast<double>(low) *
+                                                portable_exp(random_.uniform() * span)),
+                      low, high);
   }
-  Duration time(Duration low, Duration high) { return scaled(low / 1ms, std::max(low, high) / 1ms) * 1ms; }
+  Duration time(Duration low, Duration high) {
+    return scaled(low / 1ms, std::max(low, high) / 1ms) * 1ms;
+  }
   std::string instant(Duration before) { return spell(between(0, before / 1ms - 1) * 1ms); }
-  std::string percent(std::int64_t low, std::int64_t high) { return fmt::format("{}%", scaled(low, high)); }
+  std::string percent(std::int64_t low, std::int64_t high) {
+    return fmt::format("{}%", scaled(low, high));
+  }
   Json pick(const Json& choices) { return choices[random_.below(choices.size())]; }
 
  private:
@@ -40,7 +46,8 @@ class Dice {
 };
 
 Json draw_blackout(Dice& dice, const Terrain& terrain) {
-  Json phase{{"at", dice.instant(terrain.duration)}, {"for", spell(dice.time(20ms, terrain.longest_blackout))}};
+  Json phase{{"at", dice.instant(terrain.duration)},
+             {"for", spell(dice.time(20ms, terrain.longest_blackout))}};
   const std::int64_t ways = dice.between(0, 2);
   (ways == 0 ? phase : phase[ways == 1 ? "up" : "down"])["loss"] = "100%";
   return phase;
@@ -60,45 +67,58 @@ Json draw_link(Dice& dice, const Terrain& terrain) {
     (dice.one_in(3) ? link[dice.one_in(2) ? "up" : "down"] : link)["loss"] = loss;
   }
   if (dice.one_in(3)) link["duplicate"] = dice.percent(2, 50);
-  if (dice.one_in(3)) link["reorder"] = {{"share", dice.percent(2, 40)}, {"by", spell(dice.time(2ms, 2s))}};
+  if (dice.one_in(3))
+    link["reorder"] = {{"share", dice.percent(2, 40)}, {"by", spell(dice.time(2ms, 2s))}};
   if (terrain.may_corrupt && dice.one_in(3)) link["corrupt"] = dice.percent(2, 50);
   if (dice.one_in(10)) link["rate"] = fmt::format("{}kbit/s", dice.scaled(64, 4000));
-  if (dice.one_in(12)) link.update({{"mtu", dice.between(576, 1500)}, {"oversize", dice.pick({"drop", "fragment"})}});
+  if (dice.one_in(12))
+    link.update({{"mtu", dice.between(576, 1500)}, {"oversize", dice.pick({"drop", "fragment"})}});
   if (dice.one_in(3)) link["timeline"].push_back(draw_blackout(dice, terrain));
   return link;
 }
 
 Json draw_size(Dice& dice, std::int64_t mtu) {
   switch (dice.between(0, 7)) {
-    case 0: return {{"min", 1}, {"max", 8}};
-    case 1: return {{"min", std::max<std::int64_t>(1, mtu - 48)}, {"max", mtu + 8}};
-    case 2: return {{"min", 1}, {"max", 4 * mtu}};
-    case 3: return {{"min", 250}, {"max", 260}};
-    case 4: return dice.scaled(1, 3 * mtu);
-    default: return dice.scaled(4, std::max<std::int64_t>(mtu / 6, 8));
+    case 0:
+      return {{"min", 1}, {"max", 8}};
+    case 1:
+      return {{"min", std::max<std::int64_t>(1, mtu - 48)}, {"max", mtu + 8}};
+    case 2:
+      return {{"min", 1}, {"max", 4 * mtu}};
+    case 3:
+      return {{"min", 250}, {"max", 260}};
+    case 4:
+      return dice.scaled(1, 3 * mtu);
+    default:
+      return dice.scaled(4, std::max<std::int64_t>(mtu / 6, 8));
   }
 }
 
 Json draw_flow(Dice& dice, const Terrain& terrain, std::size_t index) {
   const std::int64_t count = dice.scaled(2, dice.one_in(20) ? 1500 : 200);
-  Json flow{{"name", fmt::format("flow{}", index + 1)},
-            {"from", dice.pick({"client", "client", "server"})},
-            {"rate", static_cast<double>(count) * 1000 / static_cast<double>(terrain.duration / 1ms)},
-            {"arrival", dice.pick({"periodic", "poisson"})},
-            {"size", draw_size(dice, terrain.mtu)},
-            {"reliability", dice.pick({"reliable", "reliable", "reliable", "unreliable", "unreliable", "passenger", "critical", "critical"})}};
+  Json flow{
+      {"name", fmt::format("flow{}", index + 1)},
+      {"from", dice.pick({"client", "client", "server"})},
+      {"rate", static_cast<double>(count) * 1000 / static_cast<double>(terrain.duration / 1ms)},
+      {"arrival", dice.pick({"periodic", "poisson"})},
+      {"size", draw_size(dice, terrain.mtu)},
+      {"reliability", dice.pick({"reliable", "reliable", "reliable", "unreliable", "unreliable",
+                                 "passenger", "critical", "critical"})}};
   if (dice.one_in(5)) flow["burst"] = dice.scaled(2, count);
   if (dice.one_in(6)) flow["reply"] = dice.scaled(1, 2 * terrain.mtu);
-  if (terrain.protocol.channels > 1) flow["channel"] = dice.between(1, std::min(terrain.protocol.channels, 4U));
+  if (terrain.protocol.channels > 1)
+    flow["channel"] = dice.between(1, std::min(terrain.protocol.channels, 4U));
   return flow;
 }
 
 Json draw_event(Dice& dice, const Terrain& terrain) {
   const auto& commands = terrain.protocol.commands;
-  const Command::Kind kind = commands[static_cast<std::size_t>(dice.between(0, std::ssize(commands) - 1))];
+  const Command::Kind kind =
+      commands[static_cast<std::size_t>(dice.between(0, std::ssize(commands) - 1))];
   Json event{{"at", dice.instant(terrain.duration)}, {"do", name_of(kind)}};
   if (kind == Command::Kind::retune) {
-    event["nodelay"] = {dice.between(0, 2), dice.scaled(10, 100), dice.between(0, 2), dice.between(0, 1)};
+    event["nodelay"] = {dice.between(0, 2), dice.scaled(10, 100), dice.between(0, 2),
+                        dice.between(0, 1)};
     event["send_window"] = dice.scaled(1, 256);
   }
   return event;
@@ -112,9 +132,11 @@ Quarry::Quarry(const Study& study, const CellPlan& cell, bool beyond_promises)
       reading_(study.reading),
       beyond_promises_(beyond_promises) {
   Json source = Json::parse(study.source);
-  for (const reports::Setting& setting : cell.point->sweep) set_path(source, setting.key, Json::parse(setting.json));
+  for (const reports::Setting& setting : cell.point->sweep)
+    set_path(source, setting.key, Json::parse(setting.json));
   source_ = std::make_shared<Json>(std::move(source));
-  for (const Path& path : cell.scenario().groups[0].link) asks_for_corruption_ = asks_for_corruption_ || path.usual.corrupt > 0;
+  for (const Path& path : cell.scenario().groups[0].link)
+    asks_for_corruption_ = asks_for_corruption_ || path.usual.corrupt > 0;
 }
 
 const Json& Quarry::transport() const { return (*source_)["transports"][cell_.transport]; }
@@ -144,21 +166,28 @@ Json Quarry::draw_case(Random& random) const {
                 {"seed", dice.between(1, 1'000'000'000)},
                 {"runs", 1},
                 {"tick", spell(cell_.scenario().tick)},
-                {"head_start", {{"client", spell(dice.between(1, 1000) * 1ms)}, {"server", spell(dice.between(1, 10'000) * 100us)}}},
+                {"head_start",
+                 {{"client", spell(dice.between(1, 1000) * 1ms)},
+                  {"server", spell(dice.between(1, 10'000) * 100us)}}},
                 {"transports", Json::array({edged})},
                 {"traffic", Json::array({{{"rate", 1}, {"size", 1}}})}};
 
   const Scenario bare = read(document);
   const BothWays<Promises> promises = bare.protocols[0].promises();
   const Duration timeout = std::min(promises[up].timeout, promises[down].timeout);
-  const Terrain terrain{duration, beyond_promises_ ? 60s : std::min<Duration>(timeout / 2, 15s),
-                        beyond_promises_ || asks_for_corruption_ || (promises[up].detects_damage && promises[down].detects_damage),
-                        static_cast<std::int64_t>(std::clamp<std::size_t>(promises[up].mtu, 16, 9000)), bare.protocols[0]};
+  const Terrain terrain{
+      duration, beyond_promises_ ? 60s : std::min<Duration>(timeout / 2, 15s),
+      beyond_promises_ || asks_for_corruption_ ||
+          (promises[up].detects_damage && promises[down].detects_damage),
+      static_cast<std::int64_t>(std::clamp<std::size_t>(promises[up].mtu, 16, 9000)),
+      bare.protocols[0]};
   document["link"] = draw_link(dice, terrain);
   document["traffic"].clear();
-  for (auto flows = dice.between(1, 3); flows > 0; --flows) document["traffic"].push_back(draw_flow(dice, terrain, document["traffic"].size()));
+  for (auto flows = dice.between(1, 3); flows > 0; --flows)
+    document["traffic"].push_back(draw_flow(dice, terrain, document["traffic"].size()));
   if (!terrain.protocol.commands.empty() && dice.one_in(2)) {
-    for (auto events = dice.scaled(1, 6); events > 0; --events) document["events"].push_back(draw_event(dice, terrain));
+    for (auto events = dice.scaled(1, 6); events > 0; --events)
+      document["events"].push_back(draw_event(dice, terrain));
   }
   return document;
 }

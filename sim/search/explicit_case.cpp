@@ -9,7 +9,8 @@ namespace {
 Json list_messages(Json flow, const Flow& read, const Scenario& scenario) {
   for (const char* key : {"rate", "arrival", "size", "burst"}) flow.erase(key);
   Json& messages = flow["messages"] = Json::array();
-  for (Source source(read, scenario.seed, 0); source.next().at < scenario.duration; source.advance()) {
+  for (Source source(read, scenario.seed, 0); source.next().at < scenario.duration;
+       source.advance()) {
     messages.push_back({{"at", spell(source.next().at)}, {"size", source.next().size}});
   }
   return flow;
@@ -17,10 +18,14 @@ Json list_messages(Json flow, const Flow& read, const Scenario& scenario) {
 
 void script_fate(const Happening& sent, Duration delay, Json& script) {
   const auto add = [&](const char* action) -> Json& {
-    return script.emplace_back(Json{{"direction", sent.direction == up ? "up" : "down"}, {"datagram", sent.fate.number}, {"do", action}});
+    return script.emplace_back(Json{{"direction", sent.direction == up ? "up" : "down"},
+                                    {"datagram", sent.fate.number},
+                                    {"do", action}});
   };
   if (sent.fate.drop != Drop::no) {
-    const std::uint64_t run = script.empty() || script.back()["do"] != "drop" ? 0 : script.back().value("count", std::uint64_t{1});
+    const std::uint64_t run = script.empty() || script.back()["do"] != "drop"
+                                  ? 0
+                                  : script.back().value("count", std::uint64_t{1});
     if (run > 0 && script.back()["datagram"] == sent.fate.number - run) {
       script.back()["count"] = run + 1;
     } else {
@@ -47,7 +52,8 @@ Json make_explicit(const Quarry& quarry, const Json& document) {
   bool settling = false;
   const Observer record = [&](const Happening& happening) {
     settling = settling || happening.kind == Happening::Kind::settling;
-    if (happening.kind == Happening::Kind::sent && !settling) script_fate(happening, delay, scripts[happening.direction]);
+    if (happening.kind == Happening::Kind::sent && !settling)
+      script_fate(happening, delay, scripts[happening.direction]);
   };
   run_once(scenario, scenario.protocols[0], scenario.seed, {.observer = record});
 
@@ -55,8 +61,10 @@ Json make_explicit(const Quarry& quarry, const Json& document) {
   exact.erase("seed");
   scripts[up].insert(scripts[up].end(), scripts[down].begin(), scripts[down].end());
   exact["link"] = {{"delay", spell(delay)}, {"script", scripts[up]}};
-  for (std::size_t i = 0; i < scenario.flows.size(); ++i) exact["traffic"][i] = list_messages(document["traffic"][i], scenario.flows[i], scenario);
-  erase_if(exact["traffic"].get_ref<Json::array_t&>(), [](const Json& flow) { return flow["messages"].empty(); });
+  for (std::size_t i = 0; i < scenario.flows.size(); ++i)
+    exact["traffic"][i] = list_messages(document["traffic"][i], scenario.flows[i], scenario);
+  erase_if(exact["traffic"].get_ref<Json::array_t&>(),
+           [](const Json& flow) { return flow["messages"].empty(); });
   return exact;
 }
 

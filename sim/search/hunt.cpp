@@ -13,13 +13,15 @@ Bag hunt(const std::vector<Quarry>& quarries, const Hunt& plan) {
   // A shard takes whole rounds, so that it meets every quarry.
   for_each_index(UINT64_MAX, plan.jobs, [&](std::uint64_t own_index) {
     const std::size_t quarry = own_index % quarries.size();
-    const std::uint64_t round = own_index / quarries.size() * plan.shard.count + plan.shard.index - 1;
+    const std::uint64_t round =
+        own_index / quarries.size() * plan.shard.count + plan.shard.index - 1;
     const std::uint64_t index = round * quarries.size() + quarry;
     std::unique_lock lock(mutex);
     if (index >= plan.cases) return false;
     if (bag.failing[quarry].value_or(UINT64_MAX) < index) return true;
     lock.unlock();
-    const bool fails = quarries[quarry].attempt(quarries[quarry].generate(plan.seed, index)).has_value();
+    const bool fails =
+        quarries[quarry].attempt(quarries[quarry].generate(plan.seed, index)).has_value();
     lock.lock();
     ++bag.cases_run;
     if (fails) bag.failing[quarry] = std::min(index, bag.failing[quarry].value_or(index));

@@ -66,7 +66,8 @@ class Shrinker {
       Json fewer = best_[object];
       fewer.erase(item.key());
       if (kept.contains(item.key())) fewer[item.key()] = kept[item.key()];
-      if (!kept.contains(item.key()) || kept[item.key()] != item.value()) changed = try_setting(object, fewer) || changed;
+      if (!kept.contains(item.key()) || kept[item.key()] != item.value())
+        changed = try_setting(object, fewer) || changed;
     }
     return changed;
   }
@@ -74,10 +75,12 @@ class Shrinker {
   /// Delta debugging: tries the list without each half, each quarter, and so on down to each item.
   bool remove_from(const Place& list) {
     bool changed = false;
-    for (std::size_t chunk = best_.contains(list) ? best_[list].size() : 0; chunk > 0; chunk = chunk == 1 ? 0 : (chunk + 1) / 2) {
+    for (std::size_t chunk = best_.contains(list) ? best_[list].size() : 0; chunk > 0;
+         chunk = chunk == 1 ? 0 : (chunk + 1) / 2) {
       for (std::size_t end = best_[list].size(); end > 0; end -= std::min(end, chunk)) {
         Json fewer = best_[list];
-        fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(end - std::min(end, chunk)), fewer.begin() + static_cast<std::ptrdiff_t>(end));
+        fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(end - std::min(end, chunk)),
+                    fewer.begin() + static_cast<std::ptrdiff_t>(end));
         changed = try_setting(list, fewer) || changed;
       }
     }
@@ -88,7 +91,10 @@ class Shrinker {
   bool simplify_random_case() {
     bool changed = remove_from(Place("/traffic"));
     changed = remove_from(Place("/events")) || changed;
-    changed = remove_keys(Place("/link"), {{"delay", best_["link"]["delay"].is_object() ? best_["link"]["delay"]["min"] : best_["link"]["delay"]}}) || changed;
+    changed = remove_keys(Place("/link"), {{"delay", best_["link"]["delay"].is_object()
+                                                         ? best_["link"]["delay"]["min"]
+                                                         : best_["link"]["delay"]}}) ||
+              changed;
     changed = try_setting(Place("/drain"), "0ms") || changed;
     for (std::size_t i = 0; i < best_["traffic"].size(); ++i) {
       const Place flow = Place("/traffic") / i;
@@ -96,13 +102,16 @@ class Shrinker {
       changed = try_setting(flow / "rate", best_[flow]["rate"].get<double>() / 2) || changed;
     }
     const Duration duration = duration_at(best_["duration"]);
-    return (duration > 10ms && try_setting(Place("/duration"), spell(duration * 2 / 3 / 1ms * 1ms))) || changed;
+    return (duration > 10ms &&
+            try_setting(Place("/duration"), spell(duration * 2 / 3 / 1ms * 1ms))) ||
+           changed;
   }
 
   bool remove_items() {
     bool changed = remove_from(Place("/link/script"));
     changed = remove_from(Place("/traffic")) || changed;
-    for (std::size_t i = 0; i < best_["traffic"].size(); ++i) changed = remove_from(Place("/traffic") / i / "messages") || changed;
+    for (std::size_t i = 0; i < best_["traffic"].size(); ++i)
+      changed = remove_from(Place("/traffic") / i / "messages") || changed;
     return remove_from(Place("/events")) || changed;
   }
 
@@ -112,7 +121,8 @@ class Shrinker {
       Json candidate = best_;
       candidate[messages].erase(index);
       for (Json& fault : candidate["link"]["script"]) {
-        if (directions.find(fault["direction"].get<std::string>()) != std::string_view::npos) fault["datagram"] = fault["datagram"].get<std::int64_t>() - 1;
+        if (directions.find(fault["direction"].get<std::string>()) != std::string_view::npos)
+          fault["datagram"] = fault["datagram"].get<std::int64_t>() - 1;
       }
       if (adopt(std::move(candidate))) return true;
     }
@@ -124,7 +134,8 @@ class Shrinker {
     const Place messages = flow / "messages";
     for (std::size_t i = best_[messages].size(); i-- > 0 && attempts_ < polish_limit;) {
       const Duration at = duration_at(best_[messages][i]["at"]);
-      changed = (best_[messages][i]["size"] > 8 && try_setting(messages / i / "size", 8)) || changed;
+      changed =
+          (best_[messages][i]["size"] > 8 && try_setting(messages / i / "size", 8)) || changed;
       changed = try_setting(messages / i / "at", spell(at - at % 1ms)) || changed;
       changed = remove_message_and_renumber(messages, i) || changed;
     }
@@ -140,12 +151,16 @@ class Shrinker {
       Json joined = best_[script];
       Json& before = joined[index - 1];
       const bool can_join = before["do"] == "drop" && before["direction"] == fault["direction"];
-      before["count"] = fault["datagram"].get<std::int64_t>() + count - before["datagram"].get<std::int64_t>();
+      before["count"] =
+          fault["datagram"].get<std::int64_t>() + count - before["datagram"].get<std::int64_t>();
       joined.erase(index);
       if (can_join && try_setting(script, joined)) return true;
     }
-    if (fault.contains("by") && try_setting(script / index / "by", spell(round_up(duration_at(fault["by"]), 1ms)))) return true;
-    return count > 1 && (try_setting(script / index / "count", count / 2) || try_setting(script / index / "count", count - 1));
+    if (fault.contains("by") &&
+        try_setting(script / index / "by", spell(round_up(duration_at(fault["by"]), 1ms))))
+      return true;
+    return count > 1 && (try_setting(script / index / "count", count / 2) ||
+                         try_setting(script / index / "count", count - 1));
   }
 
   bool polish() {
@@ -153,12 +168,16 @@ class Shrinker {
     Time last{};
     for (std::size_t i = 0; i < best_["traffic"].size(); ++i) {
       changed = polish_flow(Place("/traffic") / i) || changed;
-      for (const Json& message : best_["traffic"][i]["messages"]) last = std::max(last, duration_at(message["at"]));
+      for (const Json& message : best_["traffic"][i]["messages"])
+        last = std::max(last, duration_at(message["at"]));
     }
-    for (std::size_t i = best_["link"]["script"].size(); i-- > 0;) changed = polish_fault(i) || changed;
+    for (std::size_t i = best_["link"]["script"].size(); i-- > 0;)
+      changed = polish_fault(i) || changed;
     changed = try_setting(Place("/drain"), "0ms") || changed;
     const Duration shortest = round_up(last + 50ms, 100ms);
-    return (shortest < duration_at(best_["duration"]) && try_setting(Place("/duration"), spell(shortest))) || changed;
+    return (shortest < duration_at(best_["duration"]) &&
+            try_setting(Place("/duration"), spell(shortest))) ||
+           changed;
   }
 
   const Quarry& quarry_;

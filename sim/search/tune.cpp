@@ -18,7 +18,8 @@ Json space_of(const Json& source, const Protocol& protocol) {
   const Json sweep = source.value("sweep", Json::object());
   Json space = Json::object();
   for (const auto& [path, values] : offered.items()) {
-    const bool is_swept = sweep.contains("transports." + path) || sweep.contains(lowercase("transports." + protocol.name + "." + path));
+    const bool is_swept = sweep.contains("transports." + path) ||
+                          sweep.contains(lowercase("transports." + protocol.name + "." + path));
     if (has_option(protocol.type, path) && !is_swept) space[path] = values;
   }
   return space;
@@ -28,12 +29,17 @@ std::vector<Candidate> list_candidates(const Study& study, const Json& source) {
   std::vector<Candidate> all;
   for (std::size_t index = 0; index < study.first().protocols.size(); ++index) {
     const Protocol& protocol = study.first().protocols[index];
-    if (std::ranges::none_of(study.cells, [&](const CellPlan& cell) { return cell.transport == index && !cell.expectations.empty(); })) continue;
+    if (std::ranges::none_of(study.cells, [&](const CellPlan& cell) {
+          return cell.transport == index && !cell.expectations.empty();
+        }))
+      continue;
     const Candidate as_written{index, protocol.name, {}, source["transports"][index].dump()};
     std::vector<Candidate> own{as_written};
     const Json space = space_of(source, protocol);
     for (const auto& [path, values] : space.items()) {
-      if (all.size() + own.size() * values.size() > max_candidates) throw BadInput(fmt::format("tune: makes more candidates than the limit of {}", max_candidates));
+      if (all.size() + own.size() * values.size() > max_candidates)
+        throw BadInput(
+            fmt::format("tune: makes more candidates than the limit of {}", max_candidates));
       for (const Candidate& base : std::exchange(own, {})) {
         for (const Json& value : values) {
           Json entry = Json::parse(base.json);
@@ -47,17 +53,21 @@ std::vector<Candidate> list_candidates(const Study& study, const Json& source) {
     if (!space.empty() && !source.contains("tune")) all.push_back(as_written);
     all.insert(all.end(), own.begin(), own.end());
   }
-  if (all.empty()) throw BadInput(R"(expect: is missing, and tuning needs a goal, such as [{"metric": "within.100ms.share", "min": "95%"}])");
+  if (all.empty())
+    throw BadInput(
+        R"(expect: is missing, and tuning needs a goal, such as [{"metric": "within.100ms.share", "min": "95%"}])");
   return all;
 }
 
-Study study_of(const Study& study, Overrides overrides, const Candidate& candidate, bool fresh_seeds) {
+Study study_of(const Study& study, Overrides overrides, const Candidate& candidate,
+               bool fresh_seeds) {
   Json document = Json::parse(study.source);
   document["transports"][candidate.transport] = Json::parse(candidate.json);
   if (fresh_seeds) document["seed"] = study.first().seed + study.first().runs;
   overrides.settings.clear();
   overrides.transports = {candidate.name};
-  Study own = blaming("tune", [&] { return read_study(std::move(document), study.reading, overrides); });
+  Study own =
+      blaming("tune", [&] { return read_study(std::move(document), study.reading, overrides); });
   own.file_name = "scenario.json";
   return own;
 }
@@ -68,13 +78,16 @@ void score(Candidate& candidate, const reports::Result& result) {
   for (const reports::Cell& cell : result.cells) {
     const reports::Histogram& latency = cell.tally.all.latency;
     candidate.kbit_per_second += cell.kbit_per_second() / static_cast<double>(result.cells.size());
-    candidate.p99_ms = std::max(candidate.p99_ms, latency.total == 0 ? HUGE_VAL : latency.quantile(0.99));
+    candidate.p99_ms =
+        std::max(candidate.p99_ms, latency.total == 0 ? HUGE_VAL : latency.quantile(0.99));
     candidate.shortfall += static_cast<double>(cell.tally.failed_runs.size());
     for (const reports::Expectation& each : cell.expectations) {
       if (each.passed) continue;
       const double value = each.value.value_or(0);
-      const double bound = std::clamp(value, each.min.value_or(-HUGE_VAL), each.max.value_or(HUGE_VAL));
-      candidate.shortfall += each.value ? std::abs(value - bound) / std::max(std::abs(value), std::abs(bound)) : 1;
+      const double bound =
+          std::clamp(value, each.min.value_or(-HUGE_VAL), each.max.value_or(HUGE_VAL));
+      candidate.shortfall +=
+          each.value ? std::abs(value - bound) / std::max(std::abs(value), std::abs(bound)) : 1;
     }
   }
 }
@@ -101,10 +114,13 @@ void check_tune_key(const Study& study) {
   const Json space = source.value("tune", Json::object());
   for (const auto& [path, values] : space.items()) {
     blaming(join_path("tune", path), [&, &path = path, &values = values] {
-      if (!values.is_array() || values.empty() || values.size() > 256) throw BadInput("is not a list of 1 to 256 values");
-      if (path == "name" || path == "type" || path == "path") throw BadInput("is not an option to tune");
+      if (!values.is_array() || values.empty() || values.size() > 256)
+        throw BadInput("is not a list of 1 to 256 values");
+      if (path == "name" || path == "type" || path == "path")
+        throw BadInput("is not an option to tune");
       for (const Json& value : values) {
-        Json trial{{"transports", source["transports"]}, {"traffic", Json::array({{{"rate", 1}, {"size", 1}}})}};
+        Json trial{{"transports", source["transports"]},
+                   {"traffic", Json::array({{{"rate", 1}, {"size", 1}}})}};
         set_path(trial, "transports." + path, value);
         Reading reading{.open_files = false};
         read_scenario(trial, reading);
@@ -115,8 +131,13 @@ void check_tune_key(const Study& study) {
 
 Tuning tune(const Study& study, const Overrides& overrides, const Batch& batch) {
   std::vector<Candidate> candidates = list_candidates(study, Json::parse(study.source));
-  if (total_work(study_of(study, overrides, candidates[0], false).cells) * static_cast<double>(candidates.size()) > max_work) {
-    throw BadInput(fmt::format("tune: {} candidates are more work than the limit; narrow them with a \"tune\" key, or shorten the runs", candidates.size()));
+  if (total_work(study_of(study, overrides, candidates[0], false).cells) *
+          static_cast<double>(candidates.size()) >
+      max_work) {
+    throw BadInput(
+        fmt::format("tune: {} candidates are more work than the limit; narrow them with a \"tune\" "
+                    "key, or shorten the runs",
+                    candidates.size()));
   }
   std::mutex mutex;
   double done = 0;
@@ -148,18 +169,21 @@ Tuning tune(const Study& study, const Overrides& overrides, const Batch& batch) 
   return tuning;
 }
 
-reports::Result compare_front(const Study& study, Overrides overrides, const Tuning& tuning, const Batch& batch) {
+reports::Result compare_front(const Study& study, Overrides overrides, const Tuning& tuning,
+                              const Batch& batch) {
   constexpr std::size_t most_others = 6;
   Json document = Json::parse(study_of(study, overrides, tuning.best, true).source);
   document.erase("tune");
-  for (Json& expectation : document["expect"]) expectation["where"].emplace("transport", tuning.best.name);
+  for (Json& expectation : document["expect"])
+    expectation["where"].emplace("transport", tuning.best.name);
   overrides.settings.clear();
   overrides.transports = {tuning.best.name};
   const std::size_t step = (tuning.front.size() + most_others - 1) / most_others;
   for (std::size_t i = (tuning.front.size() - 1) % step; i < tuning.front.size(); i += step) {
     if (tuning.front[i].json == tuning.best.json) continue;
     overrides.transports.push_back(fmt::format("front {}", i + 1));
-    document["transports"].emplace_back(Json::parse(tuning.front[i].json))["name"] = overrides.transports.back();
+    document["transports"].emplace_back(Json::parse(tuning.front[i].json))["name"] =
+        overrides.transports.back();
   }
   Study compared = read_study(std::move(document), study.reading, overrides);
   compared.file_name = "scenario.json";

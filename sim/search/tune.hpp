@@ -35,7 +35,8 @@ struct Tuning {
 Tuning tune(const Study& study, const Overrides& overrides, const Batch& batch);
 
 /// The best and some of the front, side by side on the fresh seeds.
-reports::Result compare_front(const Study& study, Overrides overrides, const Tuning& tuning, const Batch& batch);
+reports::Result compare_front(const Study& study, Overrides overrides, const Tuning& tuning,
+                              const Batch& batch);
 
 /// Throws `BadInput` if the `tune` key names an option or a value that no transport takes.
 void check_tune_key(const Study& study);

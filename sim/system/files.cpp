@@ -19,12 +19,15 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit_mib) 
   if (std::filesystem::is_directory(path, ignored)) throw BadInput("is a directory, not a file");
   std::ifstream file(path, std::ios::binary);
   if (!file) throw BadInput("cannot be read: " + last_error());
-  const std::uintmax_t stated = std::filesystem::is_regular_file(path, ignored) ? std::filesystem::file_size(path, ignored) : 0;
+  const std::uintmax_t stated = std::filesystem::is_regular_file(path, ignored)
+                                    ? std::filesystem::file_size(path, ignored)
+                                    : 0;
   std::string text;
   for (std::array<char, 65536> block{}; file;) {
     file.read(block.data(), block.size());
     text.append(block.data(), static_cast<std::size_t>(file.gcount()));
-    if (std::max(stated, text.size()) > limit_mib << 20U) throw BadInput(fmt::format("is larger than the limit of {} MiB", limit_mib));
+    if (std::max(stated, text.size()) > limit_mib << 20U)
+      throw BadInput(fmt::format("is larger than the limit of {} MiB", limit_mib));
   }
   if (file.bad()) throw BadInput("cannot be read: " + last_error());
   return text;
@@ -37,12 +40,14 @@ OutputFile::OutputFile(const std::filesystem::path& path) : name_(path) {
   // A device or a pipe cannot be replaced, and a symbolic link should not be.
   if (!std::filesystem::exists(status) || std::filesystem::is_regular_file(status)) {
     place_ = std::filesystem::exists(status) ? std::filesystem::canonical(path) : path;
-    draft_ = place_.parent_path() / fmt::format(".squall-{}-{}.tmp", getpid(), static_cast<const void*>(this));
+    draft_ = place_.parent_path() /
+             fmt::format(".squall-{}-{}.tmp", getpid(), static_cast<const void*>(this));
   }
   errno = ENOENT;
   if (!path.empty()) stream_.open(draft_.empty() ? path : draft_, std::ios::binary);
   if (!stream_.is_open()) fail();
-  if (std::filesystem::is_regular_file(status)) std::filesystem::permissions(draft_, status.permissions(), ignored);
+  if (std::filesystem::is_regular_file(status))
+    std::filesystem::permissions(draft_, status.permissions(), ignored);
 }
 
 OutputFile::~OutputFile() {
@@ -60,7 +65,9 @@ void OutputFile::commit() {
   draft_.clear();
 }
 
-void OutputFile::fail() const { throw BadInput(fmt::format("{}: cannot be written: {}", name_.string(), last_error())); }
+void OutputFile::fail() const {
+  throw BadInput(fmt::format("{}: cannot be written: {}", name_.string(), last_error()));
+}
 
 void write_file(const std::filesystem::path& path, std::string_view content) {
   OutputFile file(path);

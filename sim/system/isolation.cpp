@@ -33,7 +33,9 @@ void check(bool succeeded, const char* what) {
   if (!succeeded) throw std::system_error(errno, std::generic_category(), what);
 }
 
-void count_crossing() { own_vitals->crossings.store(own_vitals->crossings + 1, std::memory_order_release); }
+void count_crossing() {
+  own_vitals->crossings.store(own_vitals->crossings + 1, std::memory_order_release);
+}
 
 /// Counts naps instead of reading a clock, so that a suspended job does not look hung.
 [[noreturn]] void watch_for_hang() {
@@ -42,13 +44,15 @@ void count_crossing() { own_vitals->crossings.store(own_vitals->crossings + 1, s
   for (auto stuck = 0 * nap; stuck < hang_limit;) {
     std::this_thread::sleep_for(nap);
     const std::uint64_t crossings = own_vitals->crossings;
-    stuck = std::exchange(seen, crossings) == crossings && crossings % 2 == 1 ? stuck + nap : 0 * nap;
+    stuck =
+        std::exchange(seen, crossings) == crossings && crossings % 2 == 1 ? stuck + nap : 0 * nap;
   }
   own_vitals->ending = Isolated::Ending::hung;
   _exit(1);
 }
 
-[[noreturn]] void be_child(const std::function<void(const ChildWriter&)>& work, Vitals* vitals, int output) noexcept {
+[[noreturn]] void be_child(const std::function<void(const ChildWriter&)>& work, Vitals* vitals,
+                           int output) noexcept {
   own_vitals = vitals;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core{};
@@ -57,7 +61,9 @@ void count_crossing() { own_vitals->crossings.store(own_vitals->crossings + 1, s
   dup2(STDERR_FILENO, STDOUT_FILENO);
   std::thread(watch_for_hang).detach();
   try {
-    work([&](std::string_view bytes) { check(write(output, bytes.data(), bytes.size()) == std::ssize(bytes), "write"); });
+    work([&](std::string_view bytes) {
+      check(write(output, bytes.data(), bytes.size()) == std::ssize(bytes), "write");
+    });
     vitals->ending = Isolated::Ending::finished;
   } catch (const Interrupted&) {
     _exit(1);
@@ -69,10 +75,13 @@ void count_crossing() { own_vitals->crossings.store(own_vitals->crossings + 1, s
 }  // namespace
 
 Isolated isolate(const std::function<void(const ChildWriter&)>& work) {
-  void* const shared = mmap(nullptr, sizeof(Vitals), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  void* const shared =
+      mmap(nullptr, sizeof(Vitals), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   check(shared != MAP_FAILED, "mmap");
-  const std::shared_ptr<Vitals> vitals(new (shared) Vitals(), [](Vitals* mapped) { munmap(mapped, sizeof(Vitals)); });
-  const std::unique_ptr<FILE, int (*)(FILE*)> output(fdopen(memfd_create("squall", 0), "r"), std::fclose);
+  const std::shared_ptr<Vitals> vitals(new (shared) Vitals(),
+                                       [](Vitals* mapped) { munmap(mapped, sizeof(Vitals)); });
+  const std::unique_ptr<FILE, int (*)(FILE*)> output(fdopen(memfd_create("squall", 0), "r"),
+                                                     std::fclose);
   check(output != nullptr, "memfd_create");
   std::fflush(stdout);
 
@@ -84,9 +93,12 @@ Isolated isolate(const std::function<void(const ChildWriter&)>& work) {
   if (interrupted()) throw Interrupted();
 
   Isolated isolated{.ending = vitals->ending, .last_sign_of_life = vitals->sign_of_life};
-  isolated.cause = WIFSIGNALED(status) ? fmt::format("signal SIG{}", sigabbrev_np(WTERMSIG(status))) : fmt::format("exit status {}", WEXITSTATUS(status));
+  isolated.cause = WIFSIGNALED(status) ? fmt::format("signal SIG{}", sigabbrev_np(WTERMSIG(status)))
+                                       : fmt::format("exit status {}", WEXITSTATUS(status));
   isolated.output.resize(static_cast<std::size_t>(lseek(fileno(output.get()), 0, SEEK_CUR)));
-  check(pread(fileno(output.get()), isolated.output.data(), isolated.output.size(), 0) == std::ssize(isolated.output), "read");
+  check(pread(fileno(output.get()), isolated.output.data(), isolated.output.size(), 0) ==
+            std::ssize(isolated.output),
+        "read");
   return isolated;
 }
 

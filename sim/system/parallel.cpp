@@ -12,14 +12,18 @@ namespace squall::sim {
 
 unsigned available_cores() {
   cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? static_cast<unsigned>(CPU_COUNT(&allowed)) : 1;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0
+             ? static_cast<unsigned>(CPU_COUNT(&allowed))
+             : 1;
 }
 
-void for_each_index(std::uint64_t count, unsigned jobs, const std::function<bool(std::uint64_t)>& work) {
+void for_each_index(std::uint64_t count, unsigned jobs,
+                    const std::function<bool(std::uint64_t)>& work) {
   std::atomic<std::uint64_t> next = 0;
   const auto take_work = [&] {
     try {
-      for (std::uint64_t index = next++; index < count && !interrupted() && work(index);) index = next++;
+      for (std::uint64_t index = next++; index < count && !interrupted() && work(index);)
+        index = next++;
     } catch (const Interrupted&) {
       return;
     } catch (...) {
@@ -29,7 +33,8 @@ void for_each_index(std::uint64_t count, unsigned jobs, const std::function<bool
     next = count;
   };
   std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min<std::uint64_t>(jobs, count)) helpers.push_back(std::async(std::launch::async, take_work));
+  while (helpers.size() + 1 < std::min<std::uint64_t>(jobs, count))
+    helpers.push_back(std::async(std::launch::async, take_work));
   take_work();
   for (auto& helper : helpers) helper.get();
 }

@@ -4,7 +4,9 @@
 namespace squall::sim {
 namespace {
 
-void put(std::ostream& out, Bytes bytes) { out.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)); }
+void put(std::ostream& out, Bytes bytes) {
+  out.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
+}
 
 void put_words(std::ostream& out, std::initializer_list<std::uint32_t> words) {
   Buffer bytes;
@@ -38,7 +40,8 @@ void write_pcap_packet(std::ostream& out, Time time, const Route& route, Bytes b
   store_be(&header[22], route.to.port);
   store_be(&header[24], static_cast<std::uint16_t>(size - ip_header_size));
 
-  put_words(out, {static_cast<std::uint32_t>(time / 1s), static_cast<std::uint32_t>((time % 1s).count()), size, size});
+  put_words(out, {static_cast<std::uint32_t>(time / 1s),
+                  static_cast<std::uint32_t>((time % 1s).count()), size, size});
   put(out, Bytes(header).first(headers));
   put(out, bytes);
 }
@@ -47,7 +50,8 @@ Observer write_capture(std::ostream& out, const Protocol& protocol) {
   write_pcap_header(out);
   return [&out, is_tcp = protocol.headers == ip_header_size](const Happening& happening) {
     // Hosts start up to a second before time 0, and a capture has no negative times.
-    if (happening.kind == Happening::Kind::sent) write_pcap_packet(out, happening.time + 1s, happening.route, happening.bytes, is_tcp);
+    if (happening.kind == Happening::Kind::sent)
+      write_pcap_packet(out, happening.time + 1s, happening.route, happening.bytes, is_tcp);
   };
 }
 

@@ -32,17 +32,22 @@ std::string summary_of(const Happening& sent, const Protocol& protocol) {
   for (std::size_t i = 0; i < std::min(headers.size(), most); ++i) {
     std::string& part = parts.emplace_back(headers[i]["kind"]);
     for (const auto& [key, value] : headers[i].items()) {
-      const bool is_dull = key == "kind" || key == "conv" || key == "ts" || key == "wnd" || ((key == "frg" || key == "len") && value == 0);
+      const bool is_dull = key == "kind" || key == "conv" || key == "ts" || key == "wnd" ||
+                           ((key == "frg" || key == "len") && value == 0);
       if (!is_dull) part += fmt::format(" {}={}", key, quote(value));
     }
   }
   if (headers.size() > most) parts.push_back(fmt::format("{} more", headers.size() - most));
-  std::string text = parts.empty() ? fmt::format("{} bytes", sent.bytes.size()) : fmt::format("{}", fmt::join(parts, " + "));
-  return sent.resend == Resend::no ? text : text + fmt::format(" (resend: {})", name_of(sent.resend));
+  std::string text = parts.empty() ? fmt::format("{} bytes", sent.bytes.size())
+                                   : fmt::format("{}", fmt::join(parts, " + "));
+  return sent.resend == Resend::no ? text
+                                   : text + fmt::format(" (resend: {})", name_of(sent.resend));
 }
 
 void add_datagram(Json& line, const Happening& sent, const Protocol& protocol) {
-  line.update({{"from", to_string(sent.route.from)}, {"to", to_string(sent.route.to)}, {"headers", headers_of(sent, protocol)}});
+  line.update({{"from", to_string(sent.route.from)},
+               {"to", to_string(sent.route.to)},
+               {"headers", headers_of(sent, protocol)}});
   if (sent.resend != Resend::no) line["resend"] = name_of(sent.resend);
   if (sent.fate.drop != Drop::no) line["dropped"] = name_of(sent.fate.drop);
   for (const Copy& copy : sent.fate.arrivals()) {
@@ -52,9 +57,11 @@ void add_datagram(Json& line, const Happening& sent, const Protocol& protocol) {
 }
 
 Json to_line(const Happening& happening, const Scenario& scenario, const Protocol& protocol) {
-  constexpr std::array names{"message", "refuse", "send", "receive", "drop", "deliver", "notice", "command", "violation", "link_perfect"};
+  constexpr std::array names{"message", "refuse", "send",    "receive",   "drop",
+                             "deliver", "notice", "command", "violation", "link_perfect"};
   const Kind kind = happening.kind;
-  Json line{{"time_ms", milliseconds(happening.time)}, {"event", names.at(static_cast<std::size_t>(kind))}};
+  Json line{{"time_ms", milliseconds(happening.time)},
+            {"event", names.at(static_cast<std::size_t>(kind))}};
   if (kind == Kind::settling) return line;
   line["client"] = happening.client;
   if (kind == Kind::notice) line["at"] = happening.direction == up ? "client" : "server";
@@ -71,7 +78,8 @@ Json to_line(const Happening& happening, const Scenario& scenario, const Protoco
   }
   line.update({{"flow", scenario.flows[happening.flow].name}, {"bytes", happening.size}});
   if (happening.number) line[happening.is_reply ? "reply" : "message"] = *happening.number;
-  if (kind == Kind::delivered) line["latency_ms"] = milliseconds(happening.time - happening.created);
+  if (kind == Kind::delivered)
+    line["latency_ms"] = milliseconds(happening.time - happening.created);
   return line;
 }
 
@@ -79,54 +87,79 @@ std::string tell_fate(const Happening& sent, Duration usual_delay) {
   if (sent.fate.drop != Drop::no) return "  ** LOST";
   std::string text = sent.fate.copy_count > 1 ? "  ** DUPLICATED" : "";
   for (const Copy& copy : sent.fate.arrivals()) {
-    if (copy.flipped_bit != Copy::intact) text += fmt::format("  ** BIT {} FLIPPED", copy.flipped_bit);
-    if (copy.arrives > sent.time + std::max<Duration>(usual_delay, 1us)) text += fmt::format("  ** HELD until {:.3f}", milliseconds(copy.arrives));
+    if (copy.flipped_bit != Copy::intact)
+      text += fmt::format("  ** BIT {} FLIPPED", copy.flipped_bit);
+    if (copy.arrives > sent.time + std::max<Duration>(usual_delay, 1us))
+      text += fmt::format("  ** HELD until {:.3f}", milliseconds(copy.arrives));
   }
   return text;
 }
 
-std::string to_sentence(const Happening& happening, const Scenario& scenario, const Protocol& protocol) {
+std::string to_sentence(const Happening& happening, const Scenario& scenario,
+                        const Protocol& protocol) {
   constexpr std::array ends{"client", "server"};
   const char* sender = ends.at(happening.direction);
   const char* receiver = ends.at(opposite(happening.direction));
   const auto message = [&] {
-    return fmt::format("{} {} of {}", happening.is_reply ? "reply" : "message", happening.number.value_or(0), scenario.flows[happening.flow].name);
+    return fmt::format("{} {} of {}", happening.is_reply ? "reply" : "message",
+                       happening.number.value_or(0), scenario.flows[happening.flow].name);
   };
   switch (happening.kind) {
-    case Kind::created: return fmt::format("{} sends {} ({} bytes)", sender, message(), happening.size);
-    case Kind::refused: return fmt::format("{} is refused a message of {} bytes", sender, happening.size);
-    case Kind::delivered: return fmt::format("{} gets {}", receiver, message());
+    case Kind::created:
+      return fmt::format("{} sends {} ({} bytes)", sender, message(), happening.size);
+    case Kind::refused:
+      return fmt::format("{} is refused a message of {} bytes", sender, happening.size);
+    case Kind::delivered:
+      return fmt::format("{} gets {}", receiver, message());
     case Kind::sent:
-      return fmt::format("  {} #{} {}{}", happening.direction == up ? "->" : "<-", happening.fate.number, summary_of(happening, protocol),
-                         tell_fate(happening, scenario.groups[0].link[happening.direction].usual.delay.min));
-    case Kind::notice: return fmt::format("{} reports {}", sender, happening.text());
-    case Kind::command: return fmt::format("event: {}", happening.text());
-    case Kind::violation: return fmt::format("** BROKEN {}", happening.text());
-    case Kind::settling: return "the link turns perfect";
-    default: return "";
+      return fmt::format(
+          "  {} #{} {}{}", happening.direction == up ? "->" : "<-", happening.fate.number,
+          summary_of(happening, protocol),
+          tell_fate(happening, scenario.groups[0].link[happening.direction].usual.delay.min));
+    case Kind::notice:
+      return fmt::format("{} reports {}", sender, happening.text());
+    case Kind::command:
+      return fmt::format("event: {}", happening.text());
+    case Kind::violation:
+      return fmt::format("** BROKEN {}", happening.text());
+    case Kind::settling:
+      return "the link turns perfect";
+    default:
+      return "";
   }
 }
 
 }  // namespace
 
 Observer write_json_lines(std::ostream& out, const Scenario& scenario, const Protocol& protocol) {
-  return [&](const Happening& happening) { out << to_line(happening, scenario, protocol).dump(-1, ' ', false, Json::error_handler_t::replace) << '\n'; };
+  return [&](const Happening& happening) {
+    out << to_line(happening, scenario, protocol)
+               .dump(-1, ' ', false, Json::error_handler_t::replace)
+        << '\n';
+  };
 }
 
-Observer write_story(std::vector<std::string>& lines, const Scenario& scenario, const Protocol& protocol) {
+Observer write_story(std::vector<std::string>& lines, const Scenario& scenario,
+                     const Protocol& protocol) {
   return [&](const Happening& happening) {
     const std::string sentence = to_sentence(happening, scenario, protocol);
-    if (!sentence.empty()) lines.push_back(fmt::format("{:>12.3f} ms  {}", milliseconds(happening.time), sentence));
+    if (!sentence.empty())
+      lines.push_back(fmt::format("{:>12.3f} ms  {}", milliseconds(happening.time), sentence));
   };
 }
 
 Observer collect_ladder(std::vector<reports::Rung>& ladder, const Protocol& protocol) {
   constexpr std::size_t most_rungs = 2000;
   return [&](const Happening& sent) {
-    if (sent.kind != Kind::sent || sent.client != 0 || sent.time < 0ns || ladder.size() == most_rungs) return;
+    if (sent.kind != Kind::sent || sent.client != 0 || sent.time < 0ns ||
+        ladder.size() == most_rungs)
+      return;
     const bool dropped = sent.fate.drop != Drop::no;
-    ladder.push_back({sent.direction == up, sent.time.count(), (dropped ? sent.time : sent.fate.copies[0].arrives).count(), dropped, sent.resend != Resend::no,
-                      fmt::format("#{} {}{}{}", sent.fate.number, summary_of(sent, protocol), dropped ? ", dropped: " : "", name_of(sent.fate.drop))});
+    ladder.push_back({sent.direction == up, sent.time.count(),
+                      (dropped ? sent.time : sent.fate.copies[0].arrives).count(), dropped,
+                      sent.resend != Resend::no,
+                      fmt::format("#{} {}{}{}", sent.fate.number, summary_of(sent, protocol),
+                                  dropped ? ", dropped: " : "", name_of(sent.fate.drop))});
   };
 }
 

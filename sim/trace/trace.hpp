@@ -10,7 +10,8 @@ namespace squall::sim {
 
 /// Each observer keeps references to its arguments.
 Observer write_json_lines(std::ostream& out, const Scenario& scenario, const Protocol& protocol);
-Observer write_story(std::vector<std::string>& lines, const Scenario& scenario, const Protocol& protocol);
+Observer write_story(std::vector<std::string>& lines, const Scenario& scenario,
+                     const Protocol& protocol);
 /// Keeps the first client's first datagrams from time 0 on.
 Observer collect_ladder(std::vector<reports::Rung>& ladder, const Protocol& protocol);
 /// Every datagram as its sender handed it over, so with those that were then lost.
@@ -18,6 +19,7 @@ Observer write_capture(std::ostream& out, const Protocol& protocol);
 
 void write_pcap_header(std::ostream& out);
 /// `time` counts from 1970. A TCP segment has its own ports; anything else gets a UDP header.
-void write_pcap_packet(std::ostream& out, Time time, const Route& route, Bytes bytes, bool is_tcp = false);
+void write_pcap_packet(std::ostream& out, Time time, const Route& route, Bytes bytes,
+                       bool is_tcp = false);
 
 }  // namespace squall::sim

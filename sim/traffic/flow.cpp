@@ -26,7 +26,9 @@ void Source::advance() {
     position_ = flow.burst;
   }
   --position_;
-  next_.size = flow.min_size == flow.max_size ? flow.min_size : static_cast<std::uint32_t>(sizes_.between(flow.min_size, flow.max_size));
+  next_.size = flow.min_size == flow.max_size
+                   ? flow.min_size
+                   : static_cast<std::uint32_t>(sizes_.between(flow.min_size, flow.max_size));
 }
 
 }  // namespace squall::sim

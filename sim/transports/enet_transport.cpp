@@ -29,7 +29,8 @@ ENetAddress to_enet(const Address& address) { return {htonl(address.host), addre
 
 EnetTransport::EnetTransport(const EnetOptions& options, const Placement& placement)
     : options_(options), placement_(placement), host_(enet_host_create(nullptr, 1, 1, 0, 0)) {
-  if (host_ == nullptr || host_->socket != virtual_socket) throw std::runtime_error("this libenet does not let its sockets be replaced");
+  if (host_ == nullptr || host_->socket != virtual_socket)
+    throw std::runtime_error("this libenet does not let its sockets be replaced");
   // ENet mixes the host's address in memory into its seed.
   host_->randomSeed = static_cast<enet_uint32>(scramble(placement.peer + 1));
   host_->mtu = host_->peers->mtu = options.mtu;
@@ -38,9 +39,12 @@ EnetTransport::EnetTransport(const EnetOptions& options, const Placement& placem
 EnetTransport::~EnetTransport() { enet_host_destroy(host_); }
 
 SendResult EnetTransport::send(Time now, const Message& message, Outbox& out) {
-  if (state_ != State::open) return state_ == State::over ? SendResult::refused : SendResult::not_ready;
+  if (state_ != State::open)
+    return state_ == State::over ? SendResult::refused : SendResult::not_ready;
   enter(now, {}, out);
-  const auto flags = message.reliability == Reliability::unreliable ? ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT : ENET_PACKET_FLAG_RELIABLE;
+  const auto flags = message.reliability == Reliability::unreliable
+                         ? ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT
+                         : ENET_PACKET_FLAG_RELIABLE;
   ENetPacket* packet = enet_packet_create(message.bytes.data(), message.bytes.size(), flags);
   if (enet_peer_send(host_->peers, 0, packet) != 0) {
     enet_packet_destroy(packet);
@@ -50,10 +54,13 @@ SendResult EnetTransport::send(Time now, const Message& message, Outbox& out) {
   return SendResult::accepted;
 }
 
-void EnetTransport::receive(Time now, const Route& /*route*/, Bytes datagram, Outbox& out) { service(now, datagram, out); }
+void EnetTransport::receive(Time now, const Route& /*route*/, Bytes datagram, Outbox& out) {
+  service(now, datagram, out);
+}
 
 void EnetTransport::enter(Time now, Bytes datagram, Outbox& out) const {
-  enet_world = {static_cast<std::uint32_t>(now / 1ms) + options_.clock_start, placement_.route, datagram, &out};
+  enet_world = {static_cast<std::uint32_t>(now / 1ms) + options_.clock_start, placement_.route,
+                datagram, &out};
 }
 
 void EnetTransport::service(Time now, Bytes datagram, Outbox& out) {
@@ -76,7 +83,10 @@ void EnetTransport::service(Time now, Bytes datagram, Outbox& out) {
 }
 
 Promises EnetTransport::promises() const {
-  Promises promises{.mtu = options_.mtu, .keepalive = true, .timeout = ENET_PEER_TIMEOUT_MINIMUM * 1ms, .patience = 2 * ENET_PEER_TIMEOUT_MAXIMUM * 1ms};
+  Promises promises{.mtu = options_.mtu,
+                    .keepalive = true,
+                    .timeout = ENET_PEER_TIMEOUT_MINIMUM * 1ms,
+                    .patience = 2 * ENET_PEER_TIMEOUT_MAXIMUM * 1ms};
   promises.of(Reliability::unreliable).arrives = false;
   return promises;
 }
@@ -89,10 +99,13 @@ using squall::sim::enet_world;
 enet_uint32 enet_time_get() { return enet_world.clock; }
 enet_uint32 enet_host_random_seed() { return 0; }
 ENetSocket enet_socket_create(ENetSocketType /*type*/) { return squall::sim::virtual_socket; }
-int enet_socket_set_option(ENetSocket /*socket*/, ENetSocketOption /*option*/, int /*value*/) { return 0; }
+int enet_socket_set_option(ENetSocket /*socket*/, ENetSocketOption /*option*/, int /*value*/) {
+  return 0;
+}
 void enet_socket_destroy(ENetSocket /*socket*/) {}
 
-int enet_socket_send(ENetSocket /*socket*/, const ENetAddress* /*to*/, const ENetBuffer* buffers, size_t count) {
+int enet_socket_send(ENetSocket /*socket*/, const ENetAddress* /*to*/, const ENetBuffer* buffers,
+                     size_t count) {
   for (const ENetBuffer& buffer : std::span(buffers, count)) {
     enet_world.out->write({static_cast<const std::uint8_t*>(buffer.data), buffer.dataLength});
   }
@@ -101,7 +114,8 @@ int enet_socket_send(ENetSocket /*socket*/, const ENetAddress* /*to*/, const ENe
   return size;
 }
 
-int enet_socket_receive(ENetSocket /*socket*/, ENetAddress* from, ENetBuffer* buffers, size_t /*count*/) {
+int enet_socket_receive(ENetSocket /*socket*/, ENetAddress* from, ENetBuffer* buffers,
+                        size_t /*count*/) {
   const squall::Bytes datagram = std::exchange(enet_world.incoming, {});
   if (datagram.size() > buffers->dataLength) return 0;
   std::ranges::copy(datagram, static_cast<std::uint8_t*>(buffers->data));

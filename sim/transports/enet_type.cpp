@@ -18,42 +18,60 @@ struct EnetCommand {
 };
 
 std::size_t data_length(unsigned kind, Bytes command) {
-  if (kind == ENET_PROTOCOL_COMMAND_SEND_RELIABLE) return load_be<std::uint16_t>(&command[offsetof(ENetProtocolSendReliable, dataLength)]);
-  const bool has_data = kind == ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE || kind == ENET_PROTOCOL_COMMAND_SEND_FRAGMENT ||
-                        kind == ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED || kind == ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT;
+  if (kind == ENET_PROTOCOL_COMMAND_SEND_RELIABLE)
+    return load_be<std::uint16_t>(&command[offsetof(ENetProtocolSendReliable, dataLength)]);
+  const bool has_data = kind == ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE ||
+                        kind == ENET_PROTOCOL_COMMAND_SEND_FRAGMENT ||
+                        kind == ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED ||
+                        kind == ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT;
   // All four have the length at the same place.
-  return has_data ? load_be<std::uint16_t>(&command[offsetof(ENetProtocolSendFragment, dataLength)]) : 0;
+  return has_data ? load_be<std::uint16_t>(&command[offsetof(ENetProtocolSendFragment, dataLength)])
+                  : 0;
 }
 
 void for_each_command(Bytes datagram, auto visit) {
   ByteReader reader(datagram);
   const Bytes peer = reader.first_bytes(2);
-  if (reader.ok() && (load_be<std::uint16_t>(peer.data()) & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME) != 0) reader.first_bytes(2);
+  if (reader.ok() &&
+      (load_be<std::uint16_t>(peer.data()) & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME) != 0)
+    reader.first_bytes(2);
   while (!reader.rest().empty()) {
     const unsigned kind = reader.rest()[0] & static_cast<unsigned>(ENET_PROTOCOL_COMMAND_MASK);
-    const Bytes command = reader.first_bytes(kind < ENET_PROTOCOL_COMMAND_COUNT ? enet_protocol_command_size(static_cast<enet_uint8>(kind)) : 0);
+    const Bytes command =
+        reader.first_bytes(kind < ENET_PROTOCOL_COMMAND_COUNT
+                               ? enet_protocol_command_size(static_cast<enet_uint8>(kind))
+                               : 0);
     if (command.empty()) return;
     const std::size_t length = reader.first_bytes(data_length(kind, command)).size();
-    visit(EnetCommand{kind, (command[0] & ENET_PROTOCOL_COMMAND_FLAG_ACKNOWLEDGE) != 0, command[1], load_be<std::uint16_t>(&command[2]), command.size() + length});
+    visit(EnetCommand{kind, (command[0] & ENET_PROTOCOL_COMMAND_FLAG_ACKNOWLEDGE) != 0, command[1],
+                      load_be<std::uint16_t>(&command[2]), command.size() + length});
   }
 }
 
 void declare_enet_end(Keys& keys, EnetOptions& options) {
-  keys.usual("mtu", "The largest datagram, with any checksum.").integer(options.mtu, ENET_PROTOCOL_MINIMUM_MTU + 4, ENET_PROTOCOL_MAXIMUM_MTU);
-  keys.usual("flush_on_send", "Calls enet_host_flush after each enet_peer_send.").flag(options.flush_on_send);
-  keys.usual("clock_start", "Added to the millisecond clock, to reach its wrap.").integer(options.clock_start, 0, UINT32_MAX);
+  keys.usual("mtu", "The largest datagram, with any checksum.")
+      .integer(options.mtu, ENET_PROTOCOL_MINIMUM_MTU + 4, ENET_PROTOCOL_MAXIMUM_MTU);
+  keys.usual("flush_on_send", "Calls enet_host_flush after each enet_peer_send.")
+      .flag(options.flush_on_send);
+  keys.usual("clock_start", "Added to the millisecond clock, to reach its wrap.")
+      .integer(options.clock_start, 0, UINT32_MAX);
 }
 
 void declare_enet(Keys& keys, Duration tick, Protocol& protocol) {
   auto ends = declare_ends(keys, EnetOptions(), declare_enet_end, "enet_end");
   const std::size_t trailer = declare_checksum(keys, protocol);
   for (EnetOptions& end : ends) end.mtu -= static_cast<std::uint32_t>(trailer);
-  protocol.make = [ends](const Placement& placement) { return std::make_unique<EnetTransport>(end_at(ends, placement), placement); };
+  protocol.make = [ends](const Placement& placement) {
+    return std::make_unique<EnetTransport>(end_at(ends, placement), placement);
+  };
   protocol.wire = {read_enet, describe_enet, trailer, 16, 1};
   protocol.port = 7777;
   protocol.idle_period = tick;
-  protocol.advice.spurious = "ENet's timeout is the round trip plus four times its variation, with no floor, and has no option.";
-  protocol.advice.timeouts = "ENet gives a peer up when a packet has waited 5 to 30 s; see enet_peer_timeout.";
+  protocol.advice.spurious =
+      "ENet's timeout is the round trip plus four times its variation, with no floor, and has no "
+      "option.";
+  protocol.advice.timeouts =
+      "ENet gives a peer up when a packet has waited 5 to 30 s; see enet_peer_timeout.";
 }
 
 }  // namespace
@@ -68,19 +86,36 @@ void read_enet(Bytes datagram, WireMonitor& monitor) {
 }
 
 std::string describe_enet(Bytes datagram) {
-  constexpr std::array kinds{"none", "ack", "connect", "verify_connect", "disconnect", "ping", "reliable", "unreliable",
-                             "fragment", "unsequenced", "bandwidth_limit", "throttle_configure", "unreliable_fragment"};
+  constexpr std::array kinds{"none",
+                             "ack",
+                             "connect",
+                             "verify_connect",
+                             "disconnect",
+                             "ping",
+                             "reliable",
+                             "unreliable",
+                             "fragment",
+                             "unsequenced",
+                             "bandwidth_limit",
+                             "throttle_configure",
+                             "unreliable_fragment"};
   std::vector<std::string> items;
   for_each_command(datagram, [&](const EnetCommand& command) {
-    items.push_back(fmt::format(R"({{"kind":"{}","channel":{},"seq":{},"len":{}}})", kinds.at(command.kind), command.channel, command.number, command.size));
+    items.push_back(fmt::format(R"({{"kind":"{}","channel":{},"seq":{},"len":{}}})",
+                                kinds.at(command.kind), command.channel, command.number,
+                                command.size));
   });
   return fmt::format("[{}]", fmt::join(items, ","));
 }
 
 TransportType enet_type() {
-  return {"enet", "ENet: the system's libenet, unmodified, on the virtual clock.", {}, declare_enet,
-          R"({"mtu": [580, 1000], "flush_on_send": [true], "clock_start": [4294966000, 4294960000, 64000]})",
-          R"({"flush_on_send": [false, true]})"};
+  return {
+      "enet",
+      "ENet: the system's libenet, unmodified, on the virtual clock.",
+      {},
+      declare_enet,
+      R"({"mtu": [580, 1000], "flush_on_send": [true], "clock_start": [4294966000, 4294960000, 64000]})",
+      R"({"flush_on_send": [false, true]})"};
 }
 
 }  // namespace squall::sim

@@ -14,7 +14,8 @@ void add_filter(Protocol& protocol) {
 }  // namespace
 
 const std::vector<TransportType>& transport_types() {
-  static const std::vector types{kcp_type(), mercury_type(), tcp_type(), enet_type(), plugin_type()};
+  static const std::vector types{kcp_type(), mercury_type(), tcp_type(), enet_type(),
+                                 plugin_type()};
   return types;
 }
 
@@ -29,7 +30,9 @@ BothWays<Promises> Protocol::promises() const {
 
 std::size_t declare_checksum(Keys& keys, Protocol& protocol) {
   bool filtered = false;
-  keys.usual("checksum", "`crc32c` adds a filter that discards damaged datagrams. Its four bytes count within `mtu`.")
+  keys.usual("checksum",
+             "`crc32c` adds a filter that discards damaged datagrams. Its four bytes count within "
+             "`mtu`.")
       .choice(filtered, {"none", "crc32c"});
   return protocol.wire.trailer = filtered ? Crc32cFilter::size : 0;
 }
@@ -39,21 +42,27 @@ void declare_transport(const Value& value, Duration tick, Protocol& protocol) {
   for (const TransportType& type : transport_types()) names.emplace_back(type.name);
   std::size_t chosen = 0;
   if (value) {
-    value.require(value.is_object(), R"(is not an object, such as {"type": "kcp", "preset": "turbo"})");
-    if (!value.member("type")) value.member("type").fail(R"(is missing; choose from "kcp", "mercury", "tcp", "enet" and "plugin")");
+    value.require(value.is_object(),
+                  R"(is not an object, such as {"type": "kcp", "preset": "turbo"})");
+    if (!value.member("type"))
+      value.member("type").fail(
+          R"(is missing; choose from "kcp", "mercury", "tcp", "enet" and "plugin")");
     value.member("type").choice(chosen, names);
   }
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (!value.describing() && i != chosen) continue;
     const TransportType& type = transport_types()[i];
-    value.object([&](Keys& keys) {
-      protocol.name = protocol.type = type.name;
-      std::size_t only = 0;
-      keys.required("type", type.summary).choice(only, {type.name});
-      const Value name = keys.optional("name", "Names it in results. By default its preset, or else its type.");
-      type.declare(keys, tick, protocol);
-      name.text(protocol.name);
-    }, type.name);
+    value.object(
+        [&](Keys& keys) {
+          protocol.name = protocol.type = type.name;
+          std::size_t only = 0;
+          keys.required("type", type.summary).choice(only, {type.name});
+          const Value name = keys.optional(
+              "name", "Names it in results. By default its preset, or else its type.");
+          type.declare(keys, tick, protocol);
+          name.text(protocol.name);
+        },
+        type.name);
   }
   if (value && protocol.wire.trailer > 0) add_filter(protocol);
 }

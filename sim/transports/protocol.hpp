@@ -23,7 +23,9 @@ struct Protocol {
 
   /// Of the client's end, and then the server's.
   [[nodiscard]] BothWays<Promises> promises() const;
-  [[nodiscard]] bool supports(Command::Kind kind) const { return std::ranges::count(commands, kind) > 0; }
+  [[nodiscard]] bool supports(Command::Kind kind) const {
+    return std::ranges::count(commands, kind) > 0;
+  }
 
   std::string name;
   std::string type;
@@ -75,11 +77,14 @@ std::size_t declare_checksum(Keys& keys, Protocol& protocol);
 
 /// Reads the options that both ends share, and then `client` and `server` over them.
 template <class Options, class Declare>
-BothWays<Options> declare_ends(Keys& keys, Options options, Declare declare, const std::string& name) {
+BothWays<Options> declare_ends(Keys& keys, Options options, Declare declare,
+                               const std::string& name) {
   declare(keys, options);
   BothWays<Options> ends{options, options};
-  keys.optional("client", "Options for the client's end alone.").object([&](Keys& own) { declare(own, ends[0]); }, name);
-  keys.optional("server", "Options for the server's end alone.").object([&](Keys& own) { declare(own, ends[1]); }, name);
+  keys.optional("client", "Options for the client's end alone.")
+      .object([&](Keys& own) { declare(own, ends[0]); }, name);
+  keys.optional("server", "Options for the server's end alone.")
+      .object([&](Keys& own) { declare(own, ends[1]); }, name);
   return ends;
 }
 

@@ -9,14 +9,19 @@
 namespace squall::sim {
 namespace {
 
-std::string as_list(const std::vector<std::string>& items) { return fmt::format("[{}]", fmt::join(items, ",")); }
+std::string as_list(const std::vector<std::string>& items) {
+  return fmt::format("[{}]", fmt::join(items, ","));
+}
 
 void describe_segments(Bytes datagram, std::vector<std::string>& items) {
   kcp::for_each_segment(datagram, kcp::conv_of(datagram), [&](const kcp::Header& header, Bytes) {
     constexpr std::array kinds{"data", "ack", "window_question", "window_answer"};
-    const auto kind = static_cast<std::size_t>(header.kind) - static_cast<std::size_t>(kcp::SegmentKind::data);
-    items.push_back(fmt::format(R"({{"kind":"{}","sn":{},"una":{},"frg":{},"wnd":{},"ts":{},"len":{},"conv":{}}})", kinds.at(kind), header.number,
-                                header.expected, header.fragments_left, header.window, header.timestamp, header.length, header.conv));
+    const auto kind =
+        static_cast<std::size_t>(header.kind) - static_cast<std::size_t>(kcp::SegmentKind::data);
+    items.push_back(fmt::format(
+        R"({{"kind":"{}","sn":{},"una":{},"frg":{},"wnd":{},"ts":{},"len":{},"conv":{}}})",
+        kinds.at(kind), header.number, header.expected, header.fragments_left, header.window,
+        header.timestamp, header.length, header.conv));
   });
 }
 
@@ -35,22 +40,27 @@ void read_packet(Bytes datagram, WireMonitor& monitor, bool may_piggyback) {
       monitor.hand_over(each.number.value());
     }
   }
-  const bool more_fragments = packet->has(flag::fragment) && packet->number != packet->fragment.last;
+  const bool more_fragments =
+      packet->has(flag::fragment) && packet->number != packet->fragment.last;
   if (packet->has(flag::reliable)) {
-    monitor.data(packet->number.value(), 1, datagram.size() - packet->piggybacks.size(), !(may_piggyback && more_fragments));
+    monitor.data(packet->number.value(), 1, datagram.size() - packet->piggybacks.size(),
+                 !(may_piggyback && more_fragments));
   }
 }
 
 }  // namespace
 
 void read_kcp(Bytes datagram, WireMonitor& monitor) {
-  kcp::for_each_segment(datagram, kcp::conv_of(datagram), [&](const kcp::Header& header, Bytes body) {
-    monitor.ack_below(header.expected);
-    // A sender assumes the least window until it hears otherwise.
-    monitor.offer_window(std::max<std::uint32_t>(header.window, kcp::ReceiveWindow::minimum_size));
-    if (header.kind == kcp::SegmentKind::ack) monitor.ack(header.number);
-    if (header.kind == kcp::SegmentKind::data) monitor.data(header.number, 1, kcp::header_size + body.size());
-  });
+  kcp::for_each_segment(
+      datagram, kcp::conv_of(datagram), [&](const kcp::Header& header, Bytes body) {
+        monitor.ack_below(header.expected);
+        // A sender assumes the least window until it hears otherwise.
+        monitor.offer_window(
+            std::max<std::uint32_t>(header.window, kcp::ReceiveWindow::minimum_size));
+        if (header.kind == kcp::SegmentKind::ack) monitor.ack(header.number);
+        if (header.kind == kcp::SegmentKind::data)
+          monitor.data(header.number, 1, kcp::header_size + body.size());
+      });
 }
 
 void read_session(Bytes datagram, WireMonitor& monitor) {
@@ -61,12 +71,15 @@ void read_session(Bytes datagram, WireMonitor& monitor) {
 }
 
 void read_mercury(Bytes datagram, WireMonitor& monitor) { read_packet(datagram, monitor, false); }
-void read_piggybacking_mercury(Bytes datagram, WireMonitor& monitor) { read_packet(datagram, monitor, true); }
+void read_piggybacking_mercury(Bytes datagram, WireMonitor& monitor) {
+  read_packet(datagram, monitor, true);
+}
 
 void read_tcp(Bytes datagram, WireMonitor& monitor) {
   const auto segment = tcp::decode(datagram);
   if (segment && !segment->data.empty()) {
-    monitor.data(segment->sequence, static_cast<std::uint32_t>(segment->data.size()), datagram.size(), false);
+    monitor.data(segment->sequence, static_cast<std::uint32_t>(segment->data.size()),
+                 datagram.size(), false);
   }
 }
 
@@ -78,7 +91,8 @@ std::string describe_kcp(Bytes datagram) {
 
 std::string describe_session(Bytes datagram) {
   std::vector<std::string> items;
-  session::for_each_frame(datagram, [&](std::uint32_t, Bytes kcp_bytes) { describe_segments(kcp_bytes, items); });
+  session::for_each_frame(
+      datagram, [&](std::uint32_t, Bytes kcp_bytes) { describe_segments(kcp_bytes, items); });
   return as_list(items);
 }
 
@@ -87,21 +101,28 @@ std::string describe_mercury(Bytes datagram) {
   const auto packet = mercury::decode(datagram, mercury::Checksum::unchecked);
   if (!packet) return "[]";
   const char* loose_kind = packet->body.empty() ? "acks" : "unreliable";
-  std::string text = fmt::format(R"({{"kind":"{}","len":{})", packet->has(flag::reliable) ? "reliable" : loose_kind, packet->body.size());
+  std::string text =
+      fmt::format(R"({{"kind":"{}","len":{})",
+                  packet->has(flag::reliable) ? "reliable" : loose_kind, packet->body.size());
   if (packet->has(flag::number)) text += fmt::format(R"(,"seq":{})", packet->number.value());
-  if (packet->has(flag::fragment)) text += fmt::format(R"(,"fragments":[{},{}])", packet->fragment.first.value(), packet->fragment.last.value());
-  if (packet->has(flag::cumulative_ack)) text += fmt::format(R"(,"cumulative_ack":{})", packet->cumulative_ack.value());
+  if (packet->has(flag::fragment))
+    text += fmt::format(R"(,"fragments":[{},{}])", packet->fragment.first.value(),
+                        packet->fragment.last.value());
+  if (packet->has(flag::cumulative_ack))
+    text += fmt::format(R"(,"cumulative_ack":{})", packet->cumulative_ack.value());
   std::vector<std::string> acks(packet->ack_count());
   for (std::size_t i = 0; i < acks.size(); ++i) acks[i] = std::to_string(packet->ack(i).value());
   if (!acks.empty()) text += R"(,"acks":)" + as_list(acks);
-  if (packet->has(flag::indexed)) text += fmt::format(R"(,"channel":{},"version":{})", packet->channel, packet->version);
+  if (packet->has(flag::indexed))
+    text += fmt::format(R"(,"channel":{},"version":{})", packet->channel, packet->version);
   if (packet->has(flag::create_channel)) text += R"(,"create_channel":true)";
 
   std::vector<std::string> items{text + "}"};
   std::vector<mercury::Packet> embedded;
   mercury::unpack_piggybacks(*packet, embedded);
   for (const mercury::Packet& each : embedded) {
-    items.push_back(fmt::format(R"({{"kind":"piggyback","len":{},"seq":{}}})", each.body.size(), each.number.value()));
+    items.push_back(fmt::format(R"({{"kind":"piggyback","len":{},"seq":{}}})", each.body.size(),
+                                each.number.value()));
   }
   return as_list(items);
 }
@@ -110,9 +131,11 @@ std::string describe_tcp(Bytes datagram) {
   const auto segment = tcp::decode(datagram);
   if (!segment) return "[]";
   std::vector<std::string> sacks(segment->sack_count);
-  for (std::size_t i = 0; i < sacks.size(); ++i) sacks[i] = fmt::format("[{},{}]", segment->sacks[i].begin, segment->sacks[i].end);
-  return fmt::format(R"([{{"kind":"{}","seq":{},"ack":{},"len":{}{}}}])", segment->data.empty() ? "ack" : "data", segment->sequence,
-                     segment->ack, segment->data.size(), sacks.empty() ? "" : R"(,"sack":)" + as_list(sacks));
+  for (std::size_t i = 0; i < sacks.size(); ++i)
+    sacks[i] = fmt::format("[{},{}]", segment->sacks[i].begin, segment->sacks[i].end);
+  return fmt::format(R"([{{"kind":"{}","seq":{},"ack":{},"len":{}{}}}])",
+                     segment->data.empty() ? "ack" : "data", segment->sequence, segment->ack,
+                     segment->data.size(), sacks.empty() ? "" : R"(,"sack":)" + as_list(sacks));
 }
 
 }  // namespace squall::sim

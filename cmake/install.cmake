@@ -1,0 +1,28 @@
+include(CMakePackageConfigHelpers)
+
+set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/squall)
+install(TARGETS squall_core EXPORT squall)
+install(EXPORT squall FILE squall-config.cmake NAMESPACE squall:: DESTINATION ${package_directory})
+write_basic_package_version_file(squall-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/squall-config-version.cmake DESTINATION ${package_directory})
+install(DIRECTORY core DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/squall
+        FILES_MATCHING PATTERN "*.hpp" PATTERN "*_test.hpp" EXCLUDE)
+if(NOT SQUALL_PROGRAM)
+  return()
+endif()
+
+# The program looks for share/squall beside the directory that it is in.
+install(TARGETS squall DESTINATION bin)
+install(DIRECTORY scenarios dissectors examples DESTINATION share/squall PATTERN "*.so" EXCLUDE)
+install(FILES sim/plugin/squall_plugin.h TYPE INCLUDE)
+install(DIRECTORY docs TYPE DOC)
+install(FILES README.md TYPE DOC)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Squall project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION net)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libisal-dev)
+include(CPack)

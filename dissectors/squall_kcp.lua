@@ -1,0 +1,92 @@
+-- Wireshark dissectors for KCP, and for the session frame around it.
+-- Load with: tshark -X lua_script:squall_kcp.lua -r run.pcap
+
+local kcp = Proto("squall_kcp", "KCP (Squall)")
+local session = Proto("squall_session", "Squall session frame")
+
+local kinds = {[81] = "data", [82] = "ack", [83] = "window question", [84] = "window answer"}
+local types = {[1] = "game", [0xFF00] = "hello", [0xFF01] = "welcome", [0xFF02] = "reject",
+               [0xFF03] = "ping", [0xFF04] = "pong", [0xFF05] = "close"}
+
+local header = {
+  {ProtoField.uint32("squall_kcp.conv", "Conversation"), 4},
+  {ProtoField.uint8("squall_kcp.cmd", "Kind", base.DEC, kinds), 1},
+  {ProtoField.uint8("squall_kcp.frg", "Fragments left"), 1},
+  {ProtoField.uint16("squall_kcp.wnd", "Window"), 2},
+  {ProtoField.uint32("squall_kcp.ts", "Timestamp"), 4},
+  {ProtoField.uint32("squall_kcp.sn", "Sequence number"), 4},
+  {ProtoField.uint32("squall_kcp.una", "Expected next"), 4},
+  {ProtoField.uint32("squall_kcp.len", "Length"), 4},
+}
+local data = ProtoField.bytes("squall_kcp.data", "Data")
+local crc = ProtoField.uint32("squall_kcp.crc32c", "CRC-32C", base.HEX)
+local kcp_fields = {data, crc}
+for _, entry in ipairs(header) do table.insert(kcp_fields, entry[1]) end
+kcp.fields = kcp_fields
+
+local version = ProtoField.uint8("squall_session.version", "Version")
+local conv = ProtoField.uint32("squall_session.conv", "Conversation")
+local length = ProtoField.uint16("squall_session.len", "Length")
+local message_type = ProtoField.uint16("squall_session.type", "Message type", base.HEX, types)
+session.fields = {version, conv, length, message_type}
+
+local malformed = ProtoExpert.new("squall_kcp.malformed", "Malformed", expert.group.MALFORMED, expert.severity.ERROR)
+kcp.experts = {malformed}
+
+-- Returns where the segments end.
+local function add_segments(tvb, at, stop, tree, info, in_session)
+  while stop - at >= 24 do
+    local kind, size = kinds[tvb(at + 4, 1):uint()], tvb(at + 20, 4):le_uint()
+    if not kind or size > stop - at - 24 then break end
+    local summary = string.format("%s sn=%d", kind, tvb(at + 12, 4):le_uint())
+    local is_last_fragment = tvb(at + 5, 1):uint() == 0
+    local segment = tree:add(kcp, tvb(at, 24 + size))
+    for _, entry in ipairs(header) do
+      segment:add_le(entry[1], tvb(at, entry[2]))
+      at = at + entry[2]
+    end
+    -- Only a message's first fragment has the type, so only known types are shown.
+    if in_session and is_last_fragment and size >= 2 and types[tvb(at, 2):uint()] then
+      segment:add(message_type, tvb(at, 2))
+      summary = summary .. " " .. types[tvb(at, 2):uint()]
+    end
+    if size > 0 then segment:add(data, tvb(at, size)) end
+    segment:append_text(", " .. summary)
+    table.insert(info, summary)
+    at = at + size
+  end
+  return at
+end
+
+local function finish(tvb, at, pinfo, tree, name, info)
+  if tvb:len() - at == 4 then
+    tree:add_le(crc, tvb(at, 4))
+  elseif at < tvb:len() then
+    tree:add_tvb_expert_info(malformed, tvb(at))
+  end
+  pinfo.cols.protocol = name
+  pinfo.cols.info = table.concat(info, ", ")
+end
+
+function kcp.dissector(tvb, pinfo, tree)
+  local info = {}
+  finish(tvb, add_segments(tvb, 0, tvb:len(), tree, info, false), pinfo, tree, "KCP", info)
+end
+
+function session.dissector(tvb, pinfo, tree)
+  local info, at = {}, 0
+  while tvb:len() - at >= 7 and tvb(at, 1):uint() == 1 do
+    local stop = at + 7 + tvb(at + 5, 2):uint()
+    if stop > tvb:len() then break end
+    local frame = tree:add(session, tvb(at, stop - at))
+    frame:add(version, tvb(at, 1))
+    frame:add(conv, tvb(at + 1, 4))
+    frame:add(length, tvb(at + 5, 2))
+    if add_segments(tvb, at + 7, stop, frame, info, true) < stop then frame:add_proto_expert_info(malformed) end
+    at = stop
+  end
+  finish(tvb, at, pinfo, tree, "KCP session", info)
+end
+
+DissectorTable.get("udp.port"):add(29900, kcp)
+DissectorTable.get("udp.port"):add(29901, session)

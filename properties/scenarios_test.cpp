@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "squall/properties/check_test.hpp"
+#include "squall/sim/search/cases.hpp"
+
+// Whole generated scenarios under the monitors. RapidCheck picks the cases, and a failure is shrunk
+// as a hunt's is, into a scenario to save and run.
+namespace squall::properties {
+namespace {
+
+sim::Quarry quarry_of(const char* transport) {
+  const sim::Study study = sim::read_study_text(
+      fmt::format(R"({{"transports": [{}], "traffic": [{{"rate": 1, "size": 1}}]}})", transport));
+  return {study, study.cells[0], false};
+}
+
+sim::Json any_case(const sim::Quarry& quarry) {
+  return quarry.generate(1, *rc::gen::noShrink(between<std::uint64_t>(0, INT64_MAX)).as("case"));
+}
+
+void check_keeps_promises(int cases, const char* transport) {
+  const sim::Quarry quarry = quarry_of(transport);
+  check_property(cases, 100, [&] {
+    const sim::Json document = any_case(quarry);
+    if (const auto violation = quarry.attempt(document)) {
+      RC_FAIL(fmt::format("{}: {}\nSave this, and give it to squall run:\n{}", violation->property,
+                          violation->detail, reports::pretty(shrink(quarry, document))));
+    }
+  });
+}
+
+TEST(Scenarios, KcpTurbo) { check_keeps_promises(500, R"({"type": "kcp", "preset": "turbo"})"); }
+TEST(Scenarios, KcpDefaultWithChecksum) {
+  check_keeps_promises(300, R"({"type": "kcp", "version": "1.7", "checksum": "crc32c"})");
+}
+TEST(Scenarios, KcpSessions) {
+  check_keeps_promises(
+      500, R"({"type": "kcp", "preset": "turbo", "session": true, "checksum": "crc32c"})");
+}
+TEST(Scenarios, MercuryExternal) {
+  check_keeps_promises(1500, R"({"type": "mercury", "preset": "external"})");
+}
+TEST(Scenarios, MercuryInternal) {
+  check_keeps_promises(500, R"({"type": "mercury", "preset": "internal"})");
+}
+TEST(Scenarios, MercuryIndexed) {
+  check_keeps_promises(1200, R"({"type": "mercury", "channels": 2})");
+}
+TEST(Scenarios, Tcp) { check_keeps_promises(500, R"({"type": "tcp"})"); }
+
+constexpr std::array every_kind{R"({"type": "kcp", "nodelay": [0, 35, 2, 0]})",
+                                R"({"type": "kcp", "preset": "turbo", "session": true})",
+                                R"({"type": "mercury", "send_interval": "25ms"})",
+                                R"({"type": "mercury", "channels": 2})", R"({"type": "tcp"})"};
+
+TEST(Scenarios, SkippingIdleTicksAndWatchingChangeNothing) {
+  for (const char* transport : every_kind) {
+    const sim::Quarry quarry = quarry_of(transport);
+    check_property(100, 100, [&] {
+      const sim::Scenario scenario = quarry.read(any_case(quarry));
+      const auto digest = [&](const sim::Hooks& hooks) {
+        return run_once(scenario, scenario.protocols[0], scenario.seed, hooks).digest;
+      };
+      RC_ASSERT(digest({}) ==
+                digest({.observer = [](const sim::Happening&) {}, .every_tick = true}));
+    });
+  }
+}
+
+TEST(Scenarios, AnExplicitCaseIsTheSameRunUnderAnySeed) {
+  for (const char* transport : every_kind) {
+    const sim::Quarry quarry = quarry_of(transport);
+    check_property(30, 100, [&] {
+      const sim::Json document = any_case(quarry);
+      const sim::Json exact = make_explicit(quarry, document);
+      // A flow with no message is left out, which renumbers the others.
+      RC_PRE(exact["traffic"].size() == document["traffic"].size());
+      const sim::Scenario random = quarry.read(document);
+      const sim::Scenario listed = quarry.read(exact);
+      RC_ASSERT(run_once(random, random.protocols[0], random.seed).digest ==
+                run_once(listed, listed.protocols[0], 12345).digest);
+    });
+  }
+}
+
+}  // namespace
+}  // namespace squall::properties

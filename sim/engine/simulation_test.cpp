@@ -1,0 +1,152 @@
+#include "squall/sim/play_test.hpp"
+
+namespace squall::sim {
+namespace {
+
+TEST(EventQueue, KeepsTheOrderOfOneInstant) {
+  EventQueue queue;
+  for (std::uint32_t i = 0; i < 60; ++i) queue.push(i % 3 * 1ms, i);
+  for (std::uint32_t i = 0; i < 60; ++i) EXPECT_EQ(queue.pop(), i % 20 * 3 + i / 20);
+}
+
+TEST(Simulation, LatencyIsTheDelayAndTheWaitForATick) {
+  const Played played("");
+  EXPECT_NEAR(played["latency_ms.mean"], 25, 0.3);
+  EXPECT_GE(played["latency_ms.min"], 20);
+  EXPECT_LE(played["latency_ms.max"], 30);
+  EXPECT_EQ(played["wire.retransmits"], 0);
+  EXPECT_NEAR(played["wire.bytes_per_message"], 100 + 24 + 24, 0.2);
+}
+
+TEST(Simulation, ADeadlineIsCountedExactly) {
+  const Played played(R"("deadlines": ["19.999999ms", "20ms"])", {"transports.flush_on_send=true"});
+  EXPECT_EQ(played["within.19.999999ms.share"], 0);
+  EXPECT_EQ(played["within.20ms.share"], 1);
+}
+
+TEST(Simulation, TrafficHasItsRateBurstsAndSizes) {
+  const Played played(
+      R"("traffic": [{"name": "a", "rate": 30, "burst": 3, "size": {"min": 1, "max": 99}}])");
+  EXPECT_EQ(played["messages.sent"], 2 * 20 * 30);
+  EXPECT_NEAR(played["wire.datagrams"], 2 * 2 * 20 * 10, 4);
+  EXPECT_NEAR(played["wire.bytes_per_message"], 50 + 48, 3.5);
+}
+
+TEST(Simulation, AReplyGivesARoundTripAndIsNotAMessage) {
+  const Played played(R"("traffic": [{"name": "a", "rate": 10, "size": 8, "reply": 8}])",
+                      {"transports.flush_on_send=true"});
+  EXPECT_EQ(played["flows.a.round_trip_ms.p50"], 40);
+  EXPECT_EQ(played["messages.sent"], 400);
+}
+
+TEST(Simulation, EveryTransportMeetsTheSameTraffic) {
+  EXPECT_EQ(Played("")["messages.sent"],
+            Played(R"("transports": [{"type": "tcp"}], "link": {"loss": 0.1})")["messages.sent"]);
+}
+
+TEST(Simulation, WhatIsOnlyLateIsNoViolation) {
+  for (const char* type : {"kcp", "mercury", "tcp"}) {
+    const Played played(R"("link": {"loss": 1}, "drain": "10min")",
+                        {std::string(R"(transports=[{"type": ")") + type + "\"}]"});
+    EXPECT_EQ(played["messages.delivered"], 0);
+    EXPECT_THAT(played.cell.tally.violations, IsEmpty()) << type;
+  }
+}
+
+TEST(Simulation, ALastPacketThatIsNeverRecoveredIsOne) {
+  const Played played(
+      R"("transports": [{"type": "mercury", "tail_probe": false}], "traffic": [{"messages": [{"at": "1s", "size": 9}]}],
+                         "link": {"script": [{"direction": "up", "datagram": 1, "do": "drop"}]})");
+  EXPECT_EQ(played["failed_runs.delivery"], 2);
+}
+
+TEST(Simulation, AResendIsSpuriousOnlyIfACopyGotThrough) {
+  const auto after_dropping = [](const std::string& direction) {
+    return Played(R"("runs": 1, "traffic": [{"messages": [{"at": "1s", "size": 9}]}],
+                     "link": {"script": [{"datagram": 1, "do": "drop", "direction": ")" +
+                  direction + "\"}]}")
+        .cell.tally.wire;
+  };
+  EXPECT_EQ(after_dropping("up").retransmits, 1);
+  EXPECT_EQ(after_dropping("up").spurious_retransmits, 0);
+  EXPECT_EQ(after_dropping("down").spurious_retransmits, 1);
+}
+
+TEST(Simulation, ExternalSparesBytesAndInternalDeliversAll) {
+  const std::string keys = R"("link": {"loss": 0.1}, "transports": [{"type": "mercury"}],
+      "traffic": [{"name": "positions", "rate": 60, "size": 200, "reliability": "unreliable"}, {"name": "events", "rate": 20, "size": 40}])";
+  const Played external(keys);
+  const Played internal(keys, {"transports.preset=internal"});
+  EXPECT_NEAR(external["flows.positions.messages.delivered"], 0.9 * 2400, 60);
+  EXPECT_EQ(internal["flows.positions.messages.delivered"], 2400);
+  EXPECT_LT(external["wire.bytes"], 0.93 * internal["wire.bytes"]);
+}
+
+TEST(Simulation, OffloadsLoseNothingAndResetsAbandon) {
+  const std::string keys =
+      R"("link": {"loss": 0.1}, "transports": [{"type": "mercury", "channels": 1}], "events": [{"at": "1s", "every": "2s", "do": "offload"}])";
+  const Played offloaded(keys);
+  EXPECT_EQ(offloaded["counters.offloads"], 20);
+  EXPECT_EQ(offloaded["messages.delivered"], offloaded["messages.sent"]);
+  const Played reset(keys, {"events.0.do=reset"});
+  EXPECT_GT(reset["messages.abandoned"], 0);
+  EXPECT_EQ(reset["messages.delivered"] + reset["messages.abandoned"], reset["messages.sent"]);
+  EXPECT_FALSE(offloaded.result.failed() || reset.result.failed());
+}
+
+TEST(Simulation, SessionsAreRejectedClosedAndReopened) {
+  const Played played(R"("runs": 1, "clients": 10, "server": {"instances": 3},
+      "events": [{"at": "5s", "do": "disconnect"}, {"at": "10s", "do": "reconnect"}])",
+                      {"transports.session.reject=20%"});
+  EXPECT_EQ(played["sessions.opened"], 16);
+  EXPECT_EQ(played["sessions.survival"], 1);
+  EXPECT_EQ(played["sessions.rejected"], 4);
+  EXPECT_NEAR(played["messages.delivered"] / played["messages.sent"], 0.8 * 0.75, 0.02);
+}
+
+TEST(Simulation, EachGroupHasItsOwnLink) {
+  const Played played(
+      R"("clients": [{"name": "near", "count": 3}, {"name": "far", "count": 1, "link": {"delay": "200ms"}}])");
+  EXPECT_EQ(played["groups.near.within.50ms.share"], 1);
+  EXPECT_EQ(played["groups.far.within.100ms.share"], 0);
+  EXPECT_EQ(played.cell.tally.worst.at(0).client, 3);
+}
+
+TEST(Simulation, TheEgressIsSharedByABroadcast) {
+  const Played played(R"("clients": 10, "server": {"egress": {"rate": "1Mbit/s"}},
+      "traffic": [{"from": "server", "broadcast": true, "rate": 5, "size": 948}])",
+                      {"transports.flush_on_send=true", "transports.min_rto=1s"});
+  EXPECT_NEAR(played["egress.utilization"], 0.4, 0.005);
+  EXPECT_EQ(played["latency_ms.max"], 20 + 10 * 8);
+}
+
+TEST(Simulation, ALateServerIsLateAndAStalledOneWaits) {
+  const std::string down_flow =
+      R"("traffic": [{"from": "server", "rate": 5, "arrival": "poisson", "size": 9}], )";
+  EXPECT_NEAR(Played(down_flow + R"("server": {"lateness": "7ms"})")["latency_ms.mean"], 25 + 7,
+              1.2);
+  EXPECT_NEAR(Played(R"("server": {"stalls": [{"at": "5s", "for": "1s"}]})")["latency_ms.max"],
+              1000, 60);
+}
+
+TEST(Simulation, ARetuneChangesALiveConnection) {
+  EXPECT_NEAR(Played(R"("events": [{"at": "10s", "do": "retune", "nodelay": [-1, 100, -1, -1]}])")
+                  ["latency_ms.mean"],
+              (25 + 70) / 2.0, 3);
+}
+
+TEST(Batch, ThreadsAndShardsNeverShow) {
+  const Study study = study_with(
+      R"("runs": 5, "duration": "2s", "sweep": {"link.corrupt": [0, 0.1]}, "expect": [{"metric": "latency_ms.p99", "max": "1s"}])");
+  const std::string whole = to_json(run_study(study));
+  EXPECT_EQ(to_json(run_study(study, {.jobs = 8})), whole);
+  std::vector<std::pair<std::string, reports::Result>> shards;
+  for (const std::uint64_t index : {3U, 1U, 2U}) {
+    shards.emplace_back("", reports::result_from_json(Json::parse(
+                                to_json(run_study(study, {.shard = reports::Shard{index, 3}})))));
+  }
+  EXPECT_EQ(to_json(merge_shards(shards)), whole);
+}
+
+}  // namespace
+}  // namespace squall::sim

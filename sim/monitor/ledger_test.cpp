@@ -1,0 +1,73 @@
+#include "squall/sim/monitor/ledger.hpp"
+
+#include <gtest/gtest.h>
+
+namespace squall::sim {
+namespace {
+
+using VerdictKind = Verdict::Kind;
+
+struct Books {
+  explicit Books(Promise loose = at_most_once)
+      : ledger(99, {.by_reliability = {Promise(), loose, loose, Promise()}}) {}
+  std::vector<Buffer> send(int count, std::uint32_t size,
+                           Reliability reliability = Reliability::reliable) {
+    std::vector<Buffer> messages;
+    for (int i = 0; i < count; ++i) {
+      const Entry entry{.created = now += 1ms, .size = size};
+      const Bytes bytes = ledger.compose(reliability, entry, scratch);
+      messages.emplace_back(bytes.begin(), bytes.end());
+      ledger.record(reliability, entry);
+    }
+    return messages;
+  }
+  VerdictKind deliver(Bytes bytes, Time sent = never) {
+    return ledger.judge(bytes, sent, scratch).kind;
+  }
+
+  Ledger ledger;
+  Time now{};
+  Buffer scratch;
+  std::vector<Entry> excused;
+};
+
+TEST(Ledger, UnreliableMessagesMayBeLostOrLateButNotRepeated) {
+  Books books;
+  const auto sent = books.send(100, 20, Reliability::unreliable);
+  for (std::size_t i = 99; i > 0; --i) EXPECT_EQ(books.deliver(sent[i]), VerdictKind::delivered);
+  EXPECT_EQ(books.deliver(sent[50]), VerdictKind::duplicate);
+  EXPECT_EQ(books.ledger.first_missing(), nullptr);
+}
+
+TEST(Ledger, NothingFromBeforeAResetMayArrive) {
+  Books books;
+  const auto sent = books.send(2, 20);
+  books.ledger.reset(books.excused);
+  EXPECT_EQ(books.excused.size(), 2);
+  EXPECT_EQ(books.deliver(sent[0]), VerdictKind::before_reset);
+}
+
+TEST(Ledger, AnExcusedMessageMayComeButNotAfterALaterOne) {
+  Books books;
+  const auto old = books.send(2, 20);
+  books.ledger.excuse(books.excused);
+  EXPECT_EQ(books.deliver(old[0]), VerdictKind::delivered);
+  EXPECT_EQ(books.deliver(books.send(1, 20)[0]), VerdictKind::delivered);
+  EXPECT_EQ(books.deliver(old[1]), VerdictKind::out_of_order);
+}
+
+TEST(Ledger, OneByteMessagesThatLookAlikeRaiseNoFalseAlarm) {
+  Books books({.arrives = false});
+  auto sent = books.send(200, 1);
+  books.ledger.excuse(books.excused);
+  for (const auto& more : {books.send(200, 1), books.send(300, 1, Reliability::unreliable)})
+    sent.insert(sent.end(), more.begin(), more.end());
+  // The datagram that releases them may be older than they are.
+  for (const Buffer& message : sent)
+    EXPECT_EQ(books.deliver(message, 500ms), VerdictKind::delivered);
+  EXPECT_EQ(books.ledger.first_missing(), nullptr);
+  EXPECT_EQ(books.deliver(sent[0]), VerdictKind::duplicate);
+}
+
+}  // namespace
+}  // namespace squall::sim

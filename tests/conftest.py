@@ -1,0 +1,59 @@
+"""Drives the built program as a user would."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("SQUALL_BUILD", ROOT / "build"))
+SQUALL = BUILD / "bin" / "squall"
+REFERENCE = Path(os.environ.get("SQUALL_REFERENCE_DATA", ROOT.parent / "shared"))
+
+TURBO = {"name": "turbo", "type": "kcp", "preset": "turbo"}
+INPUT = {"name": "input", "rate": 50, "arrival": "poisson", "size": 100}
+
+
+class Squall:
+    """Runs the program in a directory of its own."""
+
+    def __init__(self, directory):
+        self.directory = directory
+
+    def __call__(self, *arguments, status=0):
+        done = subprocess.run(
+            [SQUALL, *map(str, arguments)], cwd=self.directory, capture_output=True, text=True, errors="replace", timeout=300
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def start(self, *arguments):
+        return subprocess.Popen(
+            [SQUALL, *map(str, arguments)], cwd=self.directory, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        )
+
+    def scenario(self, file="s.json", **keys):
+        """Writes a small scenario with these keys changed, and returns its name."""
+        usual = {"duration": "5s", "runs": 2, "transports": [TURBO], "traffic": [INPUT]}
+        (self.directory / file).write_text(json.dumps(usual | keys))
+        return file
+
+    def cells(self, *arguments, status=0):
+        return json.loads(self("run", *arguments, "--json", "-", status=status).stdout)["cells"]
+
+    def read(self, name):
+        return (self.directory / name).read_text()
+
+
+@pytest.fixture
+def squall(tmp_path):
+    return Squall(tmp_path)
+
+
+def reference(path):
+    """Measurements of other people's code, which are not part of this repository."""
+    if not (REFERENCE / path).exists():
+        pytest.skip(f"no reference data for {path}; set SQUALL_REFERENCE_DATA")
+    return REFERENCE / path

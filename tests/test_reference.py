@@ -1,0 +1,98 @@
+"""Agreement with upstream KCP and with a Linux kernel. Run with -s to see the figures."""
+
+import csv
+import math
+import subprocess
+
+import pytest
+from conftest import BUILD, INPUT, reference
+
+RUNS = 100
+
+
+def rows(path):
+    with reference(path).open() as file:
+        return list(csv.DictReader(file))
+
+
+def tolerance(sd, rounding=0.0):
+    return 4 * sd * math.sqrt(1 / RUNS + 1 / 400) + rounding
+
+
+def test_every_kcp_transcript_replays():
+    transcripts = sorted(reference("kcp/transcripts").glob("*.jsonl"))
+    done = subprocess.run([BUILD / "bin" / "kcp-replay", *transcripts], capture_output=True, text=True)
+    assert (done.returncode, done.stdout.count("calls agree")) == (0, len(transcripts))
+
+
+def kcp_scenario(row):
+    flow = {"rate": float(row["rate"]), "arrival": row["arrival"], "size": int(row["size"])}
+    transport = {key: int(row[key]) for key in ("send_window", "receive_window", "mtu")}
+    nodelay = [int(row[key]) for key in ("nodelay", "interval", "resend", "nc")]
+    return {
+        "duration": row["duration_s"] + "s",
+        "drain": row["drain_s"] + "s",
+        "tick": row["tick_ms"] + "ms",
+        "runs": RUNS,
+        "transports": [transport | {"type": "kcp", "version": row["version"], "nodelay": nodelay}],
+        "link": {
+            "loss": float(row["loss"]),
+            "duplicate": float(row["duplicate"]),
+            "keep_order": row["keep_order"] == "true",
+            "delay": {"min": row["delay_min_ms"] + "ms", "max": row["delay_max_ms"] + "ms"},
+        },
+        "traffic": [flow] + ([flow | {"from": "server"}] if row["both_ways"] == "true" else []),
+    }
+
+
+def test_every_row_of_upstream_kcp_agrees(squall):
+    used = {}
+    for number, row in enumerate(rows("kcp/reference.csv"), 2):
+        [cell] = squall.cells(squall.scenario(**kcp_scenario(row)))
+        for column, ours, rounding in [
+            ("within_50", cell["within"]["50ms"]["share"], 1e-4),
+            ("within_100", cell["within"]["100ms"]["share"], 1e-4),
+            ("delivered", cell["messages"]["delivered"] / cell["messages"]["sent"], 1e-4),
+            ("bytes_per_message", cell["wire"]["bytes_per_message"], 0.01),
+            ("mean_ms", cell["latency_ms"]["mean"], 0.01),
+        ]:
+            allowed = tolerance(float(row[column + "_sd"]), rounding)
+            used[f"line {number}: {column} is {ours}, not {row[column]}"] = abs(ours - float(row[column])) / allowed
+    print(f"{len(used)} figures; the worst uses {max(used.values()):.0%} of its tolerance")
+    assert [what for what, share in used.items() if share > 1] == []
+
+
+@pytest.mark.parametrize(
+    "version, nodelay, client, mean, sd",
+    [
+        ("1.7", [0, 10, 0, 0], {}, 3331, 1404),
+        ("2.1.1", [0, 10, 0, 0], {}, 3331, 1404),
+        ("1.7", [0, 10, 0, 1], {}, 165.3, 17.4),
+        ("2.1.1", [0, 10, 0, 1], {}, 165.3, 17.4),
+        ("1.7", [2, 10, 2, 1], {"min_rto": "10ms", "nodelay": [2, 10, 1, 1]}, 138.2, 4.8),
+        ("2.1.1", [2, 10, 2, 1], {"min_rto": "10ms", "nodelay": [2, 10, 1, 1]}, 140.8, 5.3),
+    ],
+)
+def test_kcps_own_echo_test_gives_upstreams_round_trip(squall, version, nodelay, client, mean, sd):
+    scenario = squall.scenario(
+        duration="20s",
+        tick="1ms",
+        runs=RUNS,
+        transports=[{"type": "kcp", "version": version, "nodelay": nodelay, "client": client}],
+        link={"delay": {"min": "30ms", "max": "61ms"}, "loss": "5%"},
+        traffic=[{"rate": 50, "size": 8, "reply": 8}],
+    )
+    ours = squall.cells(scenario)[0]["flows"][0]["round_trip_ms"]["mean"]
+    print(version, nodelay, ours, mean)
+    assert ours == pytest.approx(mean, abs=tolerance(sd, 0.05))
+
+
+def test_tcp_agrees_with_linux(squall):
+    for row in rows("tcp/reference.csv"):
+        loss = float(row["loss"])
+        scenario = squall.scenario(duration="60s", runs=200, transports=[{"type": "tcp"}], link={"loss": loss}, traffic=[INPUT])
+        [cell] = squall.cells(scenario)
+        ours = [cell["within"][deadline]["share"] for deadline in ("50ms", "100ms")]
+        linux = [float(row["within_50"]), float(row["within_100"])]
+        print(loss, ours, linux, cell["latency_ms"], row["mean_ms"], row["p50_ms"], row["p99_ms"])
+        assert ours == pytest.approx(linux, abs=0.03 if loss <= 0.05 else 0.06)
