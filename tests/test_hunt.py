@@ -1,0 +1,16 @@
+import re
+
+
+def test_a_hunt_stays_within_the_promises_unless_asked(squall):
+    name = squall.scenario()
+    assert "Nothing found in turbo in 300 cases" in squall("hunt", name, "--cases", 300).stdout
+    assert not (squall.directory / "hunt").exists()
+    assert "FLIPPED" in squall("hunt", name, "--cases", 300, "--beyond-promises", status=1).stdout
+
+
+def test_shards_split_the_cases_and_one_finds_the_same_failure(squall):
+    assert "in 100 cases" in squall("hunt", squall.scenario(), "--cases", 300, "--shard", "2/3").stdout
+    name = squall.scenario(transports=[{"type": "mercury", "tail_probe": False}])
+    whole = squall("hunt", name, status=1).stdout
+    [case] = re.findall(r"in case (\d+)", whole)
+    assert squall("hunt", name, "--shard", f"{int(case) % 3 + 1}/3", status=1).stdout == whole

@@ -1,0 +1,100 @@
+"""Real sockets, on loopback. These check delivery, never timing."""
+
+import contextlib
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+
+import pytest
+from conftest import ROOT, TURBO
+
+MIXED = [{"name": "small", "rate": 50, "size": {"min": 1, "max": 50}}, {"name": "large", "rate": 10, "size": {"min": 1400, "max": 9000}}]
+
+
+@contextlib.contextmanager
+def serving(process, stream):
+    """Yields the port that the process announces in its first line with an address."""
+    try:
+        yield next(int(found[1]) for line in stream if (found := re.search(r"127\.0\.0\.1:(\d+)", line)))
+    finally:
+        process.kill()
+        process.wait()
+
+
+def proxy(squall, port, *flags, **link):
+    (squall.directory / "link.json").write_text(json.dumps({"link": link}))
+    process = squall.start("proxy", "link.json", "--listen", 0, "--to", port, *flags)
+    return process, serving(process, process.stderr)
+
+
+def udp():
+    opened = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+    opened.bind(("127.0.0.1", 0))
+    opened.settimeout(60)
+    return opened
+
+
+@pytest.fixture(scope="module")
+def kcp_go(tmp_path_factory):
+    program = tmp_path_factory.mktemp("go") / "peer"
+    debian = {"GO111MODULE": "off", "GOPATH": "/usr/share/gocode", "GOFLAGS": "", "GOCACHE": str(program.parent / "cache")}
+    subprocess.run(["/usr/bin/go", "build", "-o", program, ROOT / "tests/peers/kcp_go_peer.go"], env=os.environ | debian, check=True)
+    return program
+
+
+def test_every_transport_delivers_over_real_sockets(squall):
+    transports = [TURBO, TURBO | {"name": "sessions", "session": True}, {"type": "mercury", "channels": 1}]
+    events = [{"at": "500ms", "do": "offload"}, {"at": "500ms", "do": "switch_address"}]
+    name = squall.scenario(duration="1s", drain="0s", runs=1, clients=2, transports=transports, events=events, link={"loss": "10%"}, traffic=MIXED)
+    for cell in json.loads(squall("live", name, "--json", "-").stdout)["cells"]:
+        assert cell["violations"] == [] and cell["messages"]["sent"] == 120 and cell["wire"]["dropped"] > 0
+
+
+def test_our_client_talks_to_kcp_go_through_the_proxy(squall, kcp_go):
+    server = subprocess.Popen([kcp_go, "server"], stdout=subprocess.PIPE, text=True)
+    with serving(server, server.stdout) as port, proxy(squall, port, loss="10%")[1] as front:
+        name = squall.scenario(duration="1s", drain="2min", traffic=MIXED)
+        [cell] = json.loads(squall("live", name, "--connect", front, "--json", "-").stdout)["cells"]
+    assert cell["messages"]["delivered"] == 60 and cell["wire"]["retransmits"] > 0
+
+
+def test_kcp_go_talks_to_our_server_through_the_proxy_despite_garbage(squall, kcp_go):
+    server = squall.start("live", squall.scenario(duration="5min"), "--listen", 0)
+    with serving(server, server.stderr) as port, proxy(squall, port, loss="10%")[1] as front, udp() as vandal:
+        for size in range(100):
+            vandal.sendto(os.urandom(size), ("127.0.0.1", port))
+        done = subprocess.run([kcp_go, "client", f"127.0.0.1:{front}"], capture_output=True, text=True)
+    assert "came back in order" in done.stdout, done.stderr
+
+
+def test_the_proxy_follows_its_script_for_each_client_and_counts(squall):
+    script = [{"direction": "up", "datagram": 1, "do": "drop"}, {"direction": "down", "datagram": 1, "do": "duplicate"}]
+    with udp() as server, udp() as first, udp() as second, udp() as third:
+        process, running = proxy(squall, server.getsockname()[1], "--max-clients", 2, "--pcap", "p.pcap", script=script)
+        with running as front:
+            for client in (first, second):
+                for text in (b"dropped", b"passed"):
+                    client.sendto(text, ("127.0.0.1", front))
+                if client is second:
+                    third.sendto(b"turned away", ("127.0.0.1", front))
+                text, sender = server.recvfrom(99)
+                server.sendto(text, sender)
+                assert [client.recv(99), client.recv(99)] == [b"passed", b"passed"]
+            process.send_signal(signal.SIGINT)
+            report = process.stdout.read()
+            assert process.wait() == 130
+    assert re.search(r"up +4 +26 +2 +2 ", report) and "over the limit: 1;" in report
+    assert (squall.directory / "p.pcap").read_bytes().count(b"passed") == 4
+
+
+def test_a_port_in_use_and_an_absent_peer_are_named(squall):
+    name = squall.scenario(duration="300ms", drain="0s")
+    with udp() as taken:
+        port = taken.getsockname()[1]
+        assert "Address already in use" in squall("proxy", name, "--listen", port, "--to", port + 1, status=2).stderr
+        assert "Address already in use" in squall("live", name, "--listen", port, status=2).stderr
+        assert f"no answer from 127.0.0.1:{port}" in squall("live", name, "--connect", port, status=2).stderr
+    assert "is not an address" in squall("live", name, "--connect", "99999", status=2).stderr

@@ -1,0 +1,66 @@
+import json
+import subprocess
+
+import pytest
+from conftest import ROOT, TURBO
+
+
+def traced(squall, transport, **keys):
+    name = squall.scenario(runs=1, transports=[transport], **({"link": {"loss": "25%"}} | keys))
+    [cell] = squall.cells(name, "--trace", "t.jsonl", "--pcap", "t.pcap")
+    assert cell["digest"] == squall.cells(name)[0]["digest"]
+    return [json.loads(line) for line in squall.read("t.jsonl").splitlines()]
+
+
+def tshark(squall, *fields):
+    scripts = [word for path in (ROOT / "dissectors").glob("*.lua") for word in ("-X", f"lua_script:{path}")]
+    columns = [word for field in fields for word in ("-e", field)]
+    command = ["tshark", "-n", "-r", squall.directory / "t.pcap", "-o", "ip.check_checksum:TRUE", "-o", "tcp.check_checksum:TRUE", "-T", "fields"]
+    output = subprocess.run(command + scripts + columns, capture_output=True, text=True, check=True).stdout
+    return [line.split("\t") for line in output.splitlines()]
+
+
+def sent(events):
+    return [event for event in events if event["event"] == "send"]
+
+
+def numbers(text):
+    return sorted(int(number) for number in text.split(",") if number)
+
+
+def test_a_trace_says_why_datagrams_were_dropped_and_resent(squall):
+    events = traced(squall, TURBO)
+    assert [event["time_ms"] for event in events] == sorted(event["time_ms"] for event in events)
+    assert {event.get("dropped") for event in sent(events)} == {None, "loss"}
+    assert {event.get("resend") for event in sent(events)} == {None, "fast", "timeout"}
+    kinds = [event["event"] for event in events]
+    assert kinds.count("message") == kinds.count("deliver") > 0
+
+
+@pytest.mark.parametrize("options", [{}, {"checksum": "crc32c"}, {"session": True}, {"session": True, "checksum": "crc32c"}])
+def test_the_kcp_dissector_agrees_with_the_trace(squall, options):
+    datagrams = sent(traced(squall, TURBO | options))
+    rows = tshark(squall, "squall_kcp.sn", "_ws.expert", "ip.checksum.status", "squall_session.type")
+    assert [numbers(row[0]) for row in rows] == [sorted(header["sn"] for header in each["headers"]) for each in datagrams]
+    assert {(row[1], row[2]) for row in rows} == {("", "1")}
+    assert rows[0][3] == ("0xff00" if "session" in options else "")
+
+
+@pytest.mark.parametrize("options", [{}, {"checksum": "crc32c"}, {"channels": 2, "mtu": 100}])
+def test_the_mercury_dissector_agrees_with_the_trace(squall, options):
+    datagrams = sent(traced(squall, {"type": "mercury"} | options))
+    rows = tshark(squall, "squall_mercury.seq", "squall_mercury.ack", "squall_mercury.piggyback", "squall_mercury.channel", "_ws.expert")
+    assert [numbers(row[0]) for row in rows] == [sorted(header["seq"] for header in each["headers"] if "seq" in header) for each in datagrams]
+    assert [numbers(row[1]) for row in rows] == [sorted(each["headers"][0].get("acks", [])) for each in datagrams]
+    assert {row[4] for row in rows} == {""}
+    if "channels" in options:
+        assert {row[3] for row in rows} == {"1"}
+    else:
+        assert max(depth for row in rows for depth in numbers(row[2])) >= 2
+
+
+def test_wireshark_reads_the_tcp_baseline_as_tcp(squall):
+    datagrams = sent(traced(squall, {"type": "tcp"}, link={"loss": "5%"}))
+    rows = tshark(squall, "tcp.seq_raw", "tcp.checksum.status", "tcp.options.sack_le")
+    assert [int(row[0]) for row in rows] == [each["headers"][0]["seq"] for each in datagrams]
+    assert {row[1] for row in rows} == {"1"} and any(row[2] for row in rows)
