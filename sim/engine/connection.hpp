@@ -50,6 +50,7 @@ struct Connection {
   bool rejected = false;
   bool damaged = false;  ///< A damaged datagram went unchecked, so its numbers mean nothing.
   std::uint64_t backlog = 0;
+  std::uint64_t digest = 0;
   reports::Player player{};
   WireMonitor monitor;
   BothWays<Side> sides;

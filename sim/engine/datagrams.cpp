@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <xxhash.h>
 
 #include "squall/sim/engine/simulation.hpp"
 
@@ -14,6 +15,12 @@ std::string name_datagram(const Fate& fate, std::uint32_t client, Direction dire
 
 }  // namespace
 
+void Simulation::hash(Connection& connection, std::uint64_t kind, Bytes bytes) const {
+  // Unseeded, the bytes' hash need not wait for the event before.
+  const std::uint64_t event = XXH3_64bits(bytes.data(), bytes.size()) + 4 * static_cast<std::uint64_t>(now_.count()) + kind;
+  if (measuring_) connection.digest = scramble(connection.digest + event);
+}
+
 void Simulation::transmit(const Endpoint& endpoint, const Outbox::Datagram& datagram) {
   const Direction direction = endpoint.sends;
   const std::uint32_t client =
@@ -23,7 +30,7 @@ void Simulation::transmit(const Endpoint& endpoint, const Outbox::Datagram& data
       direction == up ? client_address(client, connection.moves) : datagram.route.from,
       datagram.route.to};
   const Bytes bytes = outbox_.bytes(datagram);
-  meter_.hash(now_, client << 2U | direction, bytes);
+  hash(connection, direction, bytes);
 
   const Fate fate = decide_fate(connection, direction, route, bytes.size());
   if (hooks_.observer) {

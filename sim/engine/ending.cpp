@@ -47,6 +47,7 @@ void Simulation::stop_measuring() {
   }
   for (Connection& connection : connections_) {
     connection.monitor.mark();
+    tally.digest += scramble(connection.digest + connection.player.client);
     if (!connection.rejected) tally.worst.push_back(connection.player);
   }
   reports::keep_worst(tally.worst);

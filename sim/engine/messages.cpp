@@ -92,13 +92,13 @@ void Simulation::take_delivery(const Endpoint& endpoint, const Outbox::Delivery&
   const std::uint32_t client = endpoint.client == Endpoint::many ? delivery.peer : endpoint.client;
   const Direction direction = opposite(endpoint.sends);
   Bytes bytes = outbox_.bytes(delivery);
-  meter_.hash(now_, client << 2U | 2U | direction, bytes);
   if (client >= connections_.size() || delivery.channel > std::max(protocol_.channels, 1U)) {
     violate("integrity", 0,
             fmt::format("{} bytes were delivered for client {} on channel {}, which does not exist",
                         bytes.size(), client, delivery.channel));
     return;
   }
+  hash(connections_[client], 2U | direction, bytes);
   Ledger& ledger = connections_[client].sides[direction].ledger(delivery.channel);
   do {
     const Verdict verdict = ledger.judge(bytes, arriving_sent_, scratch_);

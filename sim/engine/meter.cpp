@@ -1,7 +1,5 @@
 #include "squall/sim/engine/meter.hpp"
 
-#include <xxhash.h>
-
 namespace squall::sim {
 namespace {
 
@@ -27,8 +25,7 @@ const Fault& fault_of(Verdict::Kind kind) {
 
 Meter::Meter(const Scenario& scenario, std::uint64_t seed)
     : seed_(seed),
-      duration_(scenario.duration),
-      clients_(scenario.clients()),
+      scenario_(scenario),
       flow_count_(scenario.flows.size()),
       slice_length_((scenario.duration - 1ns) / std::int64_t{reports::Slice::count} + 1ns),
       slice_end_(slice_length_),
@@ -52,28 +49,24 @@ void Meter::advance(Time now, std::uint64_t backlog) {
   }
 }
 
-void Meter::hash(Time now, std::uint64_t where, Bytes bytes) {
-  // Unseeded, the bytes' hash need not wait for the event before.
-  const std::uint64_t event = XXH3_64bits(bytes.data(), bytes.size()) +
-                              static_cast<std::uint64_t>(now.count()) + (where << 44U);
-  tally_.digest = scramble(tally_.digest + event);
-}
-
-reports::Tally Meter::finish() {
+reports::Tally Meter::collect() {
   for (std::size_t i = 0; i < traffic_.size(); ++i) {
     reports::merge(tally_.all, traffic_[i]);
     reports::merge(tally_.flows[i % flow_count_], traffic_[i]);
     reports::merge(tally_.groups[i / flow_count_].traffic, traffic_[i]);
   }
-  note_shares(tally_.all);
-  std::ranges::for_each(tally_.flows, note_shares);
-  std::ranges::for_each(tally_.groups, note_shares, &reports::Group::traffic);
-  const reports::Wide bits = reports::Wide{tally_.wire.ip_bytes} * 8'000'000'000U;
-  tally_.bits_per_second = reports::Spread::of(
-      static_cast<std::uint64_t>(bits / static_cast<std::uint64_t>(duration_.count()) / clients_));
-  tally_.runs = 1;
   for (reports::Violation& violation : tally_.violations) violation.seed = seed_;
   return std::move(tally_);
+}
+
+reports::Tally Meter::conclude(reports::Tally counts, const Scenario& scenario) {
+  note_shares(counts.all);
+  std::ranges::for_each(counts.flows, note_shares);
+  std::ranges::for_each(counts.groups, note_shares, &reports::Group::traffic);
+  const reports::Wide bits = reports::Wide{counts.wire.ip_bytes} * 8'000'000'000U / static_cast<std::uint64_t>(scenario.duration.count());
+  counts.bits_per_second = reports::Spread::of(static_cast<std::uint64_t>(bits / scenario.clients()));
+  counts.runs = 1;
+  return counts;
 }
 
 }  // namespace squall::sim

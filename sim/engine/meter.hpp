@@ -54,11 +54,13 @@ class Meter {
   reports::Wire& wire() { return tally_.wire; }
   void server_sent(std::size_t bytes) { tally_.slices[slice_].server_bytes += bytes; }
 
-  /// Adds an event to the digest.
-  void hash(Time now, std::uint64_t where, Bytes bytes);
 
   reports::Tally& tally() { return tally_; }
-  reports::Tally finish();
+  /// The counts alone, which can be added to those of the run's other clients.
+  reports::Tally collect();
+  reports::Tally finish() { return conclude(collect(), scenario_); }
+  /// Makes one run's tally of the counts of all its clients.
+  static reports::Tally conclude(reports::Tally counts, const Scenario& scenario);
 
  private:
   reports::Traffic& traffic(const reports::Player& player, std::size_t flow) {
@@ -66,8 +68,7 @@ class Meter {
   }
 
   std::uint64_t seed_;
-  Duration duration_;
-  std::uint32_t clients_;
+  const Scenario& scenario_;
   std::vector<std::uint64_t> deadlines_;
   std::size_t flow_count_;
   std::vector<reports::Traffic> traffic_;  ///< By group, then by flow.

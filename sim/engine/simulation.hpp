@@ -100,6 +100,7 @@ class Simulation {
   void tell_of_message(Happening::Kind kind, std::uint32_t client, const Entry& entry,
                        bool numbered);
   // datagrams.cpp
+  void hash(Connection& connection, std::uint64_t kind, Bytes bytes) const;
   void transmit(const Endpoint& endpoint, const Outbox::Datagram& datagram);
   Fate decide_fate(Connection& connection, Direction direction, const Route& route,
                    std::size_t size);

@@ -5,6 +5,7 @@
 #include "squall/core/kcp/kcp_transport.hpp"
 #include "squall/core/session/client.hpp"
 #include "squall/core/session/service.hpp"
+#include "squall/sim/scenario/scenario.hpp"
 #include "squall/sim/scenario/units.hpp"
 #include "squall/sim/transports/protocol.hpp"
 #include "squall/sim/transports/wire_formats.hpp"
@@ -160,6 +161,8 @@ void use_sessions(const BothWays<kcp::Options>& ends, const SessionSettings& set
     session::Options options = settings.options;
     options.kcp = end_at(ends, placement);
     options.kcp.conv = placement.peer + 1;
+    // A service is sized for its players, so that true clients never push each other out.
+    options.max_pending = max_clients;
     if (placement.role == Role::client)
       return std::make_unique<session::Client>(options, placement);
     return std::make_unique<session::Service>(
