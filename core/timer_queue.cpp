@@ -23,8 +23,13 @@ void TimerQueue::set(std::uint32_t id, Time due) {
 
 void TimerQueue::collect_due(Time now, std::vector<std::uint32_t>& ids) const {
   ids.clear();
+  const auto is_due = [&](std::size_t at) { return at < heap_.size() && heap_[at].due <= now; };
+  if (!is_due(1) && !is_due(2)) {
+    if (is_due(0)) ids.push_back(heap_[0].id);
+    return;
+  }
   collect_from(0, now, ids);
-  if (ids.size() > 1) std::ranges::sort(ids);
+  std::ranges::sort(ids);
 }
 
 void TimerQueue::place(std::size_t at, Timer timer) {

@@ -78,7 +78,7 @@ void Driver::skip_idle_ticks(Time now) {
 
 void Driver::reschedule() {
   const auto idle = kcp_.idle_for();
-  wake_ = idle ? clock_ + Milliseconds(*idle) : never;
+  wake_ = idle == Kcp::for_good ? never : clock_ + Milliseconds(idle);
 }
 
 std::uint32_t Driver::advance_clock(Time now) {

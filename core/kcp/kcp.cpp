@@ -141,15 +141,15 @@ bool Kcp::has_work() const {
          fast_resend_pending_ || owes_answer_ || probe_timer_changes || congestion_.segments == 0;
 }
 
-std::optional<std::uint32_t> Kcp::idle_for() const {
+std::uint32_t Kcp::idle_for() const {
   if (!updated_) return 0;
   std::int32_t wait = 0;
   if (!has_work()) {
-    if (sending_.span() == 0 && probe_wait_ == 0) return std::nullopt;
+    if (sending_.span() == 0 && probe_wait_ == 0) return for_good;
     wait = sending_.span() > 0 ? wrapped_difference(earliest_due_, now_) : INT32_MAX;
     if (probe_wait_ > 0) wait = std::min(wait, wrapped_difference(probe_due_, now_));
   }
-  return std::max({wait, wrapped_difference(next_flush_, now_), 0});
+  return static_cast<std::uint32_t>(std::max({wait, wrapped_difference(next_flush_, now_), 0}));
 }
 
 void Kcp::skip_to(std::uint32_t now) {

@@ -48,8 +48,9 @@ class Kcp {
   /// As `ikcp_check`, which asks for updates that do nothing; `idle_for` does not.
   [[nodiscard]] std::uint32_t check(std::uint32_t now) const;
 
-  /// For how long after the last update further ones would do nothing; unset if for good.
-  [[nodiscard]] std::optional<std::uint32_t> idle_for() const;
+  /// For how long after the last update further ones would do nothing.
+  [[nodiscard]] std::uint32_t idle_for() const;
+  static constexpr std::uint32_t for_good = UINT32_MAX;
   /// Stands in for such updates, up to and including one at `now`.
   void skip_to(std::uint32_t now);
   /// Whether the datagram holds data or an acknowledgement that has not been seen yet.

@@ -27,7 +27,12 @@ struct Header {
     std::memcpy(&header, at, header_size);
     return header;
   }
-  void write(std::uint8_t* at) const { std::memcpy(at, this, header_size); }
+  /// Field by field: one wide copy of fields just stored would stall the processor.
+  void write(std::uint8_t* at) const {
+    store_le(at, conv | std::uint64_t{static_cast<std::uint8_t>(kind)} << 32U | std::uint64_t{fragments_left} << 40U | std::uint64_t{window} << 48U);
+    store_le(at + 8, timestamp | std::uint64_t{number} << 32U);
+    store_le(at + 16, expected | std::uint64_t{length} << 32U);
+  }
 };
 static_assert(sizeof(Header) == header_size);
 

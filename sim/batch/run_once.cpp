@@ -28,12 +28,43 @@ std::string_view replay_happenings(std::string_view output, const Observer& obse
   return output;
 }
 
+reports::Tally run_together(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed, const Hooks& hooks) {
+  Simulation simulation(scenario, protocol, seed, hooks);
+  simulation.run_to_end();
+  return simulation.finish();
+}
+
+/// Clients that cannot affect each other are run a few at a time, which fit the processor's cache.
+/// The tally is that of running them together. Nothing, if that cannot be vouched for.
+std::optional<reports::Tally> run_apart(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed, const Hooks& hooks) {
+  constexpr std::uint32_t few = 8;
+  const Server& server = scenario.server;
+  const bool share_a_timer = protocol.shared_server && (server.lateness || !server.stalls.empty());
+  const std::uint32_t clients = scenario.clients();
+  if (clients <= few || server.egress || share_a_timer) return std::nullopt;
+
+  reports::Tally counts;
+  std::uint64_t held_bytes = 0;
+  for (std::uint32_t begin = 0; begin < clients; begin += few) {
+    const std::uint32_t end = std::min(begin + few, clients);
+    Hooks own{.every_tick = hooks.every_tick};
+    if (hooks.progress) own.progress = [&](double share) { hooks.progress((begin + share * (end - begin)) / clients); };
+    Simulation simulation(scenario, protocol, seed, own, ClientRange{begin, end});
+    simulation.run_to_end();
+    counts.merge(simulation.collect());
+    held_bytes += simulation.peak_held_bytes();
+    // Unchecked damage can misroute, and the limit on memory and the first violation are shared.
+    if (counts.counters.contains("damage_unchecked") || held_bytes > Simulation::max_held_bytes || !counts.violations.empty()) return std::nullopt;
+  }
+  return Meter::conclude(std::move(counts), scenario);
+}
+
 reports::Tally run_in_child(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
                             const Observer& observer) {
   const Isolated child = isolate([&](const ChildWriter& write) {
     Hooks hooks;
     if (observer) hooks.observer = [&](const Happening& happening) { write(encode(happening)); };
-    write(reports::to_json(Simulation(scenario, protocol, seed, hooks).run()));
+    write(reports::to_json(run_together(scenario, protocol, seed, hooks)));
   });
   const std::string_view rest = replay_happenings(child.output, observer);
   if (child.ending == Isolated::Ending::finished) return reports::tally_from_json(rest);
@@ -57,7 +88,10 @@ reports::Tally run_in_child(const Scenario& scenario, const Protocol& protocol, 
 
 reports::Tally run_once(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
                         const Hooks& hooks) {
-  if (!protocol.foreign) return Simulation(scenario, protocol, seed, hooks).run();
+  if (!protocol.foreign) {
+    auto tally = hooks.observer ? std::nullopt : run_apart(scenario, protocol, seed, hooks);
+    return tally ? std::move(*tally) : run_together(scenario, protocol, seed, hooks);
+  }
   reports::Tally tally = run_in_child(scenario, protocol, seed, hooks.observer);
   const bool ended_early =
       tally.failed_runs.contains("crash") || tally.failed_runs.contains("hang");

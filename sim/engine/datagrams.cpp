@@ -25,7 +25,7 @@ void Simulation::transmit(const Endpoint& endpoint, const Outbox::Datagram& data
   const Direction direction = endpoint.sends;
   const std::uint32_t client =
       endpoint.client == Endpoint::many ? client_at(datagram.route.to) : endpoint.client;
-  Connection& connection = connections_.at(client);
+  Connection& connection = connections_.at(client - clients_.begin);
   const Route route{
       direction == up ? client_address(client, connection.moves) : datagram.route.from,
       datagram.route.to};
@@ -60,6 +60,7 @@ void Simulation::transmit(const Endpoint& endpoint, const Outbox::Datagram& data
     flight.bytes.assign(bytes.begin(), bytes.end());
     copy.damage(flight.bytes);
     flight_bytes_ += bytes.size() + flight_bookkeeping;
+    peak_held_bytes_ = std::max(peak_held_bytes_, flight_bytes_);
     schedule(copy.arrives, Due::arrival, free_flights_.back());
     free_flights_.pop_back();
   }
@@ -84,7 +85,7 @@ Fate Simulation::decide_fate(Connection& connection, Direction direction, const 
 /// Checks the properties that show on the wire.
 Sighting Simulation::inspect(std::uint32_t client, Direction direction,
                              const Outbox::Datagram& datagram, const Fate& fate) {
-  Connection& connection = connections_[client];
+  Connection& connection = connection_of(client);
   const Promises& promises = promises_[direction];
   bool gets_through = false;
   for (const Copy& copy : fate.arrivals()) {
@@ -151,7 +152,7 @@ void Simulation::count(Connection& connection, Direction direction, std::size_t 
 void Simulation::land(std::uint32_t index, bool thawed) {
   const Flight& flight = flights_[index];
   const Endpoint& endpoint =
-      endpoints_[connections_[flight.client].sides[opposite(flight.direction)].endpoint];
+      endpoints_[connection_of(flight.client).sides[opposite(flight.direction)].endpoint];
   if (const Time running = when_running(endpoint, now_); running > now_ && !thawed) {
     schedule(running, Due::thawed, index);
     return;
@@ -168,7 +169,7 @@ void Simulation::land(std::uint32_t index, bool thawed) {
 /// `flight` may be gone once the transport's output is taken.
 void Simulation::arrive(Time now, const Flight& flight) {
   now_ = now;
-  const Connection& connection = connections_[flight.client];
+  const Connection& connection = connection_of(flight.client);
   const bool misdirected = flight.direction == down &&
                            flight.route.to != client_address(flight.client, connection.moves);
   if (hooks_.observer) {

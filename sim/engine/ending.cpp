@@ -61,9 +61,9 @@ Duration Simulation::patience() const {
 }
 
 void Simulation::check_ending() {
-  for (std::uint32_t client = 0; client < connections_.size() && backlog_ > 0; ++client) {
+  for (std::uint32_t client = clients_.begin; client < clients_.end && backlog_ > 0; ++client) {
     for (const Direction direction : {up, down}) {
-      Connection::Side& side = connections_[client].sides[direction];
+      Connection::Side& side = connection_of(client).sides[direction];
       const Entry* missing = side.held.empty() ? nullptr : &side.held.front();
       for (std::uint32_t channel = 1;
            missing == nullptr && channel <= std::max(protocol_.channels, 1U); ++channel) {
@@ -87,10 +87,10 @@ void Simulation::check_ending() {
   }
 }
 
-reports::Tally Simulation::finish() {
+reports::Tally Simulation::collect() {
   if (measuring_) cross_boundary(never);
   check_ending();
-  return meter_.finish();
+  return meter_.collect();
 }
 
 }  // namespace squall::sim

@@ -17,9 +17,9 @@ void Simulation::create(std::uint32_t index) {
   const Entry entry{
       .created = feed.source.next().at, .size = feed.source.next().size, .flow = feed.flow};
   const bool to_all = feed.client == Endpoint::many;
-  const std::size_t end = to_all ? connections_.size() : feed.client + 1;
-  for (std::uint32_t client = to_all ? 0 : feed.client; client < end; ++client) {
-    reports::Player& player = connections_[client].player;
+  const std::uint32_t end = to_all ? clients_.end : feed.client + 1;
+  for (std::uint32_t client = to_all ? clients_.begin : feed.client; client < end; ++client) {
+    reports::Player& player = connection_of(client).player;
     ++player.sent;
     ++meter_.messages(player, entry.flow).sent;
     offer(client, entry);
@@ -34,7 +34,7 @@ Direction Simulation::direction_of(const Entry& entry) const {
 }
 
 void Simulation::offer(std::uint32_t client, const Entry& entry) {
-  Connection& connection = connections_[client];
+  Connection& connection = connection_of(client);
   Ring<Entry>& held = connection.sides[direction_of(entry)].held;
   if (backlog_bytes_ > max_held_bytes) {
     refuse(client, entry);
@@ -50,7 +50,7 @@ void Simulation::offer(std::uint32_t client, const Entry& entry) {
 
 /// False if the transport is not ready for it.
 bool Simulation::hand_over(std::uint32_t client, const Entry& entry) {
-  Connection& connection = connections_[client];
+  Connection& connection = connection_of(client);
   const Direction direction = direction_of(entry);
   Connection::Side& side = connection.sides[direction];
   Endpoint& endpoint = endpoints_[side.endpoint];
@@ -75,8 +75,8 @@ bool Simulation::hand_over(std::uint32_t client, const Entry& entry) {
 void Simulation::refuse(std::uint32_t client, const Entry& entry) {
   if (hooks_.observer) tell_of_message(Happening::Kind::refused, client, entry, false);
   if (!measuring_ || entry.is_reply) return;
-  ++meter_.messages(connections_[client].player, entry.flow).refused;
-  if (!connections_[client].over) ++refused_while_open_;
+  ++meter_.messages(connection_of(client).player, entry.flow).refused;
+  if (!connection_of(client).over) ++refused_while_open_;
 }
 
 void Simulation::change_backlog(Connection& connection, const Entry& entry, int by) {
@@ -84,6 +84,7 @@ void Simulation::change_backlog(Connection& connection, const Entry& entry, int 
   const auto change = static_cast<std::uint64_t>(by);
   backlog_ += change;
   backlog_bytes_ += change * (entry.size + bookkeeping);
+  peak_held_bytes_ = std::max(peak_held_bytes_, backlog_bytes_);
   connection.backlog += change;
   connection.player.peak_backlog = std::max(connection.player.peak_backlog, connection.backlog);
 }
@@ -92,14 +93,14 @@ void Simulation::take_delivery(const Endpoint& endpoint, const Outbox::Delivery&
   const std::uint32_t client = endpoint.client == Endpoint::many ? delivery.peer : endpoint.client;
   const Direction direction = opposite(endpoint.sends);
   Bytes bytes = outbox_.bytes(delivery);
-  if (client >= connections_.size() || delivery.channel > std::max(protocol_.channels, 1U)) {
-    violate("integrity", 0,
+  if (!clients_.has(client) || delivery.channel > std::max(protocol_.channels, 1U)) {
+    violate("integrity", clients_.begin,
             fmt::format("{} bytes were delivered for client {} on channel {}, which does not exist",
                         bytes.size(), client, delivery.channel));
     return;
   }
-  hash(connections_[client], 2U | direction, bytes);
-  Ledger& ledger = connections_[client].sides[direction].ledger(delivery.channel);
+  hash(connection_of(client), 2U | direction, bytes);
+  Ledger& ledger = connection_of(client).sides[direction].ledger(delivery.channel);
   do {
     const Verdict verdict = ledger.judge(bytes, arriving_sent_, scratch_);
     if (verdict.kind != Verdict::Kind::nothing_yet) take_verdict(client, direction, verdict);
@@ -107,7 +108,7 @@ void Simulation::take_delivery(const Endpoint& endpoint, const Outbox::Delivery&
 }
 
 void Simulation::take_verdict(std::uint32_t client, Direction direction, const Verdict& verdict) {
-  Connection& connection = connections_[client];
+  Connection& connection = connection_of(client);
   const Entry& entry = verdict.entry;
   if (entry.awaited) change_backlog(connection, entry, -1);
   if (verdict.kind != Verdict::Kind::delivered) {
@@ -133,7 +134,7 @@ void Simulation::report_fault(std::uint32_t client, Direction direction, const V
   const Fault& fault = fault_of(verdict.kind);
   Entry entry = verdict.entry;
   if (entry.flow >= scenario_.flows.size()) entry.flow = 0;
-  if (measuring_) ++(meter_.messages(connections_[client].player, entry.flow).*fault.count);
+  if (measuring_) ++(meter_.messages(connection_of(client).player, entry.flow).*fault.count);
   if (!verdict.breaks_promise || is_known_to_break(fault.property)) return;
   const bool is_known = verdict.kind != Verdict::Kind::invented;
   const std::string subject = is_known

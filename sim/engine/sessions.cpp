@@ -6,8 +6,8 @@ namespace squall::sim {
 
 void Simulation::take_notice(const Endpoint& endpoint, const Notice& notice) {
   const std::uint32_t client = endpoint.client == Endpoint::many ? notice.peer : endpoint.client;
-  if (client >= connections_.size()) return;
-  Connection& connection = connections_[client];
+  if (!clients_.has(client)) return;
+  Connection& connection = connection_of(client);
   const Direction direction = endpoint.sends;
   if (hooks_.observer) {
     constexpr std::array<std::string_view, 5> names{"opened", "rejected", "closed", "timed_out",
@@ -40,7 +40,7 @@ void Simulation::take_notice(const Endpoint& endpoint, const Notice& notice) {
 }
 
 void Simulation::end_session(std::uint32_t client, Direction direction, const Notice& notice) {
-  Connection& connection = connections_[client];
+  Connection& connection = connection_of(client);
   excuse(client, direction);
   if (notice.session != connection.session || std::exchange(connection.over, true)) return;
   excuse(client, opposite(direction));
@@ -63,7 +63,7 @@ void Simulation::end_session(std::uint32_t client, Direction direction, const No
 }
 
 void Simulation::release_held(std::uint32_t client, Direction direction) {
-  Connection& connection = connections_[client];
+  Connection& connection = connection_of(client);
   Ring<Entry> held = std::exchange(connection.sides[direction].held, {});
   for (; !held.empty(); held.pop_front()) {
     change_backlog(connection, held.front(), -1);
@@ -73,7 +73,7 @@ void Simulation::release_held(std::uint32_t client, Direction direction) {
 
 void Simulation::excuse(std::uint32_t client, Direction direction,
                         std::optional<std::uint32_t> reset_channel) {
-  Connection& connection = connections_[client];
+  Connection& connection = connection_of(client);
   Connection::Side& side = connection.sides[direction];
   std::vector<Entry> excused;
   if (reset_channel) side.ledger(*reset_channel).reset(excused);
@@ -93,11 +93,9 @@ void Simulation::run_command(std::uint32_t index) {
   const bool for_each_channel = each.channel == 0 || protocol_.channels == 0;
   const std::uint32_t first = for_each_channel ? std::min(protocol_.channels, 1U) : each.channel;
   const std::uint32_t last = for_each_channel ? protocol_.channels : each.channel;
-  std::uint64_t rank = 0;
-  for (each.peer = 0; each.peer < connections_.size(); ++each.peer) {
-    if ((event.group && event.group != connections_[each.peer].player.group) ||
-        !is_in_share(rank++, event.share))
-      continue;
+  const ClientRange chosen = event.group ? scenario_.clients_of(*event.group) : ClientRange{0, scenario_.clients()};
+  for (each.peer = clients_.begin; each.peer < clients_.end; ++each.peer) {
+    if (!chosen.has(each.peer) || !is_in_share(each.peer - chosen.begin, event.share)) continue;
     for (each.channel = first; each.channel <= last; ++each.channel) command(each.peer, each);
   }
   if (event.every != never && (next_command_[index] += event.every) < scenario_.duration)
@@ -105,7 +103,7 @@ void Simulation::run_command(std::uint32_t index) {
 }
 
 void Simulation::command(std::uint32_t client, Command command) {
-  Connection& connection = connections_[client];
+  Connection& connection = connection_of(client);
   if (hooks_.observer) {
     const std::string text =
         name_of(command.kind) +

@@ -6,8 +6,9 @@
 namespace squall::sim {
 
 Simulation::Simulation(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
-                       Hooks hooks)
+                       Hooks hooks, std::optional<ClientRange> only)
     : scenario_(scenario),
+      clients_(only.value_or(ClientRange{0, scenario.clients()})),
       protocol_(protocol),
       hooks_(std::move(hooks)),
       seed_(seed),
@@ -21,10 +22,10 @@ Simulation::Simulation(const Scenario& scenario, const Protocol& protocol, std::
   for (std::uint32_t instance = 0; protocol.shared_server && instance < scenario.server.instances;
        ++instance)
     add_endpoint(down, instance, true);
-  connections_.reserve(scenario.clients());
+  connections_.reserve(clients_.end - clients_.begin);
   for (std::size_t group = 0; group < scenario.groups.size(); ++group) {
-    for (std::uint32_t i = 0; i < scenario.groups[group].count; ++i)
-      add_client(static_cast<std::uint32_t>(connections_.size()), group);
+    const auto [begin, end] = scenario.clients_of(group);
+    for (std::uint32_t client = std::max(begin, clients_.begin); client < std::min(end, clients_.end); ++client) add_client(client, group);
   }
   for (std::size_t i = 0; i < scenario.events.size(); ++i) {
     const Event& event = scenario.events[i];
@@ -78,7 +79,8 @@ std::uint32_t Simulation::add_endpoint(Direction sends, std::uint32_t client, bo
 void Simulation::add_feeds() {
   for (std::size_t index = 0; index < scenario_.flows.size(); ++index) {
     const Flow& flow = scenario_.flows[index];
-    for (std::uint32_t client = 0; client < (flow.broadcast ? 1 : connections_.size()); ++client) {
+    const auto [begin, end] = flow.broadcast ? ClientRange{0, 1} : clients_;
+    for (std::uint32_t client = begin; client < end; ++client) {
       feeds_.push_back({Source(flow, seed_, client), flow.broadcast ? Endpoint::many : client,
                         static_cast<std::uint8_t>(index)});
       schedule_creation(static_cast<std::uint32_t>(feeds_.size() - 1));
@@ -86,7 +88,7 @@ void Simulation::add_feeds() {
   }
 }
 
-reports::Tally Simulation::run() {
+void Simulation::run_to_end() {
   const std::uint32_t steps_between_looks = protocol_.foreign ? 1 : 4096;
   for (bool running = true; running;) {
     if (interrupted()) throw Interrupted();
@@ -97,7 +99,6 @@ reports::Tally Simulation::run() {
       hooks_.progress(
           std::clamp(std::chrono::duration<double>(now_) / scenario_.duration, 0.0, 1.0));
   }
-  return finish();
 }
 
 bool Simulation::step(Time now) {
@@ -199,7 +200,7 @@ Time Simulation::after_stalls(Time time) {
 
 void Simulation::violate(const char* property, std::uint32_t client, const std::string& detail) {
   if (is_known_to_break(property)) return;
-  const bool blames_damage = connections_[client].damaged;
+  const bool blames_damage = connection_of(client).damaged;
   const std::string hint =
       blames_damage ? R"(; a damaged datagram went unnoticed, so turn on "checksum": "crc32c")"
                     : "";

@@ -1,5 +1,5 @@
 // One run: the clients and the server of a scenario, on one transport, from one seed. It is one
-// thread and shares nothing. `run` plays it on the virtual clock; live mode calls `step` itself.
+// thread and shares nothing. `run_to_end` plays it on the virtual clock; live mode calls `step` itself.
 #pragma once
 
 #include "squall/core/timer_queue.hpp"
@@ -34,18 +34,21 @@ class Simulation {
   /// Beyond this many bytes of undelivered messages, or of datagrams in flight, more are refused.
   static constexpr std::uint64_t max_held_bytes = 256U << 20U;
 
-  /// `scenario` and `protocol` must outlive it.
+  /// `scenario` and `protocol` must outlive it. With `only`, the other clients are left out.
   Simulation(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
-             Hooks hooks = {});
+             Hooks hooks = {}, std::optional<ClientRange> only = {});
 
   /// Throws `Interrupted`.
-  reports::Tally run();
+  void run_to_end();
 
   [[nodiscard]] Time next_time() const { return std::min(events_.earliest(), timers_.earliest()); }
   /// Does what is due at `next_time`, as of `now`. False once the run is over.
   bool step(Time now);
   void arrive(Time now, const Flight& flight);
-  reports::Tally finish();
+  /// As `Meter::collect`.
+  reports::Tally collect();
+  reports::Tally finish() { return Meter::conclude(collect(), scenario_); }
+  [[nodiscard]] std::uint64_t peak_held_bytes() const { return peak_held_bytes_; }
 
  private:
   enum class Due : std::uint8_t { arrival, creation, command, thawed };
@@ -118,6 +121,7 @@ class Simulation {
   void run_command(std::uint32_t event);
   void command(std::uint32_t client, Command command);
 
+  Connection& connection_of(std::uint32_t client) { return connections_[client - clients_.begin]; }
   [[nodiscard]] bool is_known_to_break(const char* property) {
     return meter_.tally().failed_runs.contains(property);
   }
@@ -125,6 +129,7 @@ class Simulation {
   void tell(Happening happening) const;
 
   const Scenario& scenario_;
+  ClientRange clients_;
   const Protocol& protocol_;
   Hooks hooks_;
   std::uint64_t seed_;
@@ -160,6 +165,7 @@ class Simulation {
   std::uint64_t backlog_ = 0;
   std::uint64_t backlog_bytes_ = 0;
   std::uint64_t flight_bytes_ = 0;
+  std::uint64_t peak_held_bytes_ = 0;
   std::uint64_t refused_while_open_ = 0;
   std::uint64_t damage_unchecked_ = 0;
   Time arriving_sent_ = never;

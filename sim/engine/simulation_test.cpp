@@ -135,6 +135,16 @@ TEST(Simulation, ARetuneChangesALiveConnection) {
               (25 + 70) / 2.0, 3);
 }
 
+TEST(Batch, RunningIndependentClientsApartNeverShows) {
+  const Study study = study_with(R"("duration": "5s", "server": {"instances": 3},
+      "clients": [{"name": "a", "count": 13}, {"name": "b", "count": 10, "link": {"profile": "poor-mobile"}}],
+      "transports": [{"type": "kcp", "session": {"reject": "10%", "timeout": "2500ms"}}, {"type": "mercury", "channels": 1}, {"type": "tcp"}, {"type": "enet"}],
+      "traffic": [{"rate": 20, "size": 9, "reply": 9}, {"from": "server", "broadcast": true, "rate": 9, "size": 2000, "reliability": "unreliable"}],
+      "events": [{"at": "1s", "do": "reconnect", "group": "b", "share": 0.5}, {"at": "2s", "do": "reset", "share": 0.3}])");
+  // A watched run has all its clients together.
+  EXPECT_EQ(to_json(run_study(study)), to_json(run_study(study, {.observer = [](const Happening&) {}})));
+}
+
 TEST(Batch, ThreadsAndShardsNeverShow) {
   const Study study = study_with(
       R"("runs": 5, "duration": "2s", "sweep": {"link.corrupt": [0, 0.1]}, "expect": [{"metric": "latency_ms.p99", "max": "1s"}])");

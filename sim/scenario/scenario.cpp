@@ -275,11 +275,13 @@ void simplify(Json& schema) {
 
 }  // namespace
 
-std::uint32_t Scenario::clients() const {
-  std::uint32_t total = 0;
-  for (const Group& group : groups) total += group.count;
-  return total;
+ClientRange Scenario::clients_of(std::size_t group) const {
+  ClientRange range;
+  for (std::size_t i = 0; i <= group; ++i) range = {range.end, range.end + groups[i].count};
+  return range;
 }
+
+std::uint32_t Scenario::clients() const { return clients_of(groups.size() - 1).end; }
 
 const std::vector<std::string>& command_names() {
   static const std::vector<std::string> names{"offload",  "reset",          "resend_criticals",

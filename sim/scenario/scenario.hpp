@@ -35,7 +35,14 @@ struct Event {
   double share = 1;
 };
 
+struct ClientRange {
+  [[nodiscard]] bool has(std::uint32_t client) const { return client >= begin && client < end; }
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+};
+
 struct Scenario {
+  [[nodiscard]] ClientRange clients_of(std::size_t group) const;
   [[nodiscard]] std::uint32_t clients() const;
 
   std::string name;
