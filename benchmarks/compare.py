@@ -63,7 +63,11 @@ def row(what: str, measured: str, target: str, met: bool) -> None:
 
 
 def against_ns3() -> None:
-    contenders = {"KCP turbo": (TURBO, 100), "Mercury external": ({"type": "mercury"}, 60), "TCP": ({"type": "tcp"}, 60)}
+    contenders = {
+        "KCP turbo": (TURBO, 100),
+        "Mercury external": ({"type": "mercury"}, 60),
+        "TCP": ({"type": "tcp"}, 60),
+    }
     peer: list[float] = []
     ours: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(ROUNDS):
@@ -73,7 +77,12 @@ def against_ns3() -> None:
     print(f"| ns-3, TCP | {statistics.median(peer):.1f} µs a message | | |")
     for name, (_, target) in contenders.items():
         ratio = statistics.median(theirs / own for theirs, own in zip(peer, ours[name]))
-        row(name, f"{statistics.median(ours[name]):.2f} µs a message, {ratio:.0f} × ns-3", f"{target} ×", ratio >= target)
+        row(
+            name,
+            f"{statistics.median(ours[name]):.2f} µs a message, {ratio:.0f} × ns-3",
+            f"{target} ×",
+            ratio >= target,
+        )
 
 
 def threads() -> None:
@@ -85,7 +94,12 @@ def many_clients() -> None:
     both_ways = [{"rate": 20, "size": 100}, {"rate": 20, "size": 100, "from": "server"}]
     keys: Keys = {"transports": [TURBO | {"session": True}], "traffic": both_ways}
     one, many = squall(runs=1000, **keys), squall(runs=1, clients=10_000, **keys)
-    row("10,000 sessions for 60 s", f"{many.wall:.0f} s, {many.megabytes:.0f} MB", "60 s, 300 MB", many.wall < 60 and many.megabytes < 300)
+    row(
+        "10,000 sessions for 60 s",
+        f"{many.wall:.0f} s, {many.megabytes:.0f} MB",
+        "60 s, 300 MB",
+        many.wall < 60 and many.megabytes < 300,
+    )
     ratio = many.microseconds / one.microseconds
     row("A message among them", f"{ratio:.1f} × one client's", "4 ×", ratio <= 4)
 
@@ -107,10 +121,29 @@ def main() -> None:
     growth("Ten times the duration", 600, True, runs=30)
     idle = squall(duration="1h", runs=5000, traffic=[{"rate": 1 / 60, "size": 100}]).cpu / 5000
     row("An hour at one message a minute", f"{1000 * idle:.2f} ms a run", "10 ms", idle < 0.01)
-    growth("Overloaded, ten times the messages", 300, False, runs=60, transports=[{"type": "kcp"}], traffic=[INPUT | {"rate": 100}])
+    growth(
+        "Overloaded, ten times the messages",
+        300,
+        False,
+        runs=60,
+        transports=[{"type": "kcp"}],
+        traffic=[INPUT | {"rate": 100}],
+    )
     wide: Keys = {"runs": 2, "link": {"delay": "50ms", "loss": "5%"}, "traffic": [INPUT | {"rate": 10_000}]}
-    growth("KCP windows of 4096, likewise", 10, False, transports=[TURBO | {"send_window": 4096, "receive_window": 4096}], **wide)
-    growth("Mercury's window of 4096, likewise", 10, False, transports=[{"type": "mercury", "preset": "internal", "regular": False}], **wide)
+    growth(
+        "KCP windows of 4096, likewise",
+        10,
+        False,
+        transports=[TURBO | {"send_window": 4096, "receive_window": 4096}],
+        **wide,
+    )
+    growth(
+        "Mercury's window of 4096, likewise",
+        10,
+        False,
+        transports=[{"type": "mercury", "preset": "internal", "regular": False}],
+        **wide,
+    )
 
 
 if __name__ == "__main__":

@@ -15,18 +15,21 @@ constexpr std::uint32_t message_size = 100;
 std::uint64_t messages_sent = 0;
 std::uint64_t bytes_delivered = 0;
 
-void send_next(const ns3::Ptr<ns3::Socket>& socket, const ns3::Ptr<ns3::ExponentialRandomVariable>& gaps) {
+void send_next(const ns3::Ptr<ns3::Socket>& socket,
+               const ns3::Ptr<ns3::ExponentialRandomVariable>& gaps) {
   if (ns3::Simulator::Now() >= ns3::Seconds(61)) return;
   socket->Send(ns3::Create<ns3::Packet>(message_size));
   ++messages_sent;
   ns3::Simulator::Schedule(ns3::Seconds(gaps->GetValue(0.02, 0)), send_next, socket, gaps);
 }
 
-void take_all(ns3::Ptr<ns3::Socket> socket) {  // NOLINT(performance-unnecessary-value-param): ns-3's signature.
+void take_all(ns3::Ptr<ns3::Socket>
+                  socket) {  // NOLINT(performance-unnecessary-value-param): ns-3's signature.
   while (const ns3::Ptr<ns3::Packet> packet = socket->Recv()) bytes_delivered += packet->GetSize();
 }
 
-void on_accept(ns3::Ptr<ns3::Socket> socket, const ns3::Address& /*from*/) {  // NOLINT(performance-unnecessary-value-param)
+void on_accept(ns3::Ptr<ns3::Socket> socket,
+               const ns3::Address& /*from*/) {  // NOLINT(performance-unnecessary-value-param)
   socket->SetRecvCallback(ns3::MakeCallback(take_all));
 }
 
@@ -52,13 +55,17 @@ void run_once() {
   const auto server = ns3::Socket::CreateSocket(nodes.Get(1), ns3::TcpSocketFactory::GetTypeId());
   server->Bind(ns3::InetSocketAddress(ns3::Ipv4Address::GetAny(), 7000));
   server->Listen();
-  server->SetAcceptCallback(ns3::MakeNullCallback<bool, ns3::Ptr<ns3::Socket>, const ns3::Address&>(), ns3::MakeCallback(on_accept));
+  server->SetAcceptCallback(
+      ns3::MakeNullCallback<bool, ns3::Ptr<ns3::Socket>, const ns3::Address&>(),
+      ns3::MakeCallback(on_accept));
   const auto client = ns3::Socket::CreateSocket(nodes.Get(0), ns3::TcpSocketFactory::GetTypeId());
-  ns3::Simulator::ScheduleNow([&] { client->Connect(ns3::InetSocketAddress(addresses.GetAddress(1), 7000)); });
+  ns3::Simulator::ScheduleNow(
+      [&] { client->Connect(ns3::InetSocketAddress(addresses.GetAddress(1), 7000)); });
 
   // The connection is open before loss begins, as in Squall.
   ns3::Simulator::Schedule(ns3::Seconds(1), begin_loss, devices);
-  ns3::Simulator::Schedule(ns3::Seconds(1), send_next, client, ns3::CreateObject<ns3::ExponentialRandomVariable>());
+  ns3::Simulator::Schedule(ns3::Seconds(1), send_next, client,
+                           ns3::CreateObject<ns3::ExponentialRandomVariable>());
   ns3::Simulator::Stop(ns3::Seconds(91));
   ns3::Simulator::Run();
   ns3::Simulator::Destroy();

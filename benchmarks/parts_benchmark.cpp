@@ -14,7 +14,8 @@ namespace {
 void event_queue(benchmark::State& state) {
   EventQueue queue;
   Random random(1);
-  for (std::int64_t i = 0; i < state.range(); ++i) queue.push(Time(random.between(0, 50'000'000)), 0);
+  for (std::int64_t i = 0; i < state.range(); ++i)
+    queue.push(Time(random.between(0, 50'000'000)), 0);
   while (state.KeepRunning()) {
     const Time now = queue.earliest();
     queue.push(now + Time(random.between(0, 50'000'000)), queue.pop());
@@ -49,7 +50,8 @@ void session_frame_codec(benchmark::State& state) {
   Buffer frame(131);
   while (state.KeepRunning()) {
     session::write_frame_header(frame, 0);
-    session::for_each_frame(frame, [](std::uint32_t, Bytes inner) { benchmark::DoNotOptimize(inner); });
+    session::for_each_frame(frame,
+                            [](std::uint32_t, Bytes inner) { benchmark::DoNotOptimize(inner); });
   }
 }
 BENCHMARK(session_frame_codec);
@@ -58,7 +60,9 @@ void mercury_codec(benchmark::State& state) {
   namespace flag = mercury::flag;
   const Buffer body(102);
   for (Outbox out; state.KeepRunning(); out.clear()) {
-    mercury::encode({.flags = flag::reliable | flag::number | flag::cumulative_ack | flag::checksum, .body = body}, out);
+    mercury::encode({.flags = flag::reliable | flag::number | flag::cumulative_ack | flag::checksum,
+                     .body = body},
+                    out);
     benchmark::DoNotOptimize(mercury::decode(out.unposted(), mercury::Checksum::required));
   }
 }
@@ -68,7 +72,8 @@ void tcp_codec(benchmark::State& state) {
   const Buffer data(100);
   for (Outbox out; state.KeepRunning(); out.clear()) {
     tcp::encode({.data = data}, {}, out);
-    benchmark::DoNotOptimize(tcp::has_valid_checksum(out.unposted(), {}) && tcp::decode(out.unposted()));
+    benchmark::DoNotOptimize(tcp::has_valid_checksum(out.unposted(), {}) &&
+                             tcp::decode(out.unposted()));
   }
 }
 BENCHMARK(tcp_codec);

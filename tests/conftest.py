@@ -24,14 +24,23 @@ class Squall:
 
     def __call__(self, *arguments, status=0):
         done = subprocess.run(
-            [SQUALL, *map(str, arguments)], cwd=self.directory, capture_output=True, text=True, errors="replace", timeout=300
+            [SQUALL, *map(str, arguments)],
+            cwd=self.directory,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=300,
         )
         assert done.returncode == status, done.stdout + done.stderr
         return done
 
     def start(self, *arguments):
         return subprocess.Popen(
-            [SQUALL, *map(str, arguments)], cwd=self.directory, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+            [SQUALL, *map(str, arguments)],
+            cwd=self.directory,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
         )
 
     def scenario(self, file="s.json", **keys):

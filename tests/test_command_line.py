@@ -75,7 +75,9 @@ def test_bad_input_gets_one_line_and_status_2(squall, arguments, message):
 
 
 def test_a_violation_is_written_and_its_command_replays_it(squall):
-    name = squall.scenario("it's.json", transports=[{"type": "tcp"}, TURBO | {"name": "my $kcp"}], sweep={"link.corrupt": ["0%", "5%"]})
+    name = squall.scenario(
+        "it's.json", transports=[{"type": "tcp"}, TURBO | {"name": "my $kcp"}], sweep={"link.corrupt": ["0%", "5%"]}
+    )
     cell = squall.cells(name, "--set", "link.delay=7ms", status=1)[3]
     violation = cell["violations"][-1]
     assert "checksum" in violation["detail"]
@@ -126,7 +128,12 @@ def test_an_interrupt_keeps_finished_cells_and_spares_existing_files(squall):
     name = squall.scenario(runs=1, clients=200, sweep={"duration": ["10ms", "24h"]})
     (squall.directory / "old.md").write_text("precious")
     main, terminal = pty.openpty()
-    process = subprocess.Popen([SQUALL, "run", name, "--jobs", "1", "--json", "new.json", "--report", "old.md"], cwd=squall.directory, stdout=subprocess.DEVNULL, stderr=terminal)
+    process = subprocess.Popen(
+        [SQUALL, "run", name, "--jobs", "1", "--json", "new.json", "--report", "old.md"],
+        cwd=squall.directory,
+        stdout=subprocess.DEVNULL,
+        stderr=terminal,
+    )
     shown = b""
     while b" 50%" not in shown:
         shown += os.read(main, 1000)
@@ -147,13 +154,20 @@ def test_tune_finds_a_cheaper_transport_that_holds_when_pasted_back(squall):
 
 
 def test_tune_shows_the_nearest_when_nothing_meets_the_goal(squall):
-    name = squall.scenario(tune={"nodelay.1": [10, 50], "flush_on_send": [False, True]}, expect=[{"metric": "latency_ms.p99", "max": "5ms"}])
+    name = squall.scenario(
+        tune={"nodelay.1": [10, 50], "flush_on_send": [False, True]},
+        expect=[{"metric": "latency_ms.p99", "max": "5ms"}],
+    )
     text = squall("tune", name, status=1).stdout
     assert "None of 4 candidates" in text and '"flush_on_send":true' in text
 
 
 def test_kcp_replay_names_the_first_difference(tmp_path):
-    calls = [{"op": "create", "conv": 1, "version": "1.7"}, {"op": "send", "data": "00", "ok": True}, {"op": "recv", "data": "00"}]
+    calls = [
+        {"op": "create", "conv": 1, "version": "1.7"},
+        {"op": "send", "data": "00", "ok": True},
+        {"op": "recv", "data": "00"},
+    ]
     (tmp_path / "t.jsonl").write_text("\n".join(map(json.dumps, calls)))
     done = subprocess.run([BUILD / "bin/kcp-replay", tmp_path / "t.jsonl"], capture_output=True, text=True)
     assert done.returncode == 1 and "line 3: recv" in done.stdout

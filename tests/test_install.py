@@ -10,7 +10,9 @@ def shell(*command, cwd):
 
 
 def build_game(directory, *options):
-    absent = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("nlohmann_json", "CLI11", "fmt", "GTest", "rapidcheck")]
+    absent = [
+        f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("nlohmann_json", "CLI11", "fmt", "GTest", "rapidcheck")
+    ]
     shell("cmake", "-G", "Ninja", "-S", ROOT / "examples/core", "-B", "game", *absent, *options, cwd=directory)
     shell("cmake", "--build", "game", cwd=directory)
     return shell("game/game", cwd=directory)
@@ -21,7 +23,11 @@ def test_the_package_holds_a_working_program_and_a_cmake_package(tmp_path):
     [package] = tmp_path.glob("*.deb")
     shell("dpkg-deb", "--extract", package, "root", cwd=tmp_path)
     prefix = tmp_path / "root/usr"
-    for path in ("include/squall_plugin.h", "share/squall/dissectors/squall_kcp.lua", "share/squall/scenarios/scenario.schema.json"):
+    for path in (
+        "include/squall_plugin.h",
+        "share/squall/dissectors/squall_kcp.lua",
+        "share/squall/scenarios/scenario.schema.json",
+    ):
         assert (prefix / path).is_file()
     assert "held" in shell(prefix / "bin/squall", "run", "faults/trace", cwd=tmp_path)
     assert build_game(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}") == "got 2 bytes\n"

@@ -11,7 +11,10 @@ import subprocess
 import pytest
 from conftest import ROOT, TURBO
 
-MIXED = [{"name": "small", "rate": 50, "size": {"min": 1, "max": 50}}, {"name": "large", "rate": 10, "size": {"min": 1400, "max": 9000}}]
+MIXED = [
+    {"name": "small", "rate": 50, "size": {"min": 1, "max": 50}},
+    {"name": "large", "rate": 10, "size": {"min": 1400, "max": 9000}},
+]
 
 
 @contextlib.contextmanager
@@ -40,15 +43,33 @@ def udp():
 @pytest.fixture(scope="module")
 def kcp_go(tmp_path_factory):
     program = tmp_path_factory.mktemp("go") / "peer"
-    debian = {"GO111MODULE": "off", "GOPATH": "/usr/share/gocode", "GOFLAGS": "", "GOCACHE": str(program.parent / "cache")}
-    subprocess.run(["/usr/bin/go", "build", "-o", program, ROOT / "tests/peers/kcp_go_peer.go"], env=os.environ | debian, check=True)
+    debian = {
+        "GO111MODULE": "off",
+        "GOPATH": "/usr/share/gocode",
+        "GOFLAGS": "",
+        "GOCACHE": str(program.parent / "cache"),
+    }
+    subprocess.run(
+        ["/usr/bin/go", "build", "-o", program, ROOT / "tests/peers/kcp_go_peer.go"],
+        env=os.environ | debian,
+        check=True,
+    )
     return program
 
 
 def test_every_transport_delivers_over_real_sockets(squall):
     transports = [TURBO, TURBO | {"name": "sessions", "session": True}, {"type": "mercury", "channels": 1}]
     events = [{"at": "500ms", "do": "offload"}, {"at": "500ms", "do": "switch_address"}]
-    name = squall.scenario(duration="1s", drain="0s", runs=1, clients=2, transports=transports, events=events, link={"loss": "10%"}, traffic=MIXED)
+    name = squall.scenario(
+        duration="1s",
+        drain="0s",
+        runs=1,
+        clients=2,
+        transports=transports,
+        events=events,
+        link={"loss": "10%"},
+        traffic=MIXED,
+    )
     for cell in json.loads(squall("live", name, "--json", "-").stdout)["cells"]:
         assert cell["violations"] == [] and cell["messages"]["sent"] == 120 and cell["wire"]["dropped"] > 0
 

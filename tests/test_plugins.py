@@ -15,7 +15,21 @@ def plugin(squall, *edits, flags=(), **options):
     for old, new in edits:
         assert old in source
         source = source.replace(old, new)
-    command = ["cc", "-shared", "-fPIC", "-Wall", "-Wextra", "-Wconversion", "-Werror", f"-I{ROOT}/sim/plugin", *flags, "-xc", "-", "-o", "libmine.so"]
+    command = [
+        "cc",
+        "-shared",
+        "-fPIC",
+        "-Wall",
+        "-Wextra",
+        "-Wconversion",
+        "-Werror",
+        f"-I{ROOT}/sim/plugin",
+        *flags,
+        "-xc",
+        "-",
+        "-o",
+        "libmine.so",
+    ]
     subprocess.run(command, input=source, text=True, cwd=squall.directory, check=True)
     transport = {"name": "mine", "type": "plugin", "path": "libmine.so", "options": options}
     return squall.scenario(transports=[transport], link={"loss": "5%"})
@@ -29,7 +43,13 @@ def test_the_example_runs_and_survives_a_hunt(squall):
 
 
 def test_nothing_is_loaded_without_the_flag(squall):
-    name = plugin(squall, ("static void* create", '__attribute__((constructor)) static void mark(void) { fopen("ran", "w"); }\nstatic void* create'))
+    name = plugin(
+        squall,
+        (
+            "static void* create",
+            '__attribute__((constructor)) static void mark(void) { fopen("ran", "w"); }\nstatic void* create',
+        ),
+    )
     for command in ("run", "hunt", "tune"):
         assert "--allow-plugins" in squall(command, name, status=2).stderr
     squall("validate", name)
@@ -38,7 +58,10 @@ def test_nothing_is_loaded_without_the_flag(squall):
 
 def test_a_wrong_library_version_or_option_is_bad_input(squall):
     assert "only option is timeout_ms" in squall("run", plugin(squall, timeout=5), "--allow-plugins", status=2).stderr
-    assert "interface version 2" in squall("run", plugin(squall, ("SQUALL_PLUGIN_ABI", "2")), "--allow-plugins", status=2).stderr
+    assert (
+        "interface version 2"
+        in squall("run", plugin(squall, ("SQUALL_PLUGIN_ABI", "2")), "--allow-plugins", status=2).stderr
+    )
     (squall.directory / "libmine.so").write_text("no library")
     assert "cannot be loaded" in squall("run", "s.json", "--allow-plugins", status=2).stderr
 
@@ -49,7 +72,10 @@ def test_a_wrong_library_version_or_option_is_bad_input(squall):
         ("if (now > 2000000000) *(volatile int*)0 = 1;", "crash"),
         ("if (now > 2000000000) exit(0);", "crash"),
         ("while (now > 2000000000) continue;", "hang"),
-        ("struct timespec t; timespec_get(&t, TIME_UTC); if (t.tv_nsec / 1000 % 2) return SQUALL_REFUSED;", "determinism"),
+        (
+            "struct timespec t; timespec_get(&t, TIME_UTC); if (t.tv_nsec / 1000 % 2) return SQUALL_REFUSED;",
+            "determinism",
+        ),
     ],
 )
 def test_a_misbehaving_plugin_is_reported_with_its_seed(squall, fault, named):
@@ -59,9 +85,19 @@ def test_a_misbehaving_plugin_is_reported_with_its_seed(squall, fault, named):
 
 
 def test_global_state_works_once_declared(squall):
-    shared = [("calloc(1, sizeof *self)", "&only"), ("static void* create", "static endpoint only;\nstatic void keep(void* p) { (void)p; }\nstatic void* create"), ("free,", "keep,")]
+    shared = [
+        ("calloc(1, sizeof *self)", "&only"),
+        ("static void* create", "static endpoint only;\nstatic void keep(void* p) { (void)p; }\nstatic void* create"),
+        ("free,", "keep,"),
+    ]
     squall("run", plugin(squall, *shared), "--allow-plugins", "--set", "clients=3", status=1)
-    squall("run", plugin(squall, *shared, (" 0, create,", " SQUALL_GLOBAL_STATE, create,")), "--allow-plugins", "--set", "clients=3")
+    squall(
+        "run",
+        plugin(squall, *shared, (" 0, create,", " SQUALL_GLOBAL_STATE, create,")),
+        "--allow-plugins",
+        "--set",
+        "clients=3",
+    )
 
 
 def test_a_hunt_finds_the_stall_and_shrinks_it_to_what_matters(squall):

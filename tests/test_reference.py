@@ -90,7 +90,9 @@ def test_kcps_own_echo_test_gives_upstreams_round_trip(squall, version, nodelay,
 def test_tcp_agrees_with_linux(squall):
     for row in rows("tcp/reference.csv"):
         loss = float(row["loss"])
-        scenario = squall.scenario(duration="60s", runs=200, transports=[{"type": "tcp"}], link={"loss": loss}, traffic=[INPUT])
+        scenario = squall.scenario(
+            duration="60s", runs=200, transports=[{"type": "tcp"}], link={"loss": loss}, traffic=[INPUT]
+        )
         [cell] = squall.cells(scenario)
         ours = [cell["within"][deadline]["share"] for deadline in ("50ms", "100ms")]
         linux = [float(row["within_50"]), float(row["within_100"])]

@@ -15,7 +15,18 @@ def traced(squall, transport, **keys):
 def tshark(squall, *fields):
     scripts = [word for path in (ROOT / "dissectors").glob("*.lua") for word in ("-X", f"lua_script:{path}")]
     columns = [word for field in fields for word in ("-e", field)]
-    command = ["tshark", "-n", "-r", squall.directory / "t.pcap", "-o", "ip.check_checksum:TRUE", "-o", "tcp.check_checksum:TRUE", "-T", "fields"]
+    command = [
+        "tshark",
+        "-n",
+        "-r",
+        squall.directory / "t.pcap",
+        "-o",
+        "ip.check_checksum:TRUE",
+        "-o",
+        "tcp.check_checksum:TRUE",
+        "-T",
+        "fields",
+    ]
     output = subprocess.run(command + scripts + columns, capture_output=True, text=True, check=True).stdout
     return [line.split("\t") for line in output.splitlines()]
 
@@ -37,11 +48,15 @@ def test_a_trace_says_why_datagrams_were_dropped_and_resent(squall):
     assert kinds.count("message") == kinds.count("deliver") > 0
 
 
-@pytest.mark.parametrize("options", [{}, {"checksum": "crc32c"}, {"session": True}, {"session": True, "checksum": "crc32c"}])
+@pytest.mark.parametrize(
+    "options", [{}, {"checksum": "crc32c"}, {"session": True}, {"session": True, "checksum": "crc32c"}]
+)
 def test_the_kcp_dissector_agrees_with_the_trace(squall, options):
     datagrams = sent(traced(squall, TURBO | options))
     rows = tshark(squall, "squall_kcp.sn", "_ws.expert", "ip.checksum.status", "squall_session.type")
-    assert [numbers(row[0]) for row in rows] == [sorted(header["sn"] for header in each["headers"]) for each in datagrams]
+    assert [numbers(row[0]) for row in rows] == [
+        sorted(header["sn"] for header in each["headers"]) for each in datagrams
+    ]
     assert {(row[1], row[2]) for row in rows} == {("", "1")}
     assert rows[0][3] == ("0xff00" if "session" in options else "")
 
@@ -49,8 +64,17 @@ def test_the_kcp_dissector_agrees_with_the_trace(squall, options):
 @pytest.mark.parametrize("options", [{}, {"checksum": "crc32c"}, {"channels": 2, "mtu": 100}])
 def test_the_mercury_dissector_agrees_with_the_trace(squall, options):
     datagrams = sent(traced(squall, {"type": "mercury"} | options))
-    rows = tshark(squall, "squall_mercury.seq", "squall_mercury.ack", "squall_mercury.piggyback", "squall_mercury.channel", "_ws.expert")
-    assert [numbers(row[0]) for row in rows] == [sorted(header["seq"] for header in each["headers"] if "seq" in header) for each in datagrams]
+    rows = tshark(
+        squall,
+        "squall_mercury.seq",
+        "squall_mercury.ack",
+        "squall_mercury.piggyback",
+        "squall_mercury.channel",
+        "_ws.expert",
+    )
+    assert [numbers(row[0]) for row in rows] == [
+        sorted(header["seq"] for header in each["headers"] if "seq" in header) for each in datagrams
+    ]
     assert [numbers(row[1]) for row in rows] == [sorted(each["headers"][0].get("acks", [])) for each in datagrams]
     assert {row[4] for row in rows} == {""}
     if "channels" in options:

@@ -29,7 +29,8 @@ struct Header {
   }
   /// Field by field: one wide copy of fields just stored would stall the processor.
   void write(std::uint8_t* at) const {
-    store_le(at, conv | std::uint64_t{static_cast<std::uint8_t>(kind)} << 32U | std::uint64_t{fragments_left} << 40U | std::uint64_t{window} << 48U);
+    store_le(at, conv | std::uint64_t{static_cast<std::uint8_t>(kind)} << 32U |
+                     std::uint64_t{fragments_left} << 40U | std::uint64_t{window} << 48U);
     store_le(at + 8, timestamp | std::uint64_t{number} << 32U);
     store_le(at + 16, expected | std::uint64_t{length} << 32U);
   }

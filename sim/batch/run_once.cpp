@@ -28,7 +28,8 @@ std::string_view replay_happenings(std::string_view output, const Observer& obse
   return output;
 }
 
-reports::Tally run_together(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed, const Hooks& hooks) {
+reports::Tally run_together(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
+                            const Hooks& hooks) {
   Simulation simulation(scenario, protocol, seed, hooks);
   simulation.run_to_end();
   return simulation.finish();
@@ -36,7 +37,8 @@ reports::Tally run_together(const Scenario& scenario, const Protocol& protocol, 
 
 /// Clients that cannot affect each other are run a few at a time, which fit the processor's cache.
 /// The tally is that of running them together. Nothing, if that cannot be vouched for.
-std::optional<reports::Tally> run_apart(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed, const Hooks& hooks) {
+std::optional<reports::Tally> run_apart(const Scenario& scenario, const Protocol& protocol,
+                                        std::uint64_t seed, const Hooks& hooks) {
   constexpr std::uint32_t few = 8;
   const Server& server = scenario.server;
   const bool share_a_timer = protocol.shared_server && (server.lateness || !server.stalls.empty());
@@ -48,13 +50,18 @@ std::optional<reports::Tally> run_apart(const Scenario& scenario, const Protocol
   for (std::uint32_t begin = 0; begin < clients; begin += few) {
     const std::uint32_t end = std::min(begin + few, clients);
     Hooks own{.every_tick = hooks.every_tick};
-    if (hooks.progress) own.progress = [&](double share) { hooks.progress((begin + share * (end - begin)) / clients); };
+    if (hooks.progress)
+      own.progress = [&](double share) {
+        hooks.progress((begin + share * (end - begin)) / clients);
+      };
     Simulation simulation(scenario, protocol, seed, own, ClientRange{begin, end});
     simulation.run_to_end();
     counts.merge(simulation.collect());
     held_bytes += simulation.peak_held_bytes();
     // Unchecked damage can misroute, and the limit on memory and the first violation are shared.
-    if (counts.counters.contains("damage_unchecked") || held_bytes > Simulation::max_held_bytes || !counts.violations.empty()) return std::nullopt;
+    if (counts.counters.contains("damage_unchecked") || held_bytes > Simulation::max_held_bytes ||
+        !counts.violations.empty())
+      return std::nullopt;
   }
   return Meter::conclude(std::move(counts), scenario);
 }

@@ -17,7 +17,8 @@ std::string name_datagram(const Fate& fate, std::uint32_t client, Direction dire
 
 void Simulation::hash(Connection& connection, std::uint64_t kind, Bytes bytes) const {
   // Unseeded, the bytes' hash need not wait for the event before.
-  const std::uint64_t event = XXH3_64bits(bytes.data(), bytes.size()) + 4 * static_cast<std::uint64_t>(now_.count()) + kind;
+  const std::uint64_t event =
+      XXH3_64bits(bytes.data(), bytes.size()) + 4 * static_cast<std::uint64_t>(now_.count()) + kind;
   if (measuring_) connection.digest = scramble(connection.digest + event);
 }
 

@@ -63,8 +63,10 @@ reports::Tally Meter::conclude(reports::Tally counts, const Scenario& scenario) 
   note_shares(counts.all);
   std::ranges::for_each(counts.flows, note_shares);
   std::ranges::for_each(counts.groups, note_shares, &reports::Group::traffic);
-  const reports::Wide bits = reports::Wide{counts.wire.ip_bytes} * 8'000'000'000U / static_cast<std::uint64_t>(scenario.duration.count());
-  counts.bits_per_second = reports::Spread::of(static_cast<std::uint64_t>(bits / scenario.clients()));
+  const reports::Wide bits = reports::Wide{counts.wire.ip_bytes} * 8'000'000'000U /
+                             static_cast<std::uint64_t>(scenario.duration.count());
+  counts.bits_per_second =
+      reports::Spread::of(static_cast<std::uint64_t>(bits / scenario.clients()));
   counts.runs = 1;
   return counts;
 }

@@ -54,7 +54,6 @@ class Meter {
   reports::Wire& wire() { return tally_.wire; }
   void server_sent(std::size_t bytes) { tally_.slices[slice_].server_bytes += bytes; }
 
-
   reports::Tally& tally() { return tally_; }
   /// The counts alone, which can be added to those of the run's other clients.
   reports::Tally collect();

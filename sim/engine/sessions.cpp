@@ -93,7 +93,8 @@ void Simulation::run_command(std::uint32_t index) {
   const bool for_each_channel = each.channel == 0 || protocol_.channels == 0;
   const std::uint32_t first = for_each_channel ? std::min(protocol_.channels, 1U) : each.channel;
   const std::uint32_t last = for_each_channel ? protocol_.channels : each.channel;
-  const ClientRange chosen = event.group ? scenario_.clients_of(*event.group) : ClientRange{0, scenario_.clients()};
+  const ClientRange chosen =
+      event.group ? scenario_.clients_of(*event.group) : ClientRange{0, scenario_.clients()};
   for (each.peer = clients_.begin; each.peer < clients_.end; ++each.peer) {
     if (!chosen.has(each.peer) || !is_in_share(each.peer - chosen.begin, event.share)) continue;
     for (each.channel = first; each.channel <= last; ++each.channel) command(each.peer, each);

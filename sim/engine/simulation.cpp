@@ -25,7 +25,9 @@ Simulation::Simulation(const Scenario& scenario, const Protocol& protocol, std::
   connections_.reserve(clients_.end - clients_.begin);
   for (std::size_t group = 0; group < scenario.groups.size(); ++group) {
     const auto [begin, end] = scenario.clients_of(group);
-    for (std::uint32_t client = std::max(begin, clients_.begin); client < std::min(end, clients_.end); ++client) add_client(client, group);
+    for (std::uint32_t client = std::max(begin, clients_.begin);
+         client < std::min(end, clients_.end); ++client)
+      add_client(client, group);
   }
   for (std::size_t i = 0; i < scenario.events.size(); ++i) {
     const Event& event = scenario.events[i];

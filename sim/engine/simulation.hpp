@@ -1,5 +1,6 @@
 // One run: the clients and the server of a scenario, on one transport, from one seed. It is one
-// thread and shares nothing. `run_to_end` plays it on the virtual clock; live mode calls `step` itself.
+// thread and shares nothing. `run_to_end` plays it on the virtual clock; live mode calls `step`
+// itself.
 #pragma once
 
 #include "squall/core/timer_queue.hpp"

@@ -142,7 +142,8 @@ TEST(Batch, RunningIndependentClientsApartNeverShows) {
       "traffic": [{"rate": 20, "size": 9, "reply": 9}, {"from": "server", "broadcast": true, "rate": 9, "size": 2000, "reliability": "unreliable"}],
       "events": [{"at": "1s", "do": "reconnect", "group": "b", "share": 0.5}, {"at": "2s", "do": "reset", "share": 0.3}])");
   // A watched run has all its clients together.
-  EXPECT_EQ(to_json(run_study(study)), to_json(run_study(study, {.observer = [](const Happening&) {}})));
+  EXPECT_EQ(to_json(run_study(study)),
+            to_json(run_study(study, {.observer = [](const Happening&) {}})));
 }
 
 TEST(Batch, ThreadsAndShardsNeverShow) {

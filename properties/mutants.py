@@ -1,0 +1,93 @@
+"""Plants each bug of mutants.toml in a copy of the source, and reports what catches it."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PROPERTY_TESTS = "--gtest_filter=Stateful.*:Codecs.*:Scenarios.*:HostileInput.*"
+TRANSPORTS = {"mercury": ["external", "internal"], "kcp": ["kcp"], "tcp": ["tcp"]}
+
+
+def mutated(source: str, old: str, new: str) -> str:
+    pattern = r"\s*".join(map(re.escape, re.findall(r"\w+|\S", old)))
+    result, count = re.subn(pattern, lambda _: new, source)
+    if count != 1:
+        sys.exit(f"{old!r} is in {count} places, not one")
+    return result
+
+
+def fails(copy: Path, program: str, *flags: str) -> bool:
+    command = [str(copy / "build/bin" / program), "--gtest_fail_fast", *flags]
+    return subprocess.run(command, capture_output=True, check=False).returncode != 0
+
+
+def hunt(copy: Path, file: str) -> tuple[bool, str]:
+    """Hunts the transports that the file belongs to, for a minute at most."""
+    chosen = [f"--transport={name}" for name in TRANSPORTS[Path(file).parent.name]]
+    command = [str(copy / "build/bin/squall"), "hunt", "properties/mutants.json", *chosen]
+    start = time.monotonic()
+    # A hunt goes on until every transport has failed, so short ones come first.
+    for limit in ("2s", "10s", "45s"):
+        story = subprocess.run(
+            [*command, "--time", limit], cwd=copy, capture_output=True, text=True, check=False
+        ).stdout
+        if found := re.search(r"breaks (\w+) in case (\d+)\..* faults (\d+)", story):
+            return True, f"{found[1]} in case {found[2]}; faults: {found[3]}; {time.monotonic() - start:.0f} s"
+    return False, "MISSED"
+
+
+def main() -> int:
+    mutants = tomllib.loads((ROOT / "properties/mutants.toml").read_text())
+    for mutant in mutants.values():
+        mutated((ROOT / mutant["file"]).read_text(), mutant["old"], mutant["new"])
+    if sys.argv[1:] == ["--check"]:
+        return 0
+
+    with tempfile.TemporaryDirectory() as directory:
+        copy = Path(directory) / "squall"
+        shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns("build*", ".git"))
+        build = ["cmake", "--build", "build", "--target", "squall", "core_test", "properties_test"]
+        configure = [
+            "cmake",
+            "-S",
+            ".",
+            "-B",
+            "build",
+            "-G",
+            "Ninja",
+            "-DSQUALL_TESTS=ON",
+            "-DCMAKE_BUILD_TYPE=Debug",
+            "-DCMAKE_CXX_FLAGS_DEBUG=-O1 -DNDEBUG",
+        ]
+        for command in (configure, build):
+            subprocess.run(command, cwd=copy, check=True, stdout=subprocess.DEVNULL)
+        if fails(copy, "properties_test", PROPERTY_TESTS) or fails(copy, "core_test"):
+            sys.exit("the tests fail with no bug planted")
+
+        escaped = 0
+        print("| Bug | Visible | Property tests | Unit tests | Hunt |\n|---|---|---|---|---|")
+        for name in sys.argv[1:] or mutants:
+            mutant = mutants[name]
+            path = copy / mutant["file"]
+            original = path.read_text()
+            path.write_text(mutated(original, mutant["old"], mutant["new"]))
+            subprocess.run(build, cwd=copy, check=True, stdout=subprocess.DEVNULL)
+            visible = mutant.get("visible", True)
+            by_properties, by_units = fails(copy, "properties_test", PROPERTY_TESTS), fails(copy, "core_test")
+            hunted, how = hunt(copy, mutant["file"]) if visible else (False, "")
+            escaped += not (by_properties and hunted if visible else by_properties or by_units)
+            marks = " | ".join("yes" if mark else "no" for mark in (visible, by_properties, by_units))
+            print(f"| {name} | {marks} | {how} |", flush=True)
+            path.write_text(original)
+    print(f"\nEscaped: {escaped}")
+    return 1 if escaped else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
