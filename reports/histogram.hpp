@@ -33,7 +33,9 @@ struct Histogram {
 
   /// These are in milliseconds, and need at least one value.
   [[nodiscard]] double quantile(double share) const;
-  [[nodiscard]] double mean() const { return static_cast<double>(sum / total) / 1e6; }
+  [[nodiscard]] double mean() const {
+    return static_cast<double>(sum) / static_cast<double>(total) / 1e6;
+  }
   [[nodiscard]] double value_at(std::size_t index) const;
 
   std::vector<std::uint64_t> counts;  ///< From bucket `first` on.

@@ -76,6 +76,22 @@ std::string section(const Table& table, std::string_view when_empty = "") {
                      table.rows.size(), table.rows.size() == 1 ? "row" : "rows", to_html(table));
 }
 
+std::string command_for(const Result& result) {
+  const Json transports = Json::parse(result.scenario).value("transports", Json::array());
+  std::string chosen;
+  bool all_ran = true;
+  bool has_plugins = false;
+  for (const Json& transport : transports) {
+    const std::string name = transport.value("name", "");
+    const bool ran = std::ranges::count(result.cells, name, &Cell::transport) > 0;
+    if (ran) chosen += " --transport=" + shell_word(name);
+    all_ran = all_ran && ran;
+    has_plugins = has_plugins || (ran && transport.value("type", "") == "plugin");
+  }
+  return fmt::format("squall run scenario.json{}{} --report report.html", all_ran ? "" : chosen,
+                     has_plugins ? " --allow-plugins" : "");
+}
+
 std::string scenario_markup(const Result& result) {
   std::string markup;
   std::istringstream lines(pretty(Json::parse(result.scenario)));
@@ -92,13 +108,13 @@ std::string to_html(const Result& result) {
                              section(expectation_table(result)) +
                              section(finding_table(result), "None.") + section(flow_table(result)) +
                              section(group_table(result)) + section(worst_session_table(result));
-  return fmt::format(fmt::runtime(page_html), fmt::arg("title", escape_markup(title_of(result))),
-                     fmt::arg("answer", escape_markup(answer(result))),
-                     fmt::arg("summary", to_html(summary_table(result))),
-                     fmt::arg("footnote", footnote(result)), fmt::arg("tables", tables),
-                     fmt::arg("scenario", scenario_markup(result)),
-                     fmt::arg("data", chart_data(result)), fmt::arg("style", page_css),
-                     fmt::arg("library", chart_js), fmt::arg("script", page_js));
+  return fmt::format(
+      fmt::runtime(page_html), fmt::arg("title", escape_markup(title_of(result))),
+      fmt::arg("answer", escape_markup(answer(result))),
+      fmt::arg("summary", to_html(summary_table(result))), fmt::arg("footnote", footnote(result)),
+      fmt::arg("tables", tables), fmt::arg("command", escape_markup(command_for(result))),
+      fmt::arg("scenario", scenario_markup(result)), fmt::arg("data", chart_data(result)),
+      fmt::arg("style", page_css), fmt::arg("library", chart_js), fmt::arg("script", page_js));
 }
 
 }  // namespace squall::reports

@@ -74,6 +74,17 @@ std::string escape_markup(std::string_view text) {
   return escaped;
 }
 
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char each) {
+    return std::isalnum(each) != 0 ||
+           std::string_view("%+,-./:=@_").find(static_cast<char>(each)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char each : text) word += each == '\'' ? std::string(R"('\'')") : std::string(1, each);
+  return word + "'";
+}
+
 std::string to_text(const Table& table) {
   std::vector<std::vector<std::string>> rows{headings_of(table)};
   rows.insert(rows.end(), table.rows.begin(), table.rows.end());

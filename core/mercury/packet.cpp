@@ -65,7 +65,7 @@ void encode(const Packet& packet, Outbox& out) {
     store_le(at, field);
     at += sizeof field;
   };
-  const auto put_bytes = [&](Bytes bytes) { at = std::copy(bytes.begin(), bytes.end(), at); };
+  const auto put_bytes = [&](Bytes bytes) { at = std::ranges::copy(bytes, at).out; };
 
   put(packet.flags);
   put_bytes(packet.body);

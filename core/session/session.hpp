@@ -9,11 +9,11 @@ namespace squall::session {
 enum class MessageType : std::uint16_t {
   game = 1,
   hello = 0xFF00,
-  welcome,
-  reject,
-  ping,
-  pong,
-  close
+  welcome = 0xFF01,
+  reject = 0xFF02,
+  ping = 0xFF03,
+  pong = 0xFF04,
+  close = 0xFF05
 };
 inline constexpr std::size_t type_size = 2;
 /// Larger messages work, but may be fragmented.

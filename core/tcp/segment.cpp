@@ -48,7 +48,7 @@ void encode(const Segment& segment, const Route& route, Outbox& out) {
     store_be(at + 36 + 8 * i, segment.sacks[i].begin);
     store_be(at + 40 + 8 * i, segment.sacks[i].end);
   }
-  std::copy(segment.data.begin(), segment.data.end(), at + headers);
+  std::ranges::copy(segment.data, at + headers);
   store_le(at + 16,
            static_cast<std::uint16_t>(~internet_sum({at, headers + segment.data.size()}, route)));
 }

@@ -54,7 +54,7 @@ const deadlineMarks = {
 };
 
 const axis = (text, more = {}) => ({ type: "linear", title: { display: true, text }, ...more });
-const roundNumbers = { callback: (value) => (/^[0.]*[125]0*$/.test(String(value)) ? value.toLocaleString("en") : null), maxRotation: 0 };
+const roundNumbers = { callback: (value) => (/^[0.]*[125]0*$/.test(String(value)) ? value.toLocaleString("en", { notation: "compact" }) : null), maxRotation: 0 };
 const logAxis = (text, more = {}) => axis(text, { type: "logarithmic", ticks: roundNumbers, ...more });
 
 function draw(parent, { title, type = "line", labels, datasets, x, y, tip, plugins = [], legend = true }) {
@@ -73,7 +73,7 @@ function draw(parent, { title, type = "line", labels, datasets, x, y, tip, plugi
       scales: { x, y },
       plugins: {
         title: { display: true, text: title, font: { size: 14 } },
-        legend: { display: legend, position: "bottom", labels: { usePointStyle: true, boxWidth: 8 } },
+        legend: { display: legend, position: "bottom", labels: { usePointStyle: true, boxWidth: 12, boxHeight: 7, padding: 12 } },
         tooltip: { callbacks: { title: ([item]) => item.dataset.label, label: (item) => tip(item.raw) } },
       },
     },

@@ -50,7 +50,7 @@ std::string mtu_black_hole(const Evidence& seen) {
       least = std::min(least, path.usual.mtu);
       for (const Phase& phase : path.timeline)
         least = std::min(least, phase.patch.mtu.value_or(least));
-      if (path.spells) least = std::min(least, path.spells->patch.mtu.value_or(least));
+      least = std::min(least, path.spells.value_or(Spells()).patch.mtu.value_or(least));
     }
   }
   return fmt::format(
@@ -169,6 +169,9 @@ std::string dead_link(const Evidence& seen) {
 
 std::string event_ignored(const Evidence& seen) {
   for (const Event& event : seen.scenario.events) {
+    if (event.at >= seen.scenario.duration + seen.scenario.drain)
+      return fmt::format("The \"{}\" at {} comes after the run is over.",
+                         name_of(event.command.kind), spell(event.at));
     if (!seen.protocol.supports(event.command.kind))
       return fmt::format("This transport cannot \"{}\", so it ran without that event.",
                          name_of(event.command.kind));

@@ -48,8 +48,8 @@ std::optional<reports::Shard> shard_of(const Arguments& arguments) {
     return std::from_chars(digits.begin(), digits.end(), value).ptr == digits.end() ? value : 0;
   };
   const std::size_t slash = std::min(text.find('/'), text.size());
-  const reports::Shard shard{number(text.substr(0, slash)),
-                             number(text.substr(std::min(slash + 1, text.size())))};
+  reports::Shard shard{number(text.substr(0, slash)),
+                       number(text.substr(std::min(slash + 1, text.size())))};
   if (shard.index < 1 || shard.index > shard.count || shard.count > max_shards) {
     throw BadInput(
         fmt::format("--shard: \"{}\" is not I/N, with I from 1 to N and N up to {}, such as 2/8",

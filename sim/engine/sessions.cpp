@@ -99,7 +99,9 @@ void Simulation::run_command(std::uint32_t index) {
     if (!chosen.has(each.peer) || !is_in_share(each.peer - chosen.begin, event.share)) continue;
     for (each.channel = first; each.channel <= last; ++each.channel) command(each.peer, each);
   }
-  if (event.every != never && (next_command_[index] += event.every) < scenario_.duration)
+  if (event.every == never) return;
+  next_command_[index] += event.every;
+  if (next_command_[index] < scenario_.duration)
     schedule(next_command_[index], Due::command, index);
 }
 

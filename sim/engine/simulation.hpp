@@ -74,7 +74,7 @@ class Simulation {
   void run_ticks(Time due);
   void follow_up(std::uint32_t endpoint);
   void take_output(Endpoint& endpoint);
-  void set_timer(std::uint32_t endpoint);
+  void set_timer(std::uint32_t index);
   Time when_running(const Endpoint& endpoint, Time time) {
     time = std::max(time, endpoint.start);
     return has_stalls_ && endpoint.sends == down ? after_stalls(time) : time;
@@ -86,7 +86,7 @@ class Simulation {
   [[nodiscard]] Duration patience() const;
   void check_ending();
   // messages.cpp
-  void create(std::uint32_t feed);
+  void create(std::uint32_t index);
   void schedule_creation(std::uint32_t feed);
   void offer(std::uint32_t client, const Entry& entry);
   bool hand_over(std::uint32_t client, const Entry& entry);
@@ -112,14 +112,14 @@ class Simulation {
                    const Fate& fate);
   void count(Connection& connection, Direction direction, std::size_t size, const Fate& fate,
              const Sighting& sighting);
-  void land(std::uint32_t flight, bool thawed);
+  void land(std::uint32_t index, bool thawed);
   // sessions.cpp: notices and events.
   void take_notice(const Endpoint& endpoint, const Notice& notice);
   void end_session(std::uint32_t client, Direction direction, const Notice& notice);
   void release_held(std::uint32_t client, Direction direction);
   void excuse(std::uint32_t client, Direction direction,
               std::optional<std::uint32_t> reset_channel = {});
-  void run_command(std::uint32_t event);
+  void run_command(std::uint32_t index);
   void command(std::uint32_t client, Command command);
 
   Connection& connection_of(std::uint32_t client) { return connections_[client - clients_.begin]; }

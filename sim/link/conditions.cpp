@@ -31,7 +31,7 @@ void Patch::apply_to(Conditions& conditions) const {
   set(conditions.fragment_oversize, fragment_oversize);
   set(conditions.keep_order, keep_order);
   set(conditions.capacity, capacity);
-  set(conditions.queue, queue);
+  if (queue) conditions.queue = queue;
   set(conditions.loss, loss);
   set(conditions.duplicate, duplicate);
   set(conditions.corrupt, corrupt);

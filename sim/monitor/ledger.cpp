@@ -209,8 +209,8 @@ void Ledger::tidy(Lane& lane, Time newest_delivered) {
 
 void Ledger::excuse(std::vector<Entry>& excused) {
   for (Lane& lane : lanes_) {
-    for (std::size_t i = lane.entries.size();
-         i-- > 0 && (lane.entries[i].awaited || lane.entries[i].settled);) {
+    for (std::size_t i = lane.entries.size(); i-- > 0;) {
+      if (!lane.entries[i].awaited && !lane.entries[i].settled) break;
       if (std::exchange(lane.entries[i].awaited, false)) excused.push_back(lane.entries[i]);
     }
   }

@@ -22,8 +22,8 @@ class PluginOutbox : public squall_outbox {
   static PluginOutbox& charged(squall_outbox* base, std::size_t size) {
     auto& self = *static_cast<PluginOutbox*>(base);
     constexpr std::size_t bookkeeping = 64;
-    if (size > max_call_output || (self.written_ += size + bookkeeping) > max_call_output)
-      std::abort();
+    self.written_ += std::min(size, max_call_output) + bookkeeping;
+    if (self.written_ > max_call_output) std::abort();
     return self;
   }
   static void on_post(squall_outbox* base, const std::uint8_t* bytes, std::size_t size,

@@ -95,6 +95,7 @@ void Value::number(double& out, double min, double max) const {
   out = *json_;
   if (out < min || out > max)
     fail(fmt::format("{} is outside the limits, {} to {}", quote(*json_), min, max));
+  if (std::floor(out) == out) *json_ = static_cast<std::int64_t>(out);
 }
 
 void Value::share(double& out) const {
@@ -196,6 +197,11 @@ void Value::object(const std::function<void(Keys&)>& declare, const std::string&
   Keys keys(*this);
   declare(keys);
   keys.finish();
+  Json in_order = Json::object();
+  for (const char* key : keys.known_) {
+    if (json_->contains(key)) in_order[key] = std::move((*json_)[key]);
+  }
+  *json_ = std::move(in_order);
 }
 
 void Value::list(std::size_t min, std::size_t max,

@@ -24,6 +24,13 @@ double work_of(const CellPlan& cell) {
   }
   for (const Event& event : scenario.events)
     for_one_client += 10 * channels * (1 + seconds(scenario.duration) / seconds(event.every));
+  for (const Group& group : scenario.groups) {
+    for (const Path& path : group.link) {
+      if (path.spells)
+        for_one_client +=
+            whole / seconds(path.spells->mean_gap) / 10 * group.count / scenario.clients();
+    }
+  }
   return static_cast<double>(scenario.runs) * (100 + for_one_client * scenario.clients());
 }
 

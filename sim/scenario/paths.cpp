@@ -118,7 +118,9 @@ bool same_value(const Json& a, const Json& b) {
     return quantity ? Json(quantity->value) : Json(lowercase(value.get_ref<const std::string&>()));
   };
   if (!a.is_structured() || a.type() != b.type()) return plain(a) == plain(b);
-  if (a.is_array()) return std::equal(a.begin(), a.end(), b.begin(), b.end(), same_value);
+  if (a.is_array())
+    return std::ranges::equal(a.get_ref<const Json::array_t&>(), b.get_ref<const Json::array_t&>(),
+                              same_value);
   bool same = a.size() == b.size();
   for (const auto& [key, item] : a.items())
     same = same && b.contains(key) && same_value(item, b[key]);

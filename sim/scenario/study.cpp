@@ -70,7 +70,8 @@ std::size_t count_points(const Json& sweep) {
       if (path == "transports" || path.ends_with(".name"))
         throw BadInput("cannot be swept; list the transports, or sweep one option");
       if (!values.is_array() || values.empty()) throw BadInput("is not a list of values");
-      if ((points *= values.size()) > max_cells)
+      points *= values.size();
+      if (points > max_cells)
         throw BadInput(fmt::format("makes more cells than the limit of {}", max_cells));
     });
   }
@@ -134,7 +135,8 @@ std::vector<std::size_t> choose_transports(const std::vector<std::string>& names
 }
 
 /// The document with its first sweep point, which is the only form of it that must be valid.
-Json resolve(Json document, const Json& spelt_sweep, Reading& reading) {
+Json resolve(Json document, const Json& spelt_sweep) {
+  Reading reading{.open_files = false};
   if (!spelt_sweep.empty()) document["sweep"] = spelt_sweep;
   const Scenario scenario = read_scenario(document, reading);
   const Json defaults{{"format", scenario_format},      {"duration", spell(scenario.duration)},
@@ -142,6 +144,7 @@ Json resolve(Json document, const Json& spelt_sweep, Reading& reading) {
                       {"runs", scenario.runs},          {"tick", spell(scenario.tick)}};
   for (const auto& [key, value] : defaults.items()) document.emplace(key, Json(value));
   document.erase("$schema");
+  read_scenario(document, reading);
   return document;
 }
 
@@ -210,7 +213,7 @@ Study read_study(Json document, Reading reading, const Overrides& overrides) {
   }
 
   for (const auto& [path, values] : sweep.items()) set_path(document, path, values[0]);
-  const Json resolved = resolve(std::move(document), spelt, reading);
+  const Json resolved = resolve(std::move(document), spelt);
   check_limits(study.cells, overrides.shards);
   attach_expectations(resolved, study.cells);
   for (const auto& [path, pointer] : placed) {
@@ -234,17 +237,6 @@ Study load_study(const std::filesystem::path& path, const Overrides& overrides) 
   });
   study.file_name = path.filename().string();
   return study;
-}
-
-std::string shell_word(std::string_view text) {
-  const auto is_plain = [](unsigned char each) {
-    return std::isalnum(each) != 0 ||
-           std::string_view("%+,-./:=@_").find(static_cast<char>(each)) != std::string_view::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
-  std::string word = "'";
-  for (const char each : text) word += each == '\'' ? std::string(R"('\'')") : std::string(1, each);
-  return word + "'";
 }
 
 std::string Study::replay_command(const std::string& file, const reports::Cell& cell,

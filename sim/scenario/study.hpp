@@ -1,5 +1,6 @@
 #pragma once
 
+#include "squall/reports/table.hpp"
 #include "squall/sim/scenario/scenario.hpp"
 
 namespace squall::sim {
@@ -55,8 +56,7 @@ Study load_study(const std::filesystem::path& path, const Overrides& overrides =
 Study read_study(Json document, Reading reading = {}, const Overrides& overrides = {});
 Study read_study_text(std::string_view text, const Overrides& overrides = {});
 
-/// As one word for a POSIX shell.
-std::string shell_word(std::string_view text);
+using reports::shell_word;
 
 // The steps of `read_study` that have files of their own.
 void attach_expectations(const Json& document, std::vector<CellPlan>& cells);

@@ -20,7 +20,7 @@ TEST(Scenario, AFileAsPeopleTypeItGivesTheCleanFilesResult) {
   const std::string typed =
       "\xEF\xBB\xBF// mine\r\n{\"Transports\": [{\"TYPE\": \"KCP\", \"preset\": \"Turbo\"}], /* x "
       "*/\r\n"
-      R"("traffic": [{"rate": 5, "size": 9.0}], "link": {"delay": " 20 MS", "rate": "2 mbit/s"}, "sweep": {"Link.Loss": ["5 %"]}})";
+      R"("traffic": [{"size": 9.0, "rate": 5.0}], "link": {"delay": " 20 MS", "rate": "2 mbit/s"}, "sweep": {"Link.Loss": ["5 %"]}})";
   EXPECT_EQ(to_json(run_study(read_study_text(typed))), to_json(run_study(read_study_text(clean))));
 }
 

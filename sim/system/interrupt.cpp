@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
 
 namespace squall::sim {
 namespace {
@@ -12,7 +13,9 @@ std::atomic<bool> interrupt_seen;
 
 void catch_interrupts() {
   for (const int signal : {SIGINT, SIGTERM})
-    std::signal(signal, [](int) { interrupt_seen = true; });
+    std::signal(signal, [](int) {
+      if (interrupt_seen.exchange(true)) std::_Exit(130);
+    });
 }
 
 bool interrupted() { return interrupt_seen.load(std::memory_order_relaxed); }

@@ -5,7 +5,7 @@ namespace squall::sim {
 /// Thrown out of a run that was asked to stop.
 struct Interrupted {};
 
-/// From now on, SIGINT and SIGTERM only make `interrupted` true.
+/// From now on, SIGINT and SIGTERM only make `interrupted` true. A second one ends the process.
 void catch_interrupts();
 bool interrupted();
 

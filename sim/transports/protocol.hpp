@@ -77,10 +77,11 @@ std::size_t declare_checksum(Keys& keys, Protocol& protocol);
 
 /// Reads the options that both ends share, and then `client` and `server` over them.
 template <class Options, class Declare>
-BothWays<Options> declare_ends(Keys& keys, Options options, Declare declare,
+BothWays<Options> declare_ends(Keys& keys, const Options& usual, Declare declare,
                                const std::string& name) {
-  declare(keys, options);
-  BothWays<Options> ends{options, options};
+  BothWays<Options> ends{usual, usual};
+  declare(keys, ends[0]);
+  ends[1] = ends[0];
   keys.optional("client", "Options for the client's end alone.")
       .object([&](Keys& own) { declare(own, ends[0]); }, name);
   keys.optional("server", "Options for the server's end alone.")

@@ -1,55 +1,10 @@
 #include <fmt/format.h>
 
-#include "squall/sim/live/live.hpp"
+#include "squall/sim/live/lone_end.hpp"
 #include "squall/sim/system/interrupt.hpp"
 
 namespace squall::sim {
 namespace {
-
-/// What both kinds of lone end need.
-class LoneEnd {
- public:
-  LoneEnd(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed)
-      : tick(protocol.own_tick.value_or(scenario.tick)),
-        meter(scenario, seed),
-        headers_(protocol.headers) {}
-
-  /// Puts the outbox's datagrams on the socket, and gives `take` its deliveries.
-  void flush(const std::function<void(const Outbox::Delivery&, Bytes)>& take) {
-    const Outbox done = std::exchange(outbox, {});
-    for (const Outbox::Datagram& datagram : done.datagrams()) {
-      network.send(socket, datagram.route.to, done.bytes(datagram));
-      count(datagram.size);
-      meter.wire().retransmits += datagram.resend == Resend::no ? 0 : 1;
-    }
-    for (const Outbox::Delivery& delivery : done.deliveries()) take(delivery, done.bytes(delivery));
-  }
-  void count(std::size_t size) {
-    ++meter.wire().datagrams;
-    meter.wire().bytes += size;
-    meter.wire().ip_bytes += size + headers_;
-  }
-  /// Whether a tick is due. If so, the next one is set.
-  bool take_tick() {
-    if (network.now() < next_tick) return false;
-    next_tick = round_up(network.now() + 1ns, tick);
-    return true;
-  }
-  void add_counters(const Transport& transport) {
-    for (const auto& [name, value] : transport.counters())
-      reports::add_count(meter.tally().counters, std::string(name), value);
-  }
-
-  Duration tick;
-  Time next_tick{};
-  Network network;
-  Network::Socket socket = 0;
-  Outbox outbox;
-  Meter meter;
-
- private:
-  std::size_t headers_;
-};
 
 class EchoClient {
  public:
@@ -187,90 +142,11 @@ class EchoClient {
   bool answered_ = false;
 };
 
-class EchoServer {
- public:
-  EchoServer(const Scenario& scenario, const Protocol& protocol, Address local)
-      : protocol_(protocol), end_(scenario, protocol, scenario.seed) {
-    end_.socket =
-        end_.network.listen(local, [this](Address from, Bytes bytes) { receive(from, bytes); });
-    address = end_.network.address_of(end_.socket);
-  }
-
-  reports::Tally run(Duration length) {
-    while (end_.network.now() < length && !interrupted()) {
-      if (end_.take_tick()) {
-        for (auto& [from, peer] : peers_) {
-          peer.transport->tick(end_.network.now(), end_.outbox);
-          echo(peer);
-        }
-      }
-      end_.network.wait(end_.next_tick);
-    }
-    for (const auto& [from, peer] : peers_) end_.add_counters(*peer.transport);
-    end_.meter.tally().counters.insert(
-        {{"echoed_messages", messages_}, {"echoed_bytes", bytes_}, {"peers", peers_seen_}});
-    return end_.meter.finish();
-  }
-
-  Address address;
-
- private:
-  struct Stranger {
-    std::unique_ptr<Transport> transport;
-    Time last_echoed = Time::min();
-  };
-
-  void receive(Address from, Bytes bytes) {
-    const Address key = protocol_.shared_server ? Address() : from;
-    if (!peers_.contains(key)) {
-      // Garbage completes no message, so it can only push out other garbage.
-      if (peers_.size() == max_live_clients)
-        peers_.erase(std::ranges::min_element(
-            peers_, {}, [](const auto& each) { return each.second.last_echoed; }));
-      const Placement placement{Role::server, {address, from}, 0, end_.tick};
-      peers_[key].transport =
-          protocol_.accept ? protocol_.accept(placement, bytes) : protocol_.make(placement);
-      ++peers_seen_;
-    }
-    end_.count(bytes.size());
-    Stranger& peer = peers_[key];
-    peer.transport->receive(end_.network.now(), {from, address}, bytes, end_.outbox);
-    echo(peer);
-  }
-
-  void echo(Stranger& peer) {
-    while (!end_.outbox.empty()) {
-      end_.flush([&](const Outbox::Delivery& delivery, Bytes bytes) {
-        peer.last_echoed = end_.network.now();
-        peer.transport->send(peer.last_echoed,
-                             {bytes, Reliability::reliable, delivery.channel, delivery.peer},
-                             end_.outbox);
-        ++messages_;
-        bytes_ += bytes.size();
-      });
-    }
-  }
-
-  const Protocol& protocol_;
-  LoneEnd end_;
-  std::map<Address, Stranger> peers_;
-  std::uint64_t peers_seen_ = 0;
-  std::uint64_t messages_ = 0;
-  std::uint64_t bytes_ = 0;
-};
-
 }  // namespace
 
 reports::Tally run_echo_client(const Scenario& scenario, const Protocol& protocol,
                                std::uint64_t seed, Address server) {
   return EchoClient(scenario, protocol, seed, server).run();
-}
-
-reports::Tally run_echo_server(const Scenario& scenario, const Protocol& protocol, Address local,
-                               const std::function<void(Address)>& on_ready) {
-  EchoServer server(scenario, protocol, local);
-  on_ready(server.address);
-  return server.run(scenario.duration + scenario.drain);
 }
 
 }  // namespace squall::sim
