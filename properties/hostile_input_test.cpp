@@ -40,9 +40,9 @@ TEST(HostileInput, GarbageStrangersAndReplaysLeaveASessionAlone) {
       game.take(sent);
       seen.insert(seen.end(), sent.begin(), sent.end());
       const int kind = *between(0, 2);
-      const Buffer hostile = kind == 0   ? *some_bytes(60)
-                             : kind == 1 ? stranger(100 + static_cast<std::uint32_t>(round))
-                                         : seen.at(*between<std::size_t>(0, seen.size() - 1)).bytes;
+      Buffer hostile = seen.at(*between<std::size_t>(0, seen.size() - 1)).bytes;
+      if (kind == 0) hostile = *some_bytes(60);
+      if (kind == 1) hostile = stranger(100 + static_cast<std::uint32_t>(round));
       game.take({{from_attacker, hostile, Resend::no}});
       const auto answers = game.tick();
       for (const Party::Sent& answer : answers) RC_ASSERT(answer.route.to == route.from);

@@ -50,6 +50,19 @@ TEST(Scenarios, MercuryIndexed) {
 }
 TEST(Scenarios, Tcp) { check_keeps_promises(500, R"({"type": "tcp"})"); }
 
+TEST(Scenarios, ASessionOutlivesAShortOutageAndANewAddress) {
+  check_property(50, 100, [] {
+    const int at = *between(1000, 4000);
+    const sim::Study study = sim::read_study_text(fmt::format(
+        R"({{"duration": "20s", "transports": [{{"type": "kcp", "preset": "turbo", "session": true}}], "traffic": [{{"rate": 10, "size": 9, "reply": 9}}],
+             "link": {{"timeline": [{{"at": "{0}ms", "for": "{1}ms", "loss": 1}}]}}, "events": [{{"at": "{0}ms", "do": "switch_address"}}]}})",
+        at, *between(1, 5000)));
+    const reports::Tally tally =
+        run_once(study.first(), study.cells[0].protocol(), *between(0U, 1'000'000U));
+    RC_ASSERT(tally.sessions().survived == 1U && tally.all.round_trip.total == 200U);
+  });
+}
+
 constexpr std::array every_kind{R"({"type": "kcp", "nodelay": [0, 35, 2, 0]})",
                                 R"({"type": "kcp", "preset": "turbo", "session": true})",
                                 R"({"type": "mercury", "send_interval": "25ms"})",

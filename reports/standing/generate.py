@@ -12,7 +12,7 @@ import matplotlib  # type: ignore[import]
 from matplotlib.figure import Figure  # type: ignore[import]
 
 Cell = dict[str, Any]
-Measure = tuple[str, Callable[[Cell], float]]
+Measure = tuple[str, Callable[[Cell], Any]]
 
 OUT = Path(sys.argv[2])
 # Okabe and Ito's colours, which stay apart for colour-blind readers.

@@ -38,10 +38,10 @@ std::string summary_of(const Happening& sent, const Protocol& protocol) {
     }
   }
   if (headers.size() > most) parts.push_back(fmt::format("{} more", headers.size() - most));
-  std::string text = parts.empty() ? fmt::format("{} bytes", sent.bytes.size())
-                                   : fmt::format("{}", fmt::join(parts, " + "));
-  return sent.resend == Resend::no ? text
-                                   : text + fmt::format(" (resend: {})", name_of(sent.resend));
+  const std::string text = parts.empty() ? fmt::format("{} bytes", sent.bytes.size())
+                                         : fmt::format("{}", fmt::join(parts, " + "));
+  return text +
+         (sent.resend == Resend::no ? "" : fmt::format(" (resend: {})", name_of(sent.resend)));
 }
 
 void add_datagram(Json& line, const Happening& sent, const Protocol& protocol) {
