@@ -102,6 +102,16 @@ def many_clients() -> None:
     )
     ratio = many.microseconds / one.microseconds
     row("A message among them", f"{ratio:.1f} × one client's", "4 ×", ratio <= 4)
+    # An egress couples the clients, so they cannot be run a few at a time.
+    joined = squall(runs=1, clients=10_000, duration="10s", server={"egress": {"rate": "10Gbit/s"}}, **keys)
+    ratio = joined.microseconds / one.microseconds
+    measured = f"{joined.wall:.0f} s, {joined.megabytes:.0f} MB, {ratio:.0f} ×"
+    row(
+        "The same behind one egress, for 10 s",
+        measured,
+        "10 s, 300 MB, 4 ×",
+        joined.wall < 10 and joined.megabytes < 300 and ratio <= 4,
+    )
 
 
 def growth(what: str, seconds: int, check_memory: bool, **keys: Any) -> None:

@@ -81,11 +81,10 @@ BENCHMARK(tcp_codec);
 void ledger(benchmark::State& state) {
   Ledger books(1, {});
   Buffer sent;
-  Buffer scratch;
   while (state.KeepRunning()) {
     Bytes bytes = books.compose(Reliability::reliable, {.size = 100}, sent);
     books.record(Reliability::reliable, {.size = 100});
-    benchmark::DoNotOptimize(books.judge(bytes, never, scratch));
+    benchmark::DoNotOptimize(books.judge(bytes, never));
   }
 }
 BENCHMARK(ledger);

@@ -72,6 +72,11 @@ void MercuryTransport::receive(Time now, const Route& route, Bytes datagram, Out
 }
 
 void MercuryTransport::tick(Time now, Outbox& out) {
+  if (offloads_ == 0) {
+    hosts_[0]->tick(now, out);
+    hand_up(0, out);
+    return;
+  }
   timers_.collect_due(now, due_);
   for (const std::uint32_t host : due_) {
     hosts_[host]->tick(now, out);
@@ -118,7 +123,7 @@ void MercuryTransport::hand_up(std::uint32_t host, Outbox& out) {
     }
   }
   inbox.clear();
-  timers_.set(host, hosts_[host]->next_wake());
+  if (offloads_ > 0) timers_.set(host, hosts_[host]->next_wake());
   if (!awaiting_criticals_.empty()) review_criticals(out);
 }
 

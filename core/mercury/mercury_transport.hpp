@@ -14,7 +14,9 @@ class MercuryTransport final : public Transport {
   void receive(Time now, const Route& route, Bytes datagram, Outbox& out) override;
   void tick(Time now, Outbox& out) override;
   void command(Time now, const Command& command, Outbox& out) override;
-  [[nodiscard]] Time next_wake() const override { return timers_.earliest(); }
+  [[nodiscard]] Time next_wake() const override {
+    return offloads_ == 0 ? hosts_[0]->next_wake() : timers_.earliest();
+  }
   [[nodiscard]] Promises promises() const override;
   [[nodiscard]] Counters counters() const override;
 
@@ -31,7 +33,7 @@ class MercuryTransport final : public Transport {
   std::vector<std::uint32_t> host_of_channel_;
   std::map<Address, std::uint32_t> host_at_;
   std::vector<std::uint32_t> awaiting_criticals_;
-  TimerQueue timers_;
+  TimerQueue timers_;  ///< By host, once there is more than one.
   std::vector<std::uint32_t> due_;
   std::uint32_t offloads_ = 0;
   Statistics retired_;  ///< Of the hosts that are gone.

@@ -102,7 +102,7 @@ void Simulation::take_delivery(const Endpoint& endpoint, const Outbox::Delivery&
   hash(connection_of(client), 2U | direction, bytes);
   Ledger& ledger = connection_of(client).sides[direction].ledger(delivery.channel);
   do {
-    const Verdict verdict = ledger.judge(bytes, arriving_sent_, scratch_);
+    const Verdict verdict = ledger.judge(bytes, arriving_sent_);
     if (verdict.kind != Verdict::Kind::nothing_yet) take_verdict(client, direction, verdict);
   } while (!bytes.empty());
 }

@@ -102,7 +102,7 @@ class EchoClient {
 
   void flush() {
     end_.flush([&](const Outbox::Delivery& delivery, Bytes bytes) {
-      while (!bytes.empty()) judge(ledgers_.at(delivery.channel).judge(bytes, never, scratch_));
+      while (!bytes.empty()) judge(ledgers_.at(delivery.channel).judge(bytes, never));
     });
   }
 

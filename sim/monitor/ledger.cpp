@@ -40,20 +40,20 @@ const Entry& Ledger::record(Reliability reliability, Entry entry) {
   return lane.entries.extend() = entry;
 }
 
-Verdict Ledger::judge(Bytes& bytes, Time sent, Buffer& scratch) {
-  if (byte_stream_) return judge_stream(bytes, scratch);
+Verdict Ledger::judge(Bytes& bytes, Time sent) {
+  if (byte_stream_) return judge_stream(bytes);
   const Bytes message = std::exchange(bytes, {});
   if (message.empty()) return judge_unknown(message);
   const std::size_t lane = (message[0] ^ key_) & 1U;
   const Ring<Entry>& entries = lanes_[lane].entries;
   const bool front_is_likely =
       message.size() >= tag_size || (!entries.empty() && entries.front().awaited);
-  if (!entries.empty() && front_is_likely && is_copy_of(message, lane, entries.front(), scratch))
+  if (!entries.empty() && front_is_likely && is_copy_of(message, lane, entries.front()))
     return settle(lanes_[lane], 0);
-  return identify(message, lane, sent, scratch);
+  return identify(message, lane, sent);
 }
 
-Verdict Ledger::judge_stream(Bytes& bytes, Buffer& scratch) {
+Verdict Ledger::judge_stream(Bytes& bytes) {
   Lane& lane = lanes_[0];
   if (bytes.empty()) return {};
   if (lane.entries.empty()) return judge_unknown(std::exchange(bytes, {}));
@@ -61,7 +61,7 @@ Verdict Ledger::judge_stream(Bytes& bytes, Buffer& scratch) {
   const Bytes part = bytes.first(std::min<std::size_t>(bytes.size(), entry.size - stream_offset_));
   bytes = bytes.subspan(part.size());
   stream_damaged_ =
-      stream_damaged_ || !payload(0, entry.number, entry).matches(stream_offset_, part, scratch);
+      stream_damaged_ || !payload(0, entry.number, entry).matches(stream_offset_, part);
   stream_offset_ += static_cast<std::uint32_t>(part.size());
   if (stream_offset_ < entry.size) return {};
 
@@ -74,7 +74,7 @@ Verdict Ledger::judge_stream(Bytes& bytes, Buffer& scratch) {
   return verdict;
 }
 
-Verdict Ledger::identify(Bytes bytes, std::size_t lane_index, Time sent, Buffer& scratch) {
+Verdict Ledger::identify(Bytes bytes, std::size_t lane_index, Time sent) {
   Lane& lane = lanes_[lane_index];
   std::uint32_t tag = 0;
   const std::size_t known = std::min(bytes.size(), tag_size);
@@ -86,14 +86,13 @@ Verdict Ledger::identify(Bytes bytes, std::size_t lane_index, Time sent, Buffer&
   if (known < tag_size) return judge_tiny(bytes, lane_index, number, sent);
 
   if (const std::size_t index = find(lane.entries, number); index < lane.entries.size()) {
-    return is_copy_of(bytes, lane_index, lane.entries[index], scratch) ? settle(lane, index)
-                                                                       : judge_unknown(bytes);
+    return is_copy_of(bytes, lane_index, lane.entries[index]) ? settle(lane, index)
+                                                              : judge_unknown(bytes);
   }
   const Entry old{.number = number,
                   .size = static_cast<std::uint32_t>(bytes.size()),
                   .flow = bytes.size() > tag_size ? bytes[tag_size] : lane.last_flow};
-  return is_copy_of(bytes, lane_index, old, scratch) ? judge_repeat(lane, old)
-                                                     : judge_unknown(bytes);
+  return is_copy_of(bytes, lane_index, old) ? judge_repeat(lane, old) : judge_unknown(bytes);
 }
 
 /// A message under four bytes holds only the low bits of its number, so it may fit several entries.

@@ -45,13 +45,13 @@ class Ledger {
   /// The bytes for the next message. `record` it if the transport takes them.
   Bytes compose(Reliability reliability, const Entry& entry, Buffer& scratch) const {
     const std::size_t lane = lane_of(reliability);
-    return payload(lane, lanes_[lane].next_number, entry).write(0, entry.size, scratch);
+    return payload(lane, lanes_[lane].next_number, entry).write(entry.size, scratch);
   }
   const Entry& record(Reliability reliability, Entry entry);
 
   /// Judges the first message in `bytes` and takes it off; only a byte stream leaves a rest.
   /// `sent` is when the datagram that completed it left.
-  Verdict judge(Bytes& bytes, Time sent, Buffer& scratch);
+  Verdict judge(Bytes& bytes, Time sent);
 
   /// Releases the transport from delivering what is outstanding, which goes into `excused`.
   void excuse(std::vector<Entry>& excused);
@@ -80,13 +80,12 @@ class Ledger {
   [[nodiscard]] Payload payload(std::size_t lane, std::uint64_t number, const Entry& entry) const {
     return {key_, number << 1U | lane, entry.flow, entry.size};
   }
-  [[nodiscard]] bool is_copy_of(Bytes bytes, std::size_t lane, const Entry& entry,
-                                Buffer& scratch) const {
+  [[nodiscard]] bool is_copy_of(Bytes bytes, std::size_t lane, const Entry& entry) const {
     return !entry.settled && entry.size == bytes.size() &&
-           payload(lane, entry.number, entry).matches(0, bytes, scratch);
+           payload(lane, entry.number, entry).matches(0, bytes);
   }
-  Verdict judge_stream(Bytes& bytes, Buffer& scratch);
-  Verdict identify(Bytes bytes, std::size_t lane, Time sent, Buffer& scratch);
+  Verdict judge_stream(Bytes& bytes);
+  Verdict identify(Bytes bytes, std::size_t lane, Time sent);
   Verdict judge_tiny(Bytes bytes, std::size_t lane, std::uint64_t newest, Time sent);
   Verdict judge_unknown(Bytes bytes);
   static Verdict judge_repeat(const Lane& lane, const Entry& entry);

@@ -21,9 +21,7 @@ struct Books {
     }
     return messages;
   }
-  VerdictKind deliver(Bytes bytes, Time sent = never) {
-    return ledger.judge(bytes, sent, scratch).kind;
-  }
+  VerdictKind deliver(Bytes bytes, Time sent = never) { return ledger.judge(bytes, sent).kind; }
 
   Ledger ledger;
   Time now{};

@@ -15,23 +15,35 @@ class Payload {
         first_(start_ << 40U | std::uint64_t{flow} << 32U | static_cast<std::uint32_t>(tag ^ key)) {
   }
 
-  /// The bytes from `offset` on. They live in `scratch`.
-  Bytes write(std::size_t offset, std::size_t count, Buffer& scratch) const {
-    const std::size_t skipped = offset / 8;
-    const std::size_t words = (offset + count + 7) / 8 - skipped;
-    if (scratch.size() < 8 * words + 8) scratch.resize(8 * words + 8);
+  /// The bytes live in `scratch`.
+  Bytes write(std::size_t size, Buffer& scratch) const {
+    if (scratch.size() < size + 8) scratch.resize(size + 8);
     std::uint8_t* const at = scratch.data();
-    std::uint64_t word = start_ + skipped * step_;
-    for (std::size_t i = 0; i < words; ++i, word += step_) store_le(at + 8 * i, word);
-    if (skipped == 0) store_le(at, first_);
-    return {at + offset % 8, count};
+    store_le(at, first_);
+    for (std::size_t i = 8; i < size; i += 8) store_le(at + i, start_ + i / 8 * step_);
+    return {at, size};
   }
-  bool matches(std::size_t offset, Bytes bytes, Buffer& scratch) const {
-    return std::memcmp(write(offset, bytes.size(), scratch).data(), bytes.data(), bytes.size()) ==
-           0;
+  /// Whether these are its bytes from `offset` on.
+  [[nodiscard]] bool matches(std::size_t offset, Bytes bytes) const {
+    std::uint64_t difference = 0;
+    for (std::size_t i = 0; i < bytes.size();) {
+      const std::size_t skew = (offset + i) % 8;
+      if (skew == 0 && i + 8 <= bytes.size()) {
+        difference |= load_le<std::uint64_t>(&bytes[i]) ^ word((offset + i) / 8);
+        i += 8;
+      } else {
+        difference |= bytes[i] ^ (word((offset + i) / 8) >> (8 * skew) & 0xFFU);
+        ++i;
+      }
+    }
+    return difference == 0;
   }
 
  private:
+  [[nodiscard]] std::uint64_t word(std::size_t index) const {
+    return index == 0 ? first_ : start_ + index * step_;
+  }
+
   std::uint64_t start_;
   std::uint64_t step_;
   std::uint64_t first_;
