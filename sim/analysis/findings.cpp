@@ -86,9 +86,10 @@ std::string slow_recovery(const Evidence& seen) {
     return "";
   // The trip itself, and two round trips to repair a loss.
   const double brisk = 5 * seen.least_latency_ms();
-  const double allowed = static_cast<double>(std::max(2 * seen.scenario.deadlines.back().ns,
-                                                      advice.recovery_floor.count())) /
-                         1e6;
+  const double allowed =
+      static_cast<double>(std::max<std::int64_t>(2 * seen.scenario.deadlines.back().ns,
+                                                 advice.recovery_floor.count())) /
+      1e6;
   if (latency.quantile(0.99) <= std::max(brisk, allowed)) return "";
   return fmt::format(
       "With {} of datagrams lost, p99 is {:.0f} ms on a path that takes {:.0f} ms. {}",
