@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "squall/sim/analysis/analysis.hpp"
 #include "squall/sim/scenario/paths.hpp"
@@ -79,6 +80,34 @@ reports::Expectation read_expectation(const Json& document, const Json& written)
   return expectation;
 }
 
+/// The cells that a `where` picks. Each value is judged once, as there may be thousands of cells.
+class Selection {
+ public:
+  explicit Selection(const Json& where) {
+    for (const auto& [key, value] : where.items()) conditions_.push_back({key, value, {}});
+  }
+  bool has(const CellPlan& cell) {
+    return std::ranges::all_of(conditions_, [&](Condition& condition) {
+      const auto& sweep = cell.point->sweep;
+      const auto swept = std::ranges::find(sweep, condition.key, &reports::Setting::key);
+      const std::string& text = swept == sweep.end() ? cell.protocol().name : swept->json;
+      const auto [verdict, is_new] = condition.verdicts.try_emplace(text);
+      if (is_new)
+        verdict->second =
+            same_value(swept == sweep.end() ? Json(text) : Json::parse(text), condition.wanted);
+      return verdict->second;
+    });
+  }
+
+ private:
+  struct Condition {
+    std::string key;
+    Json wanted;
+    std::map<std::string, bool> verdicts;
+  };
+  std::vector<Condition> conditions_;
+};
+
 }  // namespace
 
 std::string why_unmatched(const Json& document, const Json& expectation) {
@@ -107,34 +136,22 @@ std::string why_unmatched(const Json& document, const Json& expectation) {
 
 void attach_expectations(const Json& document, std::vector<CellPlan>& cells) {
   const Json written = document.value("expect", Json::array());
-  if (written.empty()) return;
-  std::vector<Json> labels;
   std::map<std::size_t, Json> possible;
-  for (const CellPlan& cell : cells) {
-    Json& label = labels.emplace_back(Json{{"transport", cell.protocol().name}});
-    for (const reports::Setting& setting : cell.point->sweep)
-      label[setting.key] = Json::parse(setting.json);
-    if (!possible.contains(cell.transport)) possible[cell.transport] = possible_metrics(cell);
-  }
   for (std::size_t index = 0; index < written.size(); ++index) try {
       const reports::Expectation expectation = read_expectation(document, written[index]);
-      const Json where = written[index].value("where", Json::object());
-      std::map<std::size_t, bool> checked;
-      for (std::size_t i = 0; i < cells.size(); ++i) {
-        bool applies = true;
-        for (const auto& [key, wanted] : where.items())
-          applies = applies && same_value(labels[i][key], wanted);
-        if (!applies) continue;
-        const Json& metrics = possible[cells[i].transport];
-        if (!std::exchange(checked[cells[i].transport], true) &&
-            reports::find_metric(metrics, expectation.metric) == nullptr) {
-          std::vector<std::string> paths;
-          list_metrics(metrics, "", paths);
-          throw BadInput(fmt::format("metric: {} has no {}{}", cells[i].protocol().name,
-                                     quote(expectation.metric),
-                                     suggest(expectation.metric, paths)));
-        }
-        cells[i].expectations.push_back(expectation);
+      Selection selection(written[index].value("where", Json::object()));
+      std::set<std::size_t> checked;
+      for (CellPlan& cell : cells) {
+        if (!selection.has(cell)) continue;
+        cell.expectations.push_back(expectation);
+        if (!checked.insert(cell.transport).second) continue;
+        Json& metrics = possible[cell.transport];
+        if (metrics.is_null()) metrics = possible_metrics(cell);
+        if (reports::find_metric(metrics, expectation.metric) != nullptr) continue;
+        std::vector<std::string> paths;
+        list_metrics(metrics, "", paths);
+        throw BadInput(fmt::format("metric: {} has no {}{}", cell.protocol().name,
+                                   quote(expectation.metric), suggest(expectation.metric, paths)));
       }
     } catch (const BadInput& error) {
       throw BadInput(fmt::format("expect.{}.{}", index, error.what()));

@@ -129,6 +129,13 @@ TEST(Simulation, ALateServerIsLateAndAStalledOneWaits) {
               1000, 60);
 }
 
+TEST(Simulation, AnOverloadedEnetRefusesInsteadOfQueueingWithoutEnd) {
+  const Played played(
+      R"("runs": 1, "transports": [{"type": "enet"}], "traffic": [{"rate": 250, "burst": 5000, "size": 9}])");
+  EXPECT_EQ(played["messages.delivered"], 4096);
+  EXPECT_EQ(played["messages.refused"], 904);
+}
+
 TEST(Simulation, ARetuneChangesALiveConnection) {
   EXPECT_NEAR(Played(R"("events": [{"at": "10s", "do": "retune", "nodelay": [-1, 100, -1, -1]}])")
                   ["latency_ms.mean"],

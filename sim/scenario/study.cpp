@@ -78,6 +78,13 @@ std::size_t count_points(const Json& sweep) {
   return points;
 }
 
+/// Each group has its own copy of the link.
+std::size_t expanded_size(const Json& document) {
+  return document.dump().size() +
+         document.value("link", Json()).dump().size() *
+             (std::max<std::size_t>(document.value("clients", Json()).size(), 1) - 1);
+}
+
 /// Reads one sweep point. Its values go into `sweep` in their usual spelling.
 Point read_point(Json document, const Json& sweep, std::size_t index, Reading& reading,
                  Json& spelt) {
@@ -187,8 +194,9 @@ Study read_study(Json document, Reading reading, const Overrides& overrides) {
   const std::size_t points = count_points(sweep);
   Json base = document;
   for (const char* key : {"sweep", "expect", "tune"}) base.erase(key);
-  if (points * base.dump().size() > max_swept_bytes)
-    throw BadInput("sweep: its points times the scenario's size pass the limit of 8 MiB");
+  if (points * expanded_size(base) > max_swept_bytes)
+    throw BadInput(
+        "sweep: written out for each point and group, the scenario passes the limit of 8 MiB");
   Json spelt = sweep;
   std::vector<std::size_t> chosen;
   std::vector<std::string> names;

@@ -23,6 +23,12 @@ thread_local EnetWorld enet_world;
 /// No real descriptor has this number.
 constexpr ENetSocket virtual_socket = INT32_MAX;
 
+/// ENet walks its whole queue on every call, so an endless one would take quadratic time.
+constexpr std::size_t max_queued = ENET_PEER_RELIABLE_WINDOW_SIZE;
+std::size_t pieces_of(const ENetPacket& packet) {
+  return 1 + packet.dataLength / ENET_HOST_DEFAULT_MTU;
+}
+
 ENetAddress to_enet(const Address& address) { return {htonl(address.host), address.port}; }
 
 }  // namespace
@@ -41,11 +47,17 @@ EnetTransport::~EnetTransport() { enet_host_destroy(host_); }
 SendResult EnetTransport::send(Time now, const Message& message, Outbox& out) {
   if (state_ != State::open)
     return state_ == State::over ? SendResult::refused : SendResult::not_ready;
+  if (queued_ >= max_queued) return SendResult::refused;
   enter(now, {}, out);
   const auto flags = message.reliability == Reliability::unreliable
                          ? ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT
                          : ENET_PACKET_FLAG_RELIABLE;
   ENetPacket* packet = enet_packet_create(message.bytes.data(), message.bytes.size(), flags);
+  queued_ += pieces_of(*packet);
+  packet->userData = this;
+  packet->freeCallback = [](ENetPacket* freed) {
+    static_cast<EnetTransport*>(freed->userData)->queued_ -= pieces_of(*freed);
+  };
   if (enet_peer_send(host_->peers, 0, packet) != 0) {
     enet_packet_destroy(packet);
     return SendResult::refused;

@@ -35,6 +35,7 @@ class EnetTransport final : public Transport {
   EnetOptions options_;
   Placement placement_;
   _ENetHost* host_;
+  std::size_t queued_ = 0;  ///< Fragments that ENet has not finished with.
   State state_ = State::idle;
 };
 
