@@ -136,6 +136,19 @@ TEST_F(MercuryResends, AHoleIsResentAgainOnlyOnFreshEvidence) {
   EXPECT_EQ(internal.client.channel().window().rtt(), rtt) << "a resent packet gives no sample";
 }
 
+TEST_F(MercuryResends, APacketThatWaitedBehindAResendGivesNoRttSample) {
+  Pair internal(
+      with(ChannelOptions::internal(), [](auto& options) { options.remote_regular = false; }));
+  internal.client.send("lost");
+  internal.now = 500ms;
+  internal.server.take(internal.client.send("its ACK is lost"));
+  internal.server.flush();
+  internal.now = 1010ms;
+  internal.deliver_and_ack(internal.client.flush());
+  EXPECT_FALSE(internal.client.channel().has_unacknowledged());
+  EXPECT_EQ(internal.client.channel().window().rtt(), 100ms);
+}
+
 TEST_F(MercuryResends, OneCheckResendsAnEighthOfTheWindow) {
   Pair internal(with(ChannelOptions::internal(), [](auto& options) { options.window = 16; }));
   for (int i = 0; i < 5; ++i) internal.client.send("lost");

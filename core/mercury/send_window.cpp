@@ -55,14 +55,19 @@ bool SendWindow::explains_acks(const Packet& packet) const {
 
 void SendWindow::apply_acks(Time now, const Packet& packet) {
   if (packet.has(flag::cumulative_ack)) {
-    while (on_wire_ > 0 && oldest_.before(packet.cumulative_ack)) acknowledge(now, oldest_);
+    // What waited behind a resent packet would time that wait, and so lengthen the next one.
+    bool waited = false;
+    while (on_wire_ > 0 && oldest_.before(packet.cumulative_ack)) {
+      waited = waited || packets_.front().resent;
+      acknowledge(now, oldest_, !waited);
+    }
   }
-  for (std::size_t i = 0; i < packet.ack_count(); ++i) acknowledge(now, packet.ack(i));
+  for (std::size_t i = 0; i < packet.ack_count(); ++i) acknowledge(now, packet.ack(i), true);
 }
 
-void SendWindow::acknowledge(Time now, Seq number) {
+void SendWindow::acknowledge(Time now, Seq number, bool may_sample) {
   if (!is_outstanding(number)) return;
-  if (const Unacknowledged& packet = (*this)[number]; !packet.resent) {
+  if (const Unacknowledged& packet = (*this)[number]; may_sample && !packet.resent) {
     rtt_ = (9 * rtt_ + (now - packet.last_sent)) / 10;
   }
   if (highest_ack_.before(number)) highest_ack_ = number;

@@ -58,7 +58,7 @@ class SendWindow {
   void transfer(StateCodec& codec, std::size_t capacity);
 
  private:
-  void acknowledge(Time now, Seq number);
+  void acknowledge(Time now, Seq number, bool may_sample);
 
   Ring<Unacknowledged> packets_;
   Seq oldest_;

@@ -69,6 +69,11 @@ void report_catch(const Quarry& quarry, std::uint64_t index, const Study& study,
                   const Arguments& arguments) {
   const std::uint64_t seed = study.first().seed;
   const Json found = quarry.generate(seed, index);
+  const std::string stem =
+      fmt::format("{}-seed{}-case{}", quarry.name().substr(0, 40), seed, index);
+  // Shrinking can be slow, so the case is kept first, and replaced when it is done.
+  const auto path = save_case(found, stem, study, arguments.out);
+  remark(fmt::format("{} fails case {}; shrinking {}", quarry.name(), index, path.string()));
   ProgressBar bar;
   std::uint64_t attempts = 0;
   Json shrunk = shrink(quarry, found,
@@ -87,10 +92,7 @@ void report_catch(const Quarry& quarry, std::uint64_t index, const Study& study,
   Json named{
       {"name", fmt::format("{} breaks {}", quarry.name().substr(0, 900), violation.property)}};
   named.update(shrunk);
-  const auto path = save_case(named,
-                              fmt::format("{}-{}-seed{}-case{}", quarry.name().substr(0, 40),
-                                          violation.property, seed, index),
-                              study, arguments.out);
+  save_case(named, stem, study, arguments.out);
   say(arguments, fmt::format("{} breaks {} in case {}. Shrunk to: messages {}, faults {}, events "
                              "{}.\n\n{}\n{}\nReplay: squall run {}{}\n\n",
                              reports::printable(quarry.name()), violation.property, index, messages,
