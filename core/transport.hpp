@@ -46,6 +46,8 @@ struct Promises {
   bool keepalive = false;       ///< Never falls silent.
   Duration timeout = never;     ///< The shortest silence that may end a session.
   Duration patience = 4min;     ///< The longest it may take to recover once the link is sound.
+  /// `timeout` may also run on one packet that stays unacknowledged while others get through.
+  bool packet_timeout = false;
 
   [[nodiscard]] const Promise& of(Reliability reliability) const {
     return by_reliability[static_cast<std::size_t>(reliability)];

@@ -25,6 +25,7 @@ Promises promises_of(const Options& options) {
   promises.timeout =
       options.liveness == Liveness::unacked ? options.unacked_limit : options.timeout;
   promises.patience += promises.timeout;
+  promises.packet_timeout = options.liveness == Liveness::unacked;
   return promises;
 }
 

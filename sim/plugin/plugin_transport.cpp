@@ -69,7 +69,8 @@ Promises to_promises(const squall_promises& stated) {
                     .detects_damage = (stated.traits & SQUALL_DETECTS_DAMAGE) != 0,
                     .keepalive = (stated.traits & SQUALL_KEEPALIVE) != 0,
                     .timeout = Duration(std::max<std::int64_t>(stated.timeout, 0)),
-                    .patience = std::clamp<Duration>(Duration(stated.patience), 1s, 24h)};
+                    .patience = std::clamp<Duration>(Duration(stated.patience), 1s, 24h),
+                    .packet_timeout = (stated.traits & SQUALL_PACKET_TIMEOUT) != 0};
   std::ranges::transform(
       stated.by_reliability, promises.by_reliability.begin(), [](std::uint32_t bits) {
         return Promise{(bits & SQUALL_ARRIVES) != 0, (bits & SQUALL_ONCE) != 0,

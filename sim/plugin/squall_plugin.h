@@ -27,7 +27,8 @@ enum squall_promise { SQUALL_ARRIVES = 1, SQUALL_ONCE = 2, SQUALL_IN_ORDER = 4, 
 enum squall_trait {
   SQUALL_BYTE_STREAM = 1,    /* Deliveries need not end where messages did. */
   SQUALL_DETECTS_DAMAGE = 2, /* Has a checksum, so a hunt may flip bits. */
-  SQUALL_KEEPALIVE = 4       /* Never falls silent. */
+  SQUALL_KEEPALIVE = 4,      /* Never falls silent. */
+  SQUALL_PACKET_TIMEOUT = 8  /* `timeout` may also run on one packet, while others get through. */
 };
 /* Each endpoint then gets a copy of the library to itself. */
 enum squall_flag { SQUALL_GLOBAL_STATE = 1 };

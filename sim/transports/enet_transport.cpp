@@ -98,7 +98,8 @@ Promises EnetTransport::promises() const {
   Promises promises{.mtu = options_.mtu,
                     .keepalive = true,
                     .timeout = ENET_PEER_TIMEOUT_MINIMUM * 1ms,
-                    .patience = 2 * ENET_PEER_TIMEOUT_MAXIMUM * 1ms};
+                    .patience = 2 * ENET_PEER_TIMEOUT_MAXIMUM * 1ms,
+                    .packet_timeout = true};
   promises.of(Reliability::unreliable).arrives = false;
   return promises;
 }
