@@ -8,11 +8,8 @@
 #include <iostream>
 
 namespace squall::sim {
-namespace {
 
 std::string last_error() { return std::generic_category().message(errno); }
-
-}  // namespace
 
 std::string read_file(const std::filesystem::path& path, std::size_t limit_mib) {
   std::error_code ignored;
@@ -33,7 +30,24 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit_mib) 
   return text;
 }
 
-OutputFile::OutputFile(const std::filesystem::path& path) : name_(path) {
+std::streamsize OutputFile::Relay::xsputn(const char* bytes, std::streamsize count) {
+  return note(target_.sputn(bytes, count) == count) ? count : 0;
+}
+
+OutputFile::Relay::int_type OutputFile::Relay::overflow(int_type byte) {
+  const char letter = traits_type::to_char_type(byte);
+  return xsputn(&letter, 1) == 1 ? byte : traits_type::eof();
+}
+
+int OutputFile::Relay::sync() { return note(target_.pubsync() == 0) ? 0 : -1; }
+
+bool OutputFile::Relay::note(bool succeeded) {
+  if (!succeeded && failure_.empty()) failure_ = last_error();
+  return succeeded;
+}
+
+OutputFile::OutputFile(const std::filesystem::path& path)
+    : name_(path), relay_(path == "-" ? *std::cout.rdbuf() : file_) {
   if (path == "-") return;
   std::error_code ignored;
   const auto status = std::filesystem::status(path, ignored);
@@ -44,8 +58,8 @@ OutputFile::OutputFile(const std::filesystem::path& path) : name_(path) {
              fmt::format(".squall-{}-{}.tmp", getpid(), static_cast<const void*>(this));
   }
   errno = ENOENT;
-  if (!path.empty()) stream_.open(draft_.empty() ? path : draft_, std::ios::binary);
-  if (!stream_.is_open()) fail();
+  if (!path.empty()) file_.open(draft_.empty() ? path : draft_, std::ios::out | std::ios::binary);
+  if (!file_.is_open()) fail(last_error());
   if (std::filesystem::is_regular_file(status))
     std::filesystem::permissions(draft_, status.permissions(), ignored);
 }
@@ -55,18 +69,17 @@ OutputFile::~OutputFile() {
   if (!draft_.empty()) std::filesystem::remove(draft_, ignored);
 }
 
-std::ostream& OutputFile::stream() { return name_ == "-" ? std::cout : stream_; }
-
 void OutputFile::commit() {
-  if (!stream().flush()) fail();
+  if (!stream_.flush()) fail(relay_.failure());
   if (draft_.empty()) return;
-  stream_.close();
-  if (!stream_ || std::rename(draft_.c_str(), place_.c_str()) != 0) fail();
+  if (file_.close() == nullptr || std::rename(draft_.c_str(), place_.c_str()) != 0)
+    fail(last_error());
   draft_.clear();
 }
 
-void OutputFile::fail() const {
-  throw BadInput(fmt::format("{}: cannot be written: {}", name_.string(), last_error()));
+void OutputFile::fail(const std::string& cause) const {
+  throw BadInput(fmt::format("{}: cannot be written: {}",
+                             name_ == "-" ? "standard output" : name_.string(), cause));
 }
 
 void write_file(const std::filesystem::path& path, std::string_view content) {

@@ -10,6 +10,9 @@ namespace squall::sim {
 
 using reports::BadInput;
 
+/// What `errno` says.
+std::string last_error();
+
 /// Throws `BadInput`, which does not name the file, if it cannot be read or is too large.
 std::string read_file(const std::filesystem::path& path, std::size_t limit_mib);
 
@@ -23,16 +26,34 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
-  std::ostream& stream();
+  std::ostream& stream() { return stream_; }
   void commit();
 
  private:
-  [[noreturn]] void fail() const;
+  /// Keeps the cause of a failed write. By `commit`, `errno` is stale or another thread's.
+  class Relay final : public std::streambuf {
+   public:
+    explicit Relay(std::streambuf& target) : target_(target) {}
+    [[nodiscard]] const std::string& failure() const { return failure_; }
+
+   private:
+    std::streamsize xsputn(const char* bytes, std::streamsize count) override;
+    int_type overflow(int_type byte) override;
+    int sync() override;
+    bool note(bool succeeded);
+
+    std::streambuf& target_;
+    std::string failure_;
+  };
+
+  [[noreturn]] void fail(const std::string& cause) const;
 
   std::filesystem::path name_;
   std::filesystem::path place_;
   std::filesystem::path draft_;
-  std::ofstream stream_;
+  std::filebuf file_;
+  Relay relay_;
+  std::ostream stream_{&relay_};
 };
 
 void write_file(const std::filesystem::path& path, std::string_view content);
