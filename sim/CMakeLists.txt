@@ -1,7 +1,7 @@
 squall_folder(sim HOT "engine|link|monitor|random|traffic" "transports/(wire|enet)"
               COLD cli/command_line live/network "cli|batch|live|system" "search|trace" .)
 target_link_libraries(squall_sim PUBLIC squall::core squall::reports
-                      PRIVATE CLI11::CLI11 Threads::Threads ${ENET_LIBRARY} ${CMAKE_DL_LIBS})
+                      PRIVATE CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(squall_sim PRIVATE XXH_INLINE_ALL SQUALL_VERSION="${PROJECT_VERSION}")
 
 add_executable(squall cli/squall_main.cpp)

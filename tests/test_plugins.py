@@ -3,10 +3,11 @@ import re
 import subprocess
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, SQUALL
 
 EXAMPLE = (ROOT / "examples/plugin/go_back_n.c").read_text()
 ON_SEND = "(void)reliability;"
+GLOBAL_STATE = (" 0, create,", " SQUALL_GLOBAL_STATE, create,")
 
 
 def plugin(squall, *edits, flags=(), **options):
@@ -91,13 +92,68 @@ def test_global_state_works_once_declared(squall):
         ("free,", "keep,"),
     ]
     squall("run", plugin(squall, *shared), "--allow-plugins", "--set", "clients=3", status=1)
-    squall(
-        "run",
-        plugin(squall, *shared, (" 0, create,", " SQUALL_GLOBAL_STATE, create,")),
-        "--allow-plugins",
-        "--set",
-        "clients=3",
-    )
+    squall("run", plugin(squall, *shared, GLOBAL_STATE), "--allow-plugins", "--set", "clients=3")
+
+
+LINK_ENET = ["-include", "enet/enet.h", "-Wl,--no-as-needed", "-lenet"]
+OWN_SOCKET = "ENetSocket enet_socket_create(ENetSocketType type) { (void)type; return 7777; }"
+
+
+def checking(definitions, condition):
+    """Edits that add definitions, and make the example refuse to start unless the condition holds."""
+    return [
+        ("static void* create", definitions + "\nstatic void* create"),
+        ("promises->mtu = MTU;", f"promises->mtu = MTU; if (!({condition})) return NULL;"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "edits, flags",
+    [
+        (checking("unsigned enet_time_get(void) { return 42; }", "enet_time_get() == 42"), []),
+        (checking("int enet_host_create(void) { return 42; }", "enet_host_create() == 42") + [GLOBAL_STATE], []),
+        (checking("", "enet_time_set(9000000), enet_time_get() - 9000000 < 1000"), LINK_ENET),
+        (checking(OWN_SOCKET, "enet_host_create(NULL, 1, 1, 0, 0)->socket == 7777"), LINK_ENET),
+        (checking("int gf_mul(int a, int b) { return 1000 + a + b; }", "gf_mul(1, 2) == 1003"), []),
+    ],
+    ids=["own clock", "own library", "system's library", "system's library on own socket", "a name of ISA-L's"],
+)
+def test_a_plugin_gets_its_own_functions_beside_the_built_in_enet(squall, edits, flags):
+    [mine] = json.loads(squall.read(plugin(squall, *edits, flags=flags)))["transports"]
+    [alone] = squall.cells(squall.scenario(transports=[{"type": "enet"}]))
+    cells = squall.cells(squall.scenario(transports=[{"type": "enet"}, mine]), "--allow-plugins")
+    assert cells[0]["digest"] == alone["digest"]
+    assert all(cell["messages"]["delivered"] == cell["messages"]["sent"] > 0 for cell in cells)
+
+
+def test_the_program_exports_no_name_of_its_own_or_of_enets():
+    exported = subprocess.run(["nm", "-DC", "--defined-only", SQUALL], capture_output=True, text=True, check=True)
+    assert not re.findall(r"^\w+ \w (?:enet_|squall|CLI::|asio::|nlohmann::|XXH).*", exported.stdout, re.M)
+
+
+def test_copies_that_would_share_a_linked_librarys_calls_are_refused(squall):
+    name = plugin(squall, *checking(OWN_SOCKET, "1"), GLOBAL_STATE, flags=LINK_ENET)
+    refusal = squall("run", name, "--allow-plugins", status=2).stderr
+    assert "enet_socket_create for libenet.so.7" in refusal and "build that library into the plug-in" in refusal
+    name = plugin(squall, *checking(OWN_SOCKET + "int gf_mul(void) { return 1; }", "1"), flags=LINK_ENET)
+    assert "shares the name gf_mul" in squall("run", name, "--allow-plugins", status=2).stderr
+
+
+def test_global_state_covers_the_statics_of_inline_functions_and_templates(squall):
+    source = """
+        #include <string>
+        inline std::string& in_function() { static std::string marks; return marks; }
+        template <class T> struct Holder { static inline T count; };
+        inline thread_local int in_thread;
+        extern "C" int is_first_use() {
+          return (in_function() += "x") == "x" && ++Holder<int>::count == 1 && ++in_thread == 1;
+        }"""
+    subprocess.run("g++ -std=c++17 -fPIC -c -xc++ - -o state.o".split(), input=source.encode(), cwd=squall.directory)
+    edits = checking("int is_first_use(void);", "is_first_use()")
+    flags = ["state.o", "-lstdc++"]
+    squall("run", plugin(squall, *edits, flags=flags), "--allow-plugins", status=2)
+    assert b"UNIQUE" in subprocess.check_output(["readelf", "--dyn-syms", squall.directory / "libmine.so"])
+    squall("run", plugin(squall, *edits, GLOBAL_STATE, flags=flags), "--allow-plugins", "--set", "clients=200")
 
 
 def test_a_hunt_finds_the_stall_and_shrinks_it_to_what_matters(squall):

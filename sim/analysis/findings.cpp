@@ -211,7 +211,7 @@ std::vector<reports::Finding> diagnose(const CellPlan& plan, const reports::Cell
 std::span<const char* const> finding_ids() {
   static const auto ids = [] {
     std::vector<const char*> all{"receive-window-raised", "interval-clamped", "interval-below-tick",
-                                 "heartbeat-too-slow"};
+                                 "heartbeat-too-slow", "server-mtu-ignored"};
     for (const auto& rule : rules) all.push_back(rule.first);
     return all;
   }();

@@ -11,7 +11,7 @@ struct Symptom {
   const char* cure;
 };
 
-constexpr std::array<Symptom, 17> symptoms{{
+constexpr std::array<Symptom, 18> symptoms{{
     {"no-delivery", R"("link": {"up": {"loss": 1}})", "link.up.loss=0.3"},
     {"mtu-black-hole", R"("link": {"mtu": 1280}, "traffic": [{"rate": 5, "size": 2000}])",
      "transports.mtu=1252"},
@@ -50,6 +50,9 @@ constexpr std::array<Symptom, 17> symptoms{{
     {"interval-below-tick", R"("tick": "16ms")", "tick=10ms"},
     {"heartbeat-too-slow", R"("transports": [{"type": "kcp", "session": {"heartbeat": "10s"}}])",
      "transports.session.heartbeat=3s"},
+    {"server-mtu-ignored",
+     R"("transports": [{"type": "enet", "client": {"mtu": 600}, "server": {"mtu": 1000}}])",
+     "transports.server.mtu=600"},
 }};
 
 TEST(Findings, EachFiresOnItsSymptomAndNotOnceCured) {

@@ -1,8 +1,6 @@
 #include "squall/sim/plugin/plugin_transport.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
 
 #include "squall/sim/system/files.hpp"
 #include "squall/sim/system/isolation.hpp"
@@ -45,24 +43,6 @@ class PluginOutbox : public squall_outbox {
   std::size_t written_ = 0;
 };
 
-const squall_plugin& open_library(const std::filesystem::path& path) {
-  const ForeignCall call;
-  void* const library = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) throw BadInput(fmt::format("cannot be loaded: {}", dlerror()));
-  const auto entry =
-      reinterpret_cast<decltype(&squall_plugin_entry)>(dlsym(library, "squall_plugin_entry"));
-  const squall_plugin* plugin = entry == nullptr ? nullptr : entry();
-  if (plugin == nullptr) throw BadInput("is not a plug-in: it has no squall_plugin_entry");
-  if (plugin->abi != SQUALL_PLUGIN_ABI)
-    throw BadInput(fmt::format("has interface version {}, but this Squall knows {}", plugin->abi,
-                               SQUALL_PLUGIN_ABI));
-  if (plugin->create == nullptr || plugin->destroy == nullptr || plugin->send == nullptr ||
-      plugin->receive == nullptr || plugin->tick == nullptr || plugin->next_wake == nullptr) {
-    throw BadInput("leaves one of its functions null");
-  }
-  return *plugin;
-}
-
 Promises to_promises(const squall_promises& stated) {
   Promises promises{.mtu = stated.mtu,
                     .byte_stream = (stated.traits & SQUALL_BYTE_STREAM) != 0,
@@ -80,15 +60,6 @@ Promises to_promises(const squall_promises& stated) {
 }
 
 }  // namespace
-
-const squall_plugin& load_plugin(const std::filesystem::path& path) {
-  const squall_plugin& shared = open_library(path);
-  if ((shared.flags & SQUALL_GLOBAL_STATE) == 0) return shared;
-  // The loader tells libraries apart by name and inode, so the descriptor stays open.
-  const std::string copy = fmt::format("/proc/self/fd/{}", memfd_create("plugin", 0));
-  std::ofstream(copy, std::ios::binary) << std::ifstream(path, std::ios::binary).rdbuf();
-  return open_library(copy);
-}
 
 PluginTransport::PluginTransport(const squall_plugin& plugin, const PluginOptions& options,
                                  const Placement& placement)

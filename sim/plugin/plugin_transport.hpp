@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 
 #include "squall/core/transport.hpp"
@@ -9,9 +8,6 @@
 namespace squall::sim {
 
 using PluginOptions = std::map<std::string, std::string>;
-
-/// Loads the library, for good; so call it in a child process. Throws `BadInput`.
-const squall_plugin& load_plugin(const std::filesystem::path& path);
 
 class PluginTransport final : public Transport {
  public:

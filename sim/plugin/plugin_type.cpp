@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "squall/sim/plugin/plugin_library.hpp"
 #include "squall/sim/plugin/plugin_transport.hpp"
 #include "squall/sim/system/isolation.hpp"
 #include "squall/sim/transports/protocol.hpp"
@@ -51,6 +52,7 @@ void declare_plugin(Keys& keys, Duration tick, Protocol& protocol) {
   keys.required("path", "The shared library. It is loaded only with --allow-plugins.").path(path);
   const auto ends = declare_ends(keys, PluginOptions(), declare_plugin_end, "plugin_end");
   declare_checksum(keys, protocol);
+  protocol.port = 29903;
   protocol.foreign = true;
   protocol.idle_period = tick;
   protocol.make = [path, ends](const Placement& placement) {

@@ -12,8 +12,7 @@ struct EnetOptions {
   std::uint32_t clock_start = 1000;
 };
 
-/// One end of a connection in the system's own libenet. The program defines ENet's socket and clock
-/// functions itself, and the dynamic linker points the library at those, so no socket is opened.
+/// One end of a connection in the system's own libenet. No socket is opened.
 class EnetTransport final : public Transport {
  public:
   EnetTransport(const EnetOptions& options, const Placement& placement);

@@ -1,7 +1,7 @@
-#include <enet/enet.h>
 #include <fmt/format.h>
 
 #include "squall/core/endian.hpp"
+#include "squall/sim/transports/enet_library.hpp"
 #include "squall/sim/transports/enet_transport.hpp"
 #include "squall/sim/transports/protocol.hpp"
 #include "squall/sim/transports/wire_formats.hpp"
@@ -37,10 +37,9 @@ void for_each_command(Bytes datagram, auto visit) {
     reader.first_bytes(2);
   while (!reader.rest().empty()) {
     const unsigned kind = reader.rest()[0] & static_cast<unsigned>(ENET_PROTOCOL_COMMAND_MASK);
-    const Bytes command =
-        reader.first_bytes(kind < ENET_PROTOCOL_COMMAND_COUNT
-                               ? enet_protocol_command_size(static_cast<enet_uint8>(kind))
-                               : 0);
+    const Bytes command = reader.first_bytes(
+        kind < ENET_PROTOCOL_COMMAND_COUNT ? libenet().command_size(static_cast<enet_uint8>(kind))
+                                           : 0);
     if (command.empty()) return;
     const std::size_t length = reader.first_bytes(data_length(kind, command)).size();
     visit(EnetCommand{kind, (command[0] & ENET_PROTOCOL_COMMAND_FLAG_ACKNOWLEDGE) != 0, command[1],
@@ -49,7 +48,7 @@ void for_each_command(Bytes datagram, auto visit) {
 }
 
 void declare_enet_end(Keys& keys, EnetOptions& options) {
-  keys.usual("mtu", "The largest datagram, with any checksum.")
+  keys.usual("mtu", "The largest datagram, with any checksum. Both ends use the client's.")
       .integer(options.mtu, ENET_PROTOCOL_MINIMUM_MTU + 4, ENET_PROTOCOL_MAXIMUM_MTU);
   keys.usual("flush_on_send", "Calls enet_host_flush after each enet_peer_send.")
       .flag(options.flush_on_send);
@@ -57,8 +56,26 @@ void declare_enet_end(Keys& keys, EnetOptions& options) {
       .integer(options.clock_start, 0, UINT32_MAX);
 }
 
+/// Both ends use what the handshake settles on. Before 1.3.18 the server has no say in it.
+void agree_on_mtu(const Value& written, BothWays<EnetOptions>& ends, Protocol& protocol) {
+  auto& [client, server] = ends;
+  constexpr bool server_can_lower = ENET_VERSION >= ENET_VERSION_CREATE(1, 3, 18);
+  const std::uint32_t agreed = server_can_lower ? std::min(client.mtu, server.mtu) : client.mtu;
+  if (server.mtu != agreed && (written.member("mtu") || written.member("server").member("mtu"))) {
+    protocol.warnings.push_back(
+        {"server-mtu-ignored",
+         fmt::format("The server's mtu is {}, but ENet's server adopts the client's, {}. Set mtu "
+                     "for both ends.",
+                     server.mtu, agreed)});
+  }
+  client.mtu = server.mtu = agreed;
+}
+
 void declare_enet(Keys& keys, Duration tick, Protocol& protocol) {
   auto ends = declare_ends(keys, EnetOptions(), declare_enet_end, "enet_end");
+  agree_on_mtu(keys.whole(), ends, protocol);
+  // Loaded now, before any thread can fork for a plug-in while the loader is at work.
+  if (keys.whole()) libenet();
   const std::size_t trailer = declare_checksum(keys, protocol);
   for (EnetOptions& end : ends) end.mtu -= static_cast<std::uint32_t>(trailer);
   protocol.make = [ends](const Placement& placement) {
@@ -71,7 +88,8 @@ void declare_enet(Keys& keys, Duration tick, Protocol& protocol) {
       "ENet's timeout is the round trip plus four times its variation, with no floor, and has no "
       "option.";
   protocol.advice.timeouts =
-      "ENet gives a peer up when a packet has waited 5 to 30 s; see enet_peer_timeout.";
+      "ENet gives a peer up after 5 to 30 s without any ACK, or once the doubling wait for one "
+      "packet's resend reaches 5 s; see enet_peer_timeout.";
 }
 
 }  // namespace
