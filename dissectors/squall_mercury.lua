@@ -2,7 +2,6 @@
 -- Load with: tshark -X lua_script:squall_mercury.lua -r run.pcap
 
 local mercury = Proto("squall_mercury", "Mercury (Squall)")
-local CRC_PORT = 20014
 
 local flag_names = {"requests", "piggybacks", "acks", "on_channel", "reliable", "fragment",
                     "numbered", "indexed", "checksum", "create_channel", "cumulative_ack"}
@@ -29,6 +28,24 @@ mercury.fields = f
 
 local malformed = ProtoExpert.new("squall_mercury.malformed", "Malformed", expert.group.MALFORMED, expert.severity.ERROR)
 mercury.experts = {malformed}
+
+local crc_table = {}
+for byte = 0, 255 do
+  local crc = byte
+  for _ = 1, 8 do crc = bit.bxor(bit.rshift(crc, 1), bit.band(-bit.band(crc, 1), 0x82F63B78)) end
+  crc_table[byte] = crc
+end
+
+-- No flag announces the trailer, so a datagram has one if its last four bytes are right.
+local function ends_in_crc32c(tvb)
+  local size = tvb:len() - 4
+  if size < 2 then return false end
+  local bytes, crc = tvb:raw(0, size), -1
+  for at = 1, size do
+    crc = bit.bxor(bit.rshift(crc, 8), crc_table[bit.band(bit.bxor(crc, bytes:byte(at)), 0xFF)])
+  end
+  return bit.bnot(crc) == tvb(size, 4):le_int()
+end
 
 -- Footers are read from the end backwards. A packet that is too short raises an error.
 local function add_packet(tvb, start, stop, tree, info, depth)
@@ -85,7 +102,7 @@ end
 
 function mercury.dissector(tvb, pinfo, root)
   local tree, info, stop = root:add(mercury, tvb()), {}, tvb:len()
-  if (pinfo.src_port == CRC_PORT or pinfo.dst_port == CRC_PORT) and stop >= 4 then
+  if ends_in_crc32c(tvb) then
     stop = stop - 4
     tree:add_le(f.crc, tvb(stop, 4))
   end
@@ -95,4 +112,4 @@ function mercury.dissector(tvb, pinfo, root)
 end
 
 DissectorTable.get("udp.port"):add(20013, mercury)
-DissectorTable.get("udp.port"):add(CRC_PORT, mercury)
+DissectorTable.get("udp.port"):add(20014, mercury)

@@ -1,18 +1,20 @@
 import json
+import struct
 import subprocess
 
 import pytest
 from conftest import ROOT, TURBO
+from test_plugins import plugin
 
 
 def traced(squall, transport, **keys):
     name = squall.scenario(runs=1, transports=[transport], **({"link": {"loss": "25%"}} | keys))
-    [cell] = squall.cells(name, "--trace", "t.jsonl", "--pcap", "t.pcap")
-    assert cell["digest"] == squall.cells(name)[0]["digest"]
+    [cell] = squall.cells(name, "--allow-plugins", "--trace", "t.jsonl", "--pcap", "t.pcap")
+    assert cell["digest"] == squall.cells(name, "--allow-plugins")[0]["digest"]
     return [json.loads(line) for line in squall.read("t.jsonl").splitlines()]
 
 
-def tshark(squall, *fields):
+def tshark(squall, *fields, options=()):
     scripts = [word for path in (ROOT / "dissectors").glob("*.lua") for word in ("-X", f"lua_script:{path}")]
     columns = [word for field in fields for word in ("-e", field)]
     command = [
@@ -24,6 +26,9 @@ def tshark(squall, *fields):
         "ip.check_checksum:TRUE",
         "-o",
         "tcp.check_checksum:TRUE",
+        "-o",
+        "udp.check_checksum:TRUE",
+        *options,
         "-T",
         "fields",
     ]
@@ -83,8 +88,37 @@ def test_the_mercury_dissector_agrees_with_the_trace(squall, options):
         assert max(depth for row in rows for depth in numbers(row[2])) >= 2
 
 
-def test_wireshark_reads_the_tcp_baseline_as_tcp(squall):
-    datagrams = sent(traced(squall, {"type": "tcp"}, link={"loss": "5%"}))
-    rows = tshark(squall, "tcp.seq_raw", "tcp.checksum.status", "tcp.options.sack_le")
+@pytest.mark.parametrize("checksum, port", [("crc32c", 5555), ("crc32c", 20013), ("none", 5555), ("none", 20014)])
+def test_the_mercury_dissector_tells_a_crc_by_its_content(squall, checksum, port):
+    traced(squall, {"type": "mercury", "checksum": checksum})
+    fields = ("squall_mercury.crc32c", "squall_mercury.seq", "squall_mercury.ack", "_ws.col.Info")
+    at_home = tshark(squall, *fields)
+    capture = bytearray((squall.directory / "t.pcap").read_bytes())
+    at = 24
+    while at < len(capture):
+        struct.pack_into(">HH", capture, at + 36, port, port)
+        at += 16 + struct.unpack_from("<I", capture, at + 8)[0]
+    (squall.directory / "t.pcap").write_bytes(capture)
+    assert tshark(squall, *fields, options=["-d", f"udp.port=={port},squall_mercury"]) == at_home
+    assert {bool(row[0]) for row in at_home} == {checksum == "crc32c"}
+
+
+@pytest.mark.parametrize("checksum", ["none", "crc32c"])
+@pytest.mark.parametrize("kind", ["tcp", "enet", "plugin", "kcp", "mercury"])
+def test_a_capture_has_good_checksums_and_no_foreign_protocol(squall, kind, checksum):
+    transport = json.loads(squall.read(plugin(squall)))["transports"][0] if kind == "plugin" else {"type": kind}
+    traffic = [{"rate": 20, "size": {"min": 1, "max": 300}, "reply": 30}]
+    traced(squall, transport | {"checksum": checksum}, clients=10, traffic=traffic, link={"loss": "5%"})
+    carrier = "tcp" if kind == "tcp" else "udp"
+    rows = tshark(squall, "frame.protocols", "ip.checksum.status", f"{carrier}.checksum.status", "_ws.malformed")
+    assert {name for row in rows for name in row[0].split(":")} <= {"raw", "ip", carrier, "data", f"squall_{kind}"}
+    assert {tuple(row[1:]) for row in rows} == {("1", "1", "")}
+
+
+@pytest.mark.parametrize("checksum", ["none", "crc32c"])
+def test_wireshark_reads_the_tcp_baseline_as_tcp(squall, checksum):
+    datagrams = sent(traced(squall, {"type": "tcp", "checksum": checksum}, link={"loss": "5%"}))
+    rows = tshark(squall, "tcp.seq_raw", "tcp.checksum.status", "tcp.options.sack_le", "tcp.len")
+    assert [int(row[3]) for row in rows] == [each["headers"][0]["len"] for each in datagrams]
     assert [int(row[0]) for row in rows] == [each["headers"][0]["seq"] for each in datagrams]
     assert {row[1] for row in rows} == {"1"} and any(row[2] for row in rows)

@@ -1,3 +1,5 @@
+#include <netinet/in.h>
+
 #include "squall/core/endian.hpp"
 #include "squall/sim/trace/trace.hpp"
 
@@ -14,6 +16,41 @@ void put_words(std::ostream& out, std::initializer_list<std::uint32_t> words) {
   put(out, bytes);
 }
 
+/// RFC 1071's checksum, of words that add up to `sum` and then `bytes`.
+std::uint16_t internet_checksum(Bytes bytes, std::uint64_t sum = 0) {
+  for (std::size_t at = 0; at < bytes.size(); ++at)
+    sum += std::uint64_t{bytes[at]} << (at % 2 == 0 ? 8U : 0U);
+  return static_cast<std::uint16_t>(0xFFFE - (sum - 1) % 0xFFFF);
+}
+
+/// A TCP segment or UDP datagram, with the route's ports and a checksum to match.
+Buffer ip_payload(const Route& route, Bytes bytes, std::uint8_t ip_protocol) {
+  const bool is_tcp = ip_protocol == IPPROTO_TCP;
+  Buffer payload(is_tcp ? 0 : udp_header_size);
+  bytes = bytes.first(std::min(bytes.size(), UINT16_MAX - ip_header_size - payload.size()));
+  payload.insert(payload.end(), bytes.begin(), bytes.end());
+  store_be(payload.data(), route.from.port);
+  store_be(&payload[2], route.to.port);
+  if (!is_tcp) store_be(&payload[4], static_cast<std::uint16_t>(payload.size()));
+  std::uint8_t* const field = &payload[is_tcp ? 16 : 6];
+  store_be(field, std::uint16_t{0});
+  const std::uint16_t checksum = internet_checksum(
+      payload, std::uint64_t{route.from.host} + route.to.host + ip_protocol + payload.size());
+  // To UDP, 0 means that there is none.
+  store_be(field, !is_tcp && checksum == 0 ? std::uint16_t{0xFFFF} : checksum);
+  return payload;
+}
+
+/// Wireshark takes the simulated port for Gryphon's. That port is part of every digest, so it
+/// stays.
+void write_tcp_segment(std::ostream& out, Time time, const Happening& sent, std::size_t trailer) {
+  constexpr std::uint16_t unclaimed_port = 29902;
+  Route route = sent.route;
+  (sent.direction == up ? route.to : route.from).port = unclaimed_port;
+  // A filter's trailer would read as bytes of the stream.
+  write_pcap_packet(out, time, route, sent.bytes.first(sent.bytes.size() - trailer), true);
+}
+
 }  // namespace
 
 void write_pcap_header(std::ostream& out) {
@@ -24,34 +61,34 @@ void write_pcap_header(std::ostream& out) {
 }
 
 void write_pcap_packet(std::ostream& out, Time time, const Route& route, Bytes bytes, bool is_tcp) {
-  const std::size_t headers = ip_header_size + (is_tcp ? 0 : udp_header_size);
-  bytes = bytes.first(std::min(bytes.size(), UINT16_MAX - headers));
-  const auto size = static_cast<std::uint16_t>(headers + bytes.size());
-  std::array<std::uint8_t, ip_header_size + udp_header_size> header{0x45};
+  const std::uint8_t ip_protocol = is_tcp ? IPPROTO_TCP : IPPROTO_UDP;
+  const Buffer payload = ip_payload(route, bytes, ip_protocol);
+  const auto size = static_cast<std::uint16_t>(ip_header_size + payload.size());
+  std::array<std::uint8_t, ip_header_size> header{0x45};
   store_be(&header[2], size);
   header[8] = 64;
-  header[9] = is_tcp ? 6 : 17;
+  header[9] = ip_protocol;
   store_be(&header[12], route.from.host);
   store_be(&header[16], route.to.host);
-  std::uint32_t sum = 0;
-  for (std::size_t at = 0; at < ip_header_size; at += 2) sum += load_be<std::uint16_t>(&header[at]);
-  store_be(&header[10], static_cast<std::uint16_t>(0xFFFF - (sum - 1) % 0xFFFF - 1));
-  store_be(&header[20], route.from.port);
-  store_be(&header[22], route.to.port);
-  store_be(&header[24], static_cast<std::uint16_t>(size - ip_header_size));
+  store_be(&header[10], internet_checksum(header));
 
   put_words(out, {static_cast<std::uint32_t>(time / 1s),
                   static_cast<std::uint32_t>((time % 1s).count()), size, size});
-  put(out, Bytes(header).first(headers));
-  put(out, bytes);
+  put(out, header);
+  put(out, payload);
 }
 
 Observer write_capture(std::ostream& out, const Protocol& protocol) {
   write_pcap_header(out);
-  return [&out, is_tcp = protocol.headers == ip_header_size](const Happening& happening) {
+  return [&out, &protocol](const Happening& happening) {
+    if (happening.kind != Happening::Kind::sent) return;
     // Hosts start up to a second before time 0, and a capture has no negative times.
-    if (happening.kind == Happening::Kind::sent)
-      write_pcap_packet(out, happening.time + 1s, happening.route, happening.bytes, is_tcp);
+    const Time time = happening.time + 1s;
+    if (protocol.headers == ip_header_size) {
+      write_tcp_segment(out, time, happening, protocol.wire.trailer);
+    } else {
+      write_pcap_packet(out, time, happening.route, happening.bytes);
+    }
   };
 }
 
