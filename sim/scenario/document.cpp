@@ -42,7 +42,11 @@ class Inspector final : public Json::json_sax_t {
     const std::size_t dash = cause.find(" - ");
     cause.remove_prefix(dash == std::string_view::npos ? cause.find(' ') + 1 : dash + 3);
     cause = cause.substr(0, std::min<std::size_t>(cause.find("; last read"), 120));
-    const std::string_view before = text_.substr(0, position - 1);
+    std::string_view before = text_.substr(0, position - 1);
+    if (follows_comma(cause)) {
+      before = up_to_trailing_comma(before);
+      cause = "a trailing comma is not allowed; remove it";
+    }
     throw BadInput(fmt::format("line {}, column {}: not valid JSON in UTF-8: {}",
                                std::ranges::count(before, '\n') + 1,
                                before.size() - (before.rfind('\n') + 1) + 1, cause));
@@ -54,6 +58,23 @@ class Inspector final : public Json::json_sax_t {
     std::string key;
     std::size_t items = 0;
   };
+  [[nodiscard]] bool follows_comma(std::string_view cause) const {
+    const bool in_list = !levels_.empty() && levels_.back().keys.empty();
+    return cause.starts_with(in_list ? "unexpected ']'; expected '['"
+                                     : "unexpected '}'; expected string literal");
+  }
+  /// Comments may have commas too. The real one is where the document could have been closed.
+  [[nodiscard]] std::string_view up_to_trailing_comma(std::string_view before) const {
+    constexpr int most_tries = 16;
+    std::string closers;
+    for (const Level& level : levels_) closers.insert(0, level.keys.empty() ? "]" : "}");
+    std::string_view start = before;
+    for (int i = 0; i < most_tries; ++i) {
+      start = start.substr(0, start.rfind(','));
+      if (Json::accept(std::string(start) + closers, true)) return start;
+    }
+    return before;
+  }
   bool value() {
     if (!levels_.empty()) ++levels_.back().items;
     return true;
@@ -106,17 +127,17 @@ void fold_keys(Json& value, const std::string& path) {
     }
   }
   if (!value.is_object()) return;
-  Json folded = Json::object();
+  Json renamed = Json::object();
   for (const auto& [key, item] : value.items()) {
     std::string name = lowercase(key);
     if (const std::size_t options = name.find("options."); options != std::string::npos) {
       name = name.substr(0, options + 8) + key.substr(options + 8);
     }
-    if (folded.contains(name)) throw BadInput(join_path(path, name) + ": this key is given twice");
+    if (renamed.contains(name)) throw BadInput(join_path(path, name) + ": this key is given twice");
     if (!name.ends_with("options")) fold_keys(item, join_path(path, name));
-    folded[name] = std::move(item);
+    renamed[name] = std::move(item);
   }
-  value = std::move(folded);
+  value = std::move(renamed);
 }
 
 std::string quote(const Json& value) {

@@ -10,7 +10,7 @@
 namespace squall::sim {
 namespace {
 
-Json quantity_form(const char* title, const char* units) {
+Json quantity_form(const std::string& title, const char* units) {
   return {{"title", title},
           {"type", "string"},
           {"pattern", fmt::format(R"(^\s*[0-9.]+\s*({})\s*$)", units)}};
@@ -118,7 +118,8 @@ void Value::share(double& out) const {
 
 void Value::duration(Duration& out, Duration min, Duration max) const {
   if (describing())
-    add_form(quantity_form("duration", "[nNuUµmM]?[sS]|[mM][iI][nN]|[hH]"),
+    add_form(quantity_form(fmt::format("duration of {} to {}", spell(min), spell(max)),
+                           "[nNuUµmM]?[sS]|[mM][iI][nN]|[hH]"),
              out == never ? Json() : Json(spell(out)));
   if (!*this) return;
   const auto nanoseconds = take_quantity(*json_, Dimension::duration);
@@ -135,7 +136,9 @@ void Value::duration(Duration& out, Duration min, Duration max) const {
 }
 
 void Value::bit_rate(std::uint64_t& out) const {
-  if (describing()) add_form(quantity_form("bit rate", "[kKmMgG]?[bB][iI][tT]/[sS]"), {});
+  const std::string limits = "1kbit/s to 1000Gbit/s";
+  if (describing())
+    add_form(quantity_form("bit rate of " + limits, "[kKmMgG]?[bB][iI][tT]/[sS]"), {});
   if (!*this) return;
   const auto rate = take_quantity(*json_, Dimension::bit_rate);
   if (!rate) {
@@ -143,9 +146,13 @@ void Value::bit_rate(std::uint64_t& out) const {
         R"({} is not a bit rate, which has a unit (bit/s, kbit/s, Mbit/s or Gbit/s); write, say, "{}Mbit/s")",
         quote(*json_), leading_number(*json_, "2")));
   }
-  require(*rate >= 1e3 && *rate <= 1e12,
-          quote(*json_) + " is outside the limits, 1kbit/s to 1000Gbit/s");
+  require(*rate >= 1e3 && *rate <= 1e12, quote(*json_) + " is outside the limits, " + limits);
   out = static_cast<std::uint64_t>(std::llround(*rate));
+}
+
+void Value::name(std::string& out) const {
+  text(out);
+  if (*this) *json_ = out = std::string(trimmed(out));
 }
 
 void Value::text(std::string& out) const {
@@ -171,7 +178,7 @@ std::size_t Value::read_choice(std::size_t usual, const std::vector<std::string>
   if (describing()) add_form({{"enum", names}}, usual < names.size() ? Json(names[usual]) : Json());
   if (!*this) return usual;
   const std::string written =
-      lowercase(json_->is_string() ? json_->get<std::string>() : json_->dump());
+      folded(json_->is_string() ? json_->get<std::string>() : json_->dump());
   const auto found = std::ranges::find(names, written);
   if (found == names.end()) fail(quote(*json_) + " is not known" + suggest(written, names));
   *json_ = *found;

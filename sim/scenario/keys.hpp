@@ -48,6 +48,8 @@ class Value {
   void duration(Duration& out, Duration min = 0ns, Duration max = longest_duration) const;
   void bit_rate(std::uint64_t& out) const;
   void text(std::string& out) const;
+  /// Text that something is called by, without the spaces around it.
+  void name(std::string& out) const;
   void path(std::filesystem::path& out) const;
   /// `names` are in the order of the values of `out`, counted from 0.
   template <class T>

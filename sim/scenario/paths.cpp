@@ -37,7 +37,7 @@ Pointer set_in_every_item(Json& list, const Pointer& where, std::string_view pat
   std::vector<std::string> known;
   for (std::size_t i = 0; i < list.size(); ++i) {
     if (!list[i].is_object()) continue;
-    const std::string type = lowercase(text_at(list[i], "type"));
+    const std::string type = folded(text_at(list[i], "type"));
     if (of_transports && scenario_schema()["$defs"].contains(type)) {
       for (const auto& option : scenario_schema()["$defs"][type]["properties"].items())
         known.push_back(option.key());
@@ -61,7 +61,7 @@ Pointer set_in_list(Json& list, const Pointer& where, std::string_view path, con
   for (const bool by_name : {true, false}) {
     for (std::size_t i = 0; i < list.size(); ++i) {
       const std::string name = of_transports ? transport_name(list[i]) : text_at(list[i], "name");
-      const std::string step = by_name ? lowercase(name) : std::to_string(i);
+      const std::string step = by_name ? folded(name) : std::to_string(i);
       const bool replaces_item = step.size() == path.size();
       if (step.empty() || !lower.starts_with(step + ".") ||
           (by_name && replaces_item && !value.is_object()))
@@ -101,8 +101,8 @@ bool has_option(const std::string& type, std::string_view path) {
 }
 
 std::string transport_name(const Json& transport) {
-  if (std::string name = text_at(transport, "name"); !name.empty()) return name;
-  return lowercase(text_at(transport, transport.contains("preset") ? "preset" : "type"));
+  if (std::string name(trimmed(text_at(transport, "name"))); !name.empty()) return name;
+  return folded(text_at(transport, transport.contains("preset") ? "preset" : "type"));
 }
 
 Json parse_setting_value(const std::string& text) {
@@ -115,7 +115,7 @@ bool same_value(const Json& a, const Json& b) {
   const auto plain = [](const Json& value) -> Json {
     if (!value.is_string()) return value;
     const auto quantity = parse_quantity(value.get_ref<const std::string&>());
-    return quantity ? Json(quantity->value) : Json(lowercase(value.get_ref<const std::string&>()));
+    return quantity ? Json(quantity->value) : Json(folded(value.get_ref<const std::string&>()));
   };
   if (!a.is_structured() || a.type() != b.type()) return plain(a) == plain(b);
   if (a.is_array())

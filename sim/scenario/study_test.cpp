@@ -1,5 +1,8 @@
+#include <regex>
+
 #include "squall/sim/play_test.hpp"
 #include "squall/sim/scenario/link_keys.hpp"
+#include "squall/sim/scenario/reference.hpp"
 
 namespace squall::sim {
 namespace {
@@ -22,6 +25,25 @@ TEST(Scenario, AFileAsPeopleTypeItGivesTheCleanFilesResult) {
       "*/\r\n"
       R"("traffic": [{"size": 9.0, "rate": 5.0}], "link": {"delay": " 20 MS", "rate": "2 mbit/s"}, "sweep": {"Link.Loss": ["5 %"]}})";
   EXPECT_EQ(to_json(run_study(read_study_text(typed))), to_json(run_study(read_study_text(clean))));
+}
+
+TEST(Scenario, SpacesAroundAChoiceOrATransportsNameMakeNoDifference) {
+  const auto result = [](const std::string& space) {
+    std::string keys =
+        R"("transports": [{"type": "_kcp_", "preset": "_turbo_", "checksum": "_crc32c_"}, {"type": "_tcp_"},
+                                         {"type": "_mercury_", "preset": "_internal_", "name": "_mine_"}],
+        "traffic": [{"rate": 5, "size": 9, "from": "_server_"}], "sweep": {"link.profile": ["_4g_", "lan"]},
+        "expect": [{"where": {"transport": "_mine_", "link.profile": "_4g_"}, "metric": "runs", "min": 2}])";
+    keys = std::regex_replace(keys, std::regex("_"), space);
+    return Json::parse(to_json(run_study(
+        study_with(keys, {"transports.nagle=true", "transports.mine.mtu=900"}))))["cells"];
+  };
+  EXPECT_EQ(result(" "), result(""));
+}
+
+TEST(Scenario, TheReferenceGivesTheLimitsOfDurationsAndRates) {
+  EXPECT_THAT(key_reference(), HasSubstr("| `drain` | duration of 0ms to 24h |"));
+  EXPECT_THAT(key_reference(), HasSubstr("| `rate` | bit rate of 1kbit/s to 1000Gbit/s |"));
 }
 
 TEST(Scenario, EachMistakeNamesItsKeyAndCause) {
@@ -62,7 +84,10 @@ TEST(Scenario, EachMistakeNamesItsKeyAndCause) {
       {R"("expect": [{"where": {"transport": "nope"}, "metric": "runs", "min": 0}])",
        "expect.0.where.transport: \"nope\" is not among"},
       {"\"name\": " + std::string(40, '['), "nested deeper"},
-      {"\n\"name\": 1,", "line 2, column 11: not valid JSON"}};
+      {"\n\"name\": 1,", "line 2, column 10: not valid JSON in UTF-8: a trailing comma"},
+      {"\n\"deadlines\": [\"1s\", // or, say, 2s,\n /* , */ ]",
+       "line 2, column 19: not valid JSON in UTF-8: a trailing comma"},
+      {R"("name": ])", "column 10: not valid JSON in UTF-8: unexpected ']'"}};
   for (const auto& [keys, message] : mistakes)
     EXPECT_THAT(refusal([&keys = keys] { study_with(keys); }), HasSubstr(message));
 }

@@ -31,18 +31,6 @@ constexpr std::array<Unit, 12> units{{{"ns", Dimension::duration, 0},
                                       {"Mbit/s", Dimension::bit_rate, 6},
                                       {"Gbit/s", Dimension::bit_rate, 9}}};
 
-std::string_view trimmed(std::string_view text) {
-  // Pasted text often has a no-break space, wide or narrow, before its unit.
-  constexpr std::array<std::string_view, 4> spaces{" ", "\t", "\u00A0", "\u202F"};
-  for (std::size_t before = 0; std::exchange(before, text.size()) != text.size();) {
-    for (const std::string_view space : spaces) {
-      if (text.starts_with(space)) text.remove_prefix(space.size());
-      if (text.ends_with(space)) text.remove_suffix(space.size());
-    }
-  }
-  return text;
-}
-
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -67,7 +55,7 @@ std::optional<Quantity> parse_quantity(std::string_view text) {
   if (number.find_first_of("0123456789") == std::string_view::npos ||
       std::ranges::count(number, '.') > 1)
     return std::nullopt;
-  const std::string name = lowercase(trimmed(text.substr(number.size())));
+  const std::string name = folded(text.substr(number.size()));
   for (const Unit& unit : units) {
     if (lowercase(unit.name) != name) continue;
     // Shifting the exponent in the text makes "5%" the very double that 0.05 is.
@@ -91,12 +79,26 @@ std::string in_milliseconds(Time time) {
   return fmt::format("{:.3f} ms", static_cast<double>(time.count()) / 1e6);
 }
 
+std::string_view trimmed(std::string_view text) {
+  // Pasted text often has a no-break space, wide or narrow, before its unit.
+  constexpr std::array<std::string_view, 4> spaces{" ", "\t", "\u00A0", "\u202F"};
+  for (std::size_t before = 0; std::exchange(before, text.size()) != text.size();) {
+    for (const std::string_view space : spaces) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return text;
+}
+
 std::string lowercase(std::string_view text) {
   std::string lower(text);
   for (char& letter : lower)
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return lower;
 }
+
+std::string folded(std::string_view text) { return lowercase(trimmed(text)); }
 
 std::string suggest(std::string_view word, const std::vector<std::string>& candidates) {
   constexpr std::size_t few = 8;

@@ -23,7 +23,10 @@ std::string spell(Duration duration);
 /// Such as "1.250 ms".
 std::string in_milliseconds(Time time);
 
+std::string_view trimmed(std::string_view text);
 std::string lowercase(std::string_view text);
+/// A word as it is compared: in lower case, with no spaces around it.
+std::string folded(std::string_view text);
 /// The candidate that is fewest edits away, as `; did you mean "x"?`, and the others if they are
 /// few.
 std::string suggest(std::string_view word, const std::vector<std::string>& candidates);

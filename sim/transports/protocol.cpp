@@ -57,10 +57,10 @@ void declare_transport(const Value& value, Duration tick, Protocol& protocol) {
           protocol.name = protocol.type = type.name;
           std::size_t only = 0;
           keys.required("type", type.summary).choice(only, {type.name});
-          const Value name = keys.optional(
+          const Value own_name = keys.optional(
               "name", "Names it in results. By default its preset, or else its type.");
           type.declare(keys, tick, protocol);
-          name.text(protocol.name);
+          own_name.name(protocol.name);
         },
         type.name);
   }
