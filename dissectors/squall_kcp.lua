@@ -28,7 +28,10 @@ local version = ProtoField.uint8("squall_session.version", "Version")
 local conv = ProtoField.uint32("squall_session.conv", "Conversation")
 local length = ProtoField.uint16("squall_session.len", "Length")
 local message_type = ProtoField.uint16("squall_session.type", "Message type", base.HEX, types)
-session.fields = {version, conv, length, message_type}
+local path_kinds = {[1] = "path challenge", [2] = "path answer"}
+local path_kind = ProtoField.uint8("squall_session.path", "Path frame", base.DEC, path_kinds)
+local token = ProtoField.uint64("squall_session.token", "Token", base.HEX)
+session.fields = {version, conv, length, message_type, path_kind, token}
 
 local malformed = ProtoExpert.new("squall_kcp.malformed", "Malformed", expert.group.MALFORMED, expert.severity.ERROR)
 kcp.experts = {malformed}
@@ -82,7 +85,14 @@ function session.dissector(tvb, pinfo, tree)
     frame:add(version, tvb(at, 1))
     frame:add(conv, tvb(at + 1, 4))
     frame:add(length, tvb(at + 5, 2))
-    if add_segments(tvb, at + 7, stop, frame, info, true) < stop then frame:add_proto_expert_info(malformed) end
+    local path = stop == at + 16 and path_kinds[tvb(at + 7, 1):uint()]
+    if path then
+      frame:add(path_kind, tvb(at + 7, 1))
+      frame:add(token, tvb(at + 8, 8))
+      table.insert(info, path)
+    elseif add_segments(tvb, at + 7, stop, frame, info, true) < stop then
+      frame:add_proto_expert_info(malformed)
+    end
     at = stop
   end
   finish(tvb, at, pinfo, tree, "KCP session", info)

@@ -44,8 +44,12 @@ TEST(HostileInput, GarbageStrangersAndReplaysLeaveASessionAlone) {
       if (kind == 0) hostile = *some_bytes(60);
       if (kind == 1) hostile = stranger(100 + static_cast<std::uint32_t>(round));
       game.take({{from_attacker, hostile, Resend::no}});
-      const auto answers = game.tick();
-      for (const Party::Sent& answer : answers) RC_ASSERT(answer.route.to == route.from);
+      auto answers = game.tick();
+      for (const Party::Sent& answer : answers) {
+        const bool is_challenge = answer.bytes.size() == session::PathFrame().encode().size();
+        RC_ASSERT(answer.route.to == (is_challenge ? from_attacker.from : route.from));
+      }
+      std::erase_if(answers, [&](const Party::Sent& each) { return each.route.to != route.from; });
       player.take(answers);
       RC_ASSERT(game.heard == said);
       RC_ASSERT(service.pending_count() <= options.max_pending);

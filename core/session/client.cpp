@@ -10,13 +10,15 @@ SendResult Client::send(Time now, const Message& message, Outbox& out) {
 }
 
 void Client::receive(Time now, const Route& route, Bytes datagram, Outbox& out) {
-  statistics_.bad_frames += for_each_frame(datagram, [&](std::uint32_t conv, Bytes kcp_bytes) {
+  const auto take = [&](std::uint32_t conv, const auto& content) {
     if (session_ && conv == session_->conv() && session_->state() != Session::State::over) {
-      session_->input(context(now, out), route.from, kcp_bytes);
+      session_->input(context(now, out), route.from, content);
     } else {
       ++statistics_.late_frames;
     }
-  });
+  };
+  statistics_.bad_frames +=
+      for_each_frame(datagram, take, [&](const PathFrame& frame) { take(frame.conv, frame); });
 }
 
 void Client::tick(Time now, Outbox& out) {

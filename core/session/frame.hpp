@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <optional>
+
 #include "squall/core/kcp/segment.hpp"
 
 namespace squall::session {
@@ -14,9 +17,35 @@ inline void write_frame_header(MutableBytes frame, std::uint32_t conv) {
   store_be(&frame[5], static_cast<std::uint16_t>(frame.size() - frame_header_size));
 }
 
-/// Calls `visit(conv, kcp_bytes)` for each sound frame, and returns how many were dropped.
-template <class Visit>
-std::size_t for_each_frame(Bytes datagram, Visit visit) {
+/// A frame that tests whether the peer is really at a new address. It is shorter than any KCP
+/// segment, so a peer that does not know it drops it and reads on.
+struct PathFrame {
+  enum class Kind : std::uint8_t { challenge = 1, answer = 2 };
+  static constexpr std::size_t body_size = 9;
+
+  static std::optional<PathFrame> read(std::uint32_t conv, Bytes body) {
+    if (body.size() != body_size) return std::nullopt;
+    const Kind kind{body[0]};
+    if (kind != Kind::challenge && kind != Kind::answer) return std::nullopt;
+    return PathFrame{conv, kind, load_be<std::uint64_t>(&body[1])};
+  }
+  [[nodiscard]] auto encode() const {
+    std::array<std::uint8_t, frame_header_size + body_size> frame{};
+    write_frame_header(frame, conv);
+    frame[frame_header_size] = static_cast<std::uint8_t>(kind);
+    store_be(&frame[frame_header_size + 1], token);
+    return frame;
+  }
+
+  std::uint32_t conv = 0;
+  Kind kind = Kind::challenge;
+  std::uint64_t token = 0;
+};
+
+/// Calls `visit(conv, kcp_bytes)` or `visit_path(path_frame)` for each sound frame, and returns how
+/// many were dropped.
+template <class Visit, class VisitPath>
+std::size_t for_each_frame(Bytes datagram, Visit visit, VisitPath visit_path) {
   std::size_t dropped = 0;
   ByteReader reader(datagram);
   do {
@@ -28,11 +57,19 @@ std::size_t for_each_frame(Bytes datagram, Visit visit) {
     if (!reader.ok()) return dropped + 1;
     if (inner.size() >= kcp::header_size && kcp::conv_of(inner) == conv) {
       visit(conv, inner);
+    } else if (const auto path = PathFrame::read(conv, inner)) {
+      visit_path(*path);
     } else {
       ++dropped;
     }
   } while (!reader.rest().empty());
   return dropped;
+}
+
+/// The same, for the frames of KCP alone.
+template <class Visit>
+std::size_t for_each_frame(Bytes datagram, Visit visit) {
+  return for_each_frame(datagram, visit, [](const PathFrame& /*frame*/) {});
 }
 
 }  // namespace squall::session

@@ -59,9 +59,22 @@ void Service::command(Time now, const Command& command, Outbox& /*out*/) {
 }
 
 void Service::receive(Time now, const Route& route, Bytes datagram, Outbox& out) {
-  statistics_.bad_frames += for_each_frame(datagram, [&](std::uint32_t conv, Bytes kcp_bytes) {
-    take_frame(context(now, out), route.from, conv, kcp_bytes);
-  });
+  statistics_.bad_frames += for_each_frame(
+      datagram,
+      [&](std::uint32_t conv, Bytes kcp_bytes) {
+        take_frame(context(now, out), route.from, conv, kcp_bytes);
+      },
+      [&](const PathFrame& frame) { take_path_frame(context(now, out), route.from, frame); });
+}
+
+void Service::take_path_frame(const Context& context, Address from, const PathFrame& frame) {
+  const auto found = slot_of_conv_.find(frame.conv);
+  if (found == slot_of_conv_.end() || slots_[found->second]->pending_order != 0) {
+    ++statistics_.late_frames;
+    return;
+  }
+  slots_[found->second]->session.input(context, from, frame);
+  review(found->second);
 }
 
 void Service::take_frame(const Context& context, Address from, std::uint32_t conv,

@@ -53,6 +53,7 @@ class Service final : public Transport {
   Context context(Time now, Outbox& out) { return {now, out, options_, statistics_}; }
   std::uint32_t add(Time now, std::uint32_t conv, Address peer);
   void take_frame(const Context& context, Address from, std::uint32_t conv, Bytes kcp_bytes);
+  void take_path_frame(const Context& context, Address from, const PathFrame& frame);
   void take_pending(const Context& context, Address from, std::uint32_t conv, Bytes kcp_bytes);
   [[nodiscard]] bool is_outdated(Time now, Hello hello) const;
   void judge(const Context& context, std::uint32_t slot, Hello hello);

@@ -96,7 +96,7 @@ TEST_F(Sessions, UnackedLivenessKicksAfterThreeSeconds) {
   EXPECT_EQ(strict.service.statistics().unacked_kicks, 1);
 }
 
-TEST_F(Sessions, OnlyNewDataMovesASessionToANewAddress) {
+TEST_F(Sessions, NewDataMovesASessionToANewAddressAndAReplayDoesNot) {
   pass(100ms);
   player.say("a");
   auto sent = player.tick();
@@ -106,6 +106,77 @@ TEST_F(Sessions, OnlyNewDataMovesASessionToANewAddress) {
   game.take(sent);
   EXPECT_EQ(service.find(player_id)->peer_address(), (Address{7, 7}));
   EXPECT_EQ(service.statistics().replayed_frames, 1);
+}
+
+/// A player whose message has arrived, and whose address changed before the ACK came.
+struct Moved : Sessions {
+  static constexpr Address new_address{7, 7};
+
+  Moved() {
+    pass(100ms);
+    player.say("a");
+    resend = player.tick();
+    game.take(resend);
+    game.tick();
+  }
+  /// What the game sends for datagrams from that address.
+  std::vector<Party::Sent> from(Address address, std::vector<Party::Sent> datagrams) {
+    for (Party::Sent& each : datagrams) each.route.from = address;
+    game.take(datagrams);
+    return game.output();
+  }
+  std::vector<Party::Sent> answer(const std::vector<Party::Sent>& challenge) {
+    player.take(challenge);
+    return player.output();
+  }
+  [[nodiscard]] Address followed() const { return service.find(player_id)->peer_address(); }
+
+  std::vector<Party::Sent> resend;
+};
+
+TEST_F(Moved, AResendEarnsAChallengeWhoseAnswerMovesTheSession) {
+  const auto challenge = from(new_address, resend);
+  ASSERT_EQ(challenge.size(), 1);
+  EXPECT_EQ(challenge[0].route.to, new_address);
+  EXPECT_LT(challenge[0].bytes.size(), frame_header_size + kcp::header_size);
+  EXPECT_EQ(followed(), to_service.from);
+  from(new_address, answer(challenge));
+  EXPECT_EQ(followed(), new_address);
+}
+
+TEST_F(Moved, OnlyTheRightAnswerFromTheRightAddressCountsAndOnlyOnce) {
+  const auto right = answer(from(new_address, resend));
+  auto wrong = right;
+  wrong.at(0).bytes.back() ^= 1U;
+  from(new_address, wrong);
+  from({6, 6}, resend);
+  from({6, 6}, right);
+  EXPECT_EQ(followed(), to_service.from);
+
+  from(new_address, right);
+  from({8, 8}, answer(from({8, 8}, resend)));
+  now += 1ms;
+  from(new_address, resend);
+  from(new_address, right);
+  EXPECT_EQ(followed(), (Address{8, 8}));
+}
+
+TEST_F(Moved, ChallengesAreLimitedAndASlowAnswerStillCounts) {
+  const auto slow = answer(from(new_address, resend));
+  EXPECT_THAT(from(new_address, resend), IsEmpty());
+  for (std::uint16_t port = 0; port < 100; ++port) from({6, port}, resend);
+  EXPECT_EQ(service.statistics().path_challenges, PathChallenges::max_addresses);
+  now += PathChallenges::spacing;
+  EXPECT_EQ(from(new_address, resend).size(), 1);
+  from(new_address, slow);
+  EXPECT_EQ(followed(), new_address);
+}
+
+TEST_F(Sessions, APathFrameOpensNoSession) {
+  const auto frame = PathFrame{5, PathFrame::Kind::challenge, 1}.encode();
+  game.take({{to_service, {frame.begin(), frame.end()}, Resend::no}});
+  EXPECT_THAT(game.output(), IsEmpty());
+  EXPECT_EQ(service.pending_count(), 0);
 }
 
 TEST_F(Sessions, ALateDatagramDoesNotReviveAClosedSession) {

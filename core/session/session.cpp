@@ -42,7 +42,8 @@ Counters Statistics::counters() const {
           {"late_frames", late_frames},
           {"replayed_frames", replayed_frames},
           {"pending_dropped", pending_dropped},
-          {"rejected_hellos", rejected_hellos}};
+          {"rejected_hellos", rejected_hellos},
+          {"path_challenges", path_challenges}};
 }
 
 Session::Session(std::uint32_t conv, Route route, const Options& options, Duration tick, Time now)
@@ -144,10 +145,10 @@ void Session::input(const Context& context, Address from, Bytes kcp_bytes) {
   if (from != route_.to) {
     if (!kcp().has_news(kcp_bytes)) {
       ++context.statistics.replayed_frames;
+      challenge(context, from);
       return;
     }
-    route_.to = from;
-    ++context.statistics.address_changes;
+    move_to(context, from);
   }
   if (driver_.input(context.now, kcp_bytes) != kcp::InputResult::ok) {
     ++context.statistics.bad_frames;
@@ -155,6 +156,35 @@ void Session::input(const Context& context, Address from, Bytes kcp_bytes) {
     last_heard_ = context.now;
   }
   if (state_ != State::pending) take_messages(context);
+}
+
+/// A peer whose ACKs went to a dead address can only resend, which looks just like a replay.
+void Session::challenge(const Context& context, Address address) {
+  if (state_ == State::pending) return;
+  const auto token = challenges_.issue(context.now, conv_, address);
+  if (!token) return;
+  ++context.statistics.path_challenges;
+  context.out.write(PathFrame{conv_, PathFrame::Kind::challenge, *token}.encode());
+  context.out.post({route_.from, address});
+}
+
+void Session::input(const Context& context, Address from, const PathFrame& frame) {
+  if (frame.kind == PathFrame::Kind::challenge && from == route_.to) {
+    context.out.write(PathFrame{conv_, PathFrame::Kind::answer, frame.token}.encode());
+    context.out.post(route_);
+  } else if (frame.kind == PathFrame::Kind::answer && challenges_.is_answer(from, frame.token)) {
+    move_to(context, from);
+  } else {
+    ++context.statistics.late_frames;
+    return;
+  }
+  last_heard_ = context.now;
+}
+
+void Session::move_to(const Context& context, Address address) {
+  route_.to = address;
+  challenges_.clear();
+  ++context.statistics.address_changes;
 }
 
 void Session::take_messages(const Context& context) {

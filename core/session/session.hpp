@@ -2,6 +2,7 @@
 
 #include "squall/core/kcp/driver.hpp"
 #include "squall/core/session/frame.hpp"
+#include "squall/core/session/path_challenges.hpp"
 
 namespace squall::session {
 
@@ -58,6 +59,7 @@ struct Statistics {
   std::uint64_t replayed_frames = 0;
   std::uint64_t pending_dropped = 0;
   std::uint64_t rejected_hellos = 0;
+  std::uint64_t path_challenges = 0;
 
   [[nodiscard]] Counters counters() const;
 };
@@ -94,6 +96,7 @@ class Session {
 
   bool send(const Context& context, MessageType type, Bytes body, Buffer& scratch);
   void input(const Context& context, Address from, Bytes kcp_bytes);
+  void input(const Context& context, Address from, const PathFrame& frame);
   void tick(const Context& context);
   void retune(Time now, const Retuning& retuning) { driver_.retune(now, retuning); }
   [[nodiscard]] Time next_wake(const Options& options) const;
@@ -110,6 +113,8 @@ class Session {
   template <class Act>
   void framed(const Context& context, Act act);
   void send_control(const Context& context, MessageType type, Bytes body = {});
+  void challenge(const Context& context, Address address);
+  void move_to(const Context& context, Address address);
   void take_messages(const Context& context);
   void notify(const Context& context, Notice::Kind kind) const;
   [[nodiscard]] Time expiry(const Options& options) const;
@@ -121,6 +126,7 @@ class Session {
   Time last_heard_;
   Time next_ping_ = never;
   kcp::Driver driver_;
+  PathChallenges challenges_;
 };
 
 }  // namespace squall::session

@@ -41,6 +41,13 @@ void feed_service(Bytes input) {
       case 3:
         service.receive(now, route, bytes, out);
         break;
+      case 7: {
+        Buffer frame(session::frame_header_size);
+        append(frame, bytes);
+        session::write_frame_header(frame, conv);
+        service.receive(now, route, frame, out);
+        break;
+      }
       default:
         service.receive(now, route, framed(bytes, conv, (choices & 7U) != 4, detail), out);
     }

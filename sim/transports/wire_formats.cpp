@@ -92,7 +92,12 @@ std::string describe_kcp(Bytes datagram) {
 std::string describe_session(Bytes datagram) {
   std::vector<std::string> items;
   session::for_each_frame(
-      datagram, [&](std::uint32_t, Bytes kcp_bytes) { describe_segments(kcp_bytes, items); });
+      datagram, [&](std::uint32_t, Bytes kcp_bytes) { describe_segments(kcp_bytes, items); },
+      [&](const session::PathFrame& frame) {
+        const bool asks = frame.kind == session::PathFrame::Kind::challenge;
+        items.push_back(fmt::format(R"({{"kind":"{}","conv":{}}})",
+                                    asks ? "path_challenge" : "path_answer", frame.conv));
+      });
   return as_list(items);
 }
 

@@ -1,0 +1,41 @@
+#include "squall/core/session/path_challenges.hpp"
+
+#include <isa-l/crc64.h>
+
+#include <algorithm>
+#include <array>
+
+#include "squall/core/endian.hpp"
+
+namespace squall::session {
+namespace {
+
+/// Differs for each challenge, so that an old answer answers nothing. It is no secret.
+std::uint64_t token_for(Time now, std::uint32_t conv, Address address) {
+  std::array<std::uint8_t, 18> occasion{};
+  store_le(occasion.data(), static_cast<std::uint64_t>(now.count()));
+  store_le(&occasion[8], conv);
+  store_le(&occasion[12], address.host);
+  store_le(&occasion[16], address.port);
+  return crc64_ecma_refl(0, occasion.data(), occasion.size());
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> PathChallenges::issue(Time now, std::uint32_t conv, Address address) {
+  auto slot = std::ranges::find(open_, address, &Challenge::address);
+  if (slot == open_.end() && open_.size() < max_addresses)
+    return open_.emplace_back(Challenge{address, token_for(now, conv, address), now}).token;
+  if (slot == open_.end()) slot = std::ranges::min_element(open_, {}, &Challenge::sent);
+  if (now < slot->sent + spacing) return std::nullopt;
+  // An address keeps its token, since the round trip may be longer than the spacing.
+  *slot = {address, slot->address == address ? slot->token : token_for(now, conv, address), now};
+  return slot->token;
+}
+
+bool PathChallenges::is_answer(Address from, std::uint64_t token) const {
+  const auto slot = std::ranges::find(open_, from, &Challenge::address);
+  return slot != open_.end() && slot->token == token;
+}
+
+}  // namespace squall::session
