@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(squall VERSION 0.1.0 LANGUAGES C CXX
+project(squall VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Deterministic network simulator and reliable-UDP protocol testbed")
 
 option(SQUALL_PROGRAM "Build the simulator; without it, only squall::core" ${PROJECT_IS_TOP_LEVEL})

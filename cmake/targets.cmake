@@ -18,10 +18,12 @@ if(SQUALL_SANITIZE)
 elseif(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   set(SQUALL_COLD_FLAGS -O1)
   # The hot paths are chains of small functions, which GCC's usual limits leave as calls. Its
-  # vectoriser merges loads of fields just stored, which stalls.
+  # vectoriser merges loads of fields just stored, which stalls. Inlining {fmt} so deeply makes it
+  # see an overflow that is not there.
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     set(SQUALL_HOT_FLAGS --param=max-inline-insns-auto=200 --param=max-inline-insns-single=300
-                         --param=inline-unit-growth=200 -fno-tree-slp-vectorize)
+                         --param=inline-unit-growth=200 -fno-tree-slp-vectorize
+                         -Wno-stringop-overflow)
   endif()
 endif()
 if(SQUALL_WERROR)

@@ -3,6 +3,13 @@
 namespace squall::properties {
 namespace {
 
+std::optional<Notice::Kind> ending_of(Defect defect) {
+  if (defect == Defect::closes_unasked) return Notice::Kind::closed;
+  if (defect == Defect::rejects_midway) return Notice::Kind::rejected;
+  if (defect == Defect::times_out_early) return Notice::Kind::timed_out;
+  return std::nullopt;
+}
+
 class BrokenTransport final : public Transport {
  public:
   BrokenTransport(std::unique_ptr<Transport> sound, Defect defect)
@@ -50,7 +57,10 @@ class BrokenTransport final : public Transport {
       out.post(datagram.route, datagram.resend);
     }
     for (const auto& delivery : inner_.deliveries()) deliver(delivery, out);
-    for (const Notice& notice : inner_.notices()) out.notify(notice);
+    for (const Notice& notice : inner_.notices()) {
+      if (notice.kind == Notice::Kind::opened) session_ = notice.session;
+      out.notify(notice);
+    }
     inner_.clear();
   }
 
@@ -60,7 +70,9 @@ class BrokenTransport final : public Transport {
     };
     Buffer bytes(inner_.bytes(delivery).begin(), inner_.bytes(delivery).end());
     const Defect defect = ++messages_ == victim ? defect_ : Defect::none;
-    if (defect == Defect::loses_a_message) return;
+    if (defect == Defect::loses_a_message || (defect_ == Defect::stalls && messages_ >= victim))
+      return;
+    if (const auto ending = ending_of(defect)) out.notify({*ending, delivery.peer, session_});
     if (defect == Defect::swaps_two_messages) {
       kept_ = bytes;
       return;
@@ -78,6 +90,7 @@ class BrokenTransport final : public Transport {
   Buffer kept_;
   Route route_;
   Time next_resend_{};
+  std::uint32_t session_ = 0;
   int datagrams_ = 0;
   int messages_ = 0;
 };

@@ -6,7 +6,7 @@
 
 namespace squall::properties {
 
-/// Each strikes once, at the fifth message or datagram, apart from the last two.
+/// Each strikes once, at the fifth message or datagram, or else from there on.
 enum class Defect : std::uint8_t {
   none,
   loses_a_message,
@@ -17,6 +17,10 @@ enum class Defect : std::uint8_t {
   exceeds_its_mtu,
   understates_its_window,
   resends_for_ever,
+  closes_unasked,
+  rejects_midway,
+  times_out_early,
+  stalls,
 };
 
 /// Wraps a sound protocol's ends so that they have the defect.

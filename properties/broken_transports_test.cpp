@@ -39,6 +39,7 @@ void expect_first(Defect defect, const std::string& property, const std::string&
           std::ranges::find(tally.violations, property, &reports::Violation::property);
       EXPECT_THAT(violation->detail, HasSubstr(detail));
       EXPECT_EQ(violation->seed, 7);
+      EXPECT_TRUE(tally.all.balances());
     }
   }
 }
@@ -70,7 +71,25 @@ TEST(Monitors, WindowFiresAtOneTooMany) {
   expect_first(Defect::understates_its_window, "window", "puts 4 numbers");
 }
 TEST(Monitors, QuiescenceFires) {
-  expect_first(Defect::resends_for_ever, "quiescence", "every message has arrived");
+  expect_first(Defect::resends_for_ever, "quiescence", "nothing is left to deliver");
+}
+TEST(Monitors, LivenessFiresOnEachEndingThatNobodyAskedFor) {
+  expect_first(Defect::closes_unasked, "liveness", "nobody asked it to close");
+  expect_first(Defect::rejects_midway, "liveness", "had already carried messages");
+  expect_first(Defect::times_out_early, "liveness", "timed out");
+  EXPECT_EQ(run_with(sound_transports[0], Defect::closes_unasked, 100).sessions().survived, 0);
+}
+
+TEST(Monitors, HeartbeatsAreNoExcuseForAStall) {
+  EXPECT_THAT(run_with(sound_transports[1], Defect::stalls, 100).failed_runs,
+              ElementsAre(Key("delivery"), Key("liveness")));
+  const sim::Study study = sim::read_study_text(
+      R"({"duration": "10s", "transports": [{"type": "enet"}], "traffic": [{"rate": 30, "size": 50, "reliability": "unreliable"}]})");
+  sim::Protocol protocol = study.cells[0].protocol();
+  break_protocol(protocol, Defect::stalls);
+  const reports::Tally tally = sim::run_once(study.first(), protocol, 7);
+  ASSERT_THAT(tally.failed_runs, ElementsAre(Key("liveness")));
+  EXPECT_THAT(tally.violations[0].detail, HasSubstr("none of the last 296"));
 }
 
 TEST(Monitors, OneFaultIsCountedOnceUnderOneName) {

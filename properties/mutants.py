@@ -11,7 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PROPERTY_TESTS = "--gtest_filter=Stateful.*:Codecs.*:Scenarios.*:HostileInput.*"
-TRANSPORTS = {"mercury": ["external", "internal"], "kcp": ["kcp"], "tcp": ["tcp"]}
+TRANSPORTS = {"mercury": ["external", "internal"], "kcp": ["kcp"], "session": ["sessions"], "tcp": ["tcp"]}
 
 
 def mutated(source: str, old: str, new: str) -> str:

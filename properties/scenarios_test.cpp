@@ -10,10 +10,10 @@
 namespace squall::properties {
 namespace {
 
-sim::Quarry quarry_of(const char* transport) {
+sim::Quarry quarry_of(const char* transport, bool beyond_promises = false) {
   const sim::Study study = sim::read_study_text(
       fmt::format(R"({{"transports": [{}], "traffic": [{{"rate": 1, "size": 1}}]}})", transport));
-  return {study, study.cells[0], false};
+  return {study, study.cells[0], beyond_promises};
 }
 
 sim::Json any_case(const sim::Quarry& quarry) {
@@ -24,10 +24,13 @@ void check_keeps_promises(int cases, const char* transport) {
   const sim::Quarry quarry = quarry_of(transport);
   check_property(cases, 100, [&] {
     const sim::Json document = any_case(quarry);
-    if (const auto violation = quarry.attempt(document)) {
-      RC_FAIL(fmt::format("{}: {}\nSave this, and give it to squall run:\n{}", violation->property,
-                          violation->detail, reports::pretty(shrink(quarry, document))));
+    const sim::Scenario scenario = quarry.read(document);
+    const reports::Tally tally = run_once(scenario, scenario.protocols[0], scenario.seed);
+    for (const reports::Violation& violation : tally.violations) {
+      RC_FAIL(fmt::format("{}: {}\nSave this, and give it to squall run:\n{}", violation.property,
+                          violation.detail, reports::pretty(shrink(quarry, document))));
     }
+    RC_ASSERT(std::ranges::all_of(tally.flows, &reports::Traffic::balances));
   });
 }
 
@@ -39,6 +42,9 @@ TEST(Scenarios, KcpSessions) {
   check_keeps_promises(
       500, R"({"type": "kcp", "preset": "turbo", "session": true, "checksum": "crc32c"})");
 }
+TEST(Scenarios, KcpSessionsThatCanOnlyResend) {
+  check_keeps_promises(500, R"({"type": "kcp", "preset": "turbo-cc", "session": true})");
+}
 TEST(Scenarios, MercuryExternal) {
   check_keeps_promises(1500, R"({"type": "mercury", "preset": "external"})");
 }
@@ -49,6 +55,25 @@ TEST(Scenarios, MercuryIndexed) {
   check_keeps_promises(1200, R"({"type": "mercury", "channels": 2})");
 }
 TEST(Scenarios, Tcp) { check_keeps_promises(500, R"({"type": "tcp"})"); }
+
+TEST(Scenarios, TheBooksBalanceAndShrinkingKeepsItsPropertyBeyondThePromises) {
+  for (const char* transport :
+       {R"({"type": "kcp", "session": {"timeout": "2s", "heartbeat": "500ms"}})",
+        R"({"type": "enet"})", R"({"type": "mercury", "checksum": "none", "tail_probe": false})"}) {
+    const sim::Quarry quarry = quarry_of(transport, true);
+    int shrunk = 0;
+    check_property(150, 100, [&] {
+      const sim::Json document = any_case(quarry);
+      const sim::Scenario scenario = quarry.read(document);
+      const reports::Tally tally = run_once(scenario, scenario.protocols[0], scenario.seed);
+      RC_ASSERT(std::ranges::all_of(tally.flows, &reports::Traffic::balances));
+      if (tally.violations.empty() || tally.all.messages.sent > 40 || ++shrunk > 4) return;
+      RC_ASSERT(quarry.attempt(shrink(quarry, document)).value_or(reports::Violation()).property ==
+                tally.violations[0].property);
+    });
+    EXPECT_GT(shrunk, 0);
+  }
+}
 
 TEST(Scenarios, ASessionOutlivesAShortOutageAndANewAddress) {
   check_property(50, 100, [] {

@@ -1,4 +1,6 @@
-squall_folder(reports HOT "histogram|statistics|tally" COLD .)
+squall_folder(reports HOT "histogram|tally" COLD .)
+find_path(BOOST_INCLUDE boost/math/distributions/students_t.hpp REQUIRED)
+target_include_directories(squall_reports SYSTEM PRIVATE ${BOOST_INCLUDE})
 target_link_libraries(squall_reports PUBLIC nlohmann_json::nlohmann_json ${SQUALL_FMT})
 
 # Embeds a file as the string squall::reports::NAME.

@@ -2,126 +2,103 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
-#include "squall/reports/tables.hpp"
+#include "squall/reports/cell_changes.hpp"
+#include "squall/reports/flaws.hpp"
 
 namespace squall::reports {
 namespace {
 
-/// A report makes dozens of comparisons, of which a 95% test would fail one in twenty by chance.
-constexpr double noise_factor = 2;
-constexpr double least_share_millionths = 1000;
-constexpr double least_bandwidth_share = 0.01;
-
-bool differs(const Spread& now, const Spread& before, double least) {
-  return std::abs(now.mean() - before.mean()) >
-         std::max(least, noise_factor * margin_between(now, before).value_or(0));
-}
-
-/// A two-proportion z-test, as strict as the others.
-bool differs(const Sessions& now, const Sessions& before) {
-  if (now.opened == 0 || before.opened == 0) return false;
-  const double pooled = ratio(now.survived + before.survived, now.opened + before.opened);
-  const double error =
-      std::sqrt(pooled * (1 - pooled) * (ratio(1, now.opened) + ratio(1, before.opened)));
-  return std::abs(ratio(now.survived, now.opened) - ratio(before.survived, before.opened)) >
-         noise_factor * 1.96 * error;
-}
-
-class Comparison {
+/// Turns changes into a table's rows and a check for each owner.
+class Gate {
  public:
-  Comparison(const Result& result, const Result& baseline) : result_(result), baseline_(baseline) {}
-
-  void note(const Cell& cell, const std::string& what, const std::string& before,
-            const std::string& now, bool worse) {
-    changes.table.rows.push_back({cell.label(), what, before, now, worse ? "WORSE" : "better"});
-    changes.regressions += worse ? 1 : 0;
-  }
-
-  void compare(const Cell& now, const Cell& before) {
-    compare_shares(now, "", now.tally.all, before.tally.all);
-    for (std::size_t i = 0; now.flow_names.size() > 1 && i < now.flow_names.size(); ++i) {
-      const auto old = static_cast<std::size_t>(
-          std::ranges::find(before.flow_names, now.flow_names[i]) - before.flow_names.begin());
-      if (old < before.flow_names.size())
-        compare_shares(now, now.flow_names[i] + " ", now.tally.flows[i], before.tally.flows[old]);
-    }
-    const Spread& old_bandwidth = before.tally.bits_per_second;
-    if (differs(now.tally.bits_per_second, old_bandwidth,
-                least_bandwidth_share * old_bandwidth.mean())) {
-      note(now, "kbit/s", fmt::format("{:.1f}", before.kbit_per_second()),
-           fmt::format("{:.1f}", now.kbit_per_second()),
-           now.kbit_per_second() > before.kbit_per_second());
-    }
-    if (const Sessions is = now.tally.sessions(), was = before.tally.sessions(); differs(is, was)) {
-      const double survival = ratio(is.survived, is.opened);
-      const double old_survival = ratio(was.survived, was.opened);
-      note(now, "survival", percent(old_survival), percent(survival), survival < old_survival);
-    }
-    for (const auto& [property, runs] : now.tally.failed_runs) {
-      if (!before.tally.failed_runs.contains(property)) note(now, property, "held", "broken", true);
-    }
-    for (const auto& [property, runs] : before.tally.failed_runs) {
-      if (!now.tally.failed_runs.contains(property)) note(now, property, "broken", "held", false);
+  void add(const std::string& owner, const std::vector<Change>& list) {
+    constexpr std::array words{
+        "WORSE",        "better", "no gain while disqualified", "the price of the fix",
+        "NOT COMPARED", "added"};
+    Check& check = changes_.checks.emplace_back(Check{owner, "baseline"});
+    for (const auto& [figure, before, now, kind] : list) {
+      const char* word = words.at(static_cast<std::size_t>(kind));
+      changes_.table.rows.push_back({owner, figure, before, now, word});
+      changes_.regressions += kind == Change::Kind::worse ? 1 : 0;
+      missing_ += kind == Change::Kind::missing ? 1 : 0;
+      if (kind == Change::Kind::worse || kind == Change::Kind::missing)
+        check.problems.push_back(
+            fmt::format("{}: {} was {}, and is {}", word, figure, before, now));
     }
   }
 
-  Changes changes{{"Changes from the baseline",
-                   {{"cell"}, {"figure"}, {"baseline", true}, {"now", true}, {"change"}}}};
+  void add_cell(const Cell& cell, const CellChanges& found) {
+    add(cell.label(), found.changes);
+    ++compared_;
+    disqualified_ += flaws_of(cell).empty() ? 0 : 1;
+    noise_is_known_ = noise_is_known_ && found.noise_is_known;
+  }
+
+  Changes finish() {
+    if (compared_ == 0)
+      throw BadInput("has no transport and sweep point in common with the result");
+    const std::string cells = fmt::format("{} {}", compared_, compared_ == 1 ? "cell" : "cells");
+    std::string& summary = changes_.summary;
+    summary = changes_.table.rows.empty()
+                  ? fmt::format("Nothing changed beyond noise in {}.", cells)
+                  : fmt::format("Regressions: {}, in {} compared.", changes_.regressions, cells);
+    if (missing_ > 0)
+      summary += fmt::format(
+          " Not compared: {}, which fails too; make the baseline again from this scenario.",
+          missing_);
+    if (disqualified_ > 0) summary += fmt::format(" Disqualified now: {} of them.", disqualified_);
+    if (!noise_is_known_)
+      summary +=
+          " For some figures noise cannot be told from change: that takes two runs or more, and a "
+          "result from Squall 0.2 on.";
+    return std::move(changes_);
+  }
 
  private:
-  void compare_shares(const Cell& cell, const std::string& prefix, const Traffic& now,
-                      const Traffic& before) {
-    for (std::size_t i = 0; i < now.within.size(); ++i) {
-      const Deadline& deadline = result_.deadlines[i];
-      const auto old = static_cast<std::size_t>(
-          std::ranges::find(baseline_.deadlines, deadline.ns, &Deadline::ns) -
-          baseline_.deadlines.begin());
-      if (old == before.within.size() ||
-          !differs(now.within[i].millionths, before.within[old].millionths, least_share_millionths))
-        continue;
-      const double share = share_within(now, i).share;
-      const double old_share = share_within(before, old).share;
-      note(cell, prefix + "within " + deadline.label, percent(old_share), percent(share),
-           share < old_share);
-    }
-  }
-
-  const Result& result_;
-  const Result& baseline_;
+  Changes changes_{{{"Changes from the baseline",
+                     {{"cell"}, {"figure"}, {"baseline", true}, {"now", true}, {"change"}}}}};
+  std::size_t compared_ = 0;
+  std::size_t missing_ = 0;
+  std::size_t disqualified_ = 0;
+  bool noise_is_known_ = true;
 };
+
+std::vector<Change> changes_in_all_cells(const Result& result, const Result& baseline) {
+  std::vector<Change> changes;
+  const auto lacks = [](const Result& other, const Deadline& deadline) {
+    return std::ranges::count(other.deadlines, deadline.ns, &Deadline::ns) == 0;
+  };
+  for (const Deadline& deadline : baseline.deadlines) {
+    if (lacks(result, deadline))
+      changes.push_back({"deadline " + deadline.label, "present", "absent", Change::Kind::missing});
+  }
+  for (const Deadline& deadline : result.deadlines) {
+    if (lacks(baseline, deadline))
+      changes.push_back({"deadline " + deadline.label, "absent", "present", Change::Kind::added});
+  }
+  if (baseline.partial) changes.push_back({"run", "interrupted", "-", Change::Kind::missing});
+  return changes;
+}
 
 }  // namespace
 
 Changes compare_with_baseline(const Result& result, const Result& baseline) {
   std::map<std::string, const Cell*> unmatched;
   for (const Cell& cell : baseline.cells) unmatched[cell.label()] = &cell;
-  Comparison comparison(result, baseline);
-  auto& rows = comparison.changes.table.rows;
-  std::size_t matched = 0;
-  bool lacks_spread = false;
+  Gate gate;
+  if (const auto changes = changes_in_all_cells(result, baseline); !changes.empty())
+    gate.add("every cell", changes);
   for (const Cell& cell : result.cells) {
-    const auto before = unmatched.extract(cell.label());
-    if (!before) {
-      rows.push_back({cell.label(), "", "absent", "present", "added"});
-      continue;
+    if (const auto before = unmatched.extract(cell.label())) {
+      gate.add_cell(cell,
+                    compare_cells(cell, result.deadlines, *before.mapped(), baseline.deadlines));
+    } else {
+      gate.add(cell.label(), {{"cell", "absent", "present", Change::Kind::added}});
     }
-    ++matched;
-    lacks_spread = lacks_spread || std::min(cell.tally.runs, before.mapped()->tally.runs) < 2;
-    comparison.compare(cell, *before.mapped());
   }
-  if (matched == 0) throw BadInput("has no transport and sweep point in common with the result");
   for (const auto& [label, cell] : unmatched)
-    rows.push_back({label, "", "present", "absent", "removed"});
-
-  Changes changes = std::move(comparison.changes);
-  changes.summary =
-      changes.table.rows.empty()
-          ? fmt::format("Nothing changed beyond noise in {} cells.", matched)
-          : fmt::format("Regressions: {}, in {} cells compared.", changes.regressions, matched);
-  if (lacks_spread) changes.summary += " With one run, noise cannot be told from change.";
-  return changes;
+    gate.add(label, {{"cell", "present", "absent", Change::Kind::missing}});
+  return gate.finish();
 }
 
 }  // namespace squall::reports

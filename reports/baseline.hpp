@@ -1,15 +1,13 @@
 #pragma once
 
 #include "squall/reports/result.hpp"
-#include "squall/reports/table.hpp"
 
 namespace squall::reports {
 
-/// What changed beyond noise between two results.
-struct Changes {
-  Table table;
+/// What changed beyond noise between two results. It has failed if anything is worse, or if the
+/// baseline has something that the result cannot be held to.
+struct Changes : Ruling {
   std::size_t regressions = 0;
-  std::string summary{};
 };
 
 /// Cells are matched by transport and sweep point. Throws `BadInput` if none match.

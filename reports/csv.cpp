@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "squall/reports/flaws.hpp"
 #include "squall/reports/json.hpp"
 #include "squall/reports/render.hpp"
 
@@ -31,9 +32,15 @@ void flatten(const std::string& path, const Json& value, Json& row) {
 }
 
 Json row_of(const Cell& cell, const Result& result) {
-  const Json figures = describe(cell, result.deadlines);
+  Json figures = describe(cell, result.deadlines);
   Json row{{"transport", cell.transport}};
   row.update(figures["sweep"]);
+  // Scripts may go by position, so newer columns come last.
+  Json newer = Json::object();
+  for (const char* key : {"lost", "late"}) {
+    newer[std::string("messages.") + key] = figures["messages"][key];
+    figures["messages"].erase(key);
+  }
   for (const char* key : {"runs", "within", "latency_ms", "messages", "wire", "sessions", "egress"})
     flatten(key, figures[key], row);
   std::string broken;
@@ -45,6 +52,8 @@ Json row_of(const Cell& cell, const Result& result) {
   row["broken_properties"] = broken;
   row["failed_expectations"] = std::ranges::count(cell.expectations, false, &Expectation::passed);
   row["findings"] = findings;
+  row.update(newer);
+  row["disqualified"] = tell_flaws(flaws_of(cell));
   return row;
 }
 

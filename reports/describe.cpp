@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "squall/reports/flaws.hpp"
 #include "squall/reports/json_members.hpp"
 
 namespace squall::reports {
@@ -9,6 +10,10 @@ namespace {
 
 Json rounded(std::optional<double> value) {
   return value ? Json(std::round(*value * 1e6) / 1e6) : Json();
+}
+
+Json rounded_ratio(std::uint64_t part, std::uint64_t whole) {
+  return whole == 0 ? Json() : rounded(ratio(part, whole));
 }
 
 Json describe_latency(const Histogram& histogram) {
@@ -29,11 +34,14 @@ Json describe_latency(const Histogram& histogram) {
 
 void add_traffic(Json& json, const Traffic& traffic, const std::vector<Deadline>& deadlines) {
   json["messages"] = traffic.messages;
+  if (const auto& remainder = traffic.remainder)
+    json["messages"].update({{"lost", remainder->lost}, {"late", remainder->late}});
   for (std::size_t i = 0; i < deadlines.size(); ++i) {
     const Share within = share_within(traffic, i);
-    json["within"][deadlines[i].label] = {{"share", rounded(within.share)},
-                                          {"low", rounded(within.low)},
-                                          {"high", rounded(within.high)}};
+    json["within"][deadlines[i].label] = {
+        {"share", rounded_ratio(traffic.within[i].count, traffic.messages.sent)},
+        {"low", rounded(within.low)},
+        {"high", rounded(within.high)}};
   }
   json["latency_ms"] = describe_latency(traffic.latency);
   if (traffic.round_trip.total > 0) json["round_trip_ms"] = describe_latency(traffic.round_trip);
@@ -41,8 +49,7 @@ void add_traffic(Json& json, const Traffic& traffic, const std::vector<Deadline>
 
 Json describe_sessions(const Sessions& sessions) {
   Json json = sessions;
-  json["survival"] =
-      sessions.opened == 0 ? Json() : rounded(ratio(sessions.survived, sessions.opened));
+  json["survival"] = rounded_ratio(sessions.survived, sessions.opened);
   return json;
 }
 
@@ -95,6 +102,13 @@ void add_verdicts(Json& json, const Cell& cell) {
     if (expectation.max) item["max"] = *expectation.max;
   }
   json["findings"] = cell.findings;
+  // A result of Squall 0.1 is written as it was read.
+  if (!cell.tally.all.remainder) return;
+  json["disqualified"] = Json::array();
+  for (const Flaw& flaw : flaws_of(cell)) {
+    json["disqualified"].push_back(
+        {{"reason", flaw.id()}, {"subject", flaw.subject}, {"count", flaw.count}, {"of", flaw.of}});
+  }
 }
 
 }  // namespace
@@ -108,7 +122,7 @@ Json describe(const Cell& cell, const std::vector<Deadline>& deadlines) {
   for (const Setting& setting : cell.sweep) json["sweep"][setting.key] = Json::parse(setting.json);
   add_traffic(json, tally.all, deadlines);
   json["wire"] = tally.wire;
-  json["wire"]["bytes_per_message"] = rounded(ratio(tally.wire.bytes, tally.all.messages.sent));
+  json["wire"]["bytes_per_message"] = rounded_ratio(tally.wire.bytes, tally.all.messages.sent);
   json["wire"]["kbit_per_second"] = rounded(cell.kbit_per_second());
   json["sessions"] = describe_sessions(tally.sessions());
   const Spread& busy = tally.egress.busy_millionths;

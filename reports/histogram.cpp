@@ -33,15 +33,17 @@ double Histogram::value_at(std::size_t index) const {
   return static_cast<double>(std::max(min, std::min(middle, max))) / 1e6;
 }
 
-double Histogram::quantile(double share) const {
+std::uint32_t Histogram::quantile_bucket(double share) const {
   const auto rank = std::max<std::uint64_t>(
       1, static_cast<std::uint64_t>(std::ceil(share * static_cast<double>(total))));
-  std::uint64_t seen = 0;
-  for (std::size_t i = 0; i < counts.size(); ++i) {
-    seen += counts[i];
-    if (seen >= rank) return value_at(i);
+  std::uint32_t index = 0;
+  for (std::uint64_t seen = 0; index + 1 < counts.size(); ++index) {
+    seen += counts[index];
+    if (seen >= rank) break;
   }
-  return static_cast<double>(max) / 1e6;
+  return first + index;
 }
+
+double Histogram::quantile(double share) const { return value_at(quantile_bucket(share) - first); }
 
 }  // namespace squall::reports

@@ -31,6 +31,8 @@ struct Histogram {
   /// Makes room for a bucket.
   void cover(std::uint32_t bucket);
 
+  /// A bucket's number is a logarithm of its latency that needs no libm.
+  [[nodiscard]] std::uint32_t quantile_bucket(double share) const;
   /// These are in milliseconds, and need at least one value.
   [[nodiscard]] double quantile(double share) const;
   [[nodiscard]] double mean() const {

@@ -76,6 +76,13 @@ std::string section(const Table& table, std::string_view when_empty = "") {
                      table.rows.size(), table.rows.size() == 1 ? "row" : "rows", to_html(table));
 }
 
+std::string ruling_markup(const Result& result) {
+  if (!result.ruling) return "";
+  return fmt::format(R"(<p id="ruling"{}>{}</p>{})",
+                     result.ruling->failed() ? R"( class="failed")" : "",
+                     escape_markup(result.ruling->summary), section(result.ruling->table));
+}
+
 std::string command_for(const Result& result) {
   const Json transports = Json::parse(result.scenario).value("transports", Json::array());
   std::string chosen;
@@ -110,7 +117,7 @@ std::string to_html(const Result& result) {
                              section(group_table(result)) + section(worst_session_table(result));
   return fmt::format(
       fmt::runtime(page_html), fmt::arg("title", escape_markup(title_of(result))),
-      fmt::arg("answer", escape_markup(answer(result))),
+      fmt::arg("ruling", ruling_markup(result)), fmt::arg("answer", escape_markup(answer(result))),
       fmt::arg("summary", to_html(summary_table(result))), fmt::arg("footnote", footnote(result)),
       fmt::arg("tables", tables), fmt::arg("command", escape_markup(command_for(result))),
       fmt::arg("scenario", scenario_markup(result)), fmt::arg("data", chart_data(result)),

@@ -4,42 +4,56 @@
 #include "squall/reports/tables.hpp"
 
 namespace squall::reports {
+namespace {
+
+void add_checks(const Cell& cell, std::vector<Check>& checks) {
+  Check& properties = checks.emplace_back(Check{cell.label(), "properties"});
+  for (const Violation& violation : cell.tally.violations)
+    properties.problems.push_back(explain(violation) + "; replay: " + violation.replay);
+  Counts uses;
+  for (const Expectation& each : cell.expectations) ++uses[each.metric];
+  for (const Expectation& each : cell.expectations) {
+    Check& check = checks.emplace_back(Check{cell.label(), each.metric});
+    if (uses[each.metric] > 1) check.name += " " + bounds_of(each);
+    if (!each.passed) check.problems.push_back(explain(each));
+  }
+}
+
+std::string test_case(const Check& check) {
+  std::string text = fmt::format(R"(    <testcase classname="{}" name="{}">)",
+                                 escape_markup(check.owner), escape_markup(check.name));
+  if (!check.problems.empty()) {
+    text += fmt::format(R"(<failure message="{}">)", escape_markup(check.problems[0]));
+    for (const std::string& problem : check.problems) text += escape_markup(problem) + "\n";
+    text += "</failure>";
+  }
+  return text + "</testcase>\n";
+}
+
+}  // namespace
 
 std::string to_junit(const Result& result) {
-  std::size_t tests = 0;
+  std::vector<Check> checks;
+  for (const Cell& cell : result.cells) add_checks(cell, checks);
+  if (result.ruling)
+    checks.insert(checks.end(), result.ruling->checks.begin(), result.ruling->checks.end());
+  if (result.partial) checks.push_back({"squall", "finished", {"the run was interrupted"}});
+
   std::size_t failures = 0;
   std::string cases;
-  const auto add = [&](const std::string& owner, const std::string& name,
-                       const std::vector<std::string>& problems) {
-    ++tests;
-    cases += fmt::format(R"(    <testcase classname="{}" name="{}">)", escape_markup(owner),
-                         escape_markup(name));
-    if (!problems.empty()) {
-      ++failures;
-      cases += fmt::format(R"(<failure message="{}">)", escape_markup(problems[0]));
-      for (const std::string& problem : problems) cases += escape_markup(problem) + "\n";
-      cases += "</failure>";
-    }
-    cases += "</testcase>\n";
-  };
-
-  for (const Cell& cell : result.cells) {
-    std::vector<std::string> broken;
-    broken.reserve(cell.tally.violations.size());
-    for (const Violation& violation : cell.tally.violations)
-      broken.push_back(explain(violation) + "; replay: " + violation.replay);
-    add(cell.label(), "properties", broken);
-    for (const Expectation& each : cell.expectations) {
-      add(cell.label(), each.metric,
-          each.passed ? std::vector<std::string>{} : std::vector{explain(each)});
-    }
+  std::map<std::pair<std::string, std::string>, int> uses;
+  for (Check& check : checks) {
+    // Of the cases with one name, GitLab shows only the first.
+    if (const int use = ++uses[{check.owner, check.name}]; use > 1)
+      check.name += fmt::format(" ({})", use);
+    failures += check.problems.empty() ? 0 : 1;
+    cases += test_case(check);
   }
-  if (result.partial) add("squall", "finished", {"the run was interrupted"});
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites tests=\"{0}\" failures=\"{1}\">\n"
       "  <testsuite name=\"{2}\" tests=\"{0}\" failures=\"{1}\" errors=\"0\">\n{3}  "
       "</testsuite>\n</testsuites>\n",
-      tests, failures, escape_markup(title_of(result)), cases);
+      checks.size(), failures, escape_markup(title_of(result)), cases);
 }
 
 }  // namespace squall::reports

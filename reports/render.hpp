@@ -11,7 +11,7 @@ std::string to_junit(const Result& result);
 /// One page that needs no network.
 std::string to_html(const Result& result);
 
-/// Who leads, by how much and at what bandwidth, or that the runs do not say.
+/// Who leads, by how much and at what bandwidth, or that the runs do not say; and who is out.
 std::string answer(const Result& result);
 std::string title_of(const Result& result);
 

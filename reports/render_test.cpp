@@ -2,35 +2,14 @@
 
 #include <gmock/gmock.h>
 
+#include <boost/math/distributions/students_t.hpp>
 #include <nlohmann/json.hpp>
 
-#include "squall/reports/baseline.hpp"
 #include "squall/reports/json.hpp"
+#include "squall/reports/made_up_test.hpp"
 
 namespace squall::reports {
 namespace {
-
-using testing::HasSubstr;
-using testing::Not;
-
-/// A cell with one run for each count: so many of its 1000 messages were in time.
-Cell cell_of(const std::string& transport, const std::vector<std::uint64_t>& in_time) {
-  Cell cell{transport, {}, {"input"}, {"all"}, 1'000'000'000, 1, Tally::sized(1, 1, 1), {}, {}};
-  for (const std::uint64_t count : in_time) {
-    Tally run = Tally::sized(1, 1, 1);
-    run.runs = 1;
-    run.all.messages.sent = 1000;
-    run.all.within[0] = {count, Spread::of(count * 1000)};
-    run.all.latency.record(count * 1000);
-    run.bits_per_second = Spread::of(80'000);
-    cell.tally.merge(run);
-  }
-  return cell;
-}
-
-Result result_of(std::vector<Cell> cells) {
-  return {"", "{}", {{"50ms", 50'000'000}}, std::move(cells), {}, false, {}};
-}
 
 TEST(Histogram, QuantilesAreWithinHalfAPercentAndMergeExactly) {
   Histogram low;
@@ -50,25 +29,28 @@ TEST(Share, HasAStudentIntervalFromTheSpreadBetweenRuns) {
   EXPECT_FALSE(share_within(cell_of("a", {700}).tally.all, 0).low);
 }
 
-TEST(Answer, NamesALeaderOnlyWhereTheRunsSupportOne) {
-  EXPECT_THAT(answer(result_of({cell_of("a", {700, 710, 720}), cell_of("b", {900, 910, 920})})),
-              HasSubstr("b leads a by 20.0 points"));
-  EXPECT_THAT(answer(result_of({cell_of("a", {600, 700, 800}), cell_of("b", {650, 750, 850})})),
-              HasSubstr("no clear difference"));
-  EXPECT_THAT(answer(result_of({cell_of("a", {100}), cell_of("b", {900})})),
-              HasSubstr("no clear difference"));
+TEST(StudentsT, TakesFractionsOfADegreeOfFreedom) {
+  EXPECT_EQ(student_t(1), 12.706);
+  EXPECT_EQ(student_t(1.99), 4.323);
+  EXPECT_EQ(student_t(9), 2.262);
+  EXPECT_EQ(student_t(1e9), 1.96);
 }
 
-TEST(Baseline, FlagsOnlyWhatIsBeyondNoise) {
-  const Result before = result_of({cell_of("a", {900, 910, 920})});
-  EXPECT_EQ(
-      compare_with_baseline(result_of({cell_of("a", {890, 900, 915})}), before).table.rows.size(),
-      0);
-  EXPECT_EQ(compare_with_baseline(result_of({cell_of("a", {700, 710, 720})}), before).regressions,
-            1);
-  EXPECT_EQ(compare_with_baseline(before, result_of({cell_of("a", {700, 710, 720})})).regressions,
-            0);
-  EXPECT_THROW(compare_with_baseline(result_of({cell_of("b", {1})}), before), BadInput);
+TEST(StudentsT, IsNowhereSoNearARoundingsEdgeThatALibmCouldTipIt) {
+  for (int step = 100; step < 13'000; ++step) {
+    const double freedom = step < 3000 ? step / 100.0 : step - 2970;
+    const double exact = quantile(boost::math::students_t(freedom), 0.975);
+    ASSERT_LT(std::abs(exact - student_t(freedom)), 0.0005 - 1e-10) << freedom;
+  }
+}
+
+TEST(Junit, GivesEachCaseANameOfItsOwn) {
+  Cell cell = cell_of("a", {1});
+  cell.expectations = {
+      {"p99", 1, {}, 9, true}, {"p99", {}, 5, 9, false}, {"p99", {}, 5, 9, false}, {"p50", 1}};
+  const std::string xml = to_junit(result_of({cell}));
+  for (const std::string name : {"p99 at least 1", "p99 at most 5", "p99 at most 5 (2)", "p50"})
+    EXPECT_THAT(xml, HasSubstr(" name=\"" + name + "\""));
 }
 
 TEST(Renderers, KeepUsersTextAsText) {
@@ -86,11 +68,24 @@ TEST(Table, AlignsWideCharacters) {
 }
 
 TEST(ResultFile, RoundTripsAndRefusesDamage) {
-  const std::string text = to_json(result_of({cell_of("a", {700, 800})}));
-  Json file = Json::parse(text);
-  EXPECT_EQ(to_json(result_from_json(file)), text);
-  file["cells"][0]["tally"]["all"]["latency"]["buckets"][0] = 1 << 30;
-  EXPECT_THROW(result_from_json(file), BadInput);
+  Cell cell = cell_of("a", {700, 800});
+  cell.expectations = {{"within.50ms.share", 0.9, {}, 0.75, false}};
+  const std::string text = to_json(result_of({cell}));
+  EXPECT_EQ(to_json(result_from_json(Json::parse(text))), text);
+  for (const auto& [place, value] :
+       std::vector<std::pair<std::string, Json>>{{"tally/all/latency/buckets/0", 1 << 30},
+                                                 {"tally/all/within/0/count", 8900},
+                                                 {"within/50ms/share", 4.45},
+                                                 {"within/50ms/share", 0.76},
+                                                 {"flows/0/latency_ms/p99", 1},
+                                                 {"tally/flows/0/messages/sent", 1999},
+                                                 {"tally/groups/0/sessions/survived", 3},
+                                                 {"tally/by_seed/0/4/2", Json::array()},
+                                                 {"expectations/0/passed", true}}) {
+    Json file = Json::parse(text);
+    file["cells"][0].at(Json::json_pointer("/" + place)) = value;
+    EXPECT_THROW(result_from_json(file), BadInput) << place;
+  }
 }
 
 }  // namespace

@@ -15,7 +15,13 @@ std::string Cell::point() const {
 
 std::string Cell::label() const { return sweep.empty() ? transport : transport + " at " + point(); }
 
-bool Result::failed() const { return std::ranges::any_of(cells, &Cell::failed); }
+bool Ruling::failed() const {
+  return std::ranges::any_of(checks, [](const Check& check) { return !check.problems.empty(); });
+}
+
+bool Result::failed() const {
+  return partial || (ruling && ruling->failed()) || std::ranges::any_of(cells, &Cell::failed);
+}
 
 Share share_within(const Traffic& traffic, std::size_t deadline) {
   const Within& within = traffic.within.at(deadline);

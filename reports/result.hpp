@@ -5,6 +5,7 @@
 
 #include <stdexcept>
 
+#include "squall/reports/table.hpp"
 #include "squall/reports/tally.hpp"
 
 namespace squall::reports {
@@ -64,6 +65,8 @@ struct Cell {
   Tally tally;
   std::vector<Expectation> expectations;
   std::vector<Finding> findings;
+  /// For a result of Squall 0.1, whose tally has no `Remainder`: the flows that had to arrive.
+  std::vector<std::string> reliable_flows{};
 };
 
 struct Shard {
@@ -95,7 +98,24 @@ struct Rung {
   std::string text;
 };
 
+/// One test case for CI. It passes if it has no problems.
+struct Check {
+  std::string owner;
+  std::string name;
+  std::vector<std::string> problems{};
+};
+
+/// What a command decided beyond the cells, such as how they stand to a baseline.
+struct Ruling {
+  [[nodiscard]] bool failed() const;
+
+  Table table;
+  std::string summary{};
+  std::vector<Check> checks{};
+};
+
 struct Result {
+  /// An interrupted one has failed too, as it does not show that all held.
   [[nodiscard]] bool failed() const;
 
   std::string name;
@@ -103,8 +123,9 @@ struct Result {
   std::vector<Deadline> deadlines;
   std::vector<Cell> cells;
   std::optional<Shard> shard;
-  bool partial = false;      ///< Interrupted: only the finished cells are here.
-  std::vector<Rung> ladder;  ///< For the page alone; a result file does not hold it.
+  bool partial = false;            ///< Interrupted: only the finished cells are here.
+  std::vector<Rung> ladder;        ///< For the page alone; a result file does not hold it.
+  std::optional<Ruling> ruling{};  ///< Nor this, which is for every report.
 };
 
 /// The share of the messages sent that met a deadline, and its 95% interval.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "squall/reports/audit.hpp"
 #include "squall/reports/json_members.hpp"
 
 namespace squall::reports {
@@ -23,7 +24,17 @@ std::optional<double> number_at(const Json& object, const char* key) {
   return value.is_null() ? std::nullopt : std::optional(value.get<double>());
 }
 
-Cell read_cell(const Json& json, std::size_t deadlines) {
+std::vector<std::string> reliable_flows(const Json& scenario, const Cell& cell) {
+  std::vector<std::string> names;
+  const Json traffic = scenario.value("traffic", Json::array());
+  for (std::size_t i = 0; i < std::min(traffic.size(), cell.flow_names.size()); ++i) {
+    const std::string reliability = traffic.at(i).value("reliability", "reliable");
+    if (reliability == "reliable" || reliability == "critical") names.push_back(cell.flow_names[i]);
+  }
+  return names;
+}
+
+Cell read_cell(const Json& json, const Json& scenario) {
   Cell cell;
   json.at("transport").get_to(cell.transport);
   for (const auto& [key, value] : json.at("sweep").items())
@@ -40,18 +51,7 @@ Cell read_cell(const Json& json, std::size_t deadlines) {
     cell.expectations.push_back({item.at("metric"), number_at(item, "min"), number_at(item, "max"),
                                  number_at(item, "value"), item.at("passed")});
   }
-
-  const Tally& tally = cell.tally;
-  const auto fits = [&](const Traffic& traffic) { return traffic.within.size() == deadlines; };
-  require(fits(tally.all) && std::ranges::all_of(tally.flows, fits) &&
-              std::ranges::all_of(tally.groups, fits, &Group::traffic) &&
-              tally.flows.size() == cell.flow_names.size() &&
-              tally.groups.size() == cell.group_names.size() &&
-              tally.slices.size() == Slice::count &&
-              std::ranges::all_of(
-                  tally.worst,
-                  [&](const Player& player) { return player.group < tally.groups.size(); }),
-          "a cell's tally does not fit its flows, groups and deadlines");
+  if (!cell.tally.all.remainder) cell.reliable_flows = reliable_flows(scenario, cell);
   return cell;
 }
 
@@ -123,8 +123,15 @@ Result result_from_json(const Json& file) try {
   if (file.contains("shard")) result.shard = file["shard"].get<Shard>();
   file.at("deadlines").get_to(result.deadlines);
   require(!result.deadlines.empty(), "it has no deadlines");
-  for (const Json& cell : file["cells"])
-    result.cells.push_back(read_cell(cell, result.deadlines.size()));
+  for (const Json& written : file["cells"]) {
+    const Cell& cell = result.cells.emplace_back(read_cell(written, file["scenario"]));
+    try {
+      audit(cell, result.deadlines, written);
+    } catch (const BadInput& error) {
+      throw BadInput(
+          fmt::format("is damaged or edited: cells.{}: {}", result.cells.size() - 1, error.what()));
+    }
+  }
   require(std::ranges::all_of(
               result.cells,
               [&](const Cell& cell) { return cell.sweep.size() == result.cells[0].sweep.size(); }),

@@ -1,19 +1,37 @@
 #include "squall/reports/statistics.hpp"
 
-#include <array>
+#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 
 namespace squall::reports {
-namespace {
 
-/// The 97.5th percentile of Student's t. Past the table, its Cornish-Fisher expansion.
 double student_t(double freedom) {
-  constexpr std::array table{12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262};
-  if (freedom < 10) return table.at(static_cast<std::size_t>(std::max(freedom, 1.0)) - 1);
-  return 1.95996 + (2.37227 + (2.8225 + 2.5559 / freedom) / freedom) / freedom;
+  // So few arguments are left that a test can show that none has a quantile near a rounding's edge.
+  freedom = freedom < 30 ? std::round(std::max(freedom, 1.0) * 100) / 100
+                         : std::round(std::min(freedom, 10'000.0));
+  // A report asks the same question for each of its figures.
+  thread_local std::pair<double, double> last;
+  if (last.first != freedom)
+    last = {freedom, std::round(1000 * quantile(boost::math::students_t(freedom), 0.975)) / 1000};
+  return last.second;
 }
 
-}  // namespace
+Moments Moments::of(std::span<const double> values) {
+  Moments moments{values.size()};
+  if (values.empty()) return moments;
+  const auto count = static_cast<double>(values.size());
+  for (const double value : values) moments.mean += value;
+  moments.mean /= count;
+  for (const double value : values)
+    moments.variance += (value - moments.mean) * (value - moments.mean) / std::max(count - 1, 1.0);
+  return moments;
+}
+
+std::optional<double> Moments::margin() const {
+  if (count < 2) return std::nullopt;
+  return student_t(static_cast<double>(count - 1)) *
+         std::sqrt(variance / static_cast<double>(count));
+}
 
 double Spread::mean() const { return ratio(sum, runs); }
 
@@ -22,20 +40,19 @@ double Spread::error_squared() const {
   return static_cast<double>(squares * runs - Wide{sum} * sum) / (count * count * (count - 1));
 }
 
-std::optional<double> Spread::margin() const {
-  if (runs < 2) return std::nullopt;
-  return student_t(static_cast<double>(runs - 1)) * std::sqrt(error_squared());
+Moments Spread::moments() const {
+  return {runs, mean(), runs < 2 ? 0 : error_squared() * static_cast<double>(runs)};
 }
 
-std::optional<double> margin_between(const Spread& a, const Spread& b) {
-  if (a.runs < 2 || b.runs < 2) return std::nullopt;
-  const double of_a = a.error_squared();
-  const double of_b = b.error_squared();
-  if (of_a + of_b == 0) return 0;
-  const double freedom = (of_a + of_b) * (of_a + of_b) /
-                         (of_a * of_a / static_cast<double>(a.runs - 1) +
-                          of_b * of_b / static_cast<double>(b.runs - 1));
-  return student_t(freedom) * std::sqrt(of_a + of_b);
+std::optional<double> margin_between(const Moments& a, const Moments& b) {
+  if (a.count < 2 || b.count < 2) return std::nullopt;
+  const double of_a = a.variance / static_cast<double>(a.count);
+  const double of_b = b.variance / static_cast<double>(b.count);
+  const double both = of_a + of_b;
+  if (both == 0) return 0;
+  const double freedom = 1 / (of_a / both * of_a / both / static_cast<double>(a.count - 1) +
+                              of_b / both * of_b / both / static_cast<double>(b.count - 1));
+  return student_t(freedom) * std::sqrt(both);
 }
 
 }  // namespace squall::reports

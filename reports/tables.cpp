@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "squall/reports/flaws.hpp"
+
 namespace squall::reports {
 namespace {
 
@@ -53,7 +55,17 @@ std::string properties_text(const Tally& tally) {
   std::string broken;
   for (const auto& [property, runs] : tally.failed_runs)
     broken += (broken.empty() ? "BROKEN: " : ", ") + property;
-  return broken.empty() ? "held" : broken;
+  if (!broken.empty()) return broken;
+  return tally.all.messages.sent == 0 ? "untested" : "held";
+}
+
+/// Broken properties have a column of their own.
+std::string disqualification_text(const Cell& cell) {
+  std::vector<std::string> labels;
+  for (const Flaw& flaw : flaws_of(cell)) {
+    if (flaw.kind != Flaw::Kind::broken_property) labels.push_back(flaw.label());
+  }
+  return listed(labels, 2);
 }
 
 bool any_tally(const Result& result, auto holds) {
@@ -68,7 +80,18 @@ std::string percent(double share) {
   return fmt::format("{:.1f}%", 100 * (share < 1 ? std::min(share, 0.999) : share));
 }
 
+std::string listed(std::vector<std::string> items, std::size_t most) {
+  if (items.size() > most) {
+    items[most] = fmt::format("{} more", items.size() - most);
+    items.resize(most + 1);
+  }
+  if (items.size() < 2) return items.empty() ? "" : items[0];
+  return fmt::format("{} and {}", fmt::join(items.begin(), items.end() - 1, ", "), items.back());
+}
+
 Table summary_table(const Result& result) {
+  const bool has_flaws = std::ranges::any_of(
+      result.cells, [](const Cell& cell) { return !disqualification_text(cell).empty(); });
   const bool has_egress =
       any_tally(result, [](const Tally& tally) { return tally.egress.busy_millionths.runs > 0; });
   const bool has_sessions = any_tally(result, [](const Tally& tally) {
@@ -81,6 +104,7 @@ Table summary_table(const Result& result) {
   if (has_sessions) add_numeric_columns(table, {"survival"});
   if (has_egress) add_numeric_columns(table, {"egress", "storm s"});
   table.columns.push_back({"properties"});
+  if (has_flaws) table.columns.push_back({"disqualified"});
   for (const Cell& cell : result.cells) {
     const Tally& tally = cell.tally;
     if (tally.runs == 0) continue;
@@ -93,6 +117,7 @@ Table summary_table(const Result& result) {
       row.push_back(fmt::format("{:.1f}", ratio(tally.egress.storm_seconds, tally.runs)));
     }
     row.push_back(properties_text(tally));
+    if (has_flaws) row.push_back(disqualification_text(cell));
   }
   return table;
 }
@@ -205,15 +230,17 @@ std::string footnote(const Result& result) {
   return text + "Bandwidth is for one client, both ways, with headers.";
 }
 
+std::string bounds_of(const Expectation& expectation) {
+  std::vector<std::string> bounds;
+  if (expectation.min) bounds.push_back(fmt::format("at least {:.8g}", *expectation.min));
+  if (expectation.max) bounds.push_back(fmt::format("at most {:.8g}", *expectation.max));
+  return listed(bounds);
+}
+
 std::string explain(const Expectation& expectation) {
-  std::string text =
-      expectation.metric +
-      (expectation.value ? fmt::format(" is {:.8g}", *expectation.value) : " has no value") +
-      ", expected";
-  if (expectation.min)
-    text += fmt::format(" at least {:.8g}{}", *expectation.min, expectation.max ? " and" : "");
-  if (expectation.max) text += fmt::format(" at most {:.8g}", *expectation.max);
-  return text;
+  return expectation.metric +
+         (expectation.value ? fmt::format(" is {:.8g}", *expectation.value) : " has no value") +
+         ", expected " + bounds_of(expectation);
 }
 
 std::string explain(const Violation& violation) {

@@ -17,6 +17,10 @@ Table finding_table(const Result& result);
 /// Says what the summary's intervals and bandwidth mean, and whether the result is whole.
 std::string footnote(const Result& result);
 std::string percent(double share);
+/// Such as "a, b and c"; or, with more than `most`, "a, b and 5 more".
+std::string listed(std::vector<std::string> items, std::size_t most = SIZE_MAX);
+/// Such as "at least 0.9".
+std::string bounds_of(const Expectation& expectation);
 /// Such as "within.100ms.share is 0.85, expected at least 0.9".
 std::string explain(const Expectation& expectation);
 std::string explain(const Violation& violation);

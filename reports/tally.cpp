@@ -31,8 +31,21 @@ void add_up(std::vector<Player>& into, const std::vector<Player>& from) {
   keep_worst(into);
 }
 
+void add_up(std::vector<Run>& into, const std::vector<Run>& from) {
+  for (const Run& run : from) {
+    if (into.size() == Run::most_kept && run.seed > into.back().seed) return;
+    into.insert(std::ranges::upper_bound(into, run.seed, {}, &Run::seed), run);
+    if (into.size() > Run::most_kept) into.pop_back();
+  }
+}
+
 template <class T>
 void add_up(T& into, const T& from);
+
+template <class T>
+void add_up(std::optional<T>& into, const std::optional<T>& from) {
+  if (from) add_up(into ? *into : into.emplace(), *from);
+}
 
 template <class T>
 void add_up(std::vector<T>& into, const std::vector<T>& from) {
@@ -45,7 +58,37 @@ void add_up(T& into, const T& from) {
   T::members([&](const char*, auto member) { add_up(into.*member, from.*member); });
 }
 
+std::vector<std::uint32_t> quantile_buckets(const Histogram& histogram) {
+  std::vector<std::uint32_t> buckets;
+  for (const double share : Sample::quantiles) {
+    if (histogram.total > 0) buckets.push_back(histogram.quantile_bucket(share));
+  }
+  return buckets;
+}
+
+void note_shares(Traffic& traffic) {
+  if (traffic.messages.sent == 0) return;
+  for (Within& within : traffic.within)
+    within.millionths = Spread::of(within.count * 1'000'000 / traffic.messages.sent);
+}
+
 }  // namespace
+
+bool Traffic::balances() const {
+  Wide counted = Wide{messages.delivered} + messages.refused + messages.abandoned;
+  if (!remainder) return counted <= messages.sent;
+  return counted + remainder->lost + remainder->late == messages.sent;
+}
+
+Sample Sample::of(const Traffic& traffic) {
+  Sample sample{traffic.messages.sent,
+                traffic.messages.delivered,
+                {},
+                quantile_buckets(traffic.latency),
+                quantile_buckets(traffic.round_trip)};
+  for (const Within& within : traffic.within) sample.within.push_back(within.count);
+  return sample;
+}
 
 void add_count(Counts& counts, const std::string& name, std::uint64_t value) {
   std::uint64_t& count = counts[name];
@@ -55,6 +98,7 @@ void add_count(Counts& counts, const std::string& name, std::uint64_t value) {
 Tally Tally::sized(std::size_t deadlines, std::size_t flows, std::size_t groups) {
   Tally tally;
   tally.all.within.resize(deadlines);
+  tally.all.remainder.emplace();
   tally.flows.assign(flows, tally.all);
   tally.groups.assign(groups, {tally.all, {}});
   tally.slices.resize(Slice::count);
@@ -65,6 +109,27 @@ void Tally::merge(const Tally& other) { add_up(*this, other); }
 
 void Tally::add(Violation violation) {
   if (failed_runs.emplace(violation.property, 1).second) violations.push_back(std::move(violation));
+}
+
+void Tally::close_run(std::uint64_t seed, std::uint64_t bits) {
+  runs = 1;
+  bits_per_second = Spread::of(bits);
+  note_shares(all);
+  Run run{seed, bits, sessions().opened, sessions().survived, Sample::of(all), {}, {}};
+  for (Traffic& flow : flows) {
+    note_shares(flow);
+    if (flows.size() > 1) run.flows.push_back(Sample::of(flow));
+  }
+  for (Group& group : groups) {
+    note_shares(group.traffic);
+    if (groups.size() > 1) run.groups.push_back(Sample::of(group.traffic));
+  }
+  by_seed.emplace().push_back(std::move(run));
+}
+
+std::uint64_t Tally::counter(const std::string& name) const {
+  const auto found = counters.find(name);
+  return found == counters.end() ? 0 : found->second;
 }
 
 Sessions Tally::sessions() const {

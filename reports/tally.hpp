@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 
@@ -36,6 +37,22 @@ struct Within {
   Spread millionths;  ///< Of each run's messages.
 };
 
+/// Of the messages that were not delivered by the end of the drain.
+struct Remainder {
+  static void members(auto visit) {
+    visit("lost", &Remainder::lost);
+    visit("late", &Remainder::late);
+    visit("missed", &Remainder::missed);
+    visit("turned_away", &Remainder::turned_away);
+  }
+  std::uint64_t lost = 0;
+  std::uint64_t late = 0;
+  /// Messages and replies that had to arrive, and were lost or long overdue.
+  std::uint64_t missed = 0;
+  /// Messages and replies that an open connection refused.
+  std::uint64_t turned_away = 0;
+};
+
 /// What became of some messages: a flow's, a group's, or all.
 struct Traffic {
   static void members(auto visit) {
@@ -43,11 +60,16 @@ struct Traffic {
     visit("within", &Traffic::within);
     visit("latency", &Traffic::latency);
     visit("round_trip", &Traffic::round_trip);
+    visit("remainder", &Traffic::remainder);
   }
+  /// Whether each message that was sent is counted under exactly one outcome.
+  [[nodiscard]] bool balances() const;
+
   Messages messages;
   std::vector<Within> within;  ///< By deadline.
   Histogram latency;
   Histogram round_trip;
+  std::optional<Remainder> remainder;  ///< Results of Squall 0.1 have none.
 };
 
 struct Wire {
@@ -166,6 +188,46 @@ struct Player {
   std::uint64_t timeouts = 0;
 };
 
+/// The main figures of one run's `Traffic`.
+struct Sample {
+  static constexpr std::array quantiles{0.5, 0.9, 0.99};
+  static Sample of(const Traffic& traffic);
+  static void columns(auto visit) {
+    visit(&Sample::sent);
+    visit(&Sample::delivered);
+    visit(&Sample::within);
+    visit(&Sample::latency);
+    visit(&Sample::round_trip);
+  }
+  std::uint64_t sent = 0;
+  std::uint64_t delivered = 0;
+  std::vector<std::uint64_t> within;
+  /// The histogram's bucket for each of `quantiles`; none if nothing arrived.
+  std::vector<std::uint32_t> latency;
+  std::vector<std::uint32_t> round_trip;
+};
+
+/// One run, kept so that it can be compared with the run of the same seed in another cell.
+struct Run {
+  static constexpr std::size_t most_kept = 256;
+  static void columns(auto visit) {
+    visit(&Run::seed);
+    visit(&Run::bits_per_second);
+    visit(&Run::opened);
+    visit(&Run::survived);
+    visit(&Run::all);
+    visit(&Run::flows);
+    visit(&Run::groups);
+  }
+  std::uint64_t seed = 0;
+  std::uint64_t bits_per_second = 0;
+  std::uint64_t opened = 0;
+  std::uint64_t survived = 0;
+  Sample all;
+  std::vector<Sample> flows;  ///< These two are empty where the only one is `all`.
+  std::vector<Sample> groups;
+};
+
 /// Names that start "peak_" merge to the largest, and the rest to the sum.
 using Counts = std::map<std::string, std::uint64_t>;
 void add_count(Counts& counts, const std::string& name, std::uint64_t value);
@@ -187,12 +249,17 @@ struct Tally {
     visit("failed_runs", &Tally::failed_runs);
     visit("violations", &Tally::violations);
     visit("worst", &Tally::worst);
+    visit("by_seed", &Tally::by_seed);
   }
   static Tally sized(std::size_t deadlines, std::size_t flows, std::size_t groups);
   void merge(const Tally& other);
   /// Records a run's first violation of a property, and ignores later ones.
   void add(Violation violation);
+  /// Makes the counts so far those of one whole run, whose bandwidth was `bits`.
+  void close_run(std::uint64_t seed, std::uint64_t bits);
   [[nodiscard]] Sessions sessions() const;
+  /// 0 if there is no such counter.
+  [[nodiscard]] std::uint64_t counter(const std::string& name) const;
 
   std::uint64_t runs = 0;
   std::uint64_t digest = 0;
@@ -207,6 +274,7 @@ struct Tally {
   Counts failed_runs;                 ///< By property.
   std::vector<Violation> violations;  ///< The first few of each property.
   std::vector<Player> worst;
+  std::optional<std::vector<Run>> by_seed;  ///< The first runs. Results of Squall 0.1 have none.
 };
 
 void merge(Traffic& into, const Traffic& from);

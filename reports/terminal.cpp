@@ -9,15 +9,17 @@
 namespace squall::reports {
 namespace {
 
-std::string wrapped(const std::string& paragraph) {
+std::string wrapped(const std::string& paragraph, const std::string& indent = "    ") {
   constexpr std::size_t width = 96;
   std::string text;
-  std::string line = "   ";
+  std::string line;
   std::istringstream words(printable(paragraph));
-  for (std::string word; words >> word; line += " " + word) {
-    if (line.size() + word.size() >= width) text += std::exchange(line, "   ") + "\n";
+  for (std::string word; words >> word; line += word) {
+    if (!line.empty() && indent.size() + line.size() + word.size() >= width)
+      text += indent + std::exchange(line, "") + "\n";
+    if (!line.empty()) line += " ";
   }
-  return text + line + "\n";
+  return text + indent + line + "\n";
 }
 
 std::string violations_text(const Result& result) {
@@ -75,11 +77,18 @@ std::string findings_text(const Result& result) {
 std::string to_terminal(const Result& result) {
   std::string text = result.name.empty() ? "" : printable(result.name) + "\n\n";
   text += to_text(summary_table(result)) + "\n" + footnote(result) + "\n";
+  if (!result.shard) text += "\n" + wrapped(answer(result), "");
   if (const Table groups = group_table(result); !groups.rows.empty()) {
     text += "\nGroups\n" + to_text(groups) + "\nWorst sessions\n" +
             to_text(worst_session_table(result));
   }
-  return text + findings_text(result) + expectations_text(result) + violations_text(result);
+  text += findings_text(result) + expectations_text(result) + violations_text(result);
+  if (const auto& ruling = result.ruling) {
+    text += "\n" + ruling->table.title + "\n" +
+            (ruling->table.rows.empty() ? "" : to_text(ruling->table)) +
+            wrapped(ruling->summary, "");
+  }
+  return text;
 }
 
 }  // namespace squall::reports

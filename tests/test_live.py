@@ -91,6 +91,16 @@ def test_kcp_go_talks_to_our_server_through_the_proxy_despite_garbage(squall, kc
     assert "came back in order" in done.stdout, done.stderr
 
 
+def test_a_client_alone_counts_a_rejection(squall):
+    name = squall.scenario(duration="1s", transports=[TURBO | {"session": {"reject": "100%"}}])
+    server = squall.start("live", name, "--listen", 0)
+    with serving(server, server.stderr) as port:
+        [cell] = json.loads(squall("live", name, "--connect", port, "--json", "-").stdout)["cells"]
+    assert cell["sessions"] == {"opened": 0, "survived": 0, "rejected": 1, "survival": None}
+    assert cell["disqualified"][0]["reason"] == "rejected"
+    assert cell["messages"]["refused"] + cell["messages"]["abandoned"] == cell["messages"]["sent"] > 0
+
+
 def test_the_proxy_follows_its_script_for_each_client_and_counts(squall):
     script = [{"direction": "up", "datagram": 1, "do": "drop"}, {"direction": "down", "datagram": 1, "do": "duplicate"}]
     with udp() as server, udp() as first, udp() as second, udp() as third:

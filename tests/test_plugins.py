@@ -175,3 +175,36 @@ def test_a_hunt_finds_the_stall_and_shrinks_it_to_what_matters(squall):
             (squall.directory / "hunt/less.json").write_text(json.dumps(found))
             squall("run", "hunt/less.json", "--allow-plugins")
             items.insert(index, taken)
+
+
+ON_RESEND = "if (now < next_wake(self)) return;"
+
+
+@pytest.mark.parametrize("notice", ["CLOSED", "REJECTED", "TIMED_OUT"])
+def test_a_plugin_cannot_excuse_itself_in_place_of_resending(squall, notice):
+    gives_up = (ON_RESEND, ON_RESEND + f"out->notify(out, SQUALL_{notice}); self->oldest = self->unsent;")
+    name = plugin(squall, gives_up, ("promises->mtu = MTU;", "promises->mtu = MTU; promises->timeout = 5000000000;"))
+    [cell] = squall.cells(name, "--allow-plugins", status=1)
+    assert cell["failed_runs"] == {"liveness": 2} and cell["sessions"]["survived"] == 0
+    assert "breaks liveness" in squall("hunt", name, "--allow-plugins", status=1).stdout
+
+
+def test_a_plugin_that_times_out_as_it_promised_holds(squall):
+    gives_up = (ON_RESEND, ON_RESEND + "if (self->retries == 20) out->notify(out, SQUALL_TIMED_OUT);")
+    name = plugin(squall, gives_up, ("promises->mtu = MTU;", "promises->mtu = MTU; promises->timeout = 2000000000;"))
+    [cell] = squall.cells(name, "--allow-plugins", "--set", 'link.timeline=[{"at": "1s", "for": "3s", "loss": 1}]')
+    assert cell["sessions"]["survival"] == 0 and cell["disqualified"][0]["reason"] == "dropped"
+    assert "Nothing found" in squall("hunt", name, "--allow-plugins", "--cases", 300).stdout
+
+
+def test_criticals_that_may_come_in_any_order_must_still_come(squall):
+    promises = "promises->by_reliability[SQUALL_UNRELIABLE] = SQUALL_ONCE | SQUALL_INTACT;"
+    promises += "promises->by_reliability[SQUALL_CRITICAL] = SQUALL_ARRIVES | SQUALL_ONCE | SQUALL_INTACT;"
+    states = ("promises->mtu = MTU;", "promises->mtu = MTU;" + promises)
+    traffic = "traffic=" + json.dumps(
+        [{"rate": 9, "size": 9, "reliability": each} for each in ("reliable", "unreliable", "critical")]
+    )
+    squall("run", plugin(squall, states), "--allow-plugins", "--set", traffic)
+    loses = (ON_SEND, "if (reliability == SQUALL_CRITICAL) return SQUALL_ACCEPTED;")
+    [cell] = squall.cells(plugin(squall, states, loses), "--allow-plugins", "--set", traffic, status=1)
+    assert cell["failed_runs"] == {"delivery": 2} and cell["flows"][2]["messages"]["lost"] == 90

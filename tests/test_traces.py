@@ -66,6 +66,15 @@ def test_the_kcp_dissector_agrees_with_the_trace(squall, options):
     assert rows[0][3] == ("0xff00" if "session" in options else "")
 
 
+def test_a_challenge_and_its_answer_show_in_the_trace_and_in_wireshark(squall):
+    events = [{"at": "1s", "every": "330ms", "do": "switch_address"}]
+    datagrams = sent(traced(squall, TURBO | {"session": True, "send_window": 1}, events=events, link={}))
+    codes = {"path_challenge": "1", "path_answer": "2"}
+    kinds = [codes.get(each["headers"][0]["kind"], "") for each in datagrams]
+    assert tshark(squall, "squall_session.path", "_ws.expert") == [[kind, ""] for kind in kinds]
+    assert set(kinds) == {"", "1", "2"}
+
+
 @pytest.mark.parametrize("options", [{}, {"checksum": "crc32c"}, {"channels": 2, "mtu": 100}])
 def test_the_mercury_dissector_agrees_with_the_trace(squall, options):
     datagrams = sent(traced(squall, {"type": "mercury"} | options))

@@ -3,12 +3,21 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "squall/reports/flaws.hpp"
 #include "squall/sim/analysis/analysis.hpp"
 #include "squall/sim/scenario/paths.hpp"
 #include "squall/sim/scenario/units.hpp"
 
 namespace squall::sim {
 namespace {
+
+/// With no message sent, a count of 0 says nothing about the transport.
+void blank_if_unmeasured(Json& traffic) {
+  if (traffic["messages"]["sent"] > 0) return;
+  for (const auto& [key, count] : traffic["messages"].items()) {
+    if (key != "sent") count = nullptr;
+  }
+}
 
 /// A cell's figures, with each finding and property as a number that can be expected.
 Json metrics_of(const reports::Cell& cell, const Scenario& scenario) {
@@ -17,6 +26,15 @@ Json metrics_of(const reports::Cell& cell, const Scenario& scenario) {
   for (const char* id : finding_ids())
     metrics["findings"][id] = std::ranges::count(cell.findings, id, &reports::Finding::id);
   for (const char* property : property_names()) metrics["failed_runs"].emplace(property, 0);
+  // A result has these only where they have something to say.
+  for (const char* counter : {"damage_unchecked", "refused_while_open", "rejected_unasked",
+                              "stray_datagrams", "lost_in_kernel"})
+    metrics["counters"].emplace(counter, 0);
+  metrics["disqualified"] = reports::flaws_of(cell).size();
+  blank_if_unmeasured(metrics);
+  for (const char* parts : {"flows", "groups"}) {
+    for (Json& part : metrics[parts]) blank_if_unmeasured(part);
+  }
   return metrics;
 }
 
@@ -32,6 +50,8 @@ Json possible_metrics(const CellPlan& plan) {
   if (!plan.protocol().foreign) {
     for (const Counter& counter : plan.protocol().make({})->counters())
       cell.tally.counters[std::string(counter.name)] = 0;
+  } else if (plan.protocol().wire.trailer > 0) {
+    cell.tally.counters["filter_discards"] = 0;
   }
   return metrics_of(cell, plan.scenario());
 }

@@ -11,9 +11,7 @@ using reports::percent;
 using reports::ratio;
 
 struct Evidence {
-  [[nodiscard]] std::uint64_t counter(const char* name) const {
-    return tally.counters.contains(name) ? tally.counters.at(name) : 0;
-  }
+  [[nodiscard]] std::uint64_t counter(const char* name) const { return tally.counter(name); }
   [[nodiscard]] double least_latency_ms() const {
     return tally.all.latency.total == 0 ? 0 : static_cast<double>(tally.all.latency.min) / 1e6;
   }
@@ -99,7 +97,10 @@ std::string slow_recovery(const Evidence& seen) {
 
 std::string sessions_timing_out(const Evidence& seen) {
   const reports::Sessions sessions = seen.tally.sessions();
-  if (sessions.survived == sessions.opened) return "";
+  // The advice is for timeouts that the link brought about.
+  if (sessions.survived == sessions.opened || seen.tally.worst.empty() ||
+      seen.tally.worst[0].timeouts == 0)
+    return "";
   return fmt::format("{} of {} sessions timed out. {}", sessions.opened - sessions.survived,
                      sessions.opened, seen.protocol.advice.timeouts);
 }
@@ -140,7 +141,7 @@ std::string messages_refused(const Evidence& seen) {
   if (refused == 0 || sessions.opened == 0) return "";
   return fmt::format(
       "{} messages were refused on open connections: too large for the transport, or with its "
-      "queue full. They count as late.",
+      "queue full. They count against every share, and disqualify it.",
       refused);
 }
 
@@ -219,8 +220,9 @@ std::span<const char* const> finding_ids() {
 }
 
 std::span<const char* const> property_names() {
-  static constexpr std::array names{"delivery", "once",       "order", "integrity", "mtu",
-                                    "window",   "quiescence", "crash", "hang",      "determinism"};
+  static constexpr std::array names{"delivery", "once",   "order",      "integrity",
+                                    "mtu",      "window", "quiescence", "liveness",
+                                    "crash",    "hang",   "determinism"};
   return names;
 }
 

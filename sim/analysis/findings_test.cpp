@@ -77,6 +77,25 @@ TEST(Findings, AHealthyRunHasNone) {
   }
 }
 
+TEST(Expectations, FailWhereNothingWasMeasured) {
+  for (const std::string metric : {"within.100ms.share", "flows.flow1.within.50ms.share",
+                                   "wire.bytes_per_message", "messages.lost", "latency_ms.p99"}) {
+    const Played played(
+        R"("traffic": [{"rate": 1e-6, "size": 9}], "expect": [{"max": 0.5, "metric": ")" + metric +
+        "\"}]");
+    EXPECT_EQ(played["messages.sent"], 0);
+    EXPECT_TRUE(played.cell.failed()) << metric;
+  }
+}
+
+TEST(Expectations, MayNameACounterThatStayedAtZero) {
+  const std::string keys =
+      R"("expect": [{"metric": "counters.damage_unchecked", "max": 0}, {"metric": "disqualified", "max": 0}])";
+  EXPECT_FALSE(Played(keys).cell.failed());
+  const Played damaged(keys, {"link.corrupt=5%"});
+  for (const reports::Expectation& each : damaged.cell.expectations) EXPECT_FALSE(each.passed);
+}
+
 TEST(Expectations, ApplyWhereTheySayInAnySpelling) {
   const reports::Result result = run_study(study_with(R"("sweep": {"link.loss": ["0%", "20%"]},
       "expect": [{"where": {"link.loss": 0.2}, "metric": "within.50ms.share", "min": "90%"}, {"metric": "flows.input.latency_ms.p50", "max": "0.1 s"}])"));

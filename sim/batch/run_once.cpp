@@ -63,7 +63,7 @@ std::optional<reports::Tally> run_apart(const Scenario& scenario, const Protocol
         !counts.violations.empty())
       return std::nullopt;
   }
-  return Meter::conclude(std::move(counts), scenario);
+  return Meter::conclude(std::move(counts), scenario, seed);
 }
 
 reports::Tally run_in_child(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,

@@ -5,6 +5,7 @@
 
 #include "squall/sim/analysis/analysis.hpp"
 #include "squall/sim/batch/run.hpp"
+#include "squall/sim/scenario/replay.hpp"
 #include "squall/sim/system/parallel.hpp"
 
 namespace squall::sim {
@@ -52,7 +53,7 @@ reports::Result run_study(const Study& study, const Batch& batch) {
         batch.run(study.cells[cell].scenario(), study.cells[cell].protocol(), seed, hooks);
     if (hooks.progress) hooks.progress(1);
     for (reports::Violation& violation : tally.violations)
-      violation.replay = study.replay_command(study.file_name, result.cells[cell], seed);
+      violation.replay = replay_command(study, study.cells[cell], seed, PathForm::relative);
     const std::scoped_lock lock(mutex);
     result.cells[cell].tally.merge(tally);
     return true;

@@ -7,6 +7,7 @@
 #include "squall/reports/tables.hpp"
 #include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/cli/outputs.hpp"
+#include "squall/sim/scenario/replay.hpp"
 #include "squall/sim/search/hunt.hpp"
 #include "squall/sim/system/interrupt.hpp"
 #include "squall/sim/trace/trace.hpp"
@@ -98,7 +99,7 @@ void report_catch(const Quarry& quarry, std::uint64_t index, const Study& study,
                              reports::printable(quarry.name()), violation.property, index, messages,
                              faults, scenario.events.size(), tell_story(scenario),
                              reports::printable(reports::explain(violation)),
-                             reports::printable(shell_word(path.string())),
+                             reports::printable(path_word(path.string())),
                              scenario.protocols[0].foreign ? " --allow-plugins" : ""));
 }
 

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "squall/sim/scenario/paths.hpp"
+#include "squall/sim/scenario/replay.hpp"
 #include "squall/sim/search/tune.hpp"
 #include "squall/sim/system/parallel.hpp"
 
@@ -35,6 +36,7 @@ Overrides overrides_of(const Arguments& arguments) {
 
 Study load_named_study(const std::string& name, const Arguments& arguments) {
   Study study = load_study(find_scenario(name), overrides_of(arguments));
+  study.invocation.file = name;
   blaming(name, [&] { check_tune_key(study); });
   return study;
 }
@@ -75,12 +77,8 @@ void require_one_cell(const Study& study, const std::string& who, bool one_run) 
   if (study.cells.size() == 1 && runs == 1) return;
   std::string flags;
   if (first.transport != study.cells.back().transport)
-    flags += " --transport " + shell_word(first.protocol().name);
-  for (std::size_t i = 0; i < first.point->sweep.size(); ++i) {
-    const reports::Setting& setting = first.point->sweep[i];
-    if (setting != study.cells.back().point->sweep[i])
-      flags += " --set " + shell_word(setting.key + "=" + setting.text());
-  }
+    flags += flag_for_transport(first.protocol().name);
+  flags += flags_for_point(study, first, PathForm::as_typed);
   if (runs > 1) flags += fmt::format(" --seed {} --runs 1", first.scenario().seed);
   throw BadInput(fmt::format(
       "{}: {} needs {}one cell, but there are {}{}; pick one by adding, say,{}", study.file_name,

@@ -44,6 +44,7 @@ Study study_for_one_end(const Arguments& arguments) {
   Study study = read_study(std::move(document), whole.reading,
                            {.transports = arguments.overrides.transports, .open_files = false});
   study.file_name = whole.file_name;
+  study.invocation = whole.invocation;
   require_one_cell(study, "one end alone", false);
   if (!unused.empty())
     remark(fmt::format("one end alone does not use: {}. For a link, put squall proxy in between",
@@ -69,9 +70,11 @@ ExitStatus serve_echoes(const Arguments& arguments, const Study& study, Address 
 }  // namespace
 
 ExitStatus live_command(const Arguments& arguments) {
-  const Study study = arguments.listen || arguments.peer
-                          ? study_for_one_end(arguments)
-                          : load_named_study(arguments.files.at(0), arguments);
+  Study study = arguments.listen || arguments.peer
+                    ? study_for_one_end(arguments)
+                    : load_named_study(arguments.files.at(0), arguments);
+  study.invocation.command = "live";
+  study.invocation.peer = arguments.peer.value_or("");
   std::uint32_t clients = 1;
   for (const CellPlan& cell : study.cells) {
     if (cell.protocol().foreign)

@@ -8,6 +8,7 @@
 #include "squall/reports/render.hpp"
 #include "squall/reports/table.hpp"
 #include "squall/sim/cli/inputs.hpp"
+#include "squall/sim/scenario/replay.hpp"
 #include "squall/sim/scenario/units.hpp"
 
 namespace squall::sim {
@@ -69,7 +70,7 @@ std::vector<std::filesystem::path> inputs_of(const Study& study, const std::stri
 }
 
 void write_outputs(const Arguments& arguments, const reports::Result& result,
-                   const std::string& json, const std::string& more_markdown) {
+                   const std::string& json) {
   if (arguments.json)
     write_result_file(*arguments.json, result, json.empty() ? reports::to_json(result) : json);
   if (arguments.junit) write_result_file(*arguments.junit, result, reports::to_junit(result));
@@ -77,23 +78,25 @@ void write_outputs(const Arguments& arguments, const reports::Result& result,
     if (extension_of(report) == ".html")
       write_result_file(report, result, reports::to_html(result));
     if (extension_of(report) == ".md")
-      write_result_file(report, result, reports::to_markdown(result) + more_markdown);
+      write_result_file(report, result, reports::to_markdown(result));
     if (extension_of(report) == ".csv") write_result_file(report, result, reports::to_csv(result));
   }
 }
 
 void say(const Arguments& arguments, const std::string& text) {
-  if (std::ranges::count(outputs_of(arguments), "-") == 0) std::cout << text << std::flush;
+  if (std::ranges::count(outputs_of(arguments), "-") == 0) write_file("-", text);
 }
 
 void remark(const std::string& text) { std::cerr << "squall: " + reports::printable(text) + "\n"; }
 
 ExitStatus conclude(const Arguments& arguments, const Study& study, const reports::Result& result) {
-  // On the terminal, a replay command has the path as typed; files hold no directory.
   reports::Result shown = result;
+  auto plan = study.cells.begin();
   for (reports::Cell& cell : shown.cells) {
+    // An interrupt leaves cells out.
+    while (plan->protocol().name != cell.transport || plan->point->sweep != cell.sweep) ++plan;
     for (reports::Violation& violation : cell.tally.violations)
-      violation.replay = study.replay_command(arguments.files.at(0), cell, violation.seed);
+      violation.replay = replay_command(study, *plan, violation.seed, PathForm::as_typed);
   }
   write_outputs(arguments, result);
   say(arguments, reports::to_terminal(shown));

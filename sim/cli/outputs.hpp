@@ -11,7 +11,7 @@ std::vector<std::filesystem::path> inputs_of(const Study& study, const std::stri
 
 /// Writes the files asked for. `json` stands in for the result's own JSON, if it is not empty.
 void write_outputs(const Arguments& arguments, const reports::Result& result,
-                   const std::string& json = "", const std::string& more_markdown = "");
+                   const std::string& json = "");
 /// To standard output, unless that is carrying a file.
 void say(const Arguments& arguments, const std::string& text);
 /// To standard error.

@@ -24,24 +24,15 @@ ExitStatus report_command(const Arguments& arguments) {
   std::vector<std::pair<std::string, reports::Result>> shards;
   shards.reserve(arguments.files.size());
   for (const std::string& file : arguments.files) shards.emplace_back(file, load_result(file));
-  const reports::Result result = merge_shards(std::move(shards));
-
-  if (!arguments.baseline) {
-    write_outputs(arguments, result);
-    say(arguments, reports::to_terminal(result));
-    return result.failed() ? something_failed : all_held;
+  reports::Result result = merge_shards(std::move(shards));
+  if (const auto& path = arguments.baseline) {
+    const reports::Result baseline = merge_shards({{*path, load_result(*path)}});
+    result.ruling = blaming(
+        *path, [&]() -> reports::Ruling { return compare_with_baseline(result, baseline); });
   }
-  const reports::Result baseline =
-      merge_shards({{*arguments.baseline, load_result(*arguments.baseline)}});
-  const reports::Changes changes =
-      blaming(*arguments.baseline, [&] { return compare_with_baseline(result, baseline); });
-  const bool any = !changes.table.rows.empty();
-  write_outputs(arguments, result, "",
-                "\n## " + changes.table.title + "\n\n" +
-                    (any ? to_markdown(changes.table) + "\n" : "") + changes.summary + "\n");
-  say(arguments, reports::to_terminal(result) + "\n" + changes.table.title + "\n" +
-                     (any ? to_text(changes.table) : "") + changes.summary + "\n");
-  return changes.regressions > 0 || result.failed() ? something_failed : all_held;
+  write_outputs(arguments, result);
+  say(arguments, reports::to_terminal(result));
+  return result.failed() ? something_failed : all_held;
 }
 
 }  // namespace squall::sim

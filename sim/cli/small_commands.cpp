@@ -8,6 +8,7 @@
 #include "squall/sim/cli/outputs.hpp"
 #include "squall/sim/scenario/link_keys.hpp"
 #include "squall/sim/scenario/reference.hpp"
+#include "squall/sim/scenario/replay.hpp"
 
 namespace squall::sim {
 namespace {
@@ -95,7 +96,7 @@ ExitStatus init_command(const Arguments& arguments) {
   write_file(path, starter);
   if (path != "-")
     say(arguments,
-        reports::printable(fmt::format("Wrote {}. Next: squall run {}", path, shell_word(path))) +
+        reports::printable(fmt::format("Wrote {}. Next: squall run {}", path, path_word(path))) +
             "\n");
   return all_held;
 }

@@ -7,6 +7,7 @@
 #include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/cli/outputs.hpp"
 #include "squall/sim/search/tune.hpp"
+#include "squall/sim/system/interrupt.hpp"
 
 namespace squall::sim {
 namespace {
@@ -23,6 +24,13 @@ reports::Table front_table(const Tuning& tuning) {
   return table;
 }
 
+std::string disqualifications(const Tuning& tuning) {
+  if (tuning.disqualified.empty()) return "";
+  const Candidate& cheapest = tuning.disqualified.front();
+  return fmt::format("Disqualified: {} of {} candidates. The cheapest of those, {}, {}.",
+                     tuning.disqualified.size(), tuning.tried, cheapest.label(), cheapest.flaws);
+}
+
 std::string headline(const Tuning& tuning) {
   const std::string passed_over =
       tuning.unconfirmed == 0
@@ -36,6 +44,14 @@ std::string headline(const Tuning& tuning) {
                            tuning.tried, passed_over);
 }
 
+reports::Ruling ruling_of(const Tuning& tuning) {
+  const std::string verdict = headline(tuning) + " " + tuning.best.label() + ".";
+  reports::Ruling ruling{front_table(tuning), verdict, {{"tune", "goal"}}};
+  if (!tuning.disqualified.empty()) ruling.summary += " " + disqualifications(tuning);
+  if (!tuning.met) ruling.checks[0].problems.push_back(ruling.summary);
+  return ruling;
+}
+
 std::string to_json(const Tuning& tuning, const reports::Result& result) {
   const auto describe = [](const Candidate& each) {
     return Json{{"transport", Json::parse(each.json)},
@@ -47,6 +63,7 @@ std::string to_json(const Tuning& tuning, const reports::Result& result) {
             {"tune",
              {{"met", tuning.met},
               {"candidates", tuning.tried},
+              {"disqualified", tuning.disqualified.size()},
               {"best", describe(tuning.best)},
               {"calls", tuning.calls},
               {"front", Json::array()}}}};
@@ -66,20 +83,25 @@ ExitStatus tune_command(const Arguments& arguments) {
   Tuning tuning = blaming(name, [&] { return tune(study, arguments.overrides, batch); });
   bar.clear();
 
-  const reports::Table front = front_table(tuning);
   if (arguments.json || arguments.junit || !arguments.reports.empty()) {
-    const reports::Result result =
+    reports::Result result =
         compare_front(study, arguments.overrides, tuning, {.jobs = batch.jobs});
-    write_outputs(arguments, result, to_json(tuning, result),
-                  "\n## " + front.title + "\n\n" + to_markdown(front));
+    result.ruling = ruling_of(tuning);
+    write_outputs(arguments, result, to_json(tuning, result));
   }
+  if (const reports::Table front = front_table(tuning); !front.rows.empty()) {
+    say(arguments,
+        fmt::format("{}\n{}Bandwidth is the mean over the sweep points, and p99 the worst.\n\n",
+                    front.title, to_text(front)));
+  }
+  if (!tuning.disqualified.empty())
+    say(arguments, reports::printable(disqualifications(tuning)) + "\n\n");
   tuning.confirmation.name.clear();
   say(arguments,
-      fmt::format("{}\n{}Bandwidth is the mean over the sweep points, and p99 the "
-                  "worst.\n\n{}\n\n{}\nFor \"transports\":\n{}\n{}",
-                  front.title, to_text(front), headline(tuning),
+      fmt::format("{}\n\n{}\nFor \"transports\":\n{}\n{}", headline(tuning),
                   reports::to_terminal(tuning.confirmation), reports::printable(tuning.best.json),
                   tuning.calls.empty() ? "" : "\nAs calls:\n" + tuning.calls));
+  if (interrupted()) return was_interrupted;
   return tuning.met ? all_held : something_failed;
 }
 

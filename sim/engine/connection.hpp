@@ -3,6 +3,7 @@
 #include "squall/reports/tally.hpp"
 #include "squall/sim/link/link.hpp"
 #include "squall/sim/monitor/ledger.hpp"
+#include "squall/sim/monitor/liveness.hpp"
 #include "squall/sim/monitor/wire_monitor.hpp"
 
 namespace squall::sim {
@@ -42,16 +43,22 @@ struct Connection {
     Ledger& ledger(std::uint32_t channel) {
       return channel <= 1 ? first_ledger : more_ledgers[channel - 2];
     }
+    void for_each_ledger(auto visit) {
+      visit(first_ledger);
+      for (Ledger& each : more_ledgers) visit(each);
+    }
   };
 
   std::uint32_t moves = 0;
   std::uint32_t session = 0;
-  bool over = false;  ///< Its session has ended, so nothing is promised.
+  bool over = false;          ///< Its session has ended, so nothing is promised.
+  bool asked_to_end = false;  ///< The scenario closes or rejects this session.
   bool rejected = false;
   bool damaged = false;  ///< A damaged datagram went unchecked, so its numbers mean nothing.
   std::uint64_t backlog = 0;
   std::uint64_t digest = 0;
   reports::Player player{};
+  Liveness liveness{};
   WireMonitor monitor;
   BothWays<Side> sides;
 };

@@ -13,6 +13,11 @@ std::string name_datagram(const Fate& fate, std::uint32_t client, Direction dire
                      client);
 }
 
+bool is_misdirected(const Flight& flight, const Connection& connection) {
+  return flight.direction == down &&
+         flight.route.to != client_address(flight.client, connection.moves);
+}
+
 }  // namespace
 
 void Simulation::hash(Connection& connection, std::uint64_t kind, Bytes bytes) const {
@@ -43,6 +48,7 @@ void Simulation::transmit(const Endpoint& endpoint, const Outbox::Datagram& data
           .resend = datagram.resend,
           .bytes = bytes});
   }
+  note_withholding(connection, fate);
   const Sighting sighting = inspect(client, direction, datagram, fate);
   if (now_ >= 0ns && now_ < scenario_.duration)
     count(connection, direction, bytes.size(), fate, sighting);
@@ -59,7 +65,11 @@ void Simulation::transmit(const Endpoint& endpoint, const Outbox::Datagram& data
     flight.client = client;
     flight.direction = direction;
     flight.bytes.assign(bytes.begin(), bytes.end());
+    flight.is_intact = copy.flipped_bit == Copy::intact;
+    flight.is_first =
+        (&copy == fate.copies.data()) == (fate.copies[0].arrives <= fate.copies[1].arrives);
     copy.damage(flight.bytes);
+    in_flight_until_ = std::max(in_flight_until_, copy.arrives);
     flight_bytes_ += bytes.size() + flight_bookkeeping;
     peak_held_bytes_ = std::max(peak_held_bytes_, flight_bytes_);
     schedule(copy.arrives, Due::arrival, free_flights_.back());
@@ -81,6 +91,17 @@ Fate Simulation::decide_fate(Connection& connection, Direction direction, const 
       route.to != client_address(client_at(route.to), connection.moves))
     return link.skip(Drop::address);
   return measuring_ ? link.carry(leaves, size, protocol_.headers) : link.carry_perfectly(now_);
+}
+
+void Simulation::note_withholding(Connection& connection, const Fate& fate) const {
+  const Copy& first = fate.copies[0];
+  if (fate.drop == Drop::address) {
+    connection.liveness.misdirected(now_);
+  } else if (fate.drop != Drop::no || first.flipped_bit != Copy::intact) {
+    connection.liveness.withheld(now_, now_);
+  } else if (first.arrives - now_ >= telling_delay_) {
+    connection.liveness.withheld(now_, first.arrives);
+  }
 }
 
 /// Checks the properties that show on the wire.
@@ -116,10 +137,11 @@ Sighting Simulation::inspect(std::uint32_t client, Direction direction,
                         sighting.span > window ? fmt::format("the window of {}", window)
                                                : "any window that the peer offered"));
   }
-  if (!measuring_ && !connection.over && (sighting.resends_marked || !promises.keepalive)) {
-    last_noise_ = now_;
-    last_noisy_ = {client, direction};
-    ++noise_;
+  if (settling_ && !connection.over) {
+    const Duration delay = fate.drop == Drop::no ? fate.copies[0].arrives - now_ : 0ns;
+    settling_->sent(now_, {client, direction, datagram.size, delay,
+                           sighting.retransmits > 0 && sighting.first_transmissions == 0,
+                           sighting.resends_marked});
   }
   return sighting;
 }
@@ -127,7 +149,7 @@ Sighting Simulation::inspect(std::uint32_t client, Direction direction,
 void Simulation::count(Connection& connection, Direction direction, std::size_t size,
                        const Fate& fate, const Sighting& sighting) {
   reports::Wire& wire = meter_.wire();
-  const std::size_t packet = size + protocol_.headers;
+  const std::size_t packet = size + protocol_.headers + fate.more_fragments * ip_header_size;
   ++wire.datagrams;
   wire.bytes += size;
   wire.ip_bytes += packet;
@@ -138,7 +160,8 @@ void Simulation::count(Connection& connection, Direction direction, std::size_t 
     wire.spurious_retransmits += sighting.spurious;
     connection.player.retransmits += sighting.retransmits;
     if (direction == down && egress_)
-      egress_->note_resent(packet * sighting.resent_bytes / std::max<std::size_t>(size, 1));
+      egress_->note_resent((size + protocol_.headers) * sighting.resent_bytes /
+                           std::max<std::size_t>(size, 1));
   }
   if (fate.drop != Drop::no) {
     ++wire.dropped;
@@ -147,18 +170,24 @@ void Simulation::count(Connection& connection, Direction direction, std::size_t 
     wire.dropped_egress += fate.drop == Drop::egress ? 1 : 0;
   }
   wire.duplicated += fate.copy_count > 1 ? 1 : 0;
-  wire.corrupted += fate.copies[0].flipped_bit != Copy::intact ? 1 : 0;
+  for (const Copy& copy : fate.arrivals())
+    wire.corrupted += copy.flipped_bit != Copy::intact ? 1 : 0;
 }
 
 void Simulation::land(std::uint32_t index, bool thawed) {
   const Flight& flight = flights_[index];
-  const Endpoint& endpoint =
-      endpoints_[connection_of(flight.client).sides[opposite(flight.direction)].endpoint];
+  Connection& connection = connection_of(flight.client);
+  const Endpoint& endpoint = endpoints_[connection.sides[opposite(flight.direction)].endpoint];
   if (const Time running = when_running(endpoint, now_); running > now_ && !thawed) {
+    if (running - now_ >= telling_delay_) connection.liveness.withheld(now_, running);
     schedule(running, Due::thawed, index);
     return;
   }
   flight_bytes_ -= flight.bytes.size() + flight_bookkeeping;
+  // A dead address stays dead, so a datagram is dropped if its first copy finds it so.
+  if (is_misdirected(flight, connection) && flight.is_first && flight.sent >= 0ns &&
+      flight.sent < scenario_.duration)
+    ++meter_.wire().dropped;
   if (hooks_.carrier) {
     hooks_.carrier(flight);
   } else {
@@ -170,9 +199,8 @@ void Simulation::land(std::uint32_t index, bool thawed) {
 /// `flight` may be gone once the transport's output is taken.
 void Simulation::arrive(Time now, const Flight& flight) {
   now_ = now;
-  const Connection& connection = connection_of(flight.client);
-  const bool misdirected = flight.direction == down &&
-                           flight.route.to != client_address(flight.client, connection.moves);
+  Connection& connection = connection_of(flight.client);
+  const bool misdirected = is_misdirected(flight, connection);
   if (hooks_.observer) {
     tell({.kind = misdirected ? Happening::Kind::misdirected : Happening::Kind::arrived,
           .client = flight.client,
@@ -182,9 +210,11 @@ void Simulation::arrive(Time now, const Flight& flight) {
           .bytes = flight.bytes});
   }
   if (misdirected) {
-    if (flight.sent >= 0ns && flight.sent < scenario_.duration) ++meter_.wire().dropped;
+    connection.liveness.misdirected(now_);
     return;
   }
+  if (flight.is_intact)
+    connection.liveness.arrived(flight.direction, flight.number, flight.sent, now_);
   const std::uint32_t index = connection.sides[opposite(flight.direction)].endpoint;
   const Endpoint& endpoint = endpoints_[index];
   arriving_sent_ = flight.sent;

@@ -4,12 +4,6 @@
 #include "squall/sim/scenario/units.hpp"
 
 namespace squall::sim {
-namespace {
-
-/// A protocol with heartbeats never falls silent. This long without a resend is its end.
-constexpr Duration quiet_spell = 5s;
-
-}  // namespace
 
 /// False if the run is over before `due`.
 bool Simulation::cross_boundary(Time due) {
@@ -19,16 +13,14 @@ bool Simulation::cross_boundary(Time due) {
     if (due < measure_end_) return true;
     stop_measuring();
   }
-  if (due == never || due > last_progress_ + patience()) return false;
-  if (backlog_ > 0) return true;
-  const bool keeps_alive = promises_[up].keepalive || promises_[down].keepalive;
-  if (keeps_alive && due > std::max(last_progress_, last_noise_) + quiet_spell) return false;
-  return noise_ <= 100'000 + 1000 * connections_.size();
+  return settling_ && !settling_->is_over_before(due, backlog_ > 0);
 }
 
 void Simulation::stop_measuring() {
   measuring_ = false;
-  boundary_ = now_ = last_progress_ = measure_end_;
+  boundary_ = now_ = measure_end_;
+  Settling& settling =
+      settling_.emplace(now_, in_flight_until_, promises_, tick_, connections_.size());
   reports::Tally& tally = meter_.tally();
   std::map<std::string_view, std::uint64_t> counters;
   for (const Endpoint& endpoint : endpoints_) {
@@ -38,7 +30,6 @@ void Simulation::stop_measuring() {
     }
   }
   tally.counters.insert(counters.begin(), counters.end());
-  if (refused_while_open_ > 0) tally.counters["refused_while_open"] = refused_while_open_;
   if (damage_unchecked_ > 0) tally.counters["damage_unchecked"] = damage_unchecked_;
   if (egress_) {
     tally.egress.busy_millionths =
@@ -47,6 +38,11 @@ void Simulation::stop_measuring() {
   }
   for (Connection& connection : connections_) {
     connection.monitor.mark();
+    for (Connection::Side& side : connection.sides) {
+      side.for_each_ledger([&](const Ledger& ledger) {
+        ledger.for_each_outstanding([&](const Entry& entry) { settling.expect(entry.size); });
+      });
+    }
     tally.digest += scramble(connection.digest + connection.player.client);
     if (!connection.rejected) tally.worst.push_back(connection.player);
   }
@@ -54,42 +50,63 @@ void Simulation::stop_measuring() {
   if (hooks_.observer) tell({.kind = Happening::Kind::settling});
 }
 
-/// Back-off is no stall: a timer may have grown to about the length of the run, and grows again.
-Duration Simulation::patience() const {
-  return std::max(promises_[up].patience, promises_[down].patience) + 3 * (measure_end_ + 1s) +
-         4 * Delay::longest;
+void Simulation::check_arrivals(std::uint32_t client, Direction direction) {
+  Connection& connection = connection_of(client);
+  Connection::Side& side = connection.sides[direction];
+  const Entry* missing = side.held.empty() ? nullptr : &side.held.front();
+  bool is_stalled = true;
+  side.for_each_ledger([&](const Ledger& ledger) {
+    if (missing != nullptr || connection.backlog == 0) return;
+    missing = ledger.first_missing();
+    is_stalled = missing == nullptr || !ledger.has_passed(*missing);
+  });
+  if (missing != nullptr && !is_known_to_break("delivery")) {
+    const std::string name = name_message(client, direction, *missing);
+    violate(
+        "delivery", client,
+        fmt::format("{} never arrived, though the link was perfect from {} on; {} missing in all",
+                    name, in_milliseconds(measure_end_), backlog_));
+    if (is_stalled && settling_ && settling_->has_heartbeats())
+      violate("liveness", client,
+              "the connection stayed open on a perfect link, but stalled at " + name);
+  }
+  if (const auto count = connection.liveness.stalled(direction);
+      count > 0 && !connection.over && !connection.damaged) {
+    violate("liveness", client,
+            fmt::format("none of the last {} unpromised messages {} client {} arrived, though the "
+                        "link withheld nothing",
+                        count, direction == up ? "from" : "to", client));
+  }
 }
 
 void Simulation::check_ending() {
-  for (std::uint32_t client = clients_.begin; client < clients_.end && backlog_ > 0; ++client) {
-    for (const Direction direction : {up, down}) {
-      Connection::Side& side = connection_of(client).sides[direction];
-      const Entry* missing = side.held.empty() ? nullptr : &side.held.front();
-      for (std::uint32_t channel = 1;
-           missing == nullptr && channel <= std::max(protocol_.channels, 1U); ++channel) {
-        missing = side.ledger(channel).first_missing();
-      }
-      if (missing == nullptr || is_known_to_break("delivery")) continue;
-      violate(
-          "delivery", client,
-          fmt::format("{} never arrived, though the link was perfect from {} on; {} missing in all",
-                      name_message(client, direction, *missing), in_milliseconds(measure_end_),
-                      backlog_));
-    }
+  for (std::uint32_t client = clients_.begin; client < clients_.end; ++client) {
+    for (const Direction direction : {up, down}) check_arrivals(client, direction);
   }
-  const bool cut_short = noise_ > 100'000 + 1000 * connections_.size();
-  if (backlog_ == 0 && (cut_short || last_noise_ > last_progress_ + patience() / 2)) {
-    const auto [client, direction] = last_noisy_;
-    violate("quiescence", client,
-            fmt::format("every message has arrived, but {} datagrams followed on a perfect link, "
-                        "the last {} client {}",
-                        noise_, direction == up ? "from" : "to", client));
+  const auto noise = settling_ && backlog_ == 0 ? settling_->unrest() : std::nullopt;
+  if (!noise) return;
+  violate("quiescence", noise->last_client,
+          fmt::format("nothing is left to deliver, but {} datagrams followed on a perfect link, "
+                      "the last {} client {}",
+                      noise->datagrams, noise->last_direction == up ? "from" : "to",
+                      noise->last_client));
+}
+
+void Simulation::write_off_the_rest() {
+  for (Connection& connection : connections_) {
+    for (Connection::Side& side : connection.sides) {
+      for (std::size_t i = 0; i < side.held.size(); ++i) write_off(connection, side.held[i]);
+      side.for_each_ledger([&](const Ledger& ledger) {
+        ledger.for_each_outstanding([&](const Entry& entry) { write_off(connection, entry); });
+      });
+    }
   }
 }
 
 reports::Tally Simulation::collect() {
   if (measuring_) cross_boundary(never);
   check_ending();
+  write_off_the_rest();
   return meter_.collect();
 }
 

@@ -63,7 +63,12 @@ bool Simulation::hand_over(std::uint32_t client, const Entry& entry) {
   if (result == SendResult::accepted) {
     const Entry& recorded = ledger.record(reliability, entry);
     if (hooks_.observer) tell_of_message(Happening::Kind::created, client, recorded, true);
-    if (recorded.awaited) change_backlog(connection, recorded, 1);
+    if (recorded.awaited) {
+      change_backlog(connection, recorded, 1);
+    } else {
+      connection.liveness.accepted_unpromised(direction, now_);
+    }
+    if (settling_) settling_->expect(entry.size);
     if (connection.over) excuse(client, direction);
   } else if (result == SendResult::refused) {
     refuse(client, entry);
@@ -74,9 +79,21 @@ bool Simulation::hand_over(std::uint32_t client, const Entry& entry) {
 
 void Simulation::refuse(std::uint32_t client, const Entry& entry) {
   if (hooks_.observer) tell_of_message(Happening::Kind::refused, client, entry, false);
-  if (!measuring_ || entry.is_reply) return;
-  ++meter_.messages(connection_of(client).player, entry.flow).refused;
-  if (!connection_of(client).over) ++refused_while_open_;
+  const Connection& connection = connection_of(client);
+  if (measuring_) {
+    meter_.refused(entry, connection.player, !connection.over);
+  } else {
+    write_off(connection, entry);
+  }
+}
+
+void Simulation::write_off(const Connection& connection, const Entry& entry) {
+  meter_.lost(entry, connection.player, connection.asked_to_end);
+}
+
+void Simulation::write_off_given_up(const Connection& connection, Ledger& ledger) {
+  for (const Entry& entry : ledger.given_up()) write_off(connection, entry);
+  ledger.given_up().clear();
 }
 
 void Simulation::change_backlog(Connection& connection, const Entry& entry, int by) {
@@ -105,6 +122,7 @@ void Simulation::take_delivery(const Endpoint& endpoint, const Outbox::Delivery&
     const Verdict verdict = ledger.judge(bytes, arriving_sent_);
     if (verdict.kind != Verdict::Kind::nothing_yet) take_verdict(client, direction, verdict);
   } while (!bytes.empty());
+  write_off_given_up(connection_of(client), ledger);
 }
 
 void Simulation::take_verdict(std::uint32_t client, Direction direction, const Verdict& verdict) {
@@ -113,20 +131,27 @@ void Simulation::take_verdict(std::uint32_t client, Direction direction, const V
   if (entry.awaited) change_backlog(connection, entry, -1);
   if (verdict.kind != Verdict::Kind::delivered) {
     report_fault(client, direction, verdict);
+    if (verdict.kind == Verdict::Kind::damaged && !verdict.was_excused)
+      write_off(connection, entry);
     if (verdict.kind != Verdict::Kind::out_of_order) return;
   }
   if (hooks_.observer) tell_of_message(Happening::Kind::delivered, client, entry, true);
-  if (measuring_) {
+  connection.liveness.delivered(direction, entry.awaited);
+  if (!settling_) {
     meter_.delivered(now_, entry, connection.player);
     if (verdict.was_excused && !entry.is_reply)
       --meter_.messages(connection.player, entry.flow).abandoned;
   } else {
-    last_progress_ = now_;
-    noise_ = 0;
+    settling_->progress(now_);
+    if (!verdict.was_excused) meter_.late(entry, connection.player);
   }
   if (const std::uint32_t size = scenario_.flows[entry.flow].reply; size > 0 && !entry.is_reply) {
-    replies_.push_back(
-        {client, {.created = entry.created, .size = size, .flow = entry.flow, .is_reply = true}});
+    replies_.push_back({client,
+                        {.created = entry.created,
+                         .size = size,
+                         .flow = entry.flow,
+                         .is_reply = true,
+                         .answers_late = !measuring_}});
   }
 }
 

@@ -1,15 +1,6 @@
 #include "squall/sim/engine/meter.hpp"
 
 namespace squall::sim {
-namespace {
-
-void note_shares(reports::Traffic& traffic) {
-  if (traffic.messages.sent == 0) return;
-  for (reports::Within& within : traffic.within)
-    within.millionths = reports::Spread::of(within.count * 1'000'000 / traffic.messages.sent);
-}
-
-}  // namespace
 
 const Fault& fault_of(Verdict::Kind kind) {
   static constexpr std::array<Fault, 5> faults{
@@ -34,6 +25,35 @@ Meter::Meter(const Scenario& scenario, std::uint64_t seed)
   for (const reports::Deadline& deadline : scenario.deadlines)
     deadlines_.push_back(static_cast<std::uint64_t>(deadline.ns));
   traffic_.assign(scenario.groups.size() * flow_count_, tally_.all);
+  remainders_.resize(traffic_.size());
+}
+
+bool Meter::had_to_arrive(const Entry& entry) const {
+  const Reliability reliability = scenario_.flows[entry.flow].reliability;
+  return !entry.answers_late &&
+         (reliability == Reliability::reliable || reliability == Reliability::critical);
+}
+
+void Meter::refused(const Entry& entry, const reports::Player& player, bool is_open) {
+  if (!entry.is_reply) ++messages(player, entry.flow).refused;
+  if (!is_open) return;
+  ++remainder(player, entry.flow).turned_away;
+  ++tally_.counters["refused_while_open"];
+}
+
+void Meter::late(const Entry& entry, const reports::Player& player) {
+  // A short drain cuts off the last messages of any transport, which is no fault of theirs.
+  const Time end = scenario_.duration + scenario_.drain;
+  const bool is_overdue = end - entry.created >= std::min<Duration>(5s, end / 2);
+  reports::Remainder& counted = remainder(player, entry.flow);
+  counted.late += entry.is_reply ? 0 : 1;
+  counted.missed += is_overdue && had_to_arrive(entry) ? 1 : 0;
+}
+
+void Meter::lost(const Entry& entry, const reports::Player& player, bool was_asked_for) {
+  reports::Remainder& counted = remainder(player, entry.flow);
+  counted.lost += entry.is_reply ? 0 : 1;
+  counted.missed += !was_asked_for && had_to_arrive(entry) ? 1 : 0;
 }
 
 void Meter::advance(Time now, std::uint64_t backlog) {
@@ -51,6 +71,8 @@ void Meter::advance(Time now, std::uint64_t backlog) {
 
 reports::Tally Meter::collect() {
   for (std::size_t i = 0; i < traffic_.size(); ++i) {
+    traffic_[i].remainder = remainders_[i];
+    assert(traffic_[i].balances());
     reports::merge(tally_.all, traffic_[i]);
     reports::merge(tally_.flows[i % flow_count_], traffic_[i]);
     reports::merge(tally_.groups[i / flow_count_].traffic, traffic_[i]);
@@ -59,15 +81,11 @@ reports::Tally Meter::collect() {
   return std::move(tally_);
 }
 
-reports::Tally Meter::conclude(reports::Tally counts, const Scenario& scenario) {
-  note_shares(counts.all);
-  std::ranges::for_each(counts.flows, note_shares);
-  std::ranges::for_each(counts.groups, note_shares, &reports::Group::traffic);
+reports::Tally Meter::conclude(reports::Tally counts, const Scenario& scenario,
+                               std::uint64_t seed) {
   const reports::Wide bits = reports::Wide{counts.wire.ip_bytes} * 8'000'000'000U /
                              static_cast<std::uint64_t>(scenario.duration.count());
-  counts.bits_per_second =
-      reports::Spread::of(static_cast<std::uint64_t>(bits / scenario.clients()));
-  counts.runs = 1;
+  counts.close_run(seed, static_cast<std::uint64_t>(bits / scenario.clients()));
   return counts;
 }
 

@@ -26,6 +26,12 @@ class Meter {
   reports::Messages& messages(const reports::Player& player, std::size_t flow) {
     return traffic(player, flow).messages;
   }
+  /// A message or a reply was not taken. An open connection had no excuse.
+  void refused(const Entry& entry, const reports::Player& player, bool is_open);
+  /// It was delivered after the drain.
+  void late(const Entry& entry, const reports::Player& player);
+  /// It never will be, which `was_asked_for` if the scenario ended its connection.
+  void lost(const Entry& entry, const reports::Player& player, bool was_asked_for);
   void delivered(Time now, const Entry& entry, reports::Player& player) {
     reports::Traffic& counted = traffic(player, entry.flow);
     const auto latency = static_cast<std::uint64_t>((now - entry.created).count());
@@ -57,20 +63,26 @@ class Meter {
   reports::Tally& tally() { return tally_; }
   /// The counts alone, which can be added to those of the run's other clients.
   reports::Tally collect();
-  reports::Tally finish() { return conclude(collect(), scenario_); }
+  reports::Tally finish() { return conclude(collect(), scenario_, seed_); }
   /// Makes one run's tally of the counts of all its clients.
-  static reports::Tally conclude(reports::Tally counts, const Scenario& scenario);
+  static reports::Tally conclude(reports::Tally counts, const Scenario& scenario,
+                                 std::uint64_t seed);
 
  private:
   reports::Traffic& traffic(const reports::Player& player, std::size_t flow) {
     return traffic_[player.group * flow_count_ + flow];
   }
+  reports::Remainder& remainder(const reports::Player& player, std::size_t flow) {
+    return remainders_[player.group * flow_count_ + flow];
+  }
+  [[nodiscard]] bool had_to_arrive(const Entry& entry) const;
 
   std::uint64_t seed_;
   const Scenario& scenario_;
   std::vector<std::uint64_t> deadlines_;
   std::size_t flow_count_;
-  std::vector<reports::Traffic> traffic_;  ///< By group, then by flow.
+  std::vector<reports::Traffic> traffic_;       ///< By group, then by flow.
+  std::vector<reports::Remainder> remainders_;  ///< Likewise.
   Duration slice_length_;
   Time slice_begin_{};
   Time slice_end_;

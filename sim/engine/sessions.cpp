@@ -35,14 +35,23 @@ void Simulation::take_notice(const Endpoint& endpoint, const Notice& notice) {
       ++sessions.opened;
       ++sessions.survived;
     }
-    connection.over = false;
+    connection.over = connection.asked_to_end = false;
+    connection.liveness.start_afresh();
   }
 }
 
 void Simulation::end_session(std::uint32_t client, Direction direction, const Notice& notice) {
   Connection& connection = connection_of(client);
+  const bool ends = notice.session == connection.session && !connection.over;
+  if (ends) {
+    if (notice.kind == Notice::Kind::rejected && is_in_share(client, protocol_.rejected_share))
+      connection.asked_to_end = true;
+    if (!connection.asked_to_end) check_liveness(client, direction, notice.kind);
+    if (measuring_) count_ending(connection, notice.kind);
+    connection.over = true;
+  }
   excuse(client, direction);
-  if (notice.session != connection.session || std::exchange(connection.over, true)) return;
+  if (!ends) return;
   excuse(client, opposite(direction));
   for (Connection::Side& side : connection.sides) {
     for (; !side.held.empty(); side.held.pop_front()) {
@@ -50,16 +59,41 @@ void Simulation::end_session(std::uint32_t client, Direction direction, const No
       refuse(client, side.held.front());
     }
   }
-  if (!measuring_ || notice.kind == Notice::Kind::closed) return;
+  if (settling_) settling_->progress(now_);
+}
+
+void Simulation::check_liveness(std::uint32_t client, Direction direction, Notice::Kind ending) {
+  Connection& connection = connection_of(client);
+  // After unchecked damage an end may hear anything, and a very late host may miss any timeout.
+  if (connection.damaged ||
+      (ending == Notice::Kind::timed_out && longest_lateness_ >= telling_delay_))
+    return;
+  Time oldest_missing = never;
+  for (Connection::Side& side : connection.sides) {
+    if (!side.held.empty()) oldest_missing = std::min(oldest_missing, side.held.front().created);
+    side.for_each_ledger([&](const Ledger& ledger) {
+      ledger.for_each_outstanding([&](const Entry& entry) {
+        if (entry.awaited) oldest_missing = std::min(oldest_missing, entry.created);
+      });
+    });
+  }
+  const std::string deed =
+      connection.liveness.why_not(ending, now_, promises_[direction], oldest_missing);
+  if (deed.empty()) return;
+  violate("liveness", client,
+          fmt::format("{}client {} {}", direction == up ? "" : "the server of ", client, deed));
+}
+
+void Simulation::count_ending(Connection& connection, Notice::Kind ending) {
+  if (ending == Notice::Kind::closed && connection.asked_to_end) return;
   reports::Sessions& sessions = meter_.tally().groups[connection.player.group].sessions;
   --sessions.survived;
-  if (notice.kind == Notice::Kind::timed_out) {
-    ++connection.player.timeouts;
-  } else {
-    --sessions.opened;
-    ++sessions.rejected;
-    connection.rejected = true;
-  }
+  if (ending == Notice::Kind::timed_out) ++connection.player.timeouts;
+  if (ending != Notice::Kind::rejected) return;
+  --sessions.opened;
+  ++sessions.rejected;
+  connection.rejected = true;
+  if (!connection.asked_to_end) ++meter_.tally().counters["rejected_unasked"];
 }
 
 void Simulation::release_held(std::uint32_t client, Direction direction) {
@@ -76,13 +110,20 @@ void Simulation::excuse(std::uint32_t client, Direction direction,
   Connection& connection = connection_of(client);
   Connection::Side& side = connection.sides[direction];
   std::vector<Entry> excused;
-  if (reset_channel) side.ledger(*reset_channel).reset(excused);
-  for (std::uint32_t channel = 1; !reset_channel && channel <= std::max(protocol_.channels, 1U);
-       ++channel)
-    side.ledger(channel).excuse(excused);
+  if (reset_channel) {
+    side.ledger(*reset_channel).reset(excused);
+    write_off_given_up(connection, side.ledger(*reset_channel));
+    connection.liveness.start_afresh();
+  } else {
+    side.for_each_ledger([&](Ledger& ledger) { ledger.excuse(excused); });
+  }
   for (const Entry& entry : excused) {
     change_backlog(connection, entry, -1);
-    if (measuring_ && !entry.is_reply) ++meter_.messages(connection.player, entry.flow).abandoned;
+    if (!measuring_) {
+      write_off(connection, entry);
+    } else if (!entry.is_reply) {
+      ++meter_.messages(connection.player, entry.flow).abandoned;
+    }
   }
 }
 
@@ -113,7 +154,12 @@ void Simulation::command(std::uint32_t client, Command command) {
         (command.channel > 0 ? fmt::format(" channel {}", command.channel) : "");
     tell({.kind = Happening::Kind::command, .client = client, .bytes = bytes_of(text)});
   }
-  if (command.kind == Command::Kind::switch_address) ++connection.moves;
+  if (command.kind == Command::Kind::switch_address) {
+    ++connection.moves;
+    connection.liveness.client_moved(now_);
+  }
+  if (command.kind == Command::Kind::disconnect || command.kind == Command::Kind::reconnect)
+    connection.asked_to_end = true;
   if (command.kind == Command::Kind::reset) {
     for (const Direction direction : {up, down}) excuse(client, direction, command.channel);
     connection.monitor.reset(command.channel);

@@ -178,7 +178,9 @@ void Simulation::set_timer(std::uint32_t index) {
   if (endpoint.sends == down && !protocol_.own_tick) {
     if (const auto& lateness = scenario_.server.lateness) {
       Random random = random_.named("lateness").numbered(static_cast<std::uint64_t>(due.count()));
-      due += lateness->draw(random);
+      const Duration late = lateness->draw(random);
+      longest_lateness_ = std::max(longest_lateness_, late);
+      due += late;
     }
     due = when_running(endpoint, due);
   }

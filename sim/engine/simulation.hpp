@@ -8,6 +8,7 @@
 #include "squall/sim/engine/event_queue.hpp"
 #include "squall/sim/engine/happening.hpp"
 #include "squall/sim/engine/meter.hpp"
+#include "squall/sim/monitor/settling.hpp"
 
 namespace squall::sim {
 
@@ -19,6 +20,8 @@ struct Flight {
   std::uint32_t client = 0;
   Direction direction = up;
   Buffer bytes{};
+  bool is_intact = true;
+  bool is_first = true;  ///< No other copy of its datagram lands before it.
 };
 
 struct Hooks {
@@ -48,7 +51,7 @@ class Simulation {
   void arrive(Time now, const Flight& flight);
   /// As `Meter::collect`.
   reports::Tally collect();
-  reports::Tally finish() { return Meter::conclude(collect(), scenario_); }
+  reports::Tally finish() { return Meter::conclude(collect(), scenario_, seed_); }
   [[nodiscard]] std::uint64_t peak_held_bytes() const { return peak_held_bytes_; }
 
  private:
@@ -83,14 +86,17 @@ class Simulation {
   // ending.cpp: the end of measuring, and what follows on a perfect link.
   bool cross_boundary(Time due);
   void stop_measuring();
-  [[nodiscard]] Duration patience() const;
   void check_ending();
+  void check_arrivals(std::uint32_t client, Direction direction);
+  void write_off_the_rest();
   // messages.cpp
   void create(std::uint32_t index);
   void schedule_creation(std::uint32_t feed);
   void offer(std::uint32_t client, const Entry& entry);
   bool hand_over(std::uint32_t client, const Entry& entry);
   void refuse(std::uint32_t client, const Entry& entry);
+  void write_off(const Connection& connection, const Entry& entry);
+  void write_off_given_up(const Connection& connection, Ledger& ledger);
   void take_delivery(const Endpoint& endpoint, const Outbox::Delivery& delivery);
   void take_verdict(std::uint32_t client, Direction direction, const Verdict& verdict);
   void report_fault(std::uint32_t client, Direction direction, const Verdict& verdict);
@@ -112,10 +118,13 @@ class Simulation {
                    const Fate& fate);
   void count(Connection& connection, Direction direction, std::size_t size, const Fate& fate,
              const Sighting& sighting);
+  void note_withholding(Connection& connection, const Fate& fate) const;
   void land(std::uint32_t index, bool thawed);
   // sessions.cpp: notices and events.
   void take_notice(const Endpoint& endpoint, const Notice& notice);
   void end_session(std::uint32_t client, Direction direction, const Notice& notice);
+  void check_liveness(std::uint32_t client, Direction direction, Notice::Kind ending);
+  void count_ending(Connection& connection, Notice::Kind ending);
   void release_held(std::uint32_t client, Direction direction);
   void excuse(std::uint32_t client, Direction direction,
               std::optional<std::uint32_t> reset_channel = {});
@@ -146,10 +155,10 @@ class Simulation {
   bool measuring_ = true;
   bool has_stalls_;
   std::pair<Time, Time> last_stall_{never, never};
-  Time last_progress_{};
-  Time last_noise_ = Time::min();
-  std::uint64_t noise_ = 0;  ///< Datagrams since progress, that a finished protocol would not send.
-  std::pair<std::uint32_t, Direction> last_noisy_{};
+  Duration telling_delay_ = Liveness::telling_delay(promises_);
+  Duration longest_lateness_{};
+  Time in_flight_until_{};
+  std::optional<Settling> settling_;  ///< Once measuring is over.
 
   EventQueue events_;
   TimerQueue timers_;
@@ -167,7 +176,6 @@ class Simulation {
   std::uint64_t backlog_bytes_ = 0;
   std::uint64_t flight_bytes_ = 0;
   std::uint64_t peak_held_bytes_ = 0;
-  std::uint64_t refused_while_open_ = 0;
   std::uint64_t damage_unchecked_ = 0;
   Time arriving_sent_ = never;
   Outbox outbox_;

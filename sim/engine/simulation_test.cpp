@@ -1,3 +1,4 @@
+#include "squall/reports/flaws.hpp"
 #include "squall/sim/play_test.hpp"
 
 namespace squall::sim {
@@ -51,6 +52,89 @@ TEST(Simulation, WhatIsOnlyLateIsNoViolation) {
     EXPECT_EQ(played["messages.delivered"], 0);
     EXPECT_THAT(played.cell.tally.violations, IsEmpty()) << type;
   }
+}
+
+TEST(Simulation, NorIsAMessageThatNeedsARoundTripForEachPiece) {
+  for (
+      const char* keys :
+      {R"("transports": [{"type": "mercury", "window": 1, "mtu": 576}], "link": {"delay": "5s"}, "traffic": [{"rate": 50, "size": 1400, "burst": 50}])",
+       R"("transports": [{"type": "kcp", "mtu": 100}], "link": {"delay": "60s"}, "traffic": [{"rate": 2, "size": 1400}])",
+       R"("transports": [{"type": "kcp", "send_window": 1, "session": {"timeout": "1h"}}], "link": {"delay": "20s"}, "traffic": [{"rate": 1, "size": 50000}])"}) {
+    const Played played(keys, {"duration=2s"});
+    EXPECT_THAT(played.cell.tally.failed_runs, IsEmpty()) << keys;
+    EXPECT_EQ(played["messages.late"], played["messages.sent"]) << keys;
+  }
+}
+
+TEST(Simulation, WhatIsSentWhileMessagesWaitIsNoUnrest) {
+  // The address changes faster than a round trip, so nothing reaches the client for a long time.
+  const Played played(
+      R"("duration": "5s", "drain": "0s", "transports": [{"type": "kcp", "session": {"timeout": "10min"}}],
+      "traffic": [{"rate": 10, "size": 100}], "events": [{"at": "2s", "do": "switch_address", "every": "30ms"}])");
+  EXPECT_THAT(played.cell.tally.failed_runs, IsEmpty());
+  EXPECT_EQ(played["messages.delivered"] + played["messages.late"], 100);
+}
+
+TEST(Simulation, ASessionThatCanOnlyResendSurvivesANewAddress) {
+  const Played played(
+      R"("runs": 50, "transports": [{"type": "kcp", "preset": "turbo-cc", "session": true}],
+      "traffic": [{"rate": 10, "size": 100}], "events": [{"at": "2s", "do": "switch_address"}])");
+  EXPECT_EQ(played["sessions.survival"], 1);
+  EXPECT_EQ(played["messages.delivered"], played["messages.sent"]);
+  EXPECT_GT(played["counters.path_challenges"], 0);
+}
+
+TEST(Simulation, AnUndeliveredMessageIsLostOrLate) {
+  const Played played(
+      R"("runs": 1, "duration": "2s", "drain": "0s", "transports": [{"type": "mercury", "regular": false}],
+      "traffic": [{"name": "a", "reliability": "unreliable", "messages": [{"at": "1s", "size": 9}, {"at": "1.5s", "size": 9}, {"at": "1.99s", "size": 9}]},
+                  {"name": "b", "messages": [{"at": "1.995s", "size": 9}]}],
+      "link": {"script": [{"direction": "up", "datagram": 1, "do": "drop"}, {"direction": "up", "datagram": 4, "do": "drop"}]})");
+  for (const char* outcome :
+       {"a.messages.lost", "a.messages.delivered", "a.messages.late", "b.messages.late"})
+    EXPECT_EQ(played[std::string("flows.") + outcome], 1) << outcome;
+  EXPECT_EQ(played["flows.b.messages.lost"], 0);
+  EXPECT_THAT(flaws_of(played.cell), IsEmpty()) << "a short drain is no fault of the transport's";
+}
+
+TEST(Simulation, WhatHadToArriveAndDidNotDisqualifies) {
+  const auto flaws = [](const std::string& keys) {
+    return tell_flaws(flaws_of(Played(keys).cell));
+  };
+  EXPECT_EQ(
+      flaws(
+          R"("link": {"rate": "10kbit/s"}, "traffic": [{"name": "level", "messages": [{"at": "0s", "size": 99000}]}])"),
+      "did not deliver 2 of 2 messages of level");
+  EXPECT_EQ(
+      flaws(
+          R"("link": {"loss": 1}, "traffic": [{"rate": 1, "size": 9, "reliability": "unreliable"}])"),
+      "");
+  EXPECT_EQ(flaws(R"("traffic": [{"name": "ask", "rate": 1, "size": 9, "reply": 200000}])"),
+            "refused 40 of 40 messages of ask or their replies");
+  EXPECT_EQ(
+      flaws(
+          R"("clients": 2, "transports": [{"type": "kcp", "preset": "turbo", "session": {"reject": "50%"}}], "events": [{"at": "5s", "do": "disconnect"}])"),
+      "")
+      << "the scenario asked for both";
+}
+
+TEST(Simulation, TheWireCountsEachDatagramHeaderAndDamagedCopyOnce) {
+  const std::string keys =
+      R"("runs": 1, "drain": "0s", "traffic": [{"from": "server", "messages": [{"at": "1s", "size": 1300}]}], )";
+  const Played split(keys + R"("link": {"mtu": 576, "oversize": "fragment"})");
+  EXPECT_EQ(split["wire.ip_bytes"], split["wire.bytes"] + 2 * 28 + 2 * 20);
+  const Played damaged(keys + R"("link": {"duplicate": 1, "corrupt": 1})");
+  EXPECT_EQ(damaged["wire.corrupted"], 2 * damaged["wire.datagrams"]);
+
+  const auto dropped_at_a_dead_address = [&](const char* duplicate) {
+    return Played(
+        keys +
+            R"("duration": "1500ms", "link": {"delay": "300ms"}, "events": [{"at": "1100ms", "do": "switch_address"}])",
+        {"transports.session=true", "transports.min_rto=5s", duplicate})["wire.dropped"];
+  };
+  EXPECT_GT(dropped_at_a_dead_address("link.duplicate=0"), 0);
+  EXPECT_EQ(dropped_at_a_dead_address("link.down.duplicate=1"),
+            dropped_at_a_dead_address("link.duplicate=0"));
 }
 
 TEST(Simulation, ALastPacketThatIsNeverRecoveredIsOne) {

@@ -36,7 +36,8 @@ Link::Link(const Path& path, const Random& random)
 
 Fate Link::carry(Time now, std::size_t size, std::size_t headers) {
   if (now >= next_change_) update_conditions(now);
-  Fate fate{.number = ++count_, .drop = cross(now, size + headers)};
+  Fate fate{.number = ++count_};
+  cross(now, size + headers, fate);
   if (fate.drop != Drop::no) return fate;
   fate.copies[fate.copy_count++].arrives = arrival(now, delay_);
   if (extras_) add_faults(fate, now, size);
@@ -71,20 +72,21 @@ void Link::update_conditions(Time now) {
 }
 
 /// Takes a packet past the MTU, the bottleneck and loss, and moves `time` on to when it is through.
-Drop Link::cross(Time& time, std::size_t packet) {
-  if (packet <= conditions_->mtu) return cross_whole(time, packet);
-  if (!conditions_->fragment_oversize) return Drop::oversize;
+void Link::cross(Time& time, std::size_t packet, Fate& fate) {
+  if (packet <= conditions_->mtu || !conditions_->fragment_oversize) {
+    fate.drop = packet <= conditions_->mtu ? cross_whole(time, packet) : Drop::oversize;
+    return;
+  }
   const Time sent = time;
   const std::size_t piece = (conditions_->mtu - ip_header_size) / 8 * 8;
-  Drop first_drop = Drop::no;
   for (std::size_t left = packet - ip_header_size; left > 0;) {
     const std::size_t taken = left + ip_header_size <= conditions_->mtu ? left : piece;
     time = sent;
     const Drop drop = cross_whole(time, taken + ip_header_size);
-    if (first_drop == Drop::no) first_drop = drop;
+    if (fate.drop == Drop::no) fate.drop = drop;
     left -= taken;
+    if (left > 0) ++fate.more_fragments;
   }
-  return first_drop;
 }
 
 Drop Link::cross_whole(Time& time, std::size_t packet) {
@@ -141,7 +143,7 @@ void Link::follow_script(Fate& fate, std::size_t size) {
   for (const ScriptedFault* fault : faults) {
     switch (fault->action) {
       case ScriptedFault::Action::drop:
-        fate = {.number = count_, .drop = Drop::script};
+        fate = {.number = count_, .drop = Drop::script, .more_fragments = fate.more_fragments};
         return;
       case ScriptedFault::Action::duplicate:
         fate.copy_count = 2;

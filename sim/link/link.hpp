@@ -29,6 +29,7 @@ struct Fate {
   std::uint64_t number = 0;  ///< The datagram's place in its direction, from 1.
   Drop drop = Drop::no;
   std::uint8_t copy_count = 0;
+  std::uint16_t more_fragments = 0;  ///< Each has an IP header of its own.
   std::array<Copy, 2> copies{};
 };
 
@@ -59,7 +60,7 @@ class Link {
 
   Link(const Path& path, const Random& random);
   void update_conditions(Time now);
-  Drop cross(Time& time, std::size_t packet);
+  void cross(Time& time, std::size_t packet, Fate& fate);
   Drop cross_whole(Time& time, std::size_t packet);
   bool should_drop();
   Time arrival(Time sent, Random& random);

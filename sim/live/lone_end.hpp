@@ -12,8 +12,10 @@ class LoneEnd {
         meter(scenario, seed),
         headers_(protocol.headers) {}
 
-  /// Puts the outbox's datagrams on the socket, and gives `take` its deliveries.
-  void flush(const std::function<void(const Outbox::Delivery&, Bytes)>& take) {
+  /// Puts the outbox's datagrams on the socket, and hands on its deliveries and notices.
+  void flush(
+      const std::function<void(const Outbox::Delivery&, Bytes)>& take,
+      const std::function<void(const Notice&)>& heed = [](const Notice&) {}) {
     const Outbox done = std::exchange(outbox, {});
     for (const Outbox::Datagram& datagram : done.datagrams()) {
       network.send(socket, datagram.route.to, done.bytes(datagram));
@@ -21,6 +23,7 @@ class LoneEnd {
       meter.wire().retransmits += datagram.resend == Resend::no ? 0 : 1;
     }
     for (const Outbox::Delivery& delivery : done.deliveries()) take(delivery, done.bytes(delivery));
+    for (const Notice& notice : done.notices()) heed(notice);
   }
   void count(std::size_t size) {
     ++meter.wire().datagrams;

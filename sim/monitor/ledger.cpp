@@ -22,21 +22,20 @@ std::size_t find(const Ring<Entry>& entries, std::uint64_t number) {
 Ledger::Ledger(std::uint64_t key, const Promises& promises)
     : key_(key), byte_stream_(promises.byte_stream) {
   lanes_[0].promise = promises.of(Reliability::reliable);
-  Promise& loose = lanes_[1].promise;
-  for (unsigned i = 0; i < promises.by_reliability.size() && !byte_stream_; ++i) {
-    const Promise& promise = promises.by_reliability[i];
-    if (promise == lanes_[0].promise) continue;
-    loose_classes_ |= static_cast<std::uint8_t>(1U << i);
-    loose = {loose.arrives && promise.arrives, loose.once && promise.once,
-             loose.in_order && promise.in_order, loose.intact && promise.intact};
+  std::uint8_t used = 1;
+  for (std::size_t i = 0; i < lane_by_class_.size() && !byte_stream_; ++i) {
+    std::uint8_t& lane = lane_by_class_[i];
+    while (lane < used && lanes_[lane].promise != promises.by_reliability[i]) ++lane;
+    if (lane == used) lanes_[used++].promise = promises.by_reliability[i];
   }
+  lane_bits_ = used > 2 ? 2 : 1;
 }
 
 const Entry& Ledger::record(Reliability reliability, Entry entry) {
   Lane& lane = lanes_[lane_of(reliability)];
   entry.number = lane.next_number++;
   entry.awaited = lane.promise.arrives;
-  if (reliability == Reliability::critical) critical_end_ = lanes_[0].next_number;
+  if (reliability == Reliability::critical) critical_end_ = lane.next_number;
   return lane.entries.extend() = entry;
 }
 
@@ -44,7 +43,7 @@ Verdict Ledger::judge(Bytes& bytes, Time sent) {
   if (byte_stream_) return judge_stream(bytes);
   const Bytes message = std::exchange(bytes, {});
   if (message.empty()) return judge_unknown(message);
-  const std::size_t lane = (message[0] ^ key_) & 1U;
+  const std::size_t lane = (message[0] ^ key_) & ((1U << lane_bits_) - 1);
   const Ring<Entry>& entries = lanes_[lane].entries;
   const bool front_is_likely =
       message.size() >= tag_size || (!entries.empty() && entries.front().awaited);
@@ -79,15 +78,20 @@ Verdict Ledger::identify(Bytes bytes, std::size_t lane_index, Time sent) {
   std::uint32_t tag = 0;
   const std::size_t known = std::min(bytes.size(), tag_size);
   std::memcpy(&tag, bytes.data(), known);
-  const std::uint64_t mask = (std::uint64_t{1} << (8 * known - 1)) - 1;
-  const std::uint64_t age = (lane.next_number - 1 - ((tag ^ key_) >> 1U)) & mask;
+  const std::uint64_t mask = (std::uint64_t{1} << (8 * known - lane_bits_)) - 1;
+  const std::uint64_t age = (lane.next_number - 1 - ((tag ^ key_) >> lane_bits_)) & mask;
   if (age >= lane.next_number) return judge_unknown(bytes);
   const std::uint64_t number = lane.next_number - 1 - age;
   if (known < tag_size) return judge_tiny(bytes, lane_index, number, sent);
 
   if (const std::size_t index = find(lane.entries, number); index < lane.entries.size()) {
-    return is_copy_of(bytes, lane_index, lane.entries[index]) ? settle(lane, index)
-                                                              : judge_unknown(bytes);
+    const Entry& named = lane.entries[index];
+    if (is_copy_of(bytes, lane_index, named)) return settle(lane, index);
+    // Damage to the tag names another message, but hardly one with this size and flow too.
+    const bool is_named =
+        named.size == bytes.size() && named.size > tag_size && named.flow == bytes[tag_size];
+    const bool is_next = !lane.promise.in_order || !named.awaited || index == 0;
+    return is_named && is_next ? settle_damaged(lane, index) : judge_unknown(bytes);
   }
   const Entry old{.number = number,
                   .size = static_cast<std::uint32_t>(bytes.size()),
@@ -99,7 +103,7 @@ Verdict Ledger::identify(Bytes bytes, std::size_t lane_index, Time sent) {
 /// The benefit of the doubt goes to the transport.
 Verdict Ledger::judge_tiny(Bytes bytes, std::size_t lane_index, std::uint64_t newest, Time sent) {
   Lane& lane = lanes_[lane_index];
-  const std::uint64_t stride = std::uint64_t{1} << (8 * bytes.size() - 1);
+  const std::uint64_t stride = std::uint64_t{1} << (8 * bytes.size() - lane_bits_);
   // In a lane that has to arrive, only what follows an excused message can be next.
   std::size_t first_awaited = 0;
   while (lane.promise.arrives && first_awaited < lane.entries.size() &&
@@ -143,19 +147,26 @@ Verdict Ledger::judge_repeat(const Lane& lane, const Entry& entry) {
   return {Verdict::Kind::duplicate, lane.promise.once, false, entry};
 }
 
-/// Bytes that match nothing are taken for the next promised message, damaged, if they have its
-/// size.
+/// Bytes that match nothing are taken for a lane's next promised message, damaged, if they have its
+/// size. Where damage is allowed in some lane, they get the benefit of the doubt: a message that
+/// had to be intact is then missed instead.
 Verdict Ledger::judge_unknown(Bytes bytes) {
-  Lane& lane = lanes_[0];
-  const bool breaks = lane.promise.intact && (loose_classes_ == 0 || lanes_[1].promise.intact);
-  if (lane.entries.empty() || lane.entries.front().size != bytes.size()) {
-    return {Verdict::Kind::invented,
-            breaks,
-            false,
-            {.size = static_cast<std::uint32_t>(bytes.size()), .flow = lane.last_flow}};
+  const bool may_be_damaged = std::ranges::any_of(
+      lanes_, [](const Lane& lane) { return lane.next_number > 0 && !lane.promise.intact; });
+  for (Lane& lane : lanes_) {
+    if (lane.promise.arrives && lane.promise.intact != may_be_damaged && !lane.entries.empty() &&
+        lane.entries.front().size == bytes.size())
+      return settle_damaged(lane, 0);
   }
-  const Verdict settled = settle(lane, 0);
-  return {Verdict::Kind::damaged, breaks, settled.was_excused, settled.entry};
+  return {Verdict::Kind::invented,
+          !may_be_damaged,
+          false,
+          {.size = static_cast<std::uint32_t>(bytes.size()), .flow = lanes_[0].last_flow}};
+}
+
+Verdict Ledger::settle_damaged(Lane& lane, std::size_t index) {
+  const Verdict settled = settle(lane, index);
+  return {Verdict::Kind::damaged, lane.promise.intact, settled.was_excused, settled.entry};
 }
 
 Verdict Ledger::settle(Lane& lane, std::size_t index) {
@@ -193,6 +204,7 @@ void Ledger::tidy(Lane& lane, Time newest_delivered) {
       --lane.settled;
     } else if (!front.awaited && front.created + straggler_limit < newest_delivered) {
       lane.forgotten_below = front.number + 1;
+      if (!lane.promise.arrives) given_up_.push_back(front);
     } else {
       break;
     }
@@ -217,6 +229,7 @@ void Ledger::excuse(std::vector<Entry>& excused) {
 
 void Ledger::reset(std::vector<Entry>& excused) {
   excuse(excused);
+  for_each_outstanding([&](const Entry& entry) { given_up_.push_back(entry); });
   for (Lane& lane : lanes_) {
     lane.entries.clear();
     lane.settled = 0;
@@ -233,11 +246,28 @@ const Entry* Ledger::first_missing() const {
   return nullptr;
 }
 
+bool Ledger::has_passed(const Entry& missing) const {
+  return std::ranges::any_of(lanes_, [&](const Lane& lane) {
+    const std::size_t index = find(lane.entries, missing.number);
+    return index < lane.entries.size() && &lane.entries[index] == &missing &&
+           missing.number < lane.latest_end;
+  });
+}
+
 const Entry* Ledger::missing_critical() const {
-  const Ring<Entry>& entries = lanes_[0].entries;
+  const Ring<Entry>& entries = lanes_[lane_of(Reliability::critical)].entries;
   return !entries.empty() && entries.front().awaited && entries.front().number < critical_end_
              ? &entries.front()
              : nullptr;
+}
+
+void Ledger::for_each_outstanding(const std::function<void(const Entry&)>& visit) const {
+  for (const Lane& lane : lanes_) {
+    for (std::size_t i = 0; i < lane.entries.size(); ++i) {
+      const Entry& entry = lane.entries[i];
+      if (!entry.settled && (entry.awaited || !lane.promise.arrives)) visit(entry);
+    }
+  }
 }
 
 }  // namespace squall::sim

@@ -2,6 +2,8 @@
 // what was handed up; a `WireMonitor` reads the datagrams. Neither asks the protocol anything.
 #pragma once
 
+#include <functional>
+
 #include "squall/core/ring.hpp"
 #include "squall/core/transport.hpp"
 #include "squall/sim/monitor/payload.hpp"
@@ -16,7 +18,8 @@ struct Entry {
   std::uint8_t flow = 0;
   bool is_reply = false;
   bool awaited = false;  ///< Promised to arrive, and not excused since.
-  bool settled = false;
+  bool settled : 1 = false;
+  bool answers_late : 1 = false;  ///< A reply to a message that came after the drain.
 };
 
 struct Verdict {
@@ -35,8 +38,8 @@ struct Verdict {
   Entry entry{};
 };
 
-/// The messages of one channel in one direction. Those that share the promise of the reliable
-/// class are numbered in one lane, and the rest in another.
+/// The messages of one channel in one direction. Classes with the same promise are numbered, and
+/// ordered, together in one lane.
 class Ledger {
  public:
   /// `key` makes the payloads differ from those of other ledgers.
@@ -59,8 +62,16 @@ class Ledger {
   void reset(std::vector<Entry>& excused);
 
   [[nodiscard]] const Entry* first_missing() const;
+  /// Whether a message after `missing`, which came from `first_missing`, has been delivered.
+  [[nodiscard]] bool has_passed(const Entry& missing) const;
   /// An undelivered message that the latest critical one depends on, or that one itself.
   [[nodiscard]] const Entry* missing_critical() const;
+
+  /// Visits each message that is neither delivered nor excused, and may still come.
+  void for_each_outstanding(const std::function<void(const Entry&)>& visit) const;
+  /// Unpromised messages that can no longer come: very old ones, and those from before a reset.
+  /// The caller counts them, and clears this.
+  std::vector<Entry>& given_up() { return given_up_; }
 
  private:
   struct Lane {
@@ -75,10 +86,10 @@ class Ledger {
   };
 
   [[nodiscard]] std::size_t lane_of(Reliability reliability) const {
-    return (loose_classes_ >> static_cast<unsigned>(reliability)) & 1U;
+    return lane_by_class_[static_cast<std::size_t>(reliability)];
   }
   [[nodiscard]] Payload payload(std::size_t lane, std::uint64_t number, const Entry& entry) const {
-    return {key_, number << 1U | lane, entry.flow, entry.size};
+    return {key_, number << lane_bits_ | lane, entry.flow, entry.size};
   }
   [[nodiscard]] bool is_copy_of(Bytes bytes, std::size_t lane, const Entry& entry) const {
     return !entry.settled && entry.size == bytes.size() &&
@@ -88,17 +99,20 @@ class Ledger {
   Verdict identify(Bytes bytes, std::size_t lane, Time sent);
   Verdict judge_tiny(Bytes bytes, std::size_t lane, std::uint64_t newest, Time sent);
   Verdict judge_unknown(Bytes bytes);
+  Verdict settle_damaged(Lane& lane, std::size_t index);
   static Verdict judge_repeat(const Lane& lane, const Entry& entry);
-  static Verdict settle(Lane& lane, std::size_t index);
-  static void tidy(Lane& lane, Time newest_delivered);
+  Verdict settle(Lane& lane, std::size_t index);
+  void tidy(Lane& lane, Time newest_delivered);
 
   std::uint64_t key_;
-  std::uint8_t loose_classes_ = 0;
+  std::array<std::uint8_t, 4> lane_by_class_{};
+  std::uint8_t lane_bits_ = 1;  ///< Of a payload's tag.
   bool byte_stream_;
   bool stream_damaged_ = false;
   std::uint32_t stream_offset_ = 0;
-  std::array<Lane, 2> lanes_;
   std::uint64_t critical_end_ = 0;
+  std::vector<Entry> given_up_;
+  std::array<Lane, 4> lanes_;
 };
 
 }  // namespace squall::sim

@@ -20,7 +20,8 @@ extern "C" {
 enum squall_reliability { SQUALL_RELIABLE, SQUALL_UNRELIABLE, SQUALL_PASSENGER, SQUALL_CRITICAL };
 /* After SQUALL_NOT_READY, Squall holds messages back until the endpoint notifies SQUALL_OPENED. */
 enum squall_send_result { SQUALL_ACCEPTED, SQUALL_REFUSED, SQUALL_NOT_READY };
-/* After any but the first, the connection is over and nothing more is promised. */
+/* After any but the first, the connection is over and nothing more is promised. But SQUALL_CLOSED,
+ * SQUALL_REJECTED after a delivery, and SQUALL_TIMED_OUT before `timeout` break `liveness`. */
 enum squall_notice { SQUALL_OPENED, SQUALL_REJECTED, SQUALL_CLOSED, SQUALL_TIMED_OUT };
 
 enum squall_promise { SQUALL_ARRIVES = 1, SQUALL_ONCE = 2, SQUALL_IN_ORDER = 4, SQUALL_INTACT = 8 };

@@ -42,7 +42,7 @@ void declare_flow(const Value& value, Flow& flow) {
   value.object(
       [&](Keys& keys) {
         keys.optional("name", "Names it in results. By default `flow1`, `flow2` and so on.")
-            .text(flow.name);
+            .name(flow.name);
         keys.usual("from", "The end that sends.").choice(flow.direction, {"client", "server"});
         keys.optional("rate", "Messages a second, for each client.")
             .number(flow.rate, 1e-6, 100'000);

@@ -171,7 +171,9 @@ void Value::path(std::filesystem::path& out) const {
   if (!*this) return;
   out = reading_->directory / written;
   // A result holds the scenario, and must not depend on the machine.
-  if (written.starts_with('/')) *json_ = out.filename().string();
+  if (!written.starts_with('/')) return;
+  reading_->absolute_paths.insert(written);
+  *json_ = out.filename().string();
 }
 
 std::size_t Value::read_choice(std::size_t usual, const std::vector<std::string>& names) const {

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 
 #include "squall/sim/link/conditions.hpp"
 #include "squall/sim/scenario/document.hpp"
@@ -17,6 +18,7 @@ struct Reading {
   std::filesystem::path directory{};  ///< Paths are relative to this.
   bool open_files = true;
   std::map<std::filesystem::path, std::shared_ptr<const CapacityTrace>> traces{};
+  std::set<std::string> absolute_paths{};  ///< Those that have been read, as they were written.
 };
 
 inline constexpr Duration longest_duration = 24h;

@@ -60,7 +60,7 @@ void declare_clients(Keys& keys, Scenario& scenario) {
     item.object(
         [&](Keys& own) {
           own.optional("name", "Names it in results. By default `group1`, `group2` and so on.")
-              .text(group.name);
+              .name(group.name);
           own.required("count", "How many clients.").integer(group.count, 1, max_clients);
           declare_link(own.optional("link", "Laid over the scenario's `link`."), group.link);
         },
@@ -155,7 +155,7 @@ void declare_event(const Value& value, const Scenario& scenario, Event& event) {
         std::string name;
         const Value group =
             keys.optional("group", "The name of the group that it happens to. By default all.");
-        group.text(name);
+        group.name(name);
         std::vector<std::string> names;
         for (const Group& each : scenario.groups) {
           if (lowercase(each.name) == lowercase(name)) event.group = names.size();
@@ -192,7 +192,7 @@ void declare_study_keys(Keys& keys) {
                   .dictionary("{}");
               own.required("metric",
                            "A dotted path into a result's cell, such as `within.100ms.share`.")
-                  .text(metric);
+                  .name(metric);
               own.optional("min",
                            "A number, a percentage for a share, or a duration for a latency.")
                   .custom(R"({"type": ["number", "string"]})");

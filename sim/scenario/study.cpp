@@ -22,30 +22,41 @@ bool is_within(const std::string& inner, const std::string& outer) {
 }
 
 /// A setting on a swept key pins the sweep to that value.
-void apply_setting(Json& document, const std::string& setting, Placed& placed) {
-  const std::size_t equals = setting.find('=');
-  if (equals == std::string::npos) throw BadInput("is not KEY=VALUE, such as link.loss=5%");
-  const std::string path = setting.substr(0, equals);
-  const Json value = parse_setting_value(setting.substr(equals + 1));
+void apply_setting(Json& document, const std::string& path, const Json& value) {
+  const std::string key = lowercase(path);
   if (document.contains("sweep") && document["sweep"].is_object()) {
     for (const auto& [swept, values] : document["sweep"].items()) {
-      if (is_within(lowercase(path), swept))
-        throw BadInput(fmt::format("would be undone by the sweep of {}; set that instead", swept));
-      if (lowercase(swept) != lowercase(path)) continue;
+      if (lowercase(swept) != key) continue;
       values = Json::array({value});
       return;
     }
+    for (const auto& swept : document["sweep"].items()) {
+      if (is_within(key, swept.key()))
+        throw BadInput(
+            fmt::format("would be undone by the sweep of {}; set that instead", swept.key()));
+    }
   }
-  placed.emplace_back(path, set_path(document, path, value));
+  set_path(document, path, value);
 }
 
-Placed apply_settings(Json& document, const std::vector<std::string>& settings) {
-  Placed placed;
-  if (settings.empty()) return placed;
+/// Returns those that a replay has to repeat.
+std::vector<reports::Setting> apply_settings(Json& document,
+                                             const std::vector<std::string>& settings) {
+  std::vector<reports::Setting> applied;
+  if (settings.empty()) return applied;
   const Json before = document;
-  for (const std::string& setting : settings)
-    blaming("--set " + setting.substr(0, 80), [&] { apply_setting(document, setting, placed); });
-  if (!document.contains("expect") || !document["expect"].is_array()) return placed;
+  for (const std::string& setting : settings) {
+    blaming("--set " + setting.substr(0, 80), [&] {
+      const std::size_t equals = setting.find('=');
+      if (equals == std::string::npos) throw BadInput("is not KEY=VALUE, such as link.loss=5%");
+      const std::string path = setting.substr(0, equals);
+      const Json value = parse_setting_value(setting.substr(equals + 1));
+      apply_setting(document, path, value);
+      if (lowercase(path) != "seed" && lowercase(path) != "runs")
+        applied.push_back({path, value.dump()});
+    });
+  }
+  if (!document.contains("expect") || !document["expect"].is_array()) return applied;
   // Expectations of cells that the settings took away go with them.
   const auto written = before.value("expect", Json::array());
   erase_if(document["expect"].get_ref<Json::array_t&>(), [&](const Json& expectation) {
@@ -53,7 +64,7 @@ Placed apply_settings(Json& document, const std::vector<std::string>& settings) 
            why_unmatched(before, expectation).empty() &&
            !why_unmatched(document, expectation).empty();
   });
-  return placed;
+  return applied;
 }
 
 std::size_t count_points(const Json& sweep) {
@@ -89,6 +100,7 @@ std::size_t expanded_size(const Json& document) {
 Point read_point(Json document, const Json& sweep, std::size_t index, Reading& reading,
                  Json& spelt) {
   Placed placed;
+  std::vector<reports::Setting> pins;
   std::vector<std::size_t> choices;
   std::size_t stride = count_points(sweep);
   for (const auto& [path, values] : sweep.items()) {
@@ -98,8 +110,9 @@ Point read_point(Json document, const Json& sweep, std::size_t index, Reading& r
       return set_path(document, path, values[choices.back()]);
     };
     placed.emplace_back(path, blaming(join_path("sweep", path), set));
+    if (values.size() > 1) pins.push_back({path, values[choices.back()].dump()});
   }
-  Point point{{}, read_scenario(document, reading)};
+  Point point{{}, read_scenario(document, reading), std::move(pins)};
   for (std::size_t i = 0; i < placed.size(); ++i) {
     const auto& [path, pointer] = placed[i];
     if (!document.contains(Json::json_pointer(pointer)))
@@ -127,7 +140,7 @@ void prepare(Scenario& scenario, const std::vector<std::size_t>& chosen,
 std::vector<std::size_t> choose_transports(const std::vector<std::string>& names,
                                            const std::vector<std::string>& wanted) {
   const auto has = [](const std::vector<std::string>& list, const std::string& name) {
-    return std::ranges::count(list, lowercase(name), lowercase) > 0;
+    return std::ranges::count(list, folded(name), folded) > 0;
   };
   for (const std::string& name : wanted) {
     if (!has(names, name))
@@ -185,9 +198,9 @@ Study read_study(Json document, Reading reading, const Overrides& overrides) {
     throw BadInput("is a result, not a scenario; show it with squall report");
   reading.open_files = overrides.open_files;
   fold_keys(document);
-  const Placed placed = apply_settings(document, overrides.settings);
-  fix_names(document);
   Study study;
+  study.invocation.settings = apply_settings(document, overrides.settings);
+  fix_names(document);
   study.source = document.dump();
 
   const Json sweep = document.value("sweep", Json::object());
@@ -224,11 +237,7 @@ Study read_study(Json document, Reading reading, const Overrides& overrides) {
   const Json resolved = resolve(std::move(document), spelt);
   check_limits(study.cells, overrides.shards);
   attach_expectations(resolved, study.cells);
-  for (const auto& [path, pointer] : placed) {
-    if (path != "seed" && path != "runs" && resolved.contains(Json::json_pointer(pointer))) {
-      study.settings.push_back({path, resolved[Json::json_pointer(pointer)].dump()});
-    }
-  }
+  study.invocation.has_other_transports = names.size() > 1;
   study.resolved = resolved.dump();
   study.reading = std::move(reading);
   return study;
@@ -244,30 +253,8 @@ Study load_study(const std::filesystem::path& path, const Overrides& overrides) 
                       overrides);
   });
   study.file_name = path.filename().string();
+  study.invocation.file = path.string();
   return study;
-}
-
-std::string Study::replay_command(const std::string& file, const reports::Cell& cell,
-                                  std::uint64_t seed) const {
-  std::string command = "squall run " + shell_word(file.starts_with('-') ? "./" + file : file);
-  for (const auto* list : {&settings, &cell.sweep}) {
-    for (const reports::Setting& setting : *list) {
-      const bool reads_back =
-          parse_setting_value(setting.text().starts_with('{') || setting.text().starts_with('[')
-                                  ? "0"
-                                  : setting.text())
-              .dump() == setting.json;
-      command +=
-          " --set " + shell_word(setting.key + "=" + (reads_back ? setting.text() : setting.json));
-    }
-  }
-  const auto& protocols = first().protocols;
-  if (protocols.size() > 1)
-    command += (cell.transport.starts_with('-') ? " --transport=" : " --transport ") +
-               shell_word(cell.transport);
-  if (std::ranges::find(protocols, cell.transport, &Protocol::name)->foreign)
-    command += " --allow-plugins";
-  return command + fmt::format(" --seed {} --runs 1", seed);
 }
 
 }  // namespace squall::sim

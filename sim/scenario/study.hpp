@@ -22,6 +22,23 @@ struct Overrides {
 struct Point {
   std::vector<reports::Setting> sweep;
   Scenario scenario;
+  /// For each key that has several values, this point's as it was written.
+  std::vector<reports::Setting> pins{};
+};
+
+/// How a study was asked for, from which the commands that replay its runs are made.
+struct Invocation {
+  /// A transport that the program made, as settings on one of the file's.
+  struct Variant {
+    std::string transport;
+    std::vector<reports::Setting> settings;
+  };
+  std::string command = "run";
+  std::string file = "scenario.json";
+  std::vector<reports::Setting> settings;  ///< As they were written, but for `seed` and `runs`.
+  bool has_other_transports = false;
+  std::map<std::string, Variant> variants;
+  std::string peer;  ///< Of `--connect`.
 };
 
 /// One transport at one sweep point.
@@ -39,14 +56,11 @@ struct CellPlan {
 /// A whole scenario file.
 struct Study {
   [[nodiscard]] const Scenario& first() const { return cells.front().scenario(); }
-  /// The command that runs one seed of one cell again. `file` stands for the scenario.
-  [[nodiscard]] std::string replay_command(const std::string& file, const reports::Cell& cell,
-                                           std::uint64_t seed) const;
 
   std::string file_name;
   std::string source;    ///< The JSON after the settings, with its paths as written.
   std::string resolved;  ///< The same in its usual spelling, with the main defaults filled in.
-  std::vector<reports::Setting> settings;
+  Invocation invocation;
   Reading reading;
   std::vector<CellPlan> cells;
 };

@@ -132,8 +132,11 @@ Quarry::Quarry(const Study& study, const CellPlan& cell, bool beyond_promises)
       reading_(study.reading),
       beyond_promises_(beyond_promises) {
   Json source = Json::parse(study.source);
-  for (const reports::Setting& setting : cell.point->sweep)
-    set_path(source, setting.key, Json::parse(setting.json));
+  const Json sweep = source.value("sweep", Json::object());
+  for (const auto& [path, values] : sweep.items()) {
+    const auto pin = std::ranges::find(cell.point->pins, path, &reports::Setting::key);
+    set_path(source, path, pin == cell.point->pins.end() ? values[0] : Json::parse(pin->json));
+  }
   source_ = std::make_shared<Json>(std::move(source));
   for (const Path& path : cell.scenario().groups[0].link)
     asks_for_corruption_ = asks_for_corruption_ || path.usual.corrupt > 0;

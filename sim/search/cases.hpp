@@ -34,7 +34,8 @@ class Quarry {
   bool asks_for_corruption_ = false;
 };
 
-/// A failing case with no randomness left, from which no message, fault or event can be taken.
+/// A failing case with no randomness left, from which no message, fault or event can be taken. Its
+/// first violation is of the same property as that of `failing`.
 /// `progress` is told of each attempt.
 Json shrink(const Quarry& quarry, Json failing, const std::function<void()>& progress = {});
 

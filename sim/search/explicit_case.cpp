@@ -22,6 +22,8 @@ void script_fate(const Happening& sent, Duration delay, Json& script) {
                                     {"datagram", sent.fate.number},
                                     {"do", action}});
   };
+  // The event that killed the address stays, and a scripted drop would be the link's fault.
+  if (sent.fate.drop == Drop::address) return;
   if (sent.fate.drop != Drop::no) {
     const std::uint64_t run = script.empty() || script.back()["do"] != "drop"
                                   ? 0

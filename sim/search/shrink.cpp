@@ -13,7 +13,7 @@ Duration duration_at(const Json& text) {
   return Duration(quantity ? static_cast<std::int64_t>(quantity->value) : 0);
 }
 
-/// Keeps each change after which the case still breaks some property.
+/// Keeps each change after which the case still breaks the same property first.
 class Shrinker {
  public:
   Shrinker(const Quarry& quarry, Json failing, const std::function<void()>& progress)
@@ -22,7 +22,9 @@ class Shrinker {
   Json run() {
     // Every attempt that hangs takes seconds, so those get the one pass that matters.
     const auto violation = quarry_.attempt(best_);
-    thorough_ = !violation || violation->property != "hang";
+    if (!violation) return best_;
+    property_ = violation->property;
+    thorough_ = property_ != "hang";
     seeds_ = 24;
     while (thorough_ && simplify_random_case()) continue;
     seeds_ = 1;
@@ -40,7 +42,8 @@ class Shrinker {
       if (progress_) progress_();
       if (other > 0) candidate["seed"] = other;
       try {
-        if (!quarry_.attempt(candidate)) continue;
+        if (const auto found = quarry_.attempt(candidate); !found || found->property != property_)
+          continue;
       } catch (const BadInput&) {
         return false;
       }
@@ -183,6 +186,7 @@ class Shrinker {
   const Quarry& quarry_;
   Json best_;
   const std::function<void()>& progress_;
+  std::string property_;
   int seeds_ = 1;
   bool thorough_ = true;
   std::size_t attempts_ = 0;

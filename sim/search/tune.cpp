@@ -5,6 +5,7 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
+#include "squall/reports/flaws.hpp"
 #include "squall/sim/scenario/paths.hpp"
 #include "squall/sim/scenario/units.hpp"
 #include "squall/sim/system/interrupt.hpp"
@@ -59,6 +60,21 @@ std::vector<Candidate> list_candidates(const Study& study, const Json& source) {
   return all;
 }
 
+/// The candidate as settings on the user's own file, for a replay.
+Invocation::Variant variant_of(const Study& study, const Candidate& candidate) {
+  // In a path, a name comes before a number.
+  const std::string number = std::to_string(candidate.transport);
+  const bool is_taken = std::ranges::count(study.first().protocols, number, &Protocol::name) > 0;
+  const std::string prefix = "transports." + (is_taken ? candidate.name : number) + ".";
+  Invocation::Variant variant{candidate.name, {}};
+  for (const auto& [key, json] : candidate.changes) {
+    // A transport with no name of its own is called after its preset.
+    if (key == "preset") variant.settings.push_back({prefix + "name", Json(candidate.name).dump()});
+    variant.settings.push_back({prefix + key, json});
+  }
+  return variant;
+}
+
 Study study_of(const Study& study, Overrides overrides, const Candidate& candidate,
                bool fresh_seeds) {
   Json document = Json::parse(study.source);
@@ -68,19 +84,25 @@ Study study_of(const Study& study, Overrides overrides, const Candidate& candida
   overrides.transports = {candidate.name};
   Study own =
       blaming("tune", [&] { return read_study(std::move(document), study.reading, overrides); });
-  own.file_name = "scenario.json";
+  own.invocation = study.invocation;
+  own.invocation.variants[candidate.name] = variant_of(study, candidate);
   return own;
 }
 
 void score(Candidate& candidate, const reports::Result& result) {
   if (result.partial) throw Interrupted();
-  candidate.kbit_per_second = candidate.p99_ms = candidate.shortfall = 0;
+  candidate.kbit_per_second = candidate.p99_ms = candidate.shortfall = candidate.flawed_share = 0;
+  candidate.flaws.clear();
   for (const reports::Cell& cell : result.cells) {
     const reports::Histogram& latency = cell.tally.all.latency;
     candidate.kbit_per_second += cell.kbit_per_second() / static_cast<double>(result.cells.size());
     candidate.p99_ms =
         std::max(candidate.p99_ms, latency.total == 0 ? HUGE_VAL : latency.quantile(0.99));
-    candidate.shortfall += static_cast<double>(cell.tally.failed_runs.size());
+    const std::vector<reports::Flaw> flaws = flaws_of(cell);
+    for (const reports::Flaw& flaw : flaws)
+      candidate.flawed_share += reports::ratio(flaw.count, flaw.of);
+    if (candidate.flaws.empty() && !flaws.empty())
+      candidate.flaws = tell_flaws(flaws) + (cell.sweep.empty() ? "" : " at " + cell.point());
     for (const reports::Expectation& each : cell.expectations) {
       if (each.passed) continue;
       const double value = each.value.value_or(0);
@@ -96,6 +118,7 @@ std::vector<Candidate> front_of(const std::vector<Candidate>& by_bandwidth) {
   constexpr double worthwhile = 0.98;
   std::vector<Candidate> front;
   for (const Candidate& each : by_bandwidth) {
+    if (!each.flaws.empty()) continue;
     if (front.empty() || each.p99_ms < worthwhile * front.back().p99_ms) front.push_back(each);
   }
   return front;
@@ -150,22 +173,33 @@ Tuning tune(const Study& study, const Overrides& overrides, const Batch& batch) 
   if (interrupted()) throw Interrupted();
   std::ranges::stable_sort(candidates, {}, &Candidate::kbit_per_second);
 
-  Tuning tuning{candidates.size(), 0, front_of(candidates), {}, false, {}, {}};
+  Tuning tuning{candidates.size(), 0, {}, {}, false, {}, {}};
   const auto confirm = [&](const Candidate& candidate) {
     const Study fresh = study_of(study, overrides, candidate, true);
     tuning.best = candidate;
     tuning.calls = fresh.cells[0].protocol().calls;
     tuning.confirmation = run_study(fresh, {.jobs = batch.jobs});
-    if (tuning.confirmation.partial) throw Interrupted();
-    return !tuning.confirmation.failed();
+    Candidate again = candidate;
+    score(again, tuning.confirmation);
+    return again;
   };
-  for (const Candidate& candidate : candidates) {
+  for (Candidate& candidate : candidates) {
     if (!candidate.meets_goal()) continue;
-    tuning.met = confirm(candidate);
-    if (tuning.met) return tuning;
+    const Candidate again = confirm(candidate);
+    tuning.met = again.meets_goal();
+    if (tuning.met) break;
     ++tuning.unconfirmed;
+    std::tie(candidate.shortfall, candidate.flaws, candidate.flawed_share) =
+        std::tie(again.shortfall, again.flaws, again.flawed_share);
   }
-  confirm(*std::ranges::min_element(candidates, {}, &Candidate::shortfall));
+  if (!tuning.met) {
+    confirm(*std::ranges::min_element(candidates, {}, [](const Candidate& each) {
+      return std::pair(each.flawed_share, each.shortfall);
+    }));
+  }
+  tuning.front = front_of(candidates);
+  std::ranges::copy_if(candidates, std::back_inserter(tuning.disqualified),
+                       [](const Candidate& each) { return !each.flaws.empty(); });
   return tuning;
 }
 
@@ -178,15 +212,18 @@ reports::Result compare_front(const Study& study, Overrides overrides, const Tun
     expectation["where"].emplace("transport", tuning.best.name);
   overrides.settings.clear();
   overrides.transports = {tuning.best.name};
+  Invocation invocation = study.invocation;
+  invocation.variants[tuning.best.name] = variant_of(study, tuning.best);
   const std::size_t step = (tuning.front.size() + most_others - 1) / most_others;
-  for (std::size_t i = (tuning.front.size() - 1) % step; i < tuning.front.size(); i += step) {
-    if (tuning.front[i].json == tuning.best.json) continue;
-    overrides.transports.push_back(fmt::format("front {}", i + 1));
-    document["transports"].emplace_back(Json::parse(tuning.front[i].json))["name"] =
-        overrides.transports.back();
+  for (std::size_t i = 0; i < tuning.front.size(); ++i) {
+    if ((tuning.front.size() - 1 - i) % step != 0 || tuning.front[i].json == tuning.best.json)
+      continue;
+    const std::string& name = overrides.transports.emplace_back(fmt::format("front {}", i + 1));
+    document["transports"].emplace_back(Json::parse(tuning.front[i].json))["name"] = name;
+    invocation.variants[name] = variant_of(study, tuning.front[i]);
   }
   Study compared = read_study(std::move(document), study.reading, overrides);
-  compared.file_name = "scenario.json";
+  compared.invocation = std::move(invocation);
   return run_study(compared, batch);
 }
 

@@ -16,19 +16,22 @@ struct Candidate {
   double kbit_per_second = 0;  ///< The mean over the sweep points.
   double p99_ms = 0;           ///< The worst of them.
   double shortfall = 0;        ///< How far its expectations were missed, summed as fractions.
+  std::string flaws{};         ///< What disqualifies it, at the first point where anything does.
+  double flawed_share = 0;     ///< How much went wrong in those ways, summed as fractions.
 
-  [[nodiscard]] bool meets_goal() const { return shortfall == 0; }
+  [[nodiscard]] bool meets_goal() const { return shortfall == 0 && flaws.empty(); }
   [[nodiscard]] std::string label() const;
 };
 
 struct Tuning {
   std::size_t tried = 0;
   std::size_t unconfirmed = 0;   ///< Cheaper ones that met the goal, but not on fresh seeds.
-  std::vector<Candidate> front;  ///< By bandwidth: each has a lower p99 than all before it.
+  std::vector<Candidate> front;  ///< By bandwidth, each with a lower p99. None is disqualified.
   Candidate best;                ///< The winner, or else the nearest.
   bool met = false;
   reports::Result confirmation;  ///< Of `best`, on fresh seeds.
   std::string calls;
+  std::vector<Candidate> disqualified{};  ///< By bandwidth.
 };
 
 /// Throws `BadInput` if the scenario has no goal, and `Interrupted`.

@@ -20,17 +20,20 @@ unsigned available_cores() {
 void for_each_index(std::uint64_t count, unsigned jobs,
                     const std::function<bool(std::uint64_t)>& work) {
   std::atomic<std::uint64_t> next = 0;
+  // Moving `next` to `count` instead would make it wrap, when `count` is the largest there is.
+  std::atomic<bool> stopped = false;
   const auto take_work = [&] {
     try {
-      for (std::uint64_t index = next++; index < count && !interrupted() && work(index);)
-        index = next++;
+      while (!stopped && !interrupted()) {
+        const std::uint64_t index = next++;
+        if (index >= count || !work(index)) stopped = true;
+      }
     } catch (const Interrupted&) {
       return;
     } catch (...) {
-      next = count;
+      stopped = true;
       throw;
     }
-    next = count;
   };
   std::vector<std::future<void>> helpers;
   while (helpers.size() + 1 < std::min<std::uint64_t>(jobs, count))

@@ -171,6 +171,7 @@ void use_sessions(const BothWays<kcp::Options>& ends, const SessionSettings& set
   };
   const session::Options& options = settings.options;
   protocol.shared_server = true;
+  protocol.rejected_share = settings.rejected;
   protocol.port = 29901;
   protocol.wire.read = read_session;
   protocol.wire.describe = describe_session;

@@ -40,6 +40,7 @@ struct Protocol {
   bool foreign = false;              ///< Runs only in a child process.
   Duration idle_period = never;      ///< How often an idle end wakes, for the limit on work.
   std::uint32_t channels = 0;
+  double rejected_share = 0;  ///< Of the clients, those that the scenario has the server reject.
   std::vector<Command::Kind> commands;
   /// Makes sure that it can run with so many clients. Throws `BadInput`.
   std::function<void(Protocol&, std::uint32_t clients)> prepare;

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "squall/reports/result.hpp"
+
+namespace squall::reports {
+
+/// One way in which a cell differs from its baseline.
+struct Change {
+  enum class Kind : std::uint8_t {
+    worse,
+    better,
+    no_gain,    ///< Would be better, but the cell is disqualified.
+    outranked,  ///< Would be worse, but the baseline was disqualified and the cell is not.
+    missing,    ///< Only the baseline has it, so it went unchecked.
+    added,
+  };
+  std::string figure;
+  std::string before;
+  std::string now;
+  Kind kind;
+};
+
+struct CellChanges {
+  std::vector<Change> changes;
+  bool noise_is_known = true;
+};
+
+CellChanges compare_cells(const Cell& now, const std::vector<Deadline>& deadlines,
+                          const Cell& before, const std::vector<Deadline>& old_deadlines);
+
+}  // namespace squall::reports

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "squall/reports/result.hpp"
+
+namespace squall::reports {
+
+/// A cell's messages, or one flow's or group's.
+struct Part {
+  enum class Kind : std::uint8_t { all, flow, group };
+  /// Each flow and each group.
+  static std::vector<Part> within(const Cell& cell);
+
+  [[nodiscard]] const Traffic& traffic() const;
+  [[nodiscard]] const Sample& in(const Run& run) const;
+  /// Such as "flow input"; empty for all.
+  [[nodiscard]] std::string name() const;
+  /// Whether it is the only one of its kind.
+  [[nodiscard]] bool is_whole() const;
+
+  const Cell* cell;
+  Kind kind = Kind::all;
+  std::size_t index = 0;
+};
+
+/// One figure of a cell: over all its runs, and in each.
+struct Series {
+  /// These three are shares.
+  static Series within(const Part& part, std::size_t deadline);
+  static Series delivered(const Part& part);
+  static Series survival(const Cell& cell);
+  /// In doublings, so that a difference stands for a ratio. `which` is into `Sample::quantiles`.
+  static Series latency(const Part& part, std::size_t which);
+  static Series round_trip(const Part& part, std::size_t which);
+  static Series kbit_per_second(const Cell& cell);
+
+  std::optional<double> value{};  ///< Nothing if nothing was measured.
+  std::map<std::uint64_t, double> by_seed{};
+  Moments moments{};  ///< Of all the runs that are known, which may be more than are kept.
+};
+
+/// By how much one series exceeds another.
+struct Gap {
+  /// Whether it is over `least`, and over so many times its margin if it has one.
+  [[nodiscard]] bool exceeds(double least, double margins) const;
+
+  double overall = 0;
+  double by_run = 0;               ///< The mean over runs, which is what is tested.
+  std::optional<double> margin{};  ///< At 95%. Nothing if the runs do not show their noise.
+};
+
+/// Runs of one seed meet the same traffic and faults, so their differences are tested where the two
+/// share their seeds. Both need a value.
+Gap gap_between(const Series& a, const Series& b);
+
+}  // namespace squall::reports

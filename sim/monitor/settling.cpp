@@ -1,0 +1,62 @@
+#include "squall/sim/monitor/settling.hpp"
+
+#include <algorithm>
+
+namespace squall::sim {
+
+Settling::Settling(Time begin, Time in_flight_until, const BothWays<Promises>& promises,
+                   Duration tick, std::size_t clients)
+    : promises_(promises),
+      // Back-off is no stall: a timer may have grown to about the length of the run, and grows
+      // again.
+      patience_(std::max(promises[up].patience, promises[down].patience) + 3 * (begin + 1s) +
+                4 * Delay::longest),
+      // A protocol with heartbeats never falls silent. This long without a resend is its end.
+      quiet_spell_(5s + 2 * tick),
+      noise_limit_(100'000 + 1000 * clients),
+      last_progress_(std::max(begin, in_flight_until)) {}
+
+void Settling::progress(Time now) {
+  piece_bytes_ = 0;
+  renew(now);
+}
+
+void Settling::renew(Time now) {
+  last_progress_ = std::max(last_progress_, now);
+  noise_.datagrams = 0;
+}
+
+void Settling::sent(Time now, const Datagram& datagram) {
+  if (carries_a_piece(now, datagram)) {
+    piece_bytes_ += datagram.size;
+    renew(now + datagram.delay);
+  } else if (datagram.resends_old_data || !promises_[datagram.direction].keepalive) {
+    last_noise_ = now;
+    noise_ = {noise_.datagrams + 1, datagram.client, datagram.direction};
+  }
+}
+
+/// A large message may need a round trip for each of its pieces, so one new datagram of some size
+/// in each round trip is progress too. Heartbeats can pass for that, but not beyond a few times the
+/// bytes that are owed.
+bool Settling::carries_a_piece(Time now, const Datagram& datagram) const {
+  constexpr std::uint64_t most_overhead = 8;
+  return !datagram.is_resend && now >= last_progress_ + datagram.delay &&
+         datagram.size >= std::min<std::size_t>(promises_[datagram.direction].mtu / 2, 64) &&
+         piece_bytes_ < most_overhead * expected_bytes_;
+}
+
+bool Settling::is_over_before(Time due, bool is_owed_messages) const {
+  if (due == never || due > last_progress_ + patience_) return true;
+  if (is_owed_messages) return false;
+  if (has_heartbeats() && due > std::max(last_progress_, last_noise_) + quiet_spell_) return true;
+  return noise_.datagrams > noise_limit_;
+}
+
+std::optional<Settling::Noise> Settling::unrest() const {
+  if (noise_.datagrams > noise_limit_ || last_noise_ > last_progress_ + patience_ / 2)
+    return noise_;
+  return std::nullopt;
+}
+
+}  // namespace squall::sim
