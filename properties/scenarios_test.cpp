@@ -24,8 +24,7 @@ void check_keeps_promises(int cases, const char* transport) {
   const sim::Quarry quarry = quarry_of(transport);
   check_property(cases, 100, [&] {
     const sim::Json document = any_case(quarry);
-    const sim::Scenario scenario = quarry.read(document);
-    const reports::Tally tally = run_once(scenario, scenario.protocols[0], scenario.seed);
+    const reports::Tally tally = quarry.run(document);
     for (const reports::Violation& violation : tally.violations) {
       RC_FAIL(fmt::format("{}: {}\nSave this, and give it to squall run:\n{}", violation.property,
                           violation.detail, reports::pretty(shrink(quarry, document))));
@@ -64,8 +63,7 @@ TEST(Scenarios, TheBooksBalanceAndShrinkingKeepsItsPropertyBeyondThePromises) {
     int shrunk = 0;
     check_property(150, 100, [&] {
       const sim::Json document = any_case(quarry);
-      const sim::Scenario scenario = quarry.read(document);
-      const reports::Tally tally = run_once(scenario, scenario.protocols[0], scenario.seed);
+      const reports::Tally tally = quarry.run(document);
       RC_ASSERT(std::ranges::all_of(tally.flows, &reports::Traffic::balances));
       if (tally.violations.empty() || tally.all.messages.sent > 40 || ++shrunk > 4) return;
       RC_ASSERT(quarry.attempt(shrink(quarry, document)).value_or(reports::Violation()).property ==

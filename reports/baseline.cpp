@@ -2,8 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+#include <set>
+
 #include "squall/reports/cell_changes.hpp"
 #include "squall/reports/flaws.hpp"
+#include "squall/reports/json.hpp"
+#include "squall/reports/tables.hpp"
 
 namespace squall::reports {
 namespace {
@@ -12,9 +17,13 @@ namespace {
 class Gate {
  public:
   void add(const std::string& owner, const std::vector<Change>& list) {
-    constexpr std::array words{
-        "WORSE",        "better", "no gain while disqualified", "the price of the fix",
-        "NOT COMPARED", "added"};
+    constexpr std::array words{"WORSE",
+                               "better",
+                               "no gain while disqualified",
+                               "the price of the fix",
+                               "NOT COMPARED",
+                               "added",
+                               "within noise"};
     Check& check = changes_.checks.emplace_back(Check{owner, "baseline"});
     for (const auto& [figure, before, now, kind] : list) {
       const char* word = words.at(static_cast<std::size_t>(kind));
@@ -80,6 +89,22 @@ std::vector<Change> changes_in_all_cells(const Result& result, const Result& bas
   return changes;
 }
 
+/// An easier network or lighter traffic can hide a worse transport.
+std::string other_differences(const Result& result, const Result& baseline) {
+  const Json patch = Json::diff(Json::parse(baseline.scenario), Json::parse(result.scenario));
+  std::set<std::string> keys;
+  for (const Json& step : patch) {
+    const std::string path = step["path"].get<std::string>() + "/";
+    keys.insert(path.substr(1, path.find('/', 1) - 1));
+  }
+  for (const char* key : {"transports", "name", "format", "deadlines", "sweep", "expect", "tune"})
+    keys.erase(key);
+  if (keys.empty()) return "";
+  return fmt::format(
+      " The scenario differs from the baseline's in {}, which may cause or hide a change.",
+      listed({keys.begin(), keys.end()}));
+}
+
 }  // namespace
 
 Changes compare_with_baseline(const Result& result, const Result& baseline) {
@@ -98,7 +123,9 @@ Changes compare_with_baseline(const Result& result, const Result& baseline) {
   }
   for (const auto& [label, cell] : unmatched)
     gate.add(label, {{"cell", "present", "absent", Change::Kind::missing}});
-  return gate.finish();
+  Changes changes = gate.finish();
+  changes.summary += other_differences(result, baseline);
+  return changes;
 }
 
 }  // namespace squall::reports

@@ -59,6 +59,25 @@ TEST(Baseline, AFlawOutranksASavingAndItsFixOutranksACost) {
       << "one session may be luck";
 }
 
+TEST(Baseline, ShowsAFlawThatHasGrown) {
+  const Cell before = flawed(with_tail(400))[1];
+  EXPECT_THAT(changes_of(before, before), IsEmpty());
+  EXPECT_THAT(changes_of(flawed(before)[1], before), ElementsAre("sessions dropped within noise"));
+  Cell refusing = flawed(with_tail(400))[3];
+  refusing.tally.flows[0].remainder = {.turned_away = 2};
+  EXPECT_THAT(changes_of(refusing, flawed(with_tail(400))[3]), ElementsAre("input refused WORSE"));
+}
+
+TEST(Baseline, SaysWhenMoreThanTheTransportsChanged) {
+  Result before = result_of({with_tail(400)});
+  Result now = before;
+  before.scenario = R"({"transports": [1], "link": {"loss": 0.1}, "runs": 3})";
+  now.scenario = R"({"transports": [2], "link": {"loss": 0}, "runs": 3, "tick": "1ms"})";
+  EXPECT_THAT(compare_with_baseline(now, before).summary,
+              HasSubstr("the baseline's in link and tick,"));
+  EXPECT_THAT(compare_with_baseline(now, now).summary, Not(HasSubstr("differs")));
+}
+
 TEST(Baseline, FailsOnWhatItCannotCompare) {
   const Result before = result_of({with_tail(400), cell_of("b", {1, 1})});
   std::vector<Result> lacking(3, before);

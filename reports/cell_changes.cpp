@@ -38,10 +38,11 @@ Reading quantile_reading(Series series, const Histogram& histogram, std::size_t 
   return {std::move(series), std::move(text)};
 }
 
-bool has_like(const std::vector<Flaw>& flaws, const Flaw& flaw) {
-  return std::ranges::any_of(flaws, [&](const Flaw& each) {
+const Flaw* find_like(const std::vector<Flaw>& flaws, const Flaw& flaw) {
+  const auto found = std::ranges::find_if(flaws, [&](const Flaw& each) {
     return each.kind == flaw.kind && each.subject == flaw.subject;
   });
+  return found == flaws.end() ? nullptr : &*found;
 }
 
 std::optional<Part> part_like(const Part& part, const Cell& other) {
@@ -94,11 +95,17 @@ class Comparison {
       return fmt::format("{} of {}", flaw.count, flaw.of);
     };
     for (const Flaw& flaw : flaws_) {
-      if (!has_like(old_flaws_, flaw))
+      const Flaw* old = find_like(old_flaws_, flaw);
+      if (old == nullptr) {
         note(flaw.label(), "none", amount(flaw), Change::Kind::worse);
+      } else if (ratio(flaw.count, flaw.of) > ratio(old->count, old->of)) {
+        note(flaw.label(), amount(*old), amount(flaw),
+             has_clearly_changed(flaw) ? Change::Kind::worse : Change::Kind::uncertain);
+      }
     }
     for (const Flaw& flaw : old_flaws_) {
-      if (!has_like(flaws_, flaw)) note(flaw.label(), amount(flaw), "none", Change::Kind::better);
+      if (find_like(flaws_, flaw) == nullptr)
+        note(flaw.label(), amount(flaw), "none", Change::Kind::better);
     }
   }
 
@@ -150,8 +157,8 @@ class Comparison {
          (gap.overall > 0) == (good == Good::more) ? Change::Kind::better : Change::Kind::worse);
   }
 
-  /// A session or a message that the baseline lost by chance must not excuse everything else.
-  [[nodiscard]] bool is_clearly_mended(const Flaw& flaw) const {
+  /// A session or a message may be lost by chance, and one fewer must not excuse everything else.
+  [[nodiscard]] bool has_clearly_changed(const Flaw& flaw) const {
     if (flaw.kind == Flaw::Kind::dropped_sessions)
       return gap_between(Series::survival(now_), Series::survival(before_)).exceeds(0, 1);
     if (flaw.kind != Flaw::Kind::missed_messages) return true;
@@ -164,7 +171,7 @@ class Comparison {
 
   void let_flaws_outrank() {
     const bool is_mended = flaws_.empty() && std::ranges::any_of(old_flaws_, [&](const Flaw& flaw) {
-                             return is_clearly_mended(flaw);
+                             return has_clearly_changed(flaw);
                            });
     for (Change& change : found_.changes) {
       if (change.kind == Change::Kind::better && !flaws_.empty())

@@ -13,6 +13,7 @@ struct Change {
     outranked,  ///< Would be worse, but the baseline was disqualified and the cell is not.
     missing,    ///< Only the baseline has it, so it went unchecked.
     added,
+    uncertain,  ///< A flaw that has grown, but perhaps by luck.
   };
   std::string figure;
   std::string before;

@@ -20,6 +20,13 @@ Remainder remainder_of(const Cell& cell, std::size_t flow) {
           .turned_away = std::min(messages.refused, cell.tally.counter("refused_while_open"))};
 }
 
+/// A flow that may lose any one message is still of no use if it loses them all.
+std::uint64_t vanished_whole(const Messages& messages) {
+  constexpr std::uint64_t beyond_luck = 10;
+  const std::uint64_t vanished = messages.sent - messages.refused - messages.abandoned;
+  return messages.delivered == 0 && vanished >= beyond_luck ? vanished : 0;
+}
+
 }  // namespace
 
 std::vector<Flaw> flaws_of(const Cell& cell) {
@@ -40,8 +47,9 @@ std::vector<Flaw> flaws_of(const Cell& cell) {
     const bool has_replies = tally.flows[i].round_trip.total > 0;
     note({Flaw::Kind::refused_messages, cell.flow_names[i], remainder.turned_away, messages.sent,
           remainder.turned_away > messages.refused});
-    note({Flaw::Kind::missed_messages, cell.flow_names[i], remainder.missed, messages.sent,
-          has_replies || remainder.missed > messages.sent - messages.delivered});
+    const std::uint64_t missed = std::max(remainder.missed, vanished_whole(messages));
+    note({Flaw::Kind::missed_messages, cell.flow_names[i], missed, messages.sent,
+          has_replies || missed > messages.sent - messages.delivered});
   }
   std::ranges::stable_sort(flaws, {}, &Flaw::kind);
   return flaws;

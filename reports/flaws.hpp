@@ -12,7 +12,7 @@ struct Flaw {
     dropped_sessions,
     rejected_sessions,  ///< That the scenario did not ask to be.
     refused_messages,
-    missed_messages,  ///< Of a flow that had to arrive.
+    missed_messages,  ///< Of a flow that had to arrive, or of which none did.
   };
 
   /// Such as "refused 10 of 10 messages of level".

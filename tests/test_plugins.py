@@ -208,3 +208,20 @@ def test_criticals_that_may_come_in_any_order_must_still_come(squall):
     loses = (ON_SEND, "if (reliability == SQUALL_CRITICAL) return SQUALL_ACCEPTED;")
     [cell] = squall.cells(plugin(squall, states, loses), "--allow-plugins", "--set", traffic, status=1)
     assert cell["failed_runs"] == {"delivery": 2} and cell["flows"][2]["messages"]["lost"] == 90
+
+
+def test_repeats_that_break_no_promise_are_a_finding(squall):
+    states = ("promises->mtu = MTU;", "promises->mtu = MTU; promises->by_reliability[0] = SQUALL_ARRIVES;")
+    repeats = (
+        "uint8_t ack[",
+        "if (number + 1 == self->expected) out->deliver(out, bytes + HEADER, size - HEADER); uint8_t ack[",
+    )
+    for edits, findings in (([states], []), ([states, repeats], ["delivered-again"])):
+        [cell] = squall.cells(plugin(squall, *edits), "--allow-plugins")
+        assert [finding["id"] for finding in cell["findings"]] == findings
+
+
+def test_a_hunt_gives_no_all_clear_to_what_delivers_nothing(squall):
+    name = plugin(squall, (ON_SEND, ON_SEND + "if (now >= 0) return SQUALL_REFUSED;"))
+    text = squall("hunt", name, "--allow-plugins", "--cases", 20, status=1).stdout
+    assert "mine delivered no message" in text and "Nothing found" not in text

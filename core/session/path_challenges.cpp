@@ -22,20 +22,25 @@ std::uint64_t token_for(Time now, std::uint32_t conv, Address address) {
 
 }  // namespace
 
-std::optional<std::uint64_t> PathChallenges::issue(Time now, std::uint32_t conv, Address address) {
+std::optional<std::uint64_t> PathChallenges::issue(Time now, std::uint32_t conv, Address address,
+                                                   Bytes frame) {
   auto slot = std::ranges::find(open_, address, &Challenge::address);
-  if (slot == open_.end() && open_.size() < max_addresses)
-    return open_.emplace_back(Challenge{address, token_for(now, conv, address), now}).token;
-  if (slot == open_.end()) slot = std::ranges::min_element(open_, {}, &Challenge::sent);
+  const bool is_new = slot == open_.end();
+  if (is_new && open_.size() < max_addresses) open_.push_back({address});
+  if (is_new) slot = std::ranges::min_element(open_, {}, &Challenge::sent);
   if (now < slot->sent + spacing) return std::nullopt;
   // An address keeps its token, since the round trip may be longer than the spacing.
-  *slot = {address, slot->address == address ? slot->token : token_for(now, conv, address), now};
+  *slot = {address,
+           is_new ? token_for(now, conv, address) : slot->token,
+           now,
+           {frame.begin(), frame.end()}};
   return slot->token;
 }
 
-bool PathChallenges::is_answer(Address from, std::uint64_t token) const {
+std::optional<Buffer> PathChallenges::answer(Address from, std::uint64_t token) {
   const auto slot = std::ranges::find(open_, from, &Challenge::address);
-  return slot != open_.end() && slot->token == token;
+  if (slot == open_.end() || slot->token != token) return std::nullopt;
+  return std::move(slot->frame);
 }
 
 }  // namespace squall::session

@@ -12,16 +12,18 @@ class PathChallenges {
   static constexpr std::size_t max_addresses = 4;
   static constexpr Duration spacing = 200ms;
 
-  /// The token to send to `address`, or nothing if it is too soon for another challenge.
-  std::optional<std::uint64_t> issue(Time now, std::uint32_t conv, Address address);
-  [[nodiscard]] bool is_answer(Address from, std::uint64_t token) const;
+  /// The token to send to `address`, which sent `frame`; or nothing if it is too soon for another.
+  std::optional<std::uint64_t> issue(Time now, std::uint32_t conv, Address address, Bytes frame);
+  /// If this is the right answer, the frame that earned the challenge.
+  std::optional<Buffer> answer(Address from, std::uint64_t token);
   void clear() { open_.clear(); }
 
  private:
   struct Challenge {
     Address address;
-    std::uint64_t token;
-    Time sent;
+    std::uint64_t token = 0;
+    Time sent = Time::min();
+    Buffer frame{};
   };
   std::vector<Challenge> open_;
 };

@@ -142,6 +142,9 @@ TEST_F(Moved, AResendEarnsAChallengeWhoseAnswerMovesTheSession) {
   EXPECT_EQ(followed(), to_service.from);
   from(new_address, answer(challenge));
   EXPECT_EQ(followed(), new_address);
+  now += 10ms;
+  EXPECT_EQ(game.tick().at(0).route.to, new_address) << "the resend is acknowledged";
+  EXPECT_THAT(game.heard, ElementsAre("a"));
 }
 
 TEST_F(Moved, OnlyTheRightAnswerFromTheRightAddressCountsAndOnlyOnce) {

@@ -145,7 +145,7 @@ void Session::input(const Context& context, Address from, Bytes kcp_bytes) {
   if (from != route_.to) {
     if (!kcp().has_news(kcp_bytes)) {
       ++context.statistics.replayed_frames;
-      challenge(context, from);
+      challenge(context, from, kcp_bytes);
       return;
     }
     move_to(context, from);
@@ -159,9 +159,9 @@ void Session::input(const Context& context, Address from, Bytes kcp_bytes) {
 }
 
 /// A peer whose ACKs went to a dead address can only resend, which looks just like a replay.
-void Session::challenge(const Context& context, Address address) {
+void Session::challenge(const Context& context, Address address, Bytes kcp_bytes) {
   if (state_ == State::pending) return;
-  const auto token = challenges_.issue(context.now, conv_, address);
+  const auto token = challenges_.issue(context.now, conv_, address, kcp_bytes);
   if (!token) return;
   ++context.statistics.path_challenges;
   context.out.write(PathFrame{conv_, PathFrame::Kind::challenge, *token}.encode());
@@ -172,13 +172,18 @@ void Session::input(const Context& context, Address from, const PathFrame& frame
   if (frame.kind == PathFrame::Kind::challenge && from == route_.to) {
     context.out.write(PathFrame{conv_, PathFrame::Kind::answer, frame.token}.encode());
     context.out.post(route_);
-  } else if (frame.kind == PathFrame::Kind::answer && challenges_.is_answer(from, frame.token)) {
-    move_to(context, from);
-  } else {
+    last_heard_ = context.now;
+    return;
+  }
+  const auto resend =
+      frame.kind == PathFrame::Kind::answer ? challenges_.answer(from, frame.token) : std::nullopt;
+  if (!resend) {
     ++context.statistics.late_frames;
     return;
   }
-  last_heard_ = context.now;
+  move_to(context, from);
+  // Its ACK spares the peer another, longer timeout.
+  input(context, from, Bytes(*resend));
 }
 
 void Session::move_to(const Context& context, Address address) {

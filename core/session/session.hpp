@@ -113,7 +113,7 @@ class Session {
   template <class Act>
   void framed(const Context& context, Act act);
   void send_control(const Context& context, MessageType type, Bytes body = {});
-  void challenge(const Context& context, Address address);
+  void challenge(const Context& context, Address address, Bytes kcp_bytes);
   void move_to(const Context& context, Address address);
   void take_messages(const Context& context);
   void notify(const Context& context, Notice::Kind kind) const;

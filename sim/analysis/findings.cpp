@@ -145,6 +145,15 @@ std::string messages_refused(const Evidence& seen) {
       refused);
 }
 
+std::string delivered_again(const Evidence& seen) {
+  const std::uint64_t count = seen.tally.all.messages.duplicated;
+  if (count == 0 || seen.tally.failed_runs.contains("once")) return "";
+  return fmt::format(
+      "{} messages were delivered again. The transport does not promise otherwise, so the game "
+      "must tell them apart.",
+      count);
+}
+
 std::string overflow_warning(const Evidence& seen) {
   if (seen.counter("overflow_warnings") == 0) return "";
   return fmt::format(
@@ -181,7 +190,7 @@ std::string event_ignored(const Evidence& seen) {
   return "";
 }
 
-constexpr std::array<std::pair<const char*, std::string (*)(const Evidence&)>, 13> rules{{
+constexpr std::array<std::pair<const char*, std::string (*)(const Evidence&)>, 14> rules{{
     {"no-delivery", no_delivery},
     {"mtu-black-hole", mtu_black_hole},
     {"no-checksum", no_checksum},
@@ -191,6 +200,7 @@ constexpr std::array<std::pair<const char*, std::string (*)(const Evidence&)>, 1
     {"slow-recovery", slow_recovery},
     {"spurious-retransmits", spurious_retransmits},
     {"messages-refused", messages_refused},
+    {"delivered-again", delivered_again},
     {"overflow-warning", overflow_warning},
     {"large-messages", large_messages},
     {"dead-link", dead_link},

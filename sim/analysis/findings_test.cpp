@@ -56,7 +56,7 @@ constexpr std::array<Symptom, 18> symptoms{{
 }};
 
 TEST(Findings, EachFiresOnItsSymptomAndNotOnceCured) {
-  EXPECT_EQ(symptoms.size(), finding_ids().size());
+  EXPECT_EQ(symptoms.size() + 1, finding_ids().size()) << "only a plug-in can be delivered-again";
   for (const auto& [id, keys, cure] : symptoms) {
     EXPECT_THAT(Played(keys).findings(), testing::Contains(id));
     EXPECT_THAT(Played(keys, {cure}).findings(), testing::Not(testing::Contains(id)));

@@ -16,6 +16,8 @@ namespace squall::sim {
 namespace {
 
 constexpr std::uint64_t usual_cases = 20'000;
+/// Fewer may all have had messages that were too large, or a link that let none through.
+constexpr std::uint64_t few_cases = 10;
 
 /// One for each transport, and for each value of a swept option of theirs.
 std::vector<Quarry> quarries_of(const Study& study, bool beyond_promises) {
@@ -129,7 +131,10 @@ ExitStatus hunt_command(const Arguments& arguments) {
   std::vector<std::string> sound;
   for (std::size_t i = 0; i < quarries.size(); ++i) {
     const auto& index = bag.failing[i];
-    if (!index) {
+    if (!index && bag.delivered[i] == 0 && bag.cases_run >= few_cases * quarries.size()) {
+      say(arguments, reports::printable(quarries[i].name()) +
+                         " delivered no message in any case, so its promises were not tested.\n");
+    } else if (!index) {
       sound.push_back(reports::printable(quarries[i].name()));
     } else if (interrupted()) {
       remark(fmt::format("{} fails case {}; --cases {} finds it again and shrinks it",

@@ -30,13 +30,14 @@ void Simulation::take_notice(const Endpoint& endpoint, const Notice& notice) {
     newly_open_.emplace_back(client, direction);
     if (direction == down || notice.session == connection.session) return;
     // The first session was counted with its client.
-    if (std::exchange(connection.session, notice.session) != 0 && measuring_) {
+    const bool is_first = std::exchange(connection.session, notice.session) == 0;
+    if (!is_first) connection.liveness.reconnected(now_);
+    if (!is_first && measuring_) {
       reports::Sessions& sessions = meter_.tally().groups[connection.player.group].sessions;
       ++sessions.opened;
       ++sessions.survived;
     }
     connection.over = connection.asked_to_end = false;
-    connection.liveness.start_afresh();
   }
 }
 

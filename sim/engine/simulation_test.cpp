@@ -105,10 +105,11 @@ TEST(Simulation, WhatHadToArriveAndDidNotDisqualifies) {
       flaws(
           R"("link": {"rate": "10kbit/s"}, "traffic": [{"name": "level", "messages": [{"at": "0s", "size": 99000}]}])"),
       "did not deliver 2 of 2 messages of level");
-  EXPECT_EQ(
-      flaws(
-          R"("link": {"loss": 1}, "traffic": [{"rate": 1, "size": 9, "reliability": "unreliable"}])"),
-      "");
+  const std::string unreliable =
+      R"("transports": [{"type": "mercury"}], "traffic": [{"name": "snap", "rate": 1, "size": 1300, "reliability": "unreliable"}], )";
+  EXPECT_EQ(flaws(unreliable + R"("link": {"loss": 0.5})"), "");
+  EXPECT_EQ(flaws(unreliable + R"("link": {"mtu": 1280})"),
+            "did not deliver 40 of 40 messages of snap");
   EXPECT_EQ(flaws(R"("traffic": [{"name": "ask", "rate": 1, "size": 9, "reply": 200000}])"),
             "refused 40 of 40 messages of ask or their replies");
   EXPECT_EQ(

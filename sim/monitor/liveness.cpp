@@ -12,7 +12,7 @@ double in_seconds(Duration duration) { return std::chrono::duration<double>(dura
 void Liveness::withheld(Time from, Time until) {
   first_trouble_ = std::min(first_trouble_, from);
   trouble_until_ = std::max(trouble_until_, until);
-  through_ = 0;
+  first_through_ = never;
   start_afresh();
 }
 
@@ -28,22 +28,25 @@ std::string Liveness::why_not(Notice::Kind ending, Time now, const Promises& pro
     return has_delivered_ ? "rejected a connection that had already carried messages" : "";
   if (promises.timeout == never) return "timed out, though it promises no timeout";
   if (explains_timeout(now, promises, oldest_missing)) return "";
-  const std::string evidence =
-      first_trouble_ == never
-          ? "the link had withheld nothing"
-          : fmt::format(
-                "the link withheld nothing for that long: first at {:.3f} s, and last at {:.3f} s",
-                in_seconds(first_trouble_), in_seconds(trouble_until_));
-  return fmt::format("timed out, which it promises only after {:g} s, but {}",
-                     in_seconds(promises.timeout), evidence);
+  const std::string link = first_trouble_ == never
+                               ? "had withheld nothing"
+                               : fmt::format("last withheld anything {:.3f} s before",
+                                             in_seconds(std::max(now - trouble_until_, 0ns)));
+  return fmt::format(
+      "timed out, which it promises only after {:g} s; but a datagram had arrived {:.3f} s before, "
+      "and the link {}",
+      in_seconds(promises.timeout), in_seconds(now - std::max(heard_[up], heard_[down])), link);
 }
 
-/// Whether the link was seen to work, after its last trouble, for most of a timeout. A transport
-/// that waits out a long back-off shows nothing of the link meanwhile.
+/// Whether the link was seen to work, after its last trouble, all through most of a timeout; or for
+/// far longer. A transport that waits out a long back-off shows nothing of the link meanwhile.
 bool Liveness::has_worked_since(Time now, Duration timeout) const {
-  constexpr std::uint64_t enough_to_recover = 3;
-  return through_ >= enough_to_recover && now - first_through_ >= timeout / 4 * 3 &&
-         std::max(heard_[up], heard_[down]) - first_through_ >= timeout / 2;
+  constexpr Duration longest_back_off = 30s;
+  if (first_through_ == never) return false;
+  const Time last = std::max(heard_[up], heard_[down]);
+  return (now - first_through_ >= timeout / 4 * 3 &&
+          std::max(longest_pause_, now - last) < timeout / 2) ||
+         last - first_through_ - longest_back_off >= timeout;
 }
 
 bool Liveness::explains_timeout(Time now, const Promises& promises, Time oldest_missing) const {

@@ -26,13 +26,21 @@ class Liveness {
   void withheld(Time from, Time until);
   /// An intact datagram.
   void arrived(Direction direction, std::uint64_t number, Time sent, Time now) {
+    const Time last_heard = std::max(heard_[up], heard_[down]);
     heard_[direction] = now;
     if (direction == up && sent >= moved_at_) knows_address_ = true;
     if (number < newest_[direction]) withheld(sent, now);
     newest_[direction] = std::max(newest_[direction], number);
-    if (sent > trouble_until_ && through_++ == 0) first_through_ = now;
+    if (sent <= trouble_until_) return;
+    longest_pause_ = first_through_ == never ? 0ns : std::max(longest_pause_, now - last_heard);
+    first_through_ = std::min(first_through_, now);
   }
   void client_moved(Time now);
+  /// For a while, what arrives may belong to the session before, which its end does not hear.
+  void reconnected(Time now) {
+    moved_at_ = now;
+    start_afresh();
+  }
   /// Sending to a dead address is the transport's own fault, once it has heard from the new one.
   void misdirected(Time now) {
     if (!knows_address_) withheld(now, now);
@@ -74,11 +82,11 @@ class Liveness {
   BothWays<Time> heard_{-1s, -1s};
   BothWays<std::uint64_t> newest_{};
   Time trouble_until_ = long_ago;
-  std::uint64_t through_ = 0;  ///< Datagrams that have arrived since then.
+  Time first_through_ = never;  ///< When a datagram first arrived that was sent after that.
+  Duration longest_pause_{};    ///< Between arrivals, since then.
   Time moved_at_ = long_ago;
   bool knows_address_ = true;
   bool has_delivered_ = false;
-  Time first_through_{};
   Time first_trouble_ = never;
   BothWays<Streak> unanswered_{};
 };

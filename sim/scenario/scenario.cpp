@@ -163,7 +163,8 @@ void declare_event(const Value& value, const Scenario& scenario, Event& event) {
         }
         if (group && !event.group)
           group.fail(quote(name) + " is not a group" + suggest(name, names));
-        keys.usual("share", "The share of those clients that it happens to.").share(event.share);
+        keys.usual("share", "The share of those clients, rounded down, that it happens to.")
+            .share(event.share);
         Retuning& retuning = event.command.retuning;
         declare_nodelay(keys, retuning.nodelay);
         keys.optional("send_window", "For `retune`, as is `nodelay`.")

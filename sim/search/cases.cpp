@@ -202,9 +202,13 @@ Scenario Quarry::read(Json document) const {
   return scenario;
 }
 
-std::optional<reports::Violation> Quarry::attempt(const Json& document) const {
+reports::Tally Quarry::run(const Json& document) const {
   const Scenario scenario = read(document);
-  const reports::Tally tally = run_once(scenario, scenario.protocols[0], scenario.seed);
+  return run_once(scenario, scenario.protocols[0], scenario.seed);
+}
+
+std::optional<reports::Violation> Quarry::attempt(const Json& document) const {
+  const reports::Tally tally = run(document);
   return tally.violations.empty() ? std::nullopt : std::optional(tally.violations.front());
 }
 

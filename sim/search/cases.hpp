@@ -16,6 +16,7 @@ class Quarry {
   [[nodiscard]] Json generate(std::uint64_t seed, std::uint64_t index) const;
   /// Throws `BadInput`.
   [[nodiscard]] Scenario read(Json document) const;
+  [[nodiscard]] reports::Tally run(const Json& document) const;
   /// The first violation in a case.
   [[nodiscard]] std::optional<reports::Violation> attempt(const Json& document) const;
 

@@ -8,7 +8,8 @@
 namespace squall::sim {
 
 Bag hunt(const std::vector<Quarry>& quarries, const Hunt& plan) {
-  Bag bag{0, std::vector<std::optional<std::uint64_t>>(quarries.size())};
+  Bag bag{0, std::vector<std::optional<std::uint64_t>>(quarries.size()),
+          std::vector<std::uint64_t>(quarries.size())};
   std::mutex mutex;
   // A shard takes whole rounds, so that it meets every quarry.
   for_each_index(UINT64_MAX, plan.jobs, [&](std::uint64_t own_index) {
@@ -20,11 +21,12 @@ Bag hunt(const std::vector<Quarry>& quarries, const Hunt& plan) {
     if (index >= plan.cases) return false;
     if (bag.failing[quarry].value_or(UINT64_MAX) < index) return true;
     lock.unlock();
-    const bool fails =
-        quarries[quarry].attempt(quarries[quarry].generate(plan.seed, index)).has_value();
+    const reports::Tally tally = quarries[quarry].run(quarries[quarry].generate(plan.seed, index));
     lock.lock();
     ++bag.cases_run;
-    if (fails) bag.failing[quarry] = std::min(index, bag.failing[quarry].value_or(index));
+    bag.delivered[quarry] += tally.all.messages.delivered;
+    if (!tally.violations.empty())
+      bag.failing[quarry] = std::min(index, bag.failing[quarry].value_or(index));
     const bool any_left = std::ranges::count(bag.failing, std::optional<std::uint64_t>()) > 0;
     return any_left && (!plan.keep_going || plan.keep_going(bag.cases_run));
   });

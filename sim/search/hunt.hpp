@@ -17,6 +17,7 @@ struct Bag {
   std::uint64_t cases_run = 0;
   /// For each quarry, its first failing case. The number of threads does not change it.
   std::vector<std::optional<std::uint64_t>> failing;
+  std::vector<std::uint64_t> delivered;  ///< For each quarry, in all its cases.
 };
 
 /// Case i goes to quarry i modulo their number, until each has failed.

@@ -36,14 +36,19 @@ class Shrinker {
  private:
   static constexpr std::size_t polish_limit = 20'000;
 
+  /// A scenario must list some message, so a case keeps one. A crash leaves no count.
+  [[nodiscard]] bool fails_alike(const reports::Tally& tally) const {
+    return !tally.violations.empty() && tally.violations[0].property == property_ &&
+           (tally.all.messages.sent > 0 || property_ == "crash" || property_ == "hang");
+  }
+
   bool adopt(Json candidate) {
     for (int other = 0; other < seeds_; ++other) {
       ++attempts_;
       if (progress_) progress_();
       if (other > 0) candidate["seed"] = other;
       try {
-        if (const auto found = quarry_.attempt(candidate); !found || found->property != property_)
-          continue;
+        if (!fails_alike(quarry_.run(candidate))) continue;
       } catch (const BadInput&) {
         return false;
       }
