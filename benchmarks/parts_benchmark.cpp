@@ -5,8 +5,8 @@
 #include "squall/core/session/frame.hpp"
 #include "squall/core/tcp/segment.hpp"
 #include "squall/sim/engine/event_queue.hpp"
-#include "squall/sim/link/link.hpp"
 #include "squall/sim/monitor/ledger.hpp"
+#include "squall/sim/network/link.hpp"
 
 namespace squall::sim {
 namespace {

@@ -1,5 +1,5 @@
-squall_folder(sim HOT "engine|link|monitor|random|traffic" "transports/(wire|enet)"
-              COLD cli/command_line live/network "cli|batch|live|system" "search|trace" .)
+squall_folder(sim HOT "engine|network|monitor|random|traffic" "transports/(wire|enet)"
+              COLD cli/command_line live/sockets "cli|batch|live|system" "search|trace" .)
 target_link_libraries(squall_sim PUBLIC squall::core squall::reports
                       PRIVATE CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(squall_sim PRIVATE XXH_INLINE_ALL SQUALL_VERSION="${PROJECT_VERSION}")

@@ -5,8 +5,8 @@
 
 #include "squall/reports/flaws.hpp"
 #include "squall/sim/analysis/analysis.hpp"
+#include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/paths.hpp"
-#include "squall/sim/scenario/units.hpp"
 
 namespace squall::sim {
 namespace {

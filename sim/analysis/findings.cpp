@@ -2,7 +2,7 @@
 
 #include "squall/reports/tables.hpp"
 #include "squall/sim/analysis/analysis.hpp"
-#include "squall/sim/scenario/units.hpp"
+#include "squall/sim/keys/units.hpp"
 
 namespace squall::sim {
 namespace {

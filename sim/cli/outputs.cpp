@@ -8,8 +8,8 @@
 #include "squall/reports/render.hpp"
 #include "squall/reports/table.hpp"
 #include "squall/sim/cli/inputs.hpp"
+#include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/replay.hpp"
-#include "squall/sim/scenario/units.hpp"
 
 namespace squall::sim {
 namespace {

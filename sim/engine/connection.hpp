@@ -1,23 +1,13 @@
 #pragma once
 
 #include "squall/reports/tally.hpp"
-#include "squall/sim/link/link.hpp"
 #include "squall/sim/monitor/ledger.hpp"
 #include "squall/sim/monitor/liveness.hpp"
 #include "squall/sim/monitor/wire_monitor.hpp"
+#include "squall/sim/network/address.hpp"
+#include "squall/sim/network/link.hpp"
 
 namespace squall::sim {
-
-/// A client's address holds its number, and how often it has moved.
-constexpr Address client_address(std::uint32_t client, std::uint32_t moves) {
-  return {10U << 24U | (moves % 256) << 16U | (client + 1),
-          static_cast<std::uint16_t>(40000 + moves % 20000)};
-}
-constexpr std::uint32_t client_at(Address address) { return (address.host & 0xFFFFU) - 1; }
-constexpr bool is_client_address(Address address) { return address.host >> 24U == 10; }
-constexpr Address server_address(std::uint32_t instance, std::uint16_t port) {
-  return {0xAC100001 + instance, port};
-}
 
 /// One transport on one host.
 struct Endpoint {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "squall/sim/engine/simulation.hpp"
-#include "squall/sim/scenario/units.hpp"
+#include "squall/sim/keys/units.hpp"
 
 namespace squall::sim {
 

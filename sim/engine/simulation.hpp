@@ -6,8 +6,8 @@
 #include "squall/core/timer_queue.hpp"
 #include "squall/sim/engine/connection.hpp"
 #include "squall/sim/engine/event_queue.hpp"
-#include "squall/sim/engine/happening.hpp"
 #include "squall/sim/engine/meter.hpp"
+#include "squall/sim/monitor/happening.hpp"
 #include "squall/sim/monitor/settling.hpp"
 
 namespace squall::sim {

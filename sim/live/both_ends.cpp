@@ -21,11 +21,11 @@ class LiveRun {
       // With nothing scheduled, the run is over, unless a datagram is still inside the kernel.
       if (next <= now() || (next == never && (in_kernel_ == 0 || now() > last_carried_ + 100ms))) {
         running = simulation_.step(now());
-        network_.wait(0ns);
+        sockets_.wait(0ns);
       } else {
         if (progress_)
           progress_(std::clamp(std::chrono::duration<double>(now()) / duration_, 0.0, 1.0));
-        network_.wait(next == never ? never : next + lead);
+        sockets_.wait(next == never ? never : next + lead);
       }
     }
     reports::Tally tally = simulation_.finish();
@@ -37,21 +37,21 @@ class LiveRun {
  private:
   /// Hosts start in the second before time 0.
   static constexpr Duration lead = 1s;
-  [[nodiscard]] Time now() const { return network_.now() - lead; }
+  [[nodiscard]] Time now() const { return sockets_.now() - lead; }
 
-  Network::Socket socket_for(Address simulated) {
-    const auto [found, is_new] = sockets_.emplace(simulated, 0);
+  Sockets::Socket socket_for(Address simulated) {
+    const auto [found, is_new] = socket_at_.emplace(simulated, 0);
     if (is_new) {
-      found->second = network_.listen({loopback, 0}, [this, simulated](Address from, Bytes bytes) {
+      found->second = sockets_.listen({loopback, 0}, [this, simulated](Address from, Bytes bytes) {
         take(from, simulated, bytes);
       });
-      simulated_at_[network_.address_of(found->second)] = simulated;
+      simulated_at_[sockets_.address_of(found->second)] = simulated;
     }
     return found->second;
   }
 
   void carry(const Flight& flight) {
-    network_.send(socket_for(flight.route.from), network_.address_of(socket_for(flight.route.to)),
+    sockets_.send(socket_for(flight.route.from), sockets_.address_of(socket_for(flight.route.to)),
                   flight.bytes);
     ++in_kernel_;
     last_carried_ = now();
@@ -76,8 +76,8 @@ class LiveRun {
   Simulation simulation_;
   Duration duration_;
   std::function<void(double)> progress_;
-  Network network_;
-  std::map<Address, Network::Socket> sockets_;
+  Sockets sockets_;
+  std::map<Address, Sockets::Socket> socket_at_;
   std::map<Address, Address> simulated_at_;
   std::uint64_t in_kernel_ = 0;
   std::uint64_t strays_ = 0;

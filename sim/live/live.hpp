@@ -2,7 +2,7 @@
 #pragma once
 
 #include "squall/sim/engine/simulation.hpp"
-#include "squall/sim/live/network.hpp"
+#include "squall/sim/live/sockets.hpp"
 
 namespace squall::sim {
 

@@ -43,8 +43,8 @@ class LoneEnd {
 
   Duration tick;
   Time next_tick{};
-  Network network;
-  Network::Socket socket = 0;
+  Sockets network;
+  Sockets::Socket socket = 0;
   Outbox outbox;
   Meter meter;
 

@@ -17,11 +17,11 @@ constexpr std::size_t queue_bookkeeping = 128;
 Proxy::Proxy(const Scenario& scenario, const ProxyOptions& options)
     : scenario_(scenario),
       options_(options),
-      front_(network_.listen(options.listen,
+      front_(sockets_.listen(options.listen,
                              [this](Address from, Bytes bytes) {
                                if (clients_.contains(from) || admit(from)) take(from, up, bytes);
                              })),
-      address_(network_.address_of(front_)) {
+      address_(sockets_.address_of(front_)) {
   if (options.to.port == address_.port &&
       (options.to.host == address_.host || options.to.host == 0 ||
        (address_.host == 0 && options.to.host == loopback))) {
@@ -32,11 +32,11 @@ Proxy::Proxy(const Scenario& scenario, const ProxyOptions& options)
 }
 
 void Proxy::run(Duration length, std::function<void()> on_unreachable) {
-  while (network_.now() < length && !interrupted()) {
-    network_.wait(queue_.empty() ? length : std::min(length, origin_ + queue_.begin()->first));
-    while (!queue_.empty() && origin_ + queue_.begin()->first <= network_.now())
+  while (sockets_.now() < length && !interrupted()) {
+    sockets_.wait(queue_.empty() ? length : std::min(length, origin_ + queue_.begin()->first));
+    while (!queue_.empty() && origin_ + queue_.begin()->first <= sockets_.now())
       forward(queue_.extract(queue_.begin()).mapped());
-    if (network_.unreachable() > 0 && on_unreachable) std::exchange(on_unreachable, {})();
+    if (sockets_.unreachable() > 0 && on_unreachable) std::exchange(on_unreachable, {})();
   }
 }
 
@@ -44,11 +44,11 @@ bool Proxy::admit(Address client) {
   if (clients_.size() >= options_.max_clients) {
     const auto idlest = std::ranges::min_element(
         clients_, {}, [](const auto& each) { return each.second.last_active; });
-    if (network_.now() - idlest->second.last_active < idle_limit) {
+    if (sockets_.now() - idlest->second.last_active < idle_limit) {
       ++turned_away_;
       return false;
     }
-    network_.close(idlest->second.upstream);
+    sockets_.close(idlest->second.upstream);
     clients_.erase(idlest);
   }
   // Clients fill the groups in the order they come, and then start again.
@@ -59,7 +59,7 @@ bool Proxy::admit(Address client) {
     return Link(group->link[direction], scenario_.seed, admitted_, direction);
   };
   try {
-    const auto upstream = network_.connect(
+    const auto upstream = sockets_.connect(
         options_.to, [this, client](Address /*from*/, Bytes bytes) { take(client, down, bytes); });
     clients_.emplace(client, Client{upstream, {link(up), link(down)}});
   } catch (const BadInput&) {
@@ -72,7 +72,7 @@ bool Proxy::admit(Address client) {
 
 void Proxy::take(Address client, Direction direction, Bytes bytes) {
   Client& own = clients_.at(client);
-  own.last_active = network_.now();
+  own.last_active = sockets_.now();
   origin_ = std::min(origin_, own.last_active);
   if (options_.capture != nullptr) {
     const Route route{client, options_.to};
@@ -96,7 +96,7 @@ void Proxy::take(Address client, Direction direction, Bytes bytes) {
 
 Fate Proxy::decide(Link& link, Direction direction, std::size_t size) {
   if (queued_bytes_ > max_queued_bytes) return link.skip(Drop::queue);
-  const Time now = network_.now() - origin_;
+  const Time now = sockets_.now() - origin_;
   const auto leaves = direction == down && egress_ ? egress_->pass(now, size + udp_headers) : now;
   return leaves ? link.carry(*leaves, size, udp_headers) : link.skip(Drop::egress);
 }
@@ -109,7 +109,7 @@ void Proxy::forward(const Queued& queued) {
     return;
   }
   ++counts_[queued.direction].forwarded;
-  network_.send(queued.direction == up ? client->second.upstream : front_,
+  sockets_.send(queued.direction == up ? client->second.upstream : front_,
                 queued.direction == up ? options_.to : queued.client, queued.bytes);
 }
 
@@ -141,8 +141,8 @@ std::string Proxy::report() const {
          fmt::format(
              "\nClients: {}. Datagrams from clients over the limit: {}; still queued: {}; that "
              "found the server unreachable: {}; that the system refused: {}.\n",
-             admitted_, turned_away_, queue_.size(), network_.unreachable(),
-             network_.failed_sends());
+             admitted_, turned_away_, queue_.size(), sockets_.unreachable(),
+             sockets_.failed_sends());
 }
 
 }  // namespace squall::sim

@@ -2,8 +2,8 @@
 
 #include <ostream>
 
-#include "squall/sim/link/link.hpp"
-#include "squall/sim/live/network.hpp"
+#include "squall/sim/live/sockets.hpp"
+#include "squall/sim/network/link.hpp"
 #include "squall/sim/scenario/scenario.hpp"
 
 namespace squall::sim {
@@ -32,7 +32,7 @@ class Proxy {
 
  private:
   struct Client {
-    Network::Socket upstream;
+    Sockets::Socket upstream;
     BothWays<Link> links;
     Time last_active{};
   };
@@ -57,8 +57,8 @@ class Proxy {
 
   const Scenario& scenario_;
   ProxyOptions options_;
-  Network network_;
-  Network::Socket front_;
+  Sockets sockets_;
+  Sockets::Socket front_;
   Address address_;
   std::optional<Egress> egress_;
   Time origin_ = never;

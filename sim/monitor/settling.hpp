@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "squall/core/transport.hpp"
-#include "squall/sim/link/conditions.hpp"
+#include "squall/sim/network/conditions.hpp"
 
 namespace squall::sim {
 

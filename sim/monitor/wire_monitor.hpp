@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "squall/sim/link/conditions.hpp"
 #include "squall/sim/monitor/range_set.hpp"
+#include "squall/sim/network/conditions.hpp"
 
 namespace squall::sim {
 

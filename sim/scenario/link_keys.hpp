@@ -1,6 +1,6 @@
 #pragma once
 
-#include "squall/sim/scenario/keys.hpp"
+#include "squall/sim/keys/keys.hpp"
 
 namespace squall::sim {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "squall/sim/scenario/document.hpp"
+#include "squall/sim/keys/document.hpp"
 
 namespace squall::sim {
 

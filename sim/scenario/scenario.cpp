@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/link_keys.hpp"
-#include "squall/sim/scenario/units.hpp"
 #include "squall/sim/transports/kcp_type.hpp"
 
 namespace squall::sim {
@@ -175,6 +175,12 @@ void declare_event(const Value& value, const Scenario& scenario, Event& event) {
       "event");
   if (!value) return;
   check_event(value, scenario, event);
+  const Command::Kind kind = event.command.kind;
+  event.name = name_of(kind);
+  event.effects = {kind == Command::Kind::switch_address,
+                   kind == Command::Kind::disconnect || kind == Command::Kind::reconnect,
+                   kind == Command::Kind::reset,
+                   static_cast<std::uint32_t>(std::max(event.command.retuning.send_window, 0))};
   check_channel(value.member("channel"), scenario, event.command.channel);
 }
 

@@ -2,7 +2,7 @@
 // the whole file.
 #pragma once
 
-#include "squall/sim/link/egress.hpp"
+#include "squall/sim/network/egress.hpp"
 #include "squall/sim/traffic/flow.hpp"
 #include "squall/sim/transports/protocol.hpp"
 
@@ -33,6 +33,8 @@ struct Event {
   Command command{};  ///< Channel 0 stands for each channel.
   std::optional<std::size_t> group{};
   double share = 1;
+  std::string name{};
+  Effects effects{};
 };
 
 struct ClientRange {

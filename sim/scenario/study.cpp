@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/paths.hpp"
-#include "squall/sim/scenario/units.hpp"
 
 namespace squall::sim {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/paths.hpp"
-#include "squall/sim/scenario/units.hpp"
 
 namespace squall::sim {
 namespace {

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "squall/sim/scenario/units.hpp"
+#include "squall/sim/keys/units.hpp"
 #include "squall/sim/search/cases.hpp"
 
 namespace squall::sim {

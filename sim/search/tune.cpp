@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "squall/reports/flaws.hpp"
+#include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/paths.hpp"
-#include "squall/sim/scenario/units.hpp"
 #include "squall/sim/system/interrupt.hpp"
 #include "squall/sim/system/parallel.hpp"
 

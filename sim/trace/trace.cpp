@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "squall/sim/live/network.hpp"
+#include "squall/sim/network/address.hpp"
 
 namespace squall::sim {
 namespace {

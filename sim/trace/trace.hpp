@@ -3,7 +3,7 @@
 
 #include <ostream>
 
-#include "squall/sim/engine/happening.hpp"
+#include "squall/sim/monitor/happening.hpp"
 #include "squall/sim/scenario/scenario.hpp"
 
 namespace squall::sim {

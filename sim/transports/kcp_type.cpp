@@ -5,8 +5,8 @@
 #include "squall/core/kcp/kcp_transport.hpp"
 #include "squall/core/session/client.hpp"
 #include "squall/core/session/service.hpp"
+#include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/scenario.hpp"
-#include "squall/sim/scenario/units.hpp"
 #include "squall/sim/transports/protocol.hpp"
 #include "squall/sim/transports/wire_formats.hpp"
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "squall/core/mercury/mercury_transport.hpp"
-#include "squall/sim/scenario/units.hpp"
+#include "squall/sim/keys/units.hpp"
 #include "squall/sim/transports/protocol.hpp"
 #include "squall/sim/transports/wire_formats.hpp"
 

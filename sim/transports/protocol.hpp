@@ -3,8 +3,8 @@
 #pragma once
 
 #include "squall/core/transport.hpp"
+#include "squall/sim/keys/keys.hpp"
 #include "squall/sim/monitor/wire_monitor.hpp"
-#include "squall/sim/scenario/keys.hpp"
 
 namespace squall::sim {
 
@@ -16,6 +16,14 @@ struct Advice {
   std::string storm = "Resend less eagerly, or give the server more egress.";
   std::string spurious = "Give the resend timer more slack.";
   std::string timeouts = "The silence outlasted the transport's timeout.";
+};
+
+/// What a command means outside the transport, to the network and the monitors.
+struct Effects {
+  bool moves_client = false;    ///< To a new address, and the old one goes dead.
+  bool ends_session = false;    ///< On purpose.
+  bool resets_channel = false;  ///< Both ends forget it, and number afresh.
+  std::uint32_t window = 0;     ///< A sender may have so many out from now on.
 };
 
 struct Protocol {

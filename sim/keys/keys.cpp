@@ -1,11 +1,11 @@
-#include "squall/sim/scenario/keys.hpp"
+#include "squall/sim/keys/keys.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "squall/sim/scenario/units.hpp"
+#include "squall/sim/keys/units.hpp"
 
 namespace squall::sim {
 namespace {

@@ -8,8 +8,8 @@
 #include <map>
 #include <set>
 
-#include "squall/sim/link/conditions.hpp"
-#include "squall/sim/scenario/document.hpp"
+#include "squall/sim/keys/document.hpp"
+#include "squall/sim/network/conditions.hpp"
 
 namespace squall::sim {
 

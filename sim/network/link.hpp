@@ -3,7 +3,7 @@
 // simulator and the real-time proxy share it.
 #pragma once
 
-#include "squall/sim/link/bottleneck.hpp"
+#include "squall/sim/network/bottleneck.hpp"
 
 namespace squall::sim {
 

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "squall/core/transport.hpp"
-#include "squall/sim/link/link.hpp"
+#include "squall/sim/network/link.hpp"
 
 namespace squall::sim {
 

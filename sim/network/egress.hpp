@@ -1,6 +1,6 @@
 #pragma once
 
-#include "squall/sim/link/bottleneck.hpp"
+#include "squall/sim/network/bottleneck.hpp"
 
 namespace squall::sim {
 

@@ -1,11 +1,11 @@
-#include "squall/sim/scenario/document.hpp"
+#include "squall/sim/keys/document.hpp"
 
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "squall/sim/scenario/units.hpp"
+#include "squall/sim/keys/units.hpp"
 
 namespace squall::sim {
 namespace {

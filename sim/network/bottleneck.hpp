@@ -1,7 +1,7 @@
 #pragma once
 
 #include "squall/core/ring.hpp"
-#include "squall/sim/link/conditions.hpp"
+#include "squall/sim/network/conditions.hpp"
 
 namespace squall::sim {
 

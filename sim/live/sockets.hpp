@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "squall/core/basics.hpp"
+#include "squall/sim/network/address.hpp"
 
 namespace squall::sim {
 
@@ -12,18 +12,17 @@ inline constexpr std::uint32_t loopback = 0x7F000001;
 
 /// Reads "HOST:PORT", or a bare port on loopback. IPv4 only. Throws `BadInput`.
 Address parse_address(const std::string& text);
-std::string to_string(Address address);
 
 /// Real UDP sockets and a real clock, on one thread.
-class Network {
+class Sockets {
  public:
   using Socket = std::uint64_t;
   using Receiver = std::function<void(Address from, Bytes datagram)>;
 
-  Network();
-  Network(const Network&) = delete;
-  Network& operator=(const Network&) = delete;
-  ~Network();
+  Sockets();
+  Sockets(const Sockets&) = delete;
+  Sockets& operator=(const Sockets&) = delete;
+  ~Sockets();
 
   /// Port 0 takes any free one. These throw `BadInput`, as when the port is in use.
   Socket listen(Address local, Receiver receiver);

@@ -1,4 +1,4 @@
-#include "squall/sim/live/network.hpp"
+#include "squall/sim/live/sockets.hpp"
 
 #include <fmt/format.h>
 
@@ -42,11 +42,7 @@ Address parse_address(const std::string& text) {
   return {to_address(*found.begin()).host, port};
 }
 
-std::string to_string(Address address) {
-  return fmt::format("{}:{}", asio::ip::address_v4(address.host).to_string(), address.port);
-}
-
-struct Network::State {
+struct Sockets::State {
   struct Open {
     udp::socket socket;
     Receiver receiver;
@@ -106,21 +102,21 @@ struct Network::State {
   std::uint64_t failed_sends = 0;
 };
 
-Network::Network() : state_(std::make_unique<State>()) {}
-Network::~Network() = default;
+Sockets::Sockets() : state_(std::make_unique<State>()) {}
+Sockets::~Sockets() = default;
 
-Network::Socket Network::listen(Address local, Receiver receiver) {
+Sockets::Socket Sockets::listen(Address local, Receiver receiver) {
   return state_->open(local, std::move(receiver), false);
 }
-Network::Socket Network::connect(Address peer, Receiver receiver) {
+Sockets::Socket Sockets::connect(Address peer, Receiver receiver) {
   return state_->open(peer, std::move(receiver), true);
 }
-void Network::close(Socket socket) { state_->sockets.erase(socket); }
-Address Network::address_of(Socket socket) const {
+void Sockets::close(Socket socket) { state_->sockets.erase(socket); }
+Address Sockets::address_of(Socket socket) const {
   return to_address(state_->sockets.at(socket).socket.local_endpoint());
 }
 
-void Network::send(Socket socket, Address to, Bytes datagram) {
+void Sockets::send(Socket socket, Address to, Bytes datagram) {
   asio::error_code error;
   state_->sockets.at(socket).socket.send_to(asio::buffer(datagram.data(), datagram.size()),
                                             to_endpoint(to), 0, error);
@@ -128,9 +124,9 @@ void Network::send(Socket socket, Address to, Bytes datagram) {
     ++(error == asio::error::connection_refused ? state_->unreachable : state_->failed_sends);
 }
 
-Time Network::now() const { return std::chrono::steady_clock::now() - state_->origin; }
+Time Sockets::now() const { return std::chrono::steady_clock::now() - state_->origin; }
 
-void Network::wait(Time until) {
+void Sockets::wait(Time until) {
   if (const Time present = now(); until > present) {
     state_->timer.expires_at(state_->origin + std::min<Time>(until, present + 100ms));
     state_->timer.async_wait([](const asio::error_code& /*error*/) {});
@@ -142,7 +138,7 @@ void Network::wait(Time until) {
   state_->context.restart();
 }
 
-std::uint64_t Network::unreachable() const { return state_->unreachable; }
-std::uint64_t Network::failed_sends() const { return state_->failed_sends; }
+std::uint64_t Sockets::unreachable() const { return state_->unreachable; }
+std::uint64_t Sockets::failed_sends() const { return state_->failed_sends; }
 
 }  // namespace squall::sim

@@ -1,4 +1,4 @@
-#include "squall/sim/link/egress.hpp"
+#include "squall/sim/network/egress.hpp"
 
 #include <algorithm>
 #include <utility>

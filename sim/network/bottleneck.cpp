@@ -1,4 +1,4 @@
-#include "squall/sim/link/bottleneck.hpp"
+#include "squall/sim/network/bottleneck.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "squall/sim/link/conditions.hpp"
+#include "squall/sim/network/conditions.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "squall/sim/scenario/units.hpp"
+#include "squall/sim/keys/units.hpp"
 
 #include <fmt/format.h>
 

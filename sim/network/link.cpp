@@ -1,4 +1,4 @@
-#include "squall/sim/link/link.hpp"
+#include "squall/sim/network/link.hpp"
 
 #include <algorithm>
 
