@@ -4,9 +4,9 @@
 #include "squall/core/mercury/packet.hpp"
 #include "squall/core/session/frame.hpp"
 #include "squall/core/tcp/segment.hpp"
-#include "squall/sim/engine/event_queue.hpp"
 #include "squall/sim/monitor/ledger.hpp"
-#include "squall/sim/network/link.hpp"
+#include "squall/sim/network/network.hpp"
+#include "squall/sim/scheduler/event_queue.hpp"
 
 namespace squall::sim {
 namespace {
@@ -25,8 +25,18 @@ BENCHMARK(event_queue)->Arg(4)->Arg(40'000);
 
 void lossy_link(benchmark::State& state) {
   const Path path{.usual = {.loss = {.when_good = 0.05}, .delay = {15ms, 25ms}}};
-  Link link(path, 1, 0, up);
-  for (Time now{}; state.KeepRunning();) benchmark::DoNotOptimize(link.carry(now += 20ms, 124, 28));
+  const BothWays<Path> paths{path, path};
+  Scheduler scheduler(0ns);
+  Network network({scheduler, 0}, {scheduler, 1}, {});
+  const auto line = network.connect(paths, 0);
+  const Buffer bytes(124);
+  while (state.KeepRunning()) {
+    scheduler.advance(scheduler.now() + 20ms);
+    network.send(*line, {}, bytes);
+    network.take_settled([](const Datagram& /*datagram*/) {});
+    if (scheduler.next_time() != never)
+      benchmark::DoNotOptimize(network.land(scheduler.take_event().number));
+  }
 }
 BENCHMARK(lossy_link);
 

@@ -1,4 +1,4 @@
-squall_folder(sim HOT "engine|network|monitor|random|traffic" "transports/(wire|enet)"
+squall_folder(sim HOT "engine|scheduler|host|application|judge|network|monitor|random|traffic" "transports/(wire|enet)"
               COLD cli/command_line live/sockets "cli|batch|live|system" "search|trace" .)
 target_link_libraries(squall_sim PUBLIC squall::core squall::reports
                       PRIVATE CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})

@@ -30,7 +30,7 @@ std::string_view replay_happenings(std::string_view output, const Observer& obse
 
 reports::Tally run_together(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
                             const Hooks& hooks) {
-  Simulation simulation(scenario, protocol, seed, hooks);
+  Simulation simulation({scenario, protocol, seed}, hooks);
   simulation.run_to_end();
   return simulation.finish();
 }
@@ -40,10 +40,8 @@ reports::Tally run_together(const Scenario& scenario, const Protocol& protocol, 
 std::optional<reports::Tally> run_apart(const Scenario& scenario, const Protocol& protocol,
                                         std::uint64_t seed, const Hooks& hooks) {
   constexpr std::uint32_t few = 8;
-  const Server& server = scenario.server;
-  const bool share_a_timer = protocol.shared_server && (server.lateness || !server.stalls.empty());
   const std::uint32_t clients = scenario.clients();
-  if (clients <= few || server.egress || share_a_timer) return std::nullopt;
+  if (clients <= few) return std::nullopt;
 
   reports::Tally counts;
   std::uint64_t held_bytes = 0;
@@ -54,7 +52,8 @@ std::optional<reports::Tally> run_apart(const Scenario& scenario, const Protocol
       own.progress = [&](double share) {
         hooks.progress((begin + share * (end - begin)) / clients);
       };
-    Simulation simulation(scenario, protocol, seed, own, ClientRange{begin, end});
+    Simulation simulation({scenario, protocol, seed, ClientRange{begin, end}}, own);
+    if (simulation.couples_clients()) return std::nullopt;
     simulation.run_to_end();
     counts.merge(simulation.collect());
     held_bytes += simulation.peak_held_bytes();

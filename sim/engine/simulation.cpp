@@ -5,219 +5,197 @@
 
 namespace squall::sim {
 
-Simulation::Simulation(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
-                       Hooks hooks, std::optional<ClientRange> only)
-    : scenario_(scenario),
-      clients_(only.value_or(ClientRange{0, scenario.clients()})),
-      protocol_(protocol),
+Simulation::Simulation(const Cast& cast, Hooks hooks)
+    : cast_(cast),
       hooks_(std::move(hooks)),
-      seed_(seed),
-      random_(seed),
-      tick_(protocol.own_tick.value_or(scenario.tick)),
-      promises_(protocol.promises()),
-      meter_(scenario, seed),
-      measure_end_(scenario.duration + scenario.drain),
-      has_stalls_(!scenario.server.stalls.empty()) {
-  if (scenario.server.egress) egress_.emplace(*scenario.server.egress, scenario.duration);
-  for (std::uint32_t instance = 0; protocol.shared_server && instance < scenario.server.instances;
-       ++instance)
-    add_endpoint(down, instance, true);
-  connections_.reserve(clients_.end - clients_.begin);
-  for (std::size_t group = 0; group < scenario.groups.size(); ++group) {
-    const auto [begin, end] = scenario.clients_of(group);
-    for (std::uint32_t client = std::max(begin, clients_.begin);
-         client < std::min(end, clients_.end); ++client)
-      add_client(client, group);
-  }
-  for (std::size_t i = 0; i < scenario.events.size(); ++i) {
-    const Event& event = scenario.events[i];
-    next_command_.push_back(event.at);
-    if (protocol.supports(event.command.kind) && event.at < measure_end_)
-      schedule(event.at, Due::command, i);
-  }
-  add_feeds();
-}
-
-void Simulation::add_client(std::uint32_t client, std::size_t group) {
-  const auto side = [&](Direction direction) {
-    const auto ledger = [&](std::uint64_t channel) {
-      return Ledger(scramble(channel << 32U | client << 1U | direction), promises_[direction]);
-    };
-    const bool is_shared = direction == down && protocol_.shared_server;
-    Connection::Side made{
-        is_shared ? client % scenario_.server.instances : add_endpoint(direction, client, false),
-        promises_[direction].window, ledger(1),
-        Link(scenario_.groups[group].link[direction], seed_, client, direction)};
-    for (std::uint32_t channel = 2; channel <= protocol_.channels; ++channel)
-      made.more_ledgers.push_back(ledger(channel));
-    return made;
-  };
-  connections_.push_back({.player = {.seed = seed_, .client = client, .group = group},
-                          .monitor = WireMonitor(protocol_.wire),
-                          .sides = {side(up), side(down)}});
-  reports::Sessions& sessions = meter_.tally().groups[group].sessions;
-  ++sessions.opened;
-  ++sessions.survived;
-}
-
-std::uint32_t Simulation::add_endpoint(Direction sends, std::uint32_t client, bool shared) {
-  const std::uint32_t instance = client % scenario_.server.instances;
-  Random host = sends == up ? random_.named("client").numbered(client)
-                            : random_.named("server").numbered(instance);
-  const Duration head_start =
-      scenario_.head_start[sends].value_or(Duration(host.between(1, Duration(1s).count())));
-  const Route route{client_address(client, 0), server_address(instance, protocol_.port)};
-  const Placement placement{sends == up ? Role::client : Role::server,
-                            sends == up ? route : route.reversed(), client, tick_};
-  endpoints_.push_back({.transport = protocol_.make(placement),
-                        .start = -head_start,
-                        .client = shared ? Endpoint::many : client,
-                        .sends = sends});
-  const auto index = static_cast<std::uint32_t>(endpoints_.size() - 1);
-  set_timer(index);
-  return index;
-}
-
-void Simulation::add_feeds() {
-  for (std::size_t index = 0; index < scenario_.flows.size(); ++index) {
-    const Flow& flow = scenario_.flows[index];
-    const auto [begin, end] = flow.broadcast ? ClientRange{0, 1} : clients_;
-    for (std::uint32_t client = begin; client < end; ++client) {
-      feeds_.push_back({Source(flow, seed_, client), flow.broadcast ? Endpoint::many : client,
-                        static_cast<std::uint8_t>(index)});
-      schedule_creation(static_cast<std::uint32_t>(feeds_.size() - 1));
-    }
-  }
-}
+      hosts_(cast, scheduler_, hooks_.every_tick),
+      network_({scheduler_, landing}, {scheduler_, stage},
+               {cast.seed, cast.protocol.headers, max_held_bytes, cast.scenario.server.egress,
+                cast.scenario.duration}),
+      lines_(cast.clients,
+             [&](std::uint32_t client) {
+               return network_.connect(cast.scenario.groups[group_of(cast.scenario, client)].link,
+                                       client);
+             }),
+      agenda_(cast, {scheduler_, occasion}),
+      application_(cast, {scheduler_, creation}, hosts_.server()),
+      judge_(cast, scheduler_, hooks_.observer, !hooks_.server_echoes) {}
 
 void Simulation::run_to_end() {
-  const std::uint32_t steps_between_looks = protocol_.foreign ? 1 : 4096;
+  const std::uint32_t steps_between_looks = cast_.protocol.foreign ? 1 : 4096;
   for (bool running = true; running;) {
     if (interrupted()) throw Interrupted();
-    if (protocol_.foreign) give_sign_of_life(next_time().count());
+    if (cast_.protocol.foreign) give_sign_of_life(next_time().count());
     for (std::uint32_t steps = 0; running && steps < steps_between_looks; ++steps)
       running = step(next_time());
     if (running && hooks_.progress)
-      hooks_.progress(
-          std::clamp(std::chrono::duration<double>(now_) / scenario_.duration, 0.0, 1.0));
+      hooks_.progress(std::clamp(
+          std::chrono::duration<double>(scheduler_.now()) / cast_.scenario.duration, 0.0, 1.0));
   }
 }
 
+reports::Tally Simulation::collect() {
+  if (judge_.is_measuring()) cross_boundary(never);
+  return judge_.conclude();
+}
+
 bool Simulation::step(Time now) {
-  const Time event = events_.earliest();
-  const Time timer = timers_.earliest();
-  if (std::min(event, timer) >= boundary_ && !cross_boundary(std::min(event, timer))) return false;
-  now_ = now;
-  // Ticks come last at an instant, so that skipping an idle one cannot reorder anything.
-  if (event <= timer) {
-    run_event();
-  } else {
-    run_ticks(timer);
+  if (const Time due = next_time(); due >= boundary_ && !cross_boundary(due)) return false;
+  scheduler_.advance(now);
+  if (scheduler_.event_is_next()) {
+    run_event(scheduler_.take_event());
+    return true;
+  }
+  for (const std::uint32_t alarm : scheduler_.ringing_alarms()) {
+    Host& host = hosts_.with_alarm(alarm);
+    host.tick(outbox_);
+    take_output(host);
+    make_offers();
   }
   return true;
 }
 
-void Simulation::run_event() {
-  const std::uint32_t item = events_.pop();
-  const auto what = static_cast<Due>(item & 3U);
-  if (what == Due::creation) {
-    create(item >> 2U);
-  } else if (what == Due::command) {
-    run_command(item >> 2U);
+/// False if the run is over before `due`.
+bool Simulation::cross_boundary(Time due) {
+  if (judge_.is_measuring()) {
+    judge_.meter().advance(due);
+    boundary_ = std::min(judge_.meter().next_boundary(), cast_.drain_ends());
+    if (due < cast_.drain_ends()) return true;
+    stop_measuring();
+  }
+  return judge_.awaits(due);
+}
+
+void Simulation::stop_measuring() {
+  scheduler_.advance(std::max(scheduler_.now(), cast_.drain_ends()));
+  hosts_.skip_idle_ticks();
+  network_.turn_perfect();
+  reports::Tally& tally = judge_.meter().tally();
+  tally.counters.merge(hosts_.counters());
+  if (Egress* egress = network_.egress()) {
+    tally.egress.busy_millionths =
+        reports::Spread::of(static_cast<std::uint64_t>(egress->finish() * 1e6));
+    tally.egress.storm_seconds = egress->storm_seconds();
+  }
+  judge_.stop_measuring(network_.last_landing());
+}
+
+void Simulation::run_event(Scheduler::Event event) {
+  if (event.owner == creation) {
+    application_.create(event.number);
+    make_offers();
+    application_.schedule_next(event.number);
+  } else if (event.owner == occasion) {
+    give_commands(event.number);
+    agenda_.schedule_next(event.number);
+  } else if (event.owner == stage) {
+    network_.wake(event.number);
+    report_fates();
   } else {
-    land(item >> 2U, what == Due::thawed);
+    land(event.number, event.owner == thawed_landing);
   }
 }
 
-void Simulation::run_ticks(Time due) {
-  timers_.collect_due(due, due_);
-  for (const std::uint32_t index : due_) {
-    Endpoint& endpoint = endpoints_[index];
-    endpoint.last_slot = std::exchange(endpoint.slot, never);
-    endpoint.transport->tick(now_ - endpoint.start, outbox_);
-    follow_up(index);
-    if (endpoint.slot == never) timers_.set(index, never);
+void Simulation::land(std::uint32_t event, bool is_thawed) {
+  const Label& label = network_.label_of(event);
+  const Time listening = hosts_.of(label.client, opposite(label.direction)).when_listening();
+  if (listening > scheduler_.now() && !is_thawed) {
+    judge_.wire().held_up(label.client, listening);
+    Scheduler::Port(scheduler_, thawed_landing).schedule(listening, event);
+    return;
+  }
+  const Arrival arrival = network_.land(event);
+  if (!(*lines_[label.client])[label.direction].leads_to(label.route.to)) {
+    judge_.wire().misdirected(arrival);
+  } else if (!hooks_.carrier || !hooks_.carrier(arrival)) {
+    receive(arrival);
   }
 }
 
-/// Follows every call to a transport. What its output leads the application to send comes last,
-/// once the outbox is free again.
-void Simulation::follow_up(std::uint32_t endpoint) {
-  if (!outbox_.empty()) take_output(endpoints_[endpoint]);
-  set_timer(endpoint);
-  if (replies_.empty() && newly_open_.empty()) return;
-  auto replies = std::exchange(replies_, {});
-  for (const auto& [client, direction] : std::exchange(newly_open_, {}))
-    release_held(client, direction);
-  for (const Reply& reply : replies) offer(reply.client, reply.entry);
-  replies.clear();
-  replies_ = std::move(replies);
+void Simulation::arrive(Time now, const Arrival& arrival) {
+  scheduler_.advance(std::max(now, scheduler_.now()));
+  receive(arrival);
 }
 
-void Simulation::take_output(Endpoint& endpoint) {
-  for (const Outbox::Datagram& datagram : outbox_.datagrams()) transmit(endpoint, datagram);
-  for (const Outbox::Delivery& delivery : outbox_.deliveries()) take_delivery(endpoint, delivery);
-  for (const Notice& notice : outbox_.notices()) take_notice(endpoint, notice);
+void Simulation::inject(Time now, const Label& label, Bytes bytes) {
+  scheduler_.advance(std::max(now, scheduler_.now()));
+  transmit(label, bytes);
+}
+
+void Simulation::receive(const Arrival& arrival) {
+  judge_.wire().arrived(arrival);
+  arrival_sent_ = arrival.sent;
+  Host& host = hosts_.of(arrival.label.client, opposite(arrival.label.direction));
+  host.receive(arrival.label.route, arrival.bytes, outbox_);
+  take_output(host);
+  make_offers();
+}
+
+void Simulation::give_commands(std::uint32_t event) {
+  const Event& planned = cast_.scenario.events[event];
+  for (const Command& command : agenda_.commands_for(event)) {
+    judge_.commanded(planned, command);
+    if (planned.effects.moves_client) lines_[command.peer]->move();
+    for (const Direction sends : {up, down}) {
+      Host& host = hosts_.of(command.peer, sends);
+      host.command(command, outbox_);
+      take_output(host);
+      make_offers();
+    }
+  }
+}
+
+void Simulation::make_offers() {
+  while (const auto offer = application_.next_offer()) {
+    Host& host = hosts_.of(offer->client, offer->direction);
+    SendResult result = SendResult::not_ready;
+    if (!offer->has_waited && judge_.messages().owed_bytes() > max_held_bytes) {
+      result = SendResult::refused;
+    } else if (!application_.is_behind_others(*offer)) {
+      result = host.send(judge_.messages().compose(*offer), outbox_);
+    }
+    judge_.messages().offered(*offer, application_.answer(*offer, result));
+    take_output(host);
+  }
+}
+
+/// Follows every call to a host. What the output leads the application to send is only queued.
+void Simulation::take_output(const Host& host) {
+  if (outbox_.empty()) return;
+  const Direction sends = host.sends();
+  for (const Outbox::Datagram& datagram : outbox_.datagrams()) {
+    const std::uint32_t client = host.client(client_at(datagram.route.to));
+    const Address from = sends == up ? lines_[client]->address() : datagram.route.from;
+    transmit({client, sends, datagram.resend, {from, datagram.route.to}}, outbox_.bytes(datagram));
+  }
+  for (const Outbox::Delivery& delivery : outbox_.deliveries()) {
+    const std::uint32_t client = host.client(delivery.peer);
+    for (const Entry& entry :
+         judge_.messages().delivered(client, hooks_.server_echoes ? sends : opposite(sends),
+                                     delivery.channel, outbox_.bytes(delivery), arrival_sent_))
+      application_.receive(client, entry);
+  }
+  for (const Notice& notice : outbox_.notices()) {
+    const std::uint32_t client = host.client(notice.peer);
+    if (!cast_.clients.has(client)) continue;
+    judge_.noticed(client, sends, notice, hosts_.server().longest_lateness());
+    application_.heed(client, sends, notice);
+  }
   outbox_.clear();
 }
 
-void Simulation::set_timer(std::uint32_t index) {
-  Endpoint& endpoint = endpoints_[index];
-  const Time wake = hooks_.every_tick && measuring_ ? 0ns : endpoint.transport->next_wake();
-  const Time earliest = std::max({wake, now_ - endpoint.start, endpoint.last_slot + 1ns});
-  // A late host still owes the tick that it is late for.
-  if (wake <= endpoint.slot && earliest > endpoint.slot - tick_ &&
-      (endpoint.slot != never || wake == never))
-    return;
-  endpoint.slot = wake == never ? never : round_up(earliest, tick_);
-  if (wake == never) {
-    timers_.set(index, never);
-    return;
-  }
-  Time due = endpoint.start + endpoint.slot;
-  if (endpoint.sends == down && !protocol_.own_tick) {
-    if (const auto& lateness = scenario_.server.lateness) {
-      Random random = random_.named("lateness").numbered(static_cast<std::uint64_t>(due.count()));
-      const Duration late = lateness->draw(random);
-      longest_lateness_ = std::max(longest_lateness_, late);
-      due += late;
-    }
-    due = when_running(endpoint, due);
-  }
-  timers_.set(index, due);
+void Simulation::transmit(const Label& label, Bytes bytes) {
+  judge_.wire().sent(label, bytes);
+  network_.send(*lines_[label.client], label, bytes);
+  report_fates();
 }
 
-Time Simulation::after_stalls(Time time) {
-  if (time >= last_stall_.first && time <= last_stall_.second) return last_stall_.second;
-  const Time asked = time;
-  for (bool stalled = true; stalled && time < measure_end_;) {
-    stalled = false;
-    for (const Period& stall : scenario_.server.stalls) {
-      const auto [holds, changes] = stall.state_at(time);
-      if (holds && time < measure_end_) time = std::min(changes, measure_end_);
-      stalled = stalled || holds;
-    }
-  }
-  if (time > asked) last_stall_ = {asked, time};
-  return time;
-}
-
-void Simulation::violate(const char* property, std::uint32_t client, const std::string& detail) {
-  if (is_known_to_break(property)) return;
-  const bool blames_damage = connection_of(client).damaged;
-  const std::string hint =
-      blames_damage ? R"(; a damaged datagram went unnoticed, so turn on "checksum": "crc32c")"
-                    : "";
-  meter_.tally().add({.property = property, .time_ns = now_.count(), .detail = detail + hint});
-  if (hooks_.observer)
-    tell({.kind = Happening::Kind::violation,
-          .client = client,
-          .bytes = bytes_of(property + (": " + detail))});
-}
-
-void Simulation::tell(Happening happening) const {
-  happening.time = now_;
-  hooks_.observer(happening);
+void Simulation::report_fates() {
+  network_.take_settled([&](const Datagram& datagram) {
+    const std::size_t resent = judge_.wire().settled(datagram);
+    if (resent > 0 && datagram.label.direction == down && network_.egress() != nullptr)
+      network_.egress()->note_resent(resent);
+  });
 }
 
 }  // namespace squall::sim

@@ -4,12 +4,6 @@
 namespace squall::sim {
 namespace {
 
-TEST(EventQueue, KeepsTheOrderOfOneInstant) {
-  EventQueue queue;
-  for (std::uint32_t i = 0; i < 60; ++i) queue.push(i % 3 * 1ms, i);
-  for (std::uint32_t i = 0; i < 60; ++i) EXPECT_EQ(queue.pop(), i % 20 * 3 + i / 20);
-}
-
 TEST(Simulation, LatencyIsTheDelayAndTheWaitForATick) {
   const Played played("");
   EXPECT_NEAR(played["latency_ms.mean"], 25, 0.3);
@@ -225,6 +219,19 @@ TEST(Simulation, ARetuneChangesALiveConnection) {
   EXPECT_NEAR(Played(R"("events": [{"at": "10s", "do": "retune", "nodelay": [-1, 100, -1, -1]}])")
                   ["latency_ms.mean"],
               (25 + 70) / 2.0, 3);
+}
+
+TEST(Simulation, KnowsFromWhatClientsShareWhetherTheyMeet) {
+  const auto couples = [](const std::string& keys) {
+    const Study study = study_with(keys);
+    return Simulation({study.first(), study.cells[0].protocol(), 1}).couples_clients();
+  };
+  const std::string service = R"("transports": [{"type": "kcp", "session": true}])";
+  const std::string late = R"("server": {"lateness": "1ms"})";
+  EXPECT_FALSE(couples(service));
+  EXPECT_FALSE(couples(late));
+  EXPECT_TRUE(couples(service + "," + late));
+  EXPECT_TRUE(couples(R"("server": {"egress": {"rate": "1Gbit/s"}})"));
 }
 
 TEST(Batch, RunningIndependentClientsApartNeverShows) {

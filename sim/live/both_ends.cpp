@@ -8,9 +8,9 @@ class LiveRun {
  public:
   LiveRun(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
           const Hooks& hooks)
-      : simulation_(scenario, protocol, seed,
+      : simulation_({scenario, protocol, seed},
                     {.observer = hooks.observer,
-                     .carrier = [this](const Flight& flight) { carry(flight); }}),
+                     .carrier = [this](const Arrival& arrival) { return carry(arrival); }}),
         duration_(scenario.duration),
         progress_(hooks.progress) {}
 
@@ -25,7 +25,7 @@ class LiveRun {
       } else {
         if (progress_)
           progress_(std::clamp(std::chrono::duration<double>(now()) / duration_, 0.0, 1.0));
-        sockets_.wait(next == never ? never : next + lead);
+        sockets_.wait(next == never ? never : next + longest_head_start);
       }
     }
     reports::Tally tally = simulation_.finish();
@@ -35,9 +35,7 @@ class LiveRun {
   }
 
  private:
-  /// Hosts start in the second before time 0.
-  static constexpr Duration lead = 1s;
-  [[nodiscard]] Time now() const { return sockets_.now() - lead; }
+  [[nodiscard]] Time now() const { return sockets_.now() - longest_head_start; }
 
   Sockets::Socket socket_for(Address simulated) {
     const auto [found, is_new] = socket_at_.emplace(simulated, 0);
@@ -50,11 +48,12 @@ class LiveRun {
     return found->second;
   }
 
-  void carry(const Flight& flight) {
-    sockets_.send(socket_for(flight.route.from), sockets_.address_of(socket_for(flight.route.to)),
-                  flight.bytes);
+  bool carry(const Arrival& arrival) {
+    const Route& route = arrival.label.route;
+    sockets_.send(socket_for(route.from), sockets_.address_of(socket_for(route.to)), arrival.bytes);
     ++in_kernel_;
     last_carried_ = now();
+    return true;
   }
 
   void take(Address real_sender, Address to, Bytes bytes) {
@@ -65,12 +64,10 @@ class LiveRun {
     }
     --in_kernel_;
     const Direction direction = is_client_address(to) ? down : up;
-    simulation_.arrive(now(), {{sender->second, to},
-                               now(),
-                               0,
-                               client_at(direction == up ? sender->second : to),
-                               direction,
-                               {bytes.begin(), bytes.end()}});
+    const std::uint32_t client = client_at(direction == up ? sender->second : to);
+    simulation_.arrive(now(), {.label = {client, direction, Resend::no, {sender->second, to}},
+                               .sent = now(),
+                               .bytes = bytes});
   }
 
   Simulation simulation_;

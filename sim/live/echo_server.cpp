@@ -1,79 +1,110 @@
-#include "squall/sim/live/lone_end.hpp"
+#include "squall/sim/live/live.hpp"
 #include "squall/sim/system/interrupt.hpp"
 
 namespace squall::sim {
 namespace {
 
+/// A host for each stranger. There is no application to speak of, and nothing to judge.
 class EchoServer {
  public:
   EchoServer(const Scenario& scenario, const Protocol& protocol, Address local)
-      : protocol_(protocol), end_(scenario, protocol, scenario.seed) {
-    end_.socket =
-        end_.network.listen(local, [this](Address from, Bytes bytes) { receive(from, bytes); });
-    address = end_.network.address_of(end_.socket);
+      : cast_(scenario, protocol, scenario.seed),
+        socket_(
+            sockets_.listen(local, [this](Address from, Bytes bytes) { receive(from, bytes); })),
+        address_(sockets_.address_of(socket_)),
+        tally_(reports::Tally::sized(scenario.deadlines.size(), scenario.flows.size(),
+                                     scenario.groups.size())) {
+    tally_.counters = {{"echoed_messages", 0}, {"echoed_bytes", 0}, {"peers", 0}};
   }
 
-  reports::Tally run(Duration length) {
-    while (end_.network.now() < length && !interrupted()) {
-      if (end_.take_tick()) {
-        for (auto& [from, peer] : peers_) {
-          peer.transport->tick(end_.network.now(), end_.outbox);
-          echo(peer);
+  [[nodiscard]] Address address() const { return address_; }
+
+  reports::Tally run() {
+    while (sockets_.now() < cast_.drain_ends() && !interrupted()) {
+      scheduler_.advance(sockets_.now());
+      if (scheduler_.next_time() <= scheduler_.now()) {
+        for (const std::uint32_t alarm : scheduler_.ringing_alarms()) {
+          strangers_[alarm].host.tick(outbox_);
+          echo(strangers_[alarm]);
         }
       }
-      end_.network.wait(end_.next_tick);
+      sockets_.wait(scheduler_.next_time());
     }
-    for (const auto& [from, peer] : peers_) end_.add_counters(*peer.transport);
-    end_.meter.tally().counters.insert(
-        {{"echoed_messages", messages_}, {"echoed_bytes", bytes_}, {"peers", peers_seen_}});
-    return end_.meter.finish();
+    for (const Stranger& stranger : strangers_) {
+      for (const auto& [name, value] : stranger.host.counters())
+        reports::add_count(tally_.counters, std::string(name), value);
+    }
+    return Meter::conclude(std::move(tally_), cast_.scenario, cast_.seed);
   }
-
-  Address address;
 
  private:
   struct Stranger {
-    std::unique_ptr<Transport> transport;
+    Address key;
+    Host host;
     Time last_echoed = Time::min();
   };
 
   void receive(Address from, Bytes bytes) {
-    const Address key = protocol_.shared_server ? Address() : from;
-    if (!peers_.contains(key)) {
-      // Garbage completes no message, so it can only push out other garbage.
-      if (peers_.size() == max_live_clients)
-        peers_.erase(std::ranges::min_element(
-            peers_, {}, [](const auto& each) { return each.second.last_echoed; }));
-      const Placement placement{Role::server, {address, from}, 0, end_.tick};
-      peers_[key].transport =
-          protocol_.accept ? protocol_.accept(placement, bytes) : protocol_.make(placement);
-      ++peers_seen_;
-    }
-    end_.count(bytes.size());
-    Stranger& peer = peers_[key];
-    peer.transport->receive(end_.network.now(), {from, address}, bytes, end_.outbox);
-    echo(peer);
+    scheduler_.advance(sockets_.now());
+    const Address key = cast_.protocol.shared_server ? Address() : from;
+    const auto known = std::ranges::find(strangers_, key, &Stranger::key);
+    Stranger& stranger = known == strangers_.end() ? admit(key, from, bytes) : *known;
+    count(bytes.size());
+    stranger.host.receive({from, address_}, bytes, outbox_);
+    echo(stranger);
   }
 
-  void echo(Stranger& peer) {
-    while (!end_.outbox.empty()) {
-      end_.flush([&](const Outbox::Delivery& delivery, Bytes bytes) {
-        peer.last_echoed = end_.network.now();
-        peer.transport->send(peer.last_echoed,
-                             {bytes, Reliability::reliable, delivery.channel, delivery.peer},
-                             end_.outbox);
-        ++messages_;
-        bytes_ += bytes.size();
-      });
+  Stranger& admit(Address key, Address from, Bytes first) {
+    ++tally_.counters["peers"];
+    // Garbage completes no message, so it can only push out other garbage.
+    const auto place = strangers_.size() < max_live_clients
+                           ? strangers_.end()
+                           : std::ranges::min_element(strangers_, {}, &Stranger::last_echoed);
+    const Protocol& protocol = cast_.protocol;
+    const Placement placement{Role::server, {address_, from}, 0, cast_.tick()};
+    Stranger made{
+        key, Host(protocol.accept ? protocol.accept(placement, first) : protocol.make(placement),
+                  scheduler_,
+                  {.alarm = static_cast<std::uint32_t>(place - strangers_.begin()),
+                   .sends = down,
+                   .tick = placement.tick})};
+    return place == strangers_.end() ? strangers_.emplace_back(std::move(made))
+                                     : *place = std::move(made);
+  }
+
+  void echo(Stranger& stranger) {
+    while (!outbox_.empty()) {
+      const Outbox done = std::exchange(outbox_, {});
+      for (const Outbox::Datagram& datagram : done.datagrams()) {
+        sockets_.send(socket_, datagram.route.to, done.bytes(datagram));
+        count(datagram.size);
+        tally_.wire.retransmits += datagram.resend == Resend::no ? 0 : 1;
+      }
+      for (const Outbox::Delivery& delivery : done.deliveries()) {
+        stranger.last_echoed = scheduler_.now();
+        stranger.host.send(
+            {done.bytes(delivery), Reliability::reliable, delivery.channel, delivery.peer},
+            outbox_);
+        ++tally_.counters["echoed_messages"];
+        tally_.counters["echoed_bytes"] += delivery.size;
+      }
     }
   }
 
-  const Protocol& protocol_;
-  LoneEnd end_;
-  std::map<Address, Stranger> peers_;
-  std::uint64_t peers_seen_ = 0;
-  std::uint64_t messages_ = 0;
-  std::uint64_t bytes_ = 0;
+  void count(std::size_t size) {
+    ++tally_.wire.datagrams;
+    tally_.wire.bytes += size;
+    tally_.wire.ip_bytes += size + cast_.protocol.headers;
+  }
+
+  Cast cast_;
+  Sockets sockets_;
+  Sockets::Socket socket_;
+  Address address_;
+  Scheduler scheduler_{0ns};
+  std::vector<Stranger> strangers_;  ///< By alarm.
+  Outbox outbox_;
+  reports::Tally tally_;
 };
 
 }  // namespace
@@ -81,8 +112,8 @@ class EchoServer {
 reports::Tally run_echo_server(const Scenario& scenario, const Protocol& protocol, Address local,
                                const std::function<void(Address)>& on_ready) {
   EchoServer server(scenario, protocol, local);
-  on_ready(server.address);
-  return server.run(scenario.duration + scenario.drain);
+  on_ready(server.address());
+  return server.run();
 }
 
 }  // namespace squall::sim

@@ -3,16 +3,11 @@
 #include <fmt/format.h>
 
 #include "squall/reports/table.hpp"
+#include "squall/sim/scenario/per_client.hpp"
 #include "squall/sim/system/interrupt.hpp"
 #include "squall/sim/trace/trace.hpp"
 
 namespace squall::sim {
-namespace {
-
-constexpr std::size_t udp_headers = ip_header_size + udp_header_size;
-constexpr std::size_t queue_bookkeeping = 128;
-
-}  // namespace
 
 Proxy::Proxy(const Scenario& scenario, const ProxyOptions& options)
     : scenario_(scenario),
@@ -21,21 +16,25 @@ Proxy::Proxy(const Scenario& scenario, const ProxyOptions& options)
                              [this](Address from, Bytes bytes) {
                                if (clients_.contains(from) || admit(from)) take(from, up, bytes);
                              })),
-      address_(sockets_.address_of(front_)) {
+      address_(sockets_.address_of(front_)),
+      network_({scheduler_, landing}, {scheduler_, stage},
+               {.seed = scenario.seed,
+                .max_bytes = max_queued_bytes,
+                .egress = scenario.server.egress,
+                .egress_record_ends = scenario.duration}) {
   if (options.to.port == address_.port &&
       (options.to.host == address_.host || options.to.host == 0 ||
        (address_.host == 0 && options.to.host == loopback))) {
     throw BadInput("--to: is the proxy's own address, which would loop");
   }
-  if (scenario.server.egress) egress_.emplace(*scenario.server.egress, scenario.duration);
   if (options.capture != nullptr) write_pcap_header(*options.capture);
 }
 
 void Proxy::run(Duration length, std::function<void()> on_unreachable) {
   while (sockets_.now() < length && !interrupted()) {
-    sockets_.wait(queue_.empty() ? length : std::min(length, origin_ + queue_.begin()->first));
-    while (!queue_.empty() && origin_ + queue_.begin()->first <= sockets_.now())
-      forward(queue_.extract(queue_.begin()).mapped());
+    const Time next = scheduler_.next_time();
+    sockets_.wait(next == never ? length : std::min(length, origin_ + next));
+    run_what_is_due();
     if (sockets_.unreachable() > 0 && on_unreachable) std::exchange(on_unreachable, {})();
   }
 }
@@ -52,16 +51,11 @@ bool Proxy::admit(Address client) {
     clients_.erase(idlest);
   }
   // Clients fill the groups in the order they come, and then start again.
-  auto group = scenario_.groups.begin();
-  for (std::uint32_t place = admitted_ % scenario_.clients(); place >= group->count; ++group)
-    place -= group->count;
-  const auto link = [&](Direction direction) {
-    return Link(group->link[direction], scenario_.seed, admitted_, direction);
-  };
+  const Group& group = scenario_.groups[group_of(scenario_, admitted_ % scenario_.clients())];
   try {
     const auto upstream = sockets_.connect(
         options_.to, [this, client](Address /*from*/, Bytes bytes) { take(client, down, bytes); });
-    clients_.emplace(client, Client{upstream, {link(up), link(down)}});
+    clients_.emplace(client, Client{upstream, network_.connect(group.link, admitted_)});
   } catch (const BadInput&) {
     ++turned_away_;
     return false;
@@ -74,43 +68,51 @@ void Proxy::take(Address client, Direction direction, Bytes bytes) {
   Client& own = clients_.at(client);
   own.last_active = sockets_.now();
   origin_ = std::min(origin_, own.last_active);
-  if (options_.capture != nullptr) {
-    const Route route{client, options_.to};
-    write_pcap_packet(*options_.capture, std::chrono::system_clock::now().time_since_epoch(),
-                      direction == up ? route : route.reversed(), bytes);
-  }
-  const Fate fate = decide(own.links[direction], direction, bytes.size());
-  Counts& counts = counts_[direction];
-  ++counts.received;
-  counts.bytes += bytes.size();
-  counts.duplicated += fate.copy_count > 1 ? 1 : 0;
-  if (fate.drop != Drop::no) ++counts.dropped[fate.drop];
-  for (const Copy& copy : fate.arrivals()) {
-    copy.damage(
-        queue_.emplace(copy.arrives, Queued{client, direction, {bytes.begin(), bytes.end()}})
-            ->second.bytes);
-    counts.corrupted += copy.flipped_bit == Copy::intact ? 0 : 1;
-    queued_bytes_ += bytes.size() + queue_bookkeeping;
+  const Route route = direction == up ? Route{client, options_.to} : Route{options_.to, client};
+  if (options_.capture != nullptr)
+    write_pcap_packet(*options_.capture, std::chrono::system_clock::now().time_since_epoch(), route,
+                      bytes);
+  scheduler_.advance(own.last_active - origin_);
+  network_.send(*own.line, {.direction = direction, .route = route}, bytes);
+  count_fates();
+}
+
+void Proxy::run_what_is_due() {
+  while (scheduler_.next_time() != never && origin_ + scheduler_.next_time() <= sockets_.now()) {
+    scheduler_.advance(sockets_.now() - origin_);
+    const auto [owner, number] = scheduler_.take_event();
+    if (owner == landing) {
+      forward(network_.land(number));
+    } else {
+      network_.wake(number);
+      count_fates();
+    }
   }
 }
 
-Fate Proxy::decide(Link& link, Direction direction, std::size_t size) {
-  if (queued_bytes_ > max_queued_bytes) return link.skip(Drop::queue);
-  const Time now = sockets_.now() - origin_;
-  const auto leaves = direction == down && egress_ ? egress_->pass(now, size + udp_headers) : now;
-  return leaves ? link.carry(*leaves, size, udp_headers) : link.skip(Drop::egress);
+void Proxy::count_fates() {
+  network_.take_settled([&](const Datagram& datagram) {
+    const Fate& fate = datagram.fate;
+    Counts& counts = counts_[datagram.label.direction];
+    ++counts.received;
+    counts.bytes += datagram.bytes.size();
+    counts.duplicated += fate.copy_count > 1 ? 1 : 0;
+    if (fate.drop != Drop::no) ++counts.dropped[fate.drop];
+    for (const Copy& copy : fate.arrivals())
+      counts.corrupted += copy.flipped_bit == Copy::intact ? 0 : 1;
+  });
 }
 
-void Proxy::forward(const Queued& queued) {
-  queued_bytes_ -= queued.bytes.size() + queue_bookkeeping;
-  const auto client = clients_.find(queued.client);
+void Proxy::forward(const Arrival& arrival) {
+  const Route& route = arrival.label.route;
+  const Direction direction = arrival.label.direction;
+  const auto client = clients_.find(direction == up ? route.from : route.to);
   if (client == clients_.end()) {
-    ++counts_[queued.direction].dropped[Drop::address];
+    ++counts_[direction].dropped[Drop::address];
     return;
   }
-  ++counts_[queued.direction].forwarded;
-  sockets_.send(queued.direction == up ? client->second.upstream : front_,
-                queued.direction == up ? options_.to : queued.client, queued.bytes);
+  ++counts_[direction].forwarded;
+  sockets_.send(direction == up ? client->second.upstream : front_, route.to, arrival.bytes);
 }
 
 std::string Proxy::report() const {
@@ -141,7 +143,7 @@ std::string Proxy::report() const {
          fmt::format(
              "\nClients: {}. Datagrams from clients over the limit: {}; still queued: {}; that "
              "found the server unreachable: {}; that the system refused: {}.\n",
-             admitted_, turned_away_, queue_.size(), sockets_.unreachable(),
+             admitted_, turned_away_, network_.in_flight(), sockets_.unreachable(),
              sockets_.failed_sends());
 }
 

@@ -3,7 +3,7 @@
 #include <ostream>
 
 #include "squall/sim/live/sockets.hpp"
-#include "squall/sim/network/link.hpp"
+#include "squall/sim/network/network.hpp"
 #include "squall/sim/scenario/scenario.hpp"
 
 namespace squall::sim {
@@ -33,14 +33,10 @@ class Proxy {
  private:
   struct Client {
     Sockets::Socket upstream;
-    BothWays<Link> links;
+    std::unique_ptr<Line> line;
     Time last_active{};
   };
-  struct Queued {
-    Address client;
-    Direction direction;
-    Buffer bytes;
-  };
+  enum Owner : std::uint8_t { landing, stage };
   struct Counts {
     std::uint64_t received = 0;
     std::uint64_t bytes = 0;
@@ -52,19 +48,19 @@ class Proxy {
 
   bool admit(Address client);
   void take(Address client, Direction direction, Bytes bytes);
-  Fate decide(Link& link, Direction direction, std::size_t size);
-  void forward(const Queued& queued);
+  void run_what_is_due();
+  void count_fates();
+  void forward(const Arrival& arrival);
 
   const Scenario& scenario_;
   ProxyOptions options_;
   Sockets sockets_;
   Sockets::Socket front_;
   Address address_;
-  std::optional<Egress> egress_;
+  Scheduler scheduler_{0ns};
+  Network network_;
   Time origin_ = never;
   std::map<Address, Client> clients_;
-  std::multimap<Time, Queued> queue_;
-  std::size_t queued_bytes_ = 0;
   BothWays<Counts> counts_;
   std::uint32_t admitted_ = 0;
   std::uint64_t turned_away_ = 0;

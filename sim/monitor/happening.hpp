@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "squall/core/transport.hpp"
-#include "squall/sim/network/link.hpp"
+#include "squall/sim/network/datagram.hpp"
 
 namespace squall::sim {
 
@@ -26,7 +26,8 @@ struct Happening {
   std::uint32_t client = 0;
   Direction direction = up;  ///< For a notice, that in which its end sends.
 
-  // Of a datagram. For one that arrives, `fate` holds only the number.
+  // Of a datagram. That it was sent is told once its fate is settled. For one that arrives, `fate`
+  // holds only the number.
   Route route{};
   Fate fate{};
   Resend resend = Resend::no;

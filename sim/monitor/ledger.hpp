@@ -7,20 +7,9 @@
 #include "squall/core/ring.hpp"
 #include "squall/core/transport.hpp"
 #include "squall/sim/monitor/payload.hpp"
+#include "squall/sim/traffic/offer.hpp"
 
 namespace squall::sim {
-
-/// A message that a transport accepted.
-struct Entry {
-  Time created{};
-  std::uint64_t number = 0;  ///< In its lane, from 0.
-  std::uint32_t size = 0;
-  std::uint8_t flow = 0;
-  bool is_reply = false;
-  bool awaited = false;  ///< Promised to arrive, and not excused since.
-  bool settled : 1 = false;
-  bool answers_late : 1 = false;  ///< A reply to a message that came after the drain.
-};
 
 struct Verdict {
   enum class Kind : std::uint8_t {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "squall/sim/network/network.hpp"
+
 namespace squall::sim {
 
 Egress::Egress(const EgressOptions& options, Time end)
@@ -10,6 +12,12 @@ Egress::Egress(const EgressOptions& options, Time end)
       queue_(options.queue.value_or(capacity_.default_queue(1500))),
       end_(end),
       second_ends_(std::min<Time>(1s, end)) {}
+
+void Egress::take(Packet& packet, Network& network) {
+  const auto leaves = pass(packet.at, packet.size);
+  packet.at = leaves.value_or(packet.at);
+  leaves ? network.pass(packet) : network.drop(packet, Drop::egress);
+}
 
 std::optional<Time> Egress::pass(Time now, std::size_t bytes) {
   close_seconds(now);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "squall/sim/network/bottleneck.hpp"
+#include "squall/sim/network/stage.hpp"
 
 namespace squall::sim {
 
@@ -10,10 +11,12 @@ struct EgressOptions {
 };
 
 /// The bottleneck that all the server's datagrams share, and its record up to time `end`.
-class Egress {
+class Egress final : public Stage {
  public:
   Egress(const EgressOptions& options, Time end);
 
+  void take(Packet& packet, Network& network) override;
+  /// When so many bytes leave, or nothing if there is no room.
   std::optional<Time> pass(Time now, std::size_t bytes);
   /// Follows each `pass`, with how many of its bytes were retransmission.
   void note_resent(std::size_t bytes) { current_.resent += bytes; }

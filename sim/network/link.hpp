@@ -1,81 +1,57 @@
-// A `Link` is one direction of one client's network. It is told a datagram's size and the time,
-// and answers at once with its whole `Fate`; carrying the bytes is the caller's job. So the
-// simulator and the real-time proxy share it.
 #pragma once
 
-#include "squall/sim/network/bottleneck.hpp"
+#include "squall/sim/network/address.hpp"
+#include "squall/sim/network/link_stages.hpp"
 
 namespace squall::sim {
 
-enum class Drop : std::uint8_t { no, oversize, queue, loss, script, egress, address };
-const char* name_of(Drop drop);
-
-struct Copy {
-  static constexpr std::uint32_t intact = UINT32_MAX;
-  void damage(MutableBytes bytes) const {
-    if (flipped_bit != intact)
-      bytes[flipped_bit / 8] ^= static_cast<std::uint8_t>(1U << (flipped_bit % 8));
-  }
-
-  Time arrives = never;
-  std::uint32_t flipped_bit = intact;
-};
-
-struct Fate {
-  [[nodiscard]] std::span<const Copy> arrivals() const {
-    return std::span(copies).first(copy_count);
-  }
-
-  std::uint64_t number = 0;  ///< The datagram's place in its direction, from 1.
-  Drop drop = Drop::no;
-  std::uint8_t copy_count = 0;
-  std::uint16_t more_fragments = 0;  ///< Each has an IP header of its own.
-  std::array<Copy, 2> copies{};
-};
-
+/// One direction of one client's network: the shared stages, and then those of its own that its
+/// settings call for.
 class Link {
  public:
-  /// `path` must outlive the link.
-  Link(const Path& path, std::uint64_t seed, std::uint32_t client, Direction direction)
-      : Link(path, Random(seed).named(direction == up ? "up" : "down").numbered(client)) {}
+  /// `path` and `shared` must outlive it, and it must outlive any packet that a stage holds.
+  Link(const Path& path, const Random& random, std::span<Stage* const> shared);
 
-  /// `headers` is what IP, and UDP if any, add to `size`. `now` must never go back.
-  Fate carry(Time now, std::size_t size, std::size_t headers);
-  /// Gives a number to a datagram that was dropped before it got here.
-  Fate skip(Drop why) { return {.number = ++count_, .drop = why}; }
-  /// The fate of a datagram on this link once it has turned perfect.
-  Fate carry_perfectly(Time now);
+  /// Ends in a null.
+  [[nodiscard]] Stage* const* stages() const { return chain_.data(); }
+  std::uint64_t number_next() { return ++count_; }
+  [[nodiscard]] bool leads_to(Address address) const { return entrance_.leads_to(address); }
+  void lead_only_to(Address address) { entrance_.lead_only_to(address); }
+  /// Its delay once it has turned perfect.
+  [[nodiscard]] Duration least_delay() const { return least_delay_; }
 
  private:
-  /// What only some links need.
-  struct Extras {
-    Random duplicate, corrupt, reorder, copy, spells;
-    Conditions conditions{};
-    Bottleneck bottleneck{};
-    bool in_spell = false;
-    Time spell_changes = never;
-    std::size_t next_fault = 0;
-    std::vector<const ScriptedFault*> faults{};
-  };
+  template <class Rare, class... Arguments>
+  void add_rare(Arguments&&... arguments) {
+    chain_.push_back(
+        rare_.emplace_back(std::make_unique<Rare>(std::forward<Arguments>(arguments)...)).get());
+  }
 
-  Link(const Path& path, const Random& random);
-  void update_conditions(Time now);
-  void cross(Time& time, std::size_t packet, Fate& fate);
-  Drop cross_whole(Time& time, std::size_t packet);
-  bool should_drop();
-  Time arrival(Time sent, Random& random);
-  void add_faults(Fate& fate, Time sent, std::size_t size);
-  void follow_script(Fate& fate, std::size_t size);
-
-  const Conditions* conditions_;
-  Time next_change_ = never;
-  Time last_arrival_ = Time::min();
   std::uint64_t count_ = 0;
-  Random loss_;
-  Random delay_;
-  std::unique_ptr<Extras> extras_;
-  bool in_bad_state_ = false;
-  const Path* path_;
+  std::vector<Stage*> chain_;
+  Weather weather_;
+  Entrance entrance_{weather_};
+  LossStage loss_;
+  DelayStage delay_;
+  Duration least_delay_;
+  std::vector<std::unique_ptr<Stage>> rare_;  ///< Kept apart, so that a plain link stays small.
+};
+
+/// A client's two links, and its address.
+class Line {
+ public:
+  Line(const BothWays<Path>& paths, std::uint64_t seed, std::uint32_t client,
+       const BothWays<std::vector<Stage*>>& shared);
+
+  Link& operator[](Direction direction) { return links_[direction]; }
+  [[nodiscard]] Address address() const { return client_address(client_, moves_); }
+  /// Gives the client a new address. The old one goes dead.
+  void move();
+
+ private:
+  std::uint32_t client_;
+  std::uint32_t moves_ = 0;
+  BothWays<Link> links_;
 };
 
 }  // namespace squall::sim

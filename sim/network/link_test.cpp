@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "squall/sim/network/network.hpp"
 #include "squall/sim/play_test.hpp"
 #include "squall/sim/scenario/link_keys.hpp"
 
@@ -16,8 +17,17 @@ class Sample {
                   std::size_t size = 100)
       : Sample(study_with("\"link\": " + link).first().groups[0].link[up], count, gap, size) {}
   Sample(const Path& path, int count, Duration gap, std::size_t size) : gap_(gap) {
-    Link link(path, 1, 0, up);
-    for (int i = 0; i < count; ++i) fates.push_back(link.carry(i * gap, size, 28));
+    Scheduler scheduler(0ns);
+    Network network({scheduler, 0}, {scheduler, 1}, {.seed = 1});
+    const BothWays<Path> paths{path, path};
+    const auto line = network.connect(paths, 0);
+    const Buffer bytes(size);
+    for (int i = 0; i < count; ++i) {
+      scheduler.advance(i * gap);
+      network.send(*line, {}, bytes);
+      network.take_settled([&](const Datagram& datagram) { fates.push_back(datagram.fate); });
+      while (scheduler.next_time() != never) network.land(scheduler.take_event().number);
+    }
   }
 
   [[nodiscard]] double share(const std::function<bool(const Fate&)>& test) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "squall/core/basics.hpp"
 
 namespace squall::sim {

@@ -1,0 +1,39 @@
+#include "squall/sim/application/agenda.hpp"
+
+namespace squall::sim {
+
+Agenda::Agenda(const Cast& cast, Scheduler::Port occasions) : cast_(cast), occasions_(occasions) {
+  for (const Event& event : cast.scenario.events) {
+    if (cast.protocol.supports(event.command.kind) && event.at < cast.drain_ends())
+      occasions.schedule(event.at, static_cast<std::uint32_t>(next_.size()));
+    next_.push_back(event.at);
+  }
+}
+
+std::vector<Command> Agenda::commands_for(std::uint32_t event) {
+  const Scenario& scenario = cast_.scenario;
+  const Event& planned = scenario.events[event];
+  const std::uint32_t channels = cast_.protocol.channels;
+  Command each = planned.command;
+  each.serial = ++serial_;
+  const bool for_each_channel = each.channel == 0 || channels == 0;
+  const std::uint32_t first = for_each_channel ? std::min(channels, 1U) : each.channel;
+  const std::uint32_t last = for_each_channel ? channels : each.channel;
+  const ClientRange chosen =
+      planned.group ? scenario.clients_of(*planned.group) : ClientRange{0, scenario.clients()};
+
+  std::vector<Command> commands;
+  for (each.peer = cast_.clients.begin; each.peer < cast_.clients.end; ++each.peer) {
+    if (!chosen.has(each.peer) || !is_in_share(each.peer - chosen.begin, planned.share)) continue;
+    for (each.channel = first; each.channel <= last; ++each.channel) commands.push_back(each);
+  }
+  return commands;
+}
+
+void Agenda::schedule_next(std::uint32_t event) {
+  const Duration every = cast_.scenario.events[event].every;
+  if (every != never && (next_[event] += every) < cast_.scenario.duration)
+    occasions_.schedule(next_[event], event);
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "squall/sim/scenario/cast.hpp"
+#include "squall/sim/scheduler/scheduler.hpp"
+
+namespace squall::sim {
+
+/// Turns the scenario's events into commands, each for one channel of one client.
+class Agenda {
+ public:
+  /// The numbers of `occasions` are those of the scenario's events.
+  Agenda(const Cast& cast, Scheduler::Port occasions);
+
+  [[nodiscard]] std::vector<Command> commands_for(std::uint32_t event);
+  /// Follows `commands_for`, once those have been given.
+  void schedule_next(std::uint32_t event);
+
+ private:
+  Cast cast_;
+  Scheduler::Port occasions_;
+  std::vector<Time> next_;  ///< By event.
+  std::uint32_t serial_ = 0;
+};
+
+}  // namespace squall::sim

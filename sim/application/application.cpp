@@ -1,0 +1,87 @@
+#include "squall/sim/application/application.hpp"
+
+namespace squall::sim {
+
+Application::Application(const Cast& cast, Scheduler::Port creations, Machine& server)
+    : scenario_(cast.scenario), creations_(creations), server_(server), clients_(cast.clients) {
+  for (std::size_t index = 0; index < scenario_.flows.size(); ++index) {
+    const Flow& flow = scenario_.flows[index];
+    const auto [begin, end] = flow.broadcast ? ClientRange{0, 1} : cast.clients;
+    for (std::uint32_t client = begin; client < end; ++client) {
+      feeds_.push_back({Source(flow, cast.seed, client),
+                        flow.broadcast ? cast.clients : ClientRange{client, client + 1},
+                        static_cast<std::uint8_t>(index), flow.direction});
+      schedule(static_cast<std::uint32_t>(feeds_.size() - 1));
+    }
+  }
+}
+
+void Application::schedule(std::uint32_t feed) {
+  const Time at = feeds_[feed].source.next().at;
+  if (at >= scenario_.duration) return;
+  creations_.schedule(feeds_[feed].direction == down ? server_.when_running(at) : at, feed);
+}
+
+void Application::create(std::uint32_t event) {
+  const auto& [source, clients, flow, direction] = feeds_[event];
+  const Entry entry{.created = source.next().at, .size = source.next().size, .flow = flow};
+  for (std::uint32_t client = clients.begin; client < clients.end; ++client)
+    fresh_.push_back({entry, client, direction});
+}
+
+void Application::schedule_next(std::uint32_t event) {
+  feeds_[event].source.advance();
+  schedule(event);
+}
+
+void Application::receive(std::uint32_t client, const Entry& entry) {
+  const Flow& flow = scenario_.flows[entry.flow];
+  if (flow.reply == 0 || entry.is_reply) return;
+  const Entry reply{.created = entry.created,
+                    .size = flow.reply,
+                    .flow = entry.flow,
+                    .is_reply = true,
+                    .answers_late = creations_.now() >= scenario_.duration + scenario_.drain};
+  fresh_.push_back({reply, client, opposite(flow.direction)});
+}
+
+void Application::heed(std::uint32_t client, Direction sends, const Notice& notice) {
+  using Change = SessionState::Change;
+  const Change change = clients_[client].session.take(sends, notice);
+  if (change == Change::ended) std::ranges::for_each(clients_[client].waiting, &Ring<Entry>::clear);
+  // A transport that says it is ready each time that it is not would keep this going for ever.
+  if ((change == Change::ready || change == Change::reopened) && !was_just_put_off_)
+    ready_.push_back({client, sends});
+}
+
+std::optional<Offer> Application::next_offer() {
+  was_just_put_off_ = false;
+  for (; !ready_.empty(); ready_.pop_front()) {
+    const auto [client, sends] = ready_.front();
+    if (const Ring<Entry>& waiting = clients_[client].waiting[sends]; !waiting.empty())
+      return Offer{waiting.front(), client, sends, true};
+  }
+  if (fresh_.empty()) return std::nullopt;
+  const Offer offer = fresh_.front();
+  fresh_.pop_front();
+  return offer;
+}
+
+SendResult Application::answer(const Offer& offer, SendResult result) {
+  Client& client = clients_[offer.client];
+  Ring<Entry>& waiting = client.waiting[offer.direction];
+  if (result != SendResult::not_ready) {
+    if (offer.has_waited) waiting.pop_front();
+  } else if (offer.has_waited) {
+    assert(!client.session.is_over());
+    ready_.pop_front();
+    was_just_put_off_ = true;
+  } else if (client.session.is_over()) {
+    return SendResult::refused;
+  } else {
+    waiting.push_back(offer.entry);
+  }
+  return result;
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,65 @@
+// The application is the game: it makes the flows' messages and their replies, and keeps those that
+// must wait for a session. It only queues offers, and knows nothing of datagrams. Its `Agenda` is
+// the scenario's events.
+#pragma once
+
+#include "squall/core/ring.hpp"
+#include "squall/sim/host/machine.hpp"
+#include "squall/sim/scenario/cast.hpp"
+#include "squall/sim/scenario/per_client.hpp"
+#include "squall/sim/scheduler/scheduler.hpp"
+#include "squall/sim/traffic/offer.hpp"
+#include "squall/sim/traffic/session_state.hpp"
+
+namespace squall::sim {
+
+class Application {
+ public:
+  /// The events of `creations` are for `create`. While `server` is frozen, it creates nothing.
+  Application(const Cast& cast, Scheduler::Port creations, Machine& server);
+
+  void create(std::uint32_t event);
+  /// Follows `create`, once its offers are answered: what those cause at one instant comes first.
+  void schedule_next(std::uint32_t event);
+  /// A message or a reply was handed up.
+  void receive(std::uint32_t client, const Entry& entry);
+  void heed(std::uint32_t client, Direction sends, const Notice& notice);
+
+  /// Each must be answered before the next is asked for.
+  std::optional<Offer> next_offer();
+  /// If so, the transport must not see it yet, and the answer is `not_ready`.
+  [[nodiscard]] bool is_behind_others(const Offer& offer) const {
+    return !offer.has_waited && !clients_[offer.client].waiting[offer.direction].empty();
+  }
+  /// Takes the transport's answer, and returns what became of the message: it waits only while
+  /// there may yet be a session.
+  SendResult answer(const Offer& offer, SendResult result);
+
+ private:
+  struct Feed {
+    Source source;
+    ClientRange clients;
+    std::uint8_t flow;
+    Direction direction;
+  };
+  struct Client {
+    SessionState session;
+    BothWays<Ring<Entry>> waiting;
+  };
+  struct End {
+    std::uint32_t client;
+    Direction sends;
+  };
+  void schedule(std::uint32_t feed);
+
+  const Scenario& scenario_;
+  Scheduler::Port creations_;
+  Machine& server_;
+  std::vector<Feed> feeds_;
+  PerClient<Client> clients_;
+  Ring<Offer> fresh_;
+  Ring<End> ready_;  ///< Ends whose waiting messages are to be offered again.
+  bool was_just_put_off_ = false;
+};
+
+}  // namespace squall::sim

@@ -1,0 +1,51 @@
+#include "squall/sim/host/host.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace squall::sim {
+
+Host::Host(std::unique_ptr<Transport> transport, Scheduler& scheduler, const Setup& setup)
+    : transport_(std::move(transport)), scheduler_(&scheduler), setup_(setup) {
+  scheduler.set_alarm(setup.alarm, never);
+  set_alarm();
+}
+
+SendResult Host::send(const Message& message, Outbox& out) {
+  const SendResult result = transport_->send(clock(), message, out);
+  set_alarm();
+  return result;
+}
+
+void Host::receive(const Route& route, Bytes datagram, Outbox& out) {
+  assert(clock() >= 0ns);
+  transport_->receive(clock(), route, datagram, out);
+  set_alarm();
+}
+
+void Host::tick(Outbox& out) {
+  assert(slot_ <= clock());
+  last_slot_ = std::exchange(slot_, never);
+  transport_->tick(clock(), out);
+  set_alarm();
+  if (slot_ == never) scheduler_->set_alarm(setup_.alarm, never);
+}
+
+void Host::command(const Command& command, Outbox& out) {
+  transport_->command(clock(), command, out);
+  set_alarm();
+}
+
+void Host::set_alarm() {
+  const Time wake = setup_.every_tick ? 0ns : transport_->next_wake();
+  const Time earliest = std::max({wake, clock(), last_slot_ + 1ns});
+  // A late host still owes the tick that it is late for.
+  if (wake <= slot_ && earliest > slot_ - setup_.tick && (slot_ != never || wake == never)) return;
+  slot_ = wake == never ? never : round_up(earliest, setup_.tick);
+  Time due = wake == never ? never : setup_.start + slot_;
+  if (due != never && setup_.machine != nullptr && !setup_.kernel_timers)
+    due = setup_.machine->when_fired(due);
+  scheduler_->set_alarm(setup_.alarm, due);
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,85 @@
+#include "squall/sim/host/host.hpp"
+
+#include <gmock/gmock.h>
+
+namespace squall::sim {
+namespace {
+
+using testing::ElementsAre;
+
+/// Asks to be woken once, at the time that a test gives it.
+class Sleeper final : public Transport {
+ public:
+  SendResult send(Time /*now*/, const Message& /*message*/, Outbox& /*out*/) override {
+    return SendResult::accepted;
+  }
+  void receive(Time /*now*/, const Route& /*route*/, Bytes /*datagram*/, Outbox& /*out*/) override {
+  }
+  void tick(Time now, Outbox& /*out*/) override {
+    ticks.push_back(now);
+    wake = never;
+  }
+  [[nodiscard]] Time next_wake() const override { return wake; }
+  [[nodiscard]] Promises promises() const override { return {}; }
+
+  Time wake = never;
+  std::vector<Time> ticks;
+};
+
+/// A host that started 3 ms before time 0.
+struct Running {
+  explicit Running(Machine* machine = nullptr, bool kernel_timers = false)
+      : host(std::unique_ptr<Transport>(sleeper), scheduler,
+             {.kernel_timers = kernel_timers, .start = -3ms, .tick = 10ms, .machine = machine}) {}
+  void ask_for(Time wake) {
+    sleeper->wake = wake;
+    host.receive({}, {}, out);
+  }
+  void ring() {
+    scheduler.advance(scheduler.next_time());
+    host.tick(out);
+  }
+
+  Scheduler scheduler{0ns};
+  Sleeper* sleeper = new Sleeper;
+  Host host;
+  Outbox out;
+};
+
+TEST(Host, TicksOnItsOwnClockAndOnlyWhenAsked) {
+  Running running;
+  EXPECT_EQ(running.scheduler.next_time(), never);
+  running.ask_for(11ms);
+  EXPECT_EQ(running.scheduler.next_time(), 17ms);
+  running.ring();
+  EXPECT_THAT(running.sleeper->ticks, ElementsAre(20ms));
+  EXPECT_EQ(running.scheduler.next_time(), never);
+  running.ask_for(0ms);
+  EXPECT_EQ(running.scheduler.next_time(), 27ms) << "no tick comes twice";
+}
+
+TEST(Host, StillOwesTheTickThatItIsLateFor) {
+  Machine machine(Delay::fixed(25ms), {}, never, Random(1));
+  Running running(&machine);
+  running.ask_for(10ms);
+  running.scheduler.advance(30ms);
+  running.ask_for(10ms);
+  running.ring();
+  EXPECT_THAT(running.sleeper->ticks, ElementsAre(35ms));
+  EXPECT_EQ(machine.longest_lateness(), 25ms);
+}
+
+TEST(Host, InAStallNeitherReadsNorTicksButForTheKernel) {
+  const std::array stalls{Period{0s, 1s}, Period{500ms, 1s}};
+  Machine machine({}, stalls, 1h, Random(1));
+  for (const bool kernel_timers : {false, true}) {
+    Running running(&machine, kernel_timers);
+    running.ask_for(10ms);
+    EXPECT_EQ(running.host.when_listening(), 1500ms);
+    EXPECT_EQ(running.scheduler.next_time(), kernel_timers ? 7ms : 1500ms);
+  }
+  EXPECT_EQ(Machine({}, stalls, 700ms, Random(1)).when_running(0s), 700ms);
+}
+
+}  // namespace
+}  // namespace squall::sim

@@ -1,0 +1,118 @@
+#include "squall/sim/judge/judge.hpp"
+
+#include <fmt/format.h>
+
+namespace squall::sim {
+
+void Judge::noticed(std::uint32_t client, Direction sends, const Notice& notice,
+                    Duration lateness) {
+  using Change = SessionState::Change;
+  constexpr std::array<std::string_view, 5> names{"opened", "rejected", "closed", "timed_out",
+                                                  "criticals_arrived"};
+  record_.tell(Happening::Kind::notice, client, sends,
+               names.at(static_cast<std::size_t>(notice.kind)));
+  if (notice.kind == Notice::Kind::criticals_arrived)
+    messages_.criticals_arrived(client, sends, notice.channel);
+
+  Standing& standing = record_.standings[client];
+  const Change change = standing.session.take(sends, notice);
+  if (change == Change::ended) end_session(client, sends, notice.kind, lateness);
+  if (change == Change::end_gone) messages_.excuse(client, sends);
+  if (change != Change::reopened) return;
+  standing.asked_to_end = false;
+  standing.liveness.reconnected(record_.now());
+  record_.meter.session_opened(client);
+}
+
+void Judge::end_session(std::uint32_t client, Direction sends, Notice::Kind ending,
+                        Duration lateness) {
+  Standing& standing = record_.standings[client];
+  if (ending == Notice::Kind::rejected && is_in_share(client, record_.cast.protocol.rejected_share))
+    standing.asked_to_end = true;
+  // A timeout cannot be judged without seeing the link, and a very late host may miss any.
+  const bool is_beyond_judging =
+      standing.damaged || (ending == Notice::Kind::timed_out &&
+                           (!record_.link_is_seen || lateness >= record_.telling_delay));
+  if (!standing.asked_to_end && !is_beyond_judging) {
+    const std::string deed = standing.liveness.why_not(
+        ending, record_.now(), record_.promises[sends], messages_.oldest_owed(client));
+    if (!deed.empty())
+      record_.violate(
+          "liveness", client,
+          fmt::format("{}client {} {}", sends == up ? "" : "the server of ", client, deed));
+  }
+  record_.meter.session_ended(client, ending, standing.asked_to_end);
+  for (const Direction direction : {up, down}) messages_.excuse(client, direction);
+  messages_.refuse_waiting(client);
+  if (record_.settling) record_.settling->progress(record_.now());
+}
+
+void Judge::commanded(const Event& event, const Command& command) {
+  const std::uint32_t client = command.peer;
+  if (record_.is_watched()) {
+    record_.tell(
+        Happening::Kind::command, client, up,
+        event.name + (command.channel > 0 ? fmt::format(" channel {}", command.channel) : ""));
+  }
+  Standing& standing = record_.standings[client];
+  if (event.effects.moves_client) standing.liveness.client_moved(record_.now());
+  if (event.effects.ends_session) standing.asked_to_end = true;
+  if (event.effects.resets_channel) {
+    messages_.reset(client, command.channel);
+    wire_.renumber(client, command.channel);
+    standing.liveness.start_afresh();
+  }
+  wire_.widen_window(client, event.effects.window);
+}
+
+void Judge::stop_measuring(Time last_landing) {
+  const Cast& cast = record_.cast;
+  record_.meter.stop();
+  record_.settling
+      .emplace(cast.drain_ends(), last_landing, record_.promises, cast.tick(),
+               cast.clients.end - cast.clients.begin)
+      .expect(messages_.outstanding_bytes());
+  wire_.mark();
+  record_.tell(Happening::Kind::settling, 0, up, "");
+}
+
+bool Judge::awaits(Time due) const {
+  return record_.settling && !record_.settling->is_over_before(due, record_.meter.backlog() > 0);
+}
+
+reports::Tally Judge::conclude() {
+  assert(!is_measuring());
+  for (std::uint32_t client = record_.cast.clients.begin; client < record_.cast.clients.end;
+       ++client) {
+    for (const Direction direction : {up, down}) {
+      messages_.close(client, direction);
+      if (record_.link_is_seen) check_progress(client, direction);
+    }
+  }
+  check_quiescence();
+  return record_.meter.collect();
+}
+
+void Judge::check_progress(std::uint32_t client, Direction direction) {
+  const Standing& standing = record_.standings[client];
+  const std::uint64_t count = standing.liveness.stalled(direction);
+  if (count == 0 || standing.session.is_over() || standing.damaged) return;
+  record_.violate(
+      "liveness", client,
+      fmt::format(
+          "none of the last {} unpromised messages {} arrived, though the link withheld nothing",
+          count, name_way(client, direction)));
+}
+
+void Judge::check_quiescence() {
+  const auto noise =
+      record_.settling && record_.meter.backlog() == 0 ? record_.settling->unrest() : std::nullopt;
+  if (!noise) return;
+  record_.violate(
+      "quiescence", noise->last_client,
+      fmt::format(
+          "nothing is left to deliver, but {} datagrams followed on a perfect link, the last {}",
+          noise->datagrams, name_way(noise->last_client, noise->last_direction)));
+}
+
+}  // namespace squall::sim

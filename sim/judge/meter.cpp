@@ -1,0 +1,205 @@
+#include "squall/sim/judge/meter.hpp"
+
+#include <xxhash.h>
+
+namespace squall::sim {
+
+Meter::Meter(const Cast& cast)
+    : scenario_(cast.scenario),
+      headers_(cast.protocol.headers),
+      flow_count_(scenario_.flows.size()),
+      accounts_(cast.clients,
+                [&](std::uint32_t client) {
+                  return Account{.player = {.seed = cast.seed,
+                                            .client = client,
+                                            .group = group_of(scenario_, client)}};
+                }),
+      slice_length_((scenario_.duration - 1ns) / std::int64_t{reports::Slice::count} + 1ns),
+      slice_end_(slice_length_),
+      tally_(
+          reports::Tally::sized(scenario_.deadlines.size(), flow_count_, scenario_.groups.size())) {
+  for (const reports::Deadline& deadline : scenario_.deadlines)
+    deadlines_.push_back(static_cast<std::uint64_t>(deadline.ns));
+  traffic_.assign(scenario_.groups.size() * flow_count_, tally_.all);
+  remainders_.resize(traffic_.size());
+  for (std::uint32_t client = cast.clients.begin; client < cast.clients.end; ++client)
+    session_opened(client);
+}
+
+void Meter::advance(Time now) {
+  while (slice_end_ != never && slice_end_ <= now) {
+    tally_.slices[slice_].backlog = backlog_;
+    if (slice_ + 1 == reports::Slice::count) {
+      slice_end_ = never;
+    } else {
+      ++slice_;
+      slice_begin_ = slice_end_;
+      slice_end_ += slice_length_;
+    }
+  }
+}
+
+void Meter::stop() {
+  is_running_ = false;
+  for (const Account& account : accounts_) {
+    tally_.digest += scramble(account.digest + account.player.client);
+    if (!account.was_rejected) tally_.worst.push_back(account.player);
+  }
+  reports::keep_worst(tally_.worst);
+}
+
+void Meter::created(std::uint32_t client, const Entry& entry) {
+  if (entry.is_reply) return;
+  ++accounts_[client].player.sent;
+  ++traffic_[place(client, entry.flow)].messages.sent;
+}
+
+void Meter::count_fault(std::uint32_t client, std::size_t flow,
+                        std::uint64_t reports::Messages::* fault) {
+  if (is_running_) ++(traffic_[place(client, flow)].messages.*fault);
+}
+
+void Meter::change_backlog(std::uint32_t client, int by) {
+  Account& account = accounts_[client];
+  assert(by > 0 || account.backlog > 0);
+  backlog_ += static_cast<std::uint64_t>(by);
+  account.backlog += static_cast<std::uint64_t>(by);
+  account.player.peak_backlog = std::max(account.player.peak_backlog, account.backlog);
+}
+
+void Meter::delivered(Time now, std::uint32_t client, const Entry& entry, bool was_abandoned) {
+  assert(is_running_ && now >= entry.created);
+  reports::Traffic& counted = traffic_[place(client, entry.flow)];
+  const auto latency = static_cast<std::uint64_t>((now - entry.created).count());
+  if (entry.is_reply) {
+    counted.round_trip.record(latency);
+    return;
+  }
+  ++counted.messages.delivered;
+  if (was_abandoned) --counted.messages.abandoned;
+  counted.latency.record(latency);
+  for (std::size_t i = 0; i < deadlines_.size(); ++i)
+    counted.within[i].count += latency <= deadlines_[i] ? 1 : 0;
+
+  const std::uint64_t microseconds = latency / 1000;
+  const bool is_recent = entry.created >= slice_begin_;
+  reports::Slice& slice =
+      tally_.slices[is_recent ? slice_ : static_cast<std::size_t>(entry.created / slice_length_)];
+  ++slice.delivered;
+  slice.latency_us += microseconds;
+  reports::Player& player = accounts_[client].player;
+  ++player.delivered;
+  player.in_time += latency <= deadlines_.back() ? 1 : 0;
+  player.latency_us += microseconds;
+  player.max_latency_us = std::max(player.max_latency_us, microseconds);
+}
+
+void Meter::refused(std::uint32_t client, const Entry& entry, bool is_open) {
+  if (!entry.is_reply) ++traffic_[place(client, entry.flow)].messages.refused;
+  if (!is_open) return;
+  ++remainders_[place(client, entry.flow)].turned_away;
+  add_to_counter("refused_while_open");
+}
+
+void Meter::abandoned(std::uint32_t client, const Entry& entry) {
+  if (!entry.is_reply) ++traffic_[place(client, entry.flow)].messages.abandoned;
+}
+
+bool Meter::had_to_arrive(const Entry& entry) const {
+  const Reliability reliability = scenario_.flows[entry.flow].reliability;
+  return !entry.answers_late &&
+         (reliability == Reliability::reliable || reliability == Reliability::critical);
+}
+
+void Meter::late(std::uint32_t client, const Entry& entry) {
+  // A short drain cuts off the last messages of any transport, which is no fault of theirs.
+  const Time end = scenario_.duration + scenario_.drain;
+  const bool is_overdue = end - entry.created >= std::min<Duration>(5s, end / 2);
+  reports::Remainder& counted = remainders_[place(client, entry.flow)];
+  counted.late += entry.is_reply ? 0 : 1;
+  counted.missed += is_overdue && had_to_arrive(entry) ? 1 : 0;
+}
+
+void Meter::lost(std::uint32_t client, const Entry& entry, bool was_asked_for) {
+  reports::Remainder& counted = remainders_[place(client, entry.flow)];
+  counted.lost += entry.is_reply ? 0 : 1;
+  counted.missed += !was_asked_for && had_to_arrive(entry) ? 1 : 0;
+}
+
+void Meter::carried(const Datagram& datagram, const Sighting& sighting) {
+  if (!counts(datagram.sent)) return;
+  const Fate& fate = datagram.fate;
+  reports::Wire& wire = tally_.wire;
+  const std::size_t packet =
+      datagram.bytes.size() + headers_ + fate.more_fragments * ip_header_size;
+  ++wire.datagrams;
+  wire.bytes += datagram.bytes.size();
+  wire.ip_bytes += packet;
+  wire.first_transmissions += sighting.first_transmissions;
+  if (datagram.label.direction == down) tally_.slices[slice_].server_bytes += packet;
+  if (sighting.retransmits > 0) {
+    wire.retransmits += sighting.retransmits;
+    wire.spurious_retransmits += sighting.spurious;
+    accounts_[datagram.label.client].player.retransmits += sighting.retransmits;
+  }
+  if (fate.drop != Drop::no) {
+    ++wire.dropped;
+    wire.dropped_oversize += fate.drop == Drop::oversize ? 1 : 0;
+    wire.dropped_queue += fate.drop == Drop::queue ? 1 : 0;
+    wire.dropped_egress += fate.drop == Drop::egress ? 1 : 0;
+  }
+  wire.duplicated += fate.copy_count > 1 ? 1 : 0;
+  for (const Copy& copy : fate.copies) wire.corrupted += copy.flipped_bit != Copy::intact ? 1 : 0;
+}
+
+void Meter::hash(Time now, std::uint32_t client, Direction direction, bool is_delivery,
+                 Bytes bytes) {
+  // Unseeded, the bytes' hash need not wait for the event before.
+  const std::uint64_t event = XXH3_64bits(bytes.data(), bytes.size()) +
+                              4 * static_cast<std::uint64_t>(now.count()) + (is_delivery ? 2 : 0) +
+                              direction;
+  std::uint64_t& digest = accounts_[client].digest;
+  digest = scramble(digest + event);
+}
+
+void Meter::session_opened(std::uint32_t client) {
+  if (!is_running_) return;
+  ++sessions(client).opened;
+  ++sessions(client).survived;
+}
+
+void Meter::session_ended(std::uint32_t client, Notice::Kind ending, bool was_asked_for) {
+  if (!is_running_ || (ending == Notice::Kind::closed && was_asked_for)) return;
+  --sessions(client).survived;
+  if (ending == Notice::Kind::timed_out) ++accounts_[client].player.timeouts;
+  if (ending != Notice::Kind::rejected) return;
+  --sessions(client).opened;
+  ++sessions(client).rejected;
+  accounts_[client].was_rejected = true;
+  if (!was_asked_for) add_to_counter("rejected_unasked");
+}
+
+void Meter::add_to_counter(const char* name) {
+  if (is_running_) ++tally_.counters[name];
+}
+
+reports::Tally Meter::collect() {
+  for (std::size_t i = 0; i < traffic_.size(); ++i) {
+    traffic_[i].remainder = remainders_[i];
+    assert(traffic_[i].balances());
+    reports::merge(tally_.all, traffic_[i]);
+    reports::merge(tally_.flows[i % flow_count_], traffic_[i]);
+    reports::merge(tally_.groups[i / flow_count_].traffic, traffic_[i]);
+  }
+  return std::move(tally_);
+}
+
+reports::Tally Meter::conclude(reports::Tally counts, const Scenario& scenario,
+                               std::uint64_t seed) {
+  const reports::Wide bits = reports::Wide{counts.wire.ip_bytes} * 8'000'000'000U /
+                             static_cast<std::uint64_t>(scenario.duration.count());
+  counts.close_run(seed, static_cast<std::uint64_t>(bits / scenario.clients()));
+  return counts;
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "squall/reports/tally.hpp"
+#include "squall/sim/monitor/wire_monitor.hpp"
+#include "squall/sim/network/datagram.hpp"
+#include "squall/sim/scenario/cast.hpp"
+#include "squall/sim/scenario/per_client.hpp"
+#include "squall/sim/traffic/offer.hpp"
+
+namespace squall::sim {
+
+/// Counts one run into a `Tally`. Once it has stopped, at the end of the drain, all that is left to
+/// count is whether a message is late or lost.
+class Meter {
+ public:
+  explicit Meter(const Cast& cast);
+
+  /// When `advance` next has work to do.
+  [[nodiscard]] Time next_boundary() const { return slice_end_; }
+  void advance(Time now);
+  void stop();
+
+  // Messages and replies. Each message ends as exactly one of the last five.
+  void created(std::uint32_t client, const Entry& entry);
+  void count_fault(std::uint32_t client, std::size_t flow,
+                   std::uint64_t reports::Messages::* fault);
+  /// A promised message, or one that waits for its session, begins or ceases to be owed.
+  void change_backlog(std::uint32_t client, int by);
+  void delivered(Time now, std::uint32_t client, const Entry& entry, bool was_abandoned);
+  void refused(std::uint32_t client, const Entry& entry, bool is_open);
+  void abandoned(std::uint32_t client, const Entry& entry);
+  void late(std::uint32_t client, const Entry& entry);
+  /// `was_asked_for` if the scenario ended its connection.
+  void lost(std::uint32_t client, const Entry& entry, bool was_asked_for);
+
+  // Datagrams. Only those sent in [0, duration) count.
+  [[nodiscard]] bool counts(Time sent) const { return sent >= 0ns && sent < scenario_.duration; }
+  void carried(const Datagram& datagram, const Sighting& sighting);
+  void dropped_on_landing(Time sent) { tally_.wire.dropped += counts(sent) ? 1 : 0; }
+  /// Adds a datagram or a delivery to the digest.
+  void hash(Time now, std::uint32_t client, Direction direction, bool is_delivery, Bytes bytes);
+
+  void session_opened(std::uint32_t client);
+  void session_ended(std::uint32_t client, Notice::Kind ending, bool was_asked_for);
+  void add_to_counter(const char* name);
+
+  [[nodiscard]] std::uint64_t backlog() const { return backlog_; }
+  [[nodiscard]] std::uint64_t backlog(std::uint32_t client) const {
+    return accounts_[client].backlog;
+  }
+  reports::Tally& tally() { return tally_; }
+  /// The counts alone, which can be added to those of the run's other clients.
+  reports::Tally collect();
+  /// Makes one run's tally of the counts of all its clients.
+  static reports::Tally conclude(reports::Tally counts, const Scenario& scenario,
+                                 std::uint64_t seed);
+
+ private:
+  struct Account {
+    std::uint64_t digest = 0;
+    std::uint64_t backlog = 0;
+    reports::Player player;
+    bool was_rejected = false;
+  };
+  [[nodiscard]] std::size_t place(std::uint32_t client, std::size_t flow) const {
+    return accounts_[client].player.group * flow_count_ + flow;
+  }
+  reports::Sessions& sessions(std::uint32_t client) {
+    return tally_.groups[accounts_[client].player.group].sessions;
+  }
+  [[nodiscard]] bool had_to_arrive(const Entry& entry) const;
+
+  const Scenario& scenario_;
+  std::size_t headers_;
+  std::size_t flow_count_;
+  std::vector<std::uint64_t> deadlines_;
+  bool is_running_ = true;
+  std::uint64_t backlog_ = 0;
+  PerClient<Account> accounts_;
+  std::vector<reports::Traffic> traffic_;       ///< By group, then by flow.
+  std::vector<reports::Remainder> remainders_;  ///< Likewise.
+  Duration slice_length_;
+  Time slice_begin_{};
+  Time slice_end_;
+  std::size_t slice_ = 0;
+  reports::Tally tally_;
+};
+
+}  // namespace squall::sim

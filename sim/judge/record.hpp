@@ -1,0 +1,54 @@
+#pragma once
+
+#include "squall/sim/judge/meter.hpp"
+#include "squall/sim/monitor/happening.hpp"
+#include "squall/sim/monitor/liveness.hpp"
+#include "squall/sim/monitor/settling.hpp"
+#include "squall/sim/scheduler/scheduler.hpp"
+#include "squall/sim/traffic/session_state.hpp"
+
+namespace squall::sim {
+
+/// What all the judges know of one client's connection.
+struct Standing {
+  SessionState session;
+  bool asked_to_end = false;  ///< The scenario closes or rejects this session.
+  bool damaged = false;       ///< A damaged datagram went unchecked, so anything may follow.
+  Liveness liveness;
+};
+
+/// What the judges of one run share, and where they write.
+class Record {
+ public:
+  Record(const Cast& of, const Scheduler& clock, Observer observer, bool sees_the_link);
+
+  [[nodiscard]] Time now() const { return clock_.now(); }
+  [[nodiscard]] bool is_watched() const { return static_cast<bool>(observer_); }
+  /// Only if it is watched.
+  void tell(const Happening& happening) const { observer_(happening); }
+  void tell(Happening::Kind kind, std::uint32_t client, Direction direction,
+            std::string_view text) const;
+
+  /// Only a property's first violation is kept, so asking first saves wording the others.
+  [[nodiscard]] bool is_broken(const char* property) {
+    return meter.tally().failed_runs.contains(property);
+  }
+  void violate(const char* property, std::uint32_t client, const std::string& detail);
+
+  Cast cast;
+  BothWays<Promises> promises;
+  Duration telling_delay = Liveness::telling_delay(promises);
+  bool link_is_seen;  ///< False if it is a real network, which never turns perfect either.
+  Meter meter;
+  PerClient<Standing> standings;
+  std::optional<Settling> settling;  ///< From the end of the drain on.
+
+ private:
+  const Scheduler& clock_;
+  Observer observer_;
+};
+
+/// "from client 3", or "to client 3".
+std::string name_way(std::uint32_t client, Direction direction);
+
+}  // namespace squall::sim

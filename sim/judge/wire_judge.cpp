@@ -1,0 +1,138 @@
+#include "squall/sim/judge/wire_judge.hpp"
+
+#include <fmt/format.h>
+
+namespace squall::sim {
+namespace {
+
+std::string name_datagram(const Datagram& datagram) {
+  return fmt::format("datagram {} {}", datagram.fate.number,
+                     name_way(datagram.label.client, datagram.label.direction));
+}
+
+}  // namespace
+
+WireJudge::WireJudge(Record& record)
+    : record_(record), connections_(record.cast.clients, [&](std::uint32_t /*client*/) {
+        return Connection{{record.promises[up].window, record.promises[down].window},
+                          WireMonitor(record.cast.protocol.wire)};
+      }) {}
+
+std::size_t WireJudge::settled(const Datagram& datagram) {
+  const auto& [client, direction, resend, route] = datagram.label;
+  const Fate& fate = datagram.fate;
+  const std::size_t size = datagram.bytes.size();
+  if (record_.is_watched()) {
+    record_.tell({.kind = Happening::Kind::sent,
+                  .time = datagram.sent,
+                  .client = client,
+                  .direction = direction,
+                  .route = route,
+                  .fate = fate,
+                  .resend = resend,
+                  .bytes = datagram.bytes});
+  }
+  const bool gets_through = note_withholding(datagram);
+  Sighting sighting;
+  if (record_.cast.protocol.wire.read != nullptr) {
+    sighting = connections_[client].monitor.observe(direction, datagram.bytes, gets_through);
+  } else if (resend != Resend::no) {
+    sighting = {.retransmits = 1, .resent_bytes = size, .resends_marked = true};
+  }
+  check_limits(datagram, sighting);
+  record_.meter.carried(datagram, sighting);
+
+  if (record_.settling && !record_.standings[client].session.is_over()) {
+    const Duration delay = fate.drop == Drop::no ? fate.copies[0].arrives - datagram.sent : 0ns;
+    record_.settling->sent(
+        record_.now(),
+        {client, direction, size, delay,
+         sighting.retransmits > 0 && sighting.first_transmissions == 0, sighting.resends_marked});
+  }
+  if (sighting.retransmits == 0 || !record_.meter.counts(datagram.sent)) return 0;
+  return (size + record_.cast.protocol.headers) * sighting.resent_bytes /
+         std::max<std::size_t>(size, 1);
+}
+
+bool WireJudge::note_withholding(const Datagram& datagram) {
+  const Fate& fate = datagram.fate;
+  const Copy& first = fate.copies[0];
+  Standing& standing = record_.standings[datagram.label.client];
+  if (fate.drop == Drop::address) {
+    standing.liveness.misdirected(record_.now());
+  } else if (fate.drop != Drop::no || first.flipped_bit != Copy::intact) {
+    standing.liveness.withheld(datagram.sent, record_.now());
+  } else if (first.arrives - datagram.sent >= record_.telling_delay) {
+    standing.liveness.withheld(datagram.sent, first.arrives);
+  }
+
+  bool gets_through = false;
+  for (const Copy& copy : fate.arrivals()) {
+    if (copy.flipped_bit == Copy::intact) {
+      gets_through = true;
+    } else if (!record_.promises[opposite(datagram.label.direction)].detects_damage) {
+      standing.damaged = true;
+      record_.meter.add_to_counter("damage_unchecked");
+    }
+  }
+  return gets_through;
+}
+
+void WireJudge::check_limits(const Datagram& datagram, const Sighting& sighting) {
+  const std::uint32_t client = datagram.label.client;
+  const std::size_t mtu = record_.promises[datagram.label.direction].mtu;
+  if (datagram.bytes.size() > mtu && !record_.is_broken("mtu")) {
+    record_.violate("mtu", client,
+                    fmt::format("{} has {} bytes, over the transport's own limit of {}",
+                                name_datagram(datagram), datagram.bytes.size(), mtu));
+  }
+  const std::uint32_t window = connections_[client].window[datagram.label.direction];
+  if (window > 0 && (sighting.span > window || sighting.beyond_peer_window) &&
+      !record_.standings[client].damaged && !record_.is_broken("window")) {
+    record_.violate(
+        "window", client,
+        fmt::format("{} puts {} numbers on the wire from the oldest unacknowledged, beyond {}",
+                    name_datagram(datagram), sighting.span,
+                    sighting.span > window ? fmt::format("the window of {}", window)
+                                           : "any window that the peer offered"));
+  }
+}
+
+void WireJudge::held_up(std::uint32_t client, Time until) {
+  if (until - record_.now() >= record_.telling_delay)
+    record_.standings[client].liveness.withheld(record_.now(), until);
+}
+
+void WireJudge::arrived(const Arrival& arrival) {
+  if (record_.is_watched()) tell_of_landing(Happening::Kind::arrived, arrival);
+  if (arrival.is_intact)
+    record_.standings[arrival.label.client].liveness.arrived(
+        arrival.label.direction, arrival.number, arrival.sent, record_.now());
+}
+
+void WireJudge::misdirected(const Arrival& arrival) {
+  if (record_.is_watched()) tell_of_landing(Happening::Kind::misdirected, arrival);
+  // A dead address stays dead, so a datagram is dropped if its first copy finds it so.
+  if (arrival.is_first) record_.meter.dropped_on_landing(arrival.sent);
+  record_.standings[arrival.label.client].liveness.misdirected(record_.now());
+}
+
+void WireJudge::tell_of_landing(Happening::Kind kind, const Arrival& arrival) const {
+  record_.tell({.kind = kind,
+                .time = record_.now(),
+                .client = arrival.label.client,
+                .direction = arrival.label.direction,
+                .route = arrival.label.route,
+                .fate = {.number = arrival.number},
+                .bytes = arrival.bytes});
+}
+
+void WireJudge::widen_window(std::uint32_t client, std::uint32_t window) {
+  for (std::uint32_t& known : connections_[client].window) known = std::max(known, window);
+}
+
+void WireJudge::mark() {
+  for (Connection& connection : connections_) connection.monitor.mark();
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "squall/sim/judge/record.hpp"
+
+namespace squall::sim {
+
+/// Watches the datagrams: for `mtu` and `window`, and for what the link withholds.
+class WireJudge {
+ public:
+  explicit WireJudge(Record& record);
+
+  void sent(const Label& label, Bytes bytes) {
+    record_.meter.hash(record_.now(), label.client, label.direction, false, bytes);
+  }
+  /// Returns how many of its bytes, with their share of its headers, count as resent.
+  std::size_t settled(const Datagram& datagram);
+  /// A datagram waits for a host that is not running.
+  void held_up(std::uint32_t client, Time until);
+  void arrived(const Arrival& arrival);
+  /// It found its address dead.
+  void misdirected(const Arrival& arrival);
+
+  void widen_window(std::uint32_t client, std::uint32_t window);
+  void renumber(std::uint32_t client, std::uint32_t channel) {
+    connections_[client].monitor.reset(channel);
+  }
+  /// Sending again what has been sent so far is from now on a sign of unrest.
+  void mark();
+
+ private:
+  struct Connection {
+    BothWays<std::uint32_t> window;  ///< The largest that each end has been given.
+    WireMonitor monitor;
+  };
+  /// Returns whether an intact copy gets through.
+  bool note_withholding(const Datagram& datagram);
+  void check_limits(const Datagram& datagram, const Sighting& sighting);
+  void tell_of_landing(Happening::Kind kind, const Arrival& arrival) const;
+
+  Record& record_;
+  PerClient<Connection> connections_;
+};
+
+}  // namespace squall::sim

@@ -1,0 +1,97 @@
+#pragma once
+
+#include "squall/sim/network/bottleneck.hpp"
+#include "squall/sim/network/stage.hpp"
+#include "squall/sim/network/weather.hpp"
+
+// The stages of one client's own link, in the order that a datagram meets them.
+namespace squall::sim {
+
+/// Brings the weather up to date, and applies the MTU. It also knows where the far end lives.
+class Entrance final : public Stage {
+ public:
+  explicit Entrance(Weather& weather) : weather_(weather) {}
+  void take(Packet& packet, Network& network) override;
+
+  void lead_only_to(Address address) { address_ = address; }
+  [[nodiscard]] bool leads_to(Address address) const {
+    return address_.value_or(address) == address;
+  }
+
+ private:
+  void fragment(const Packet& packet, Network& network) const;
+
+  Weather& weather_;
+  std::optional<Address> address_;
+};
+
+class QueueStage final : public Stage {
+ public:
+  explicit QueueStage(const Weather& weather) : weather_(weather) {}
+  void take(Packet& packet, Network& network) override;
+
+ private:
+  const Weather& weather_;
+  Bottleneck bottleneck_;
+};
+
+class LossStage final : public Stage {
+ public:
+  LossStage(const Weather& weather, const Random& random)
+      : weather_(weather), random_(random.named("loss")) {}
+  void take(Packet& packet, Network& network) override;
+
+ private:
+  bool should_drop();
+
+  const Weather& weather_;
+  Random random_;
+  bool in_bad_state_ = false;
+};
+
+/// Lets a datagram on with its last fragment, if none was dropped.
+class Defragmenter final : public Stage {
+ public:
+  void take(Packet& packet, Network& network) override;
+};
+
+class DelayStage final : public Stage {
+ public:
+  DelayStage(const Weather& weather, const Random& random)
+      : weather_(weather), random_(random.named("delay")) {}
+  void take(Packet& packet, Network& network) override;
+  /// When a copy that enters at `at` arrives.
+  Time arrival(Time at, Random& random);
+
+ private:
+  const Weather& weather_;
+  Random random_;
+  Time last_arrival_ = Time::min();
+};
+
+/// Damage, reordering and duplicates.
+class MishapStage final : public Stage {
+ public:
+  MishapStage(const Weather& weather, DelayStage& delay, const Random& random);
+  void take(Packet& packet, Network& network) override;
+
+ private:
+  const Weather& weather_;
+  DelayStage& delay_;
+  Random duplicate_;
+  Random corrupt_;
+  Random reorder_;
+  Random copy_;
+};
+
+class ScriptStage final : public Stage {
+ public:
+  explicit ScriptStage(std::span<const ScriptedFault> script) : upcoming_(script) {}
+  void take(Packet& packet, Network& network) override;
+
+ private:
+  std::span<const ScriptedFault> upcoming_;
+  std::vector<const ScriptedFault*> active_;
+};
+
+}  // namespace squall::sim

@@ -1,0 +1,122 @@
+#include "squall/sim/network/network.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace squall::sim {
+namespace {
+
+std::uint64_t memory_for(Bytes bytes) {
+  constexpr std::uint64_t bookkeeping = 128;
+  return bytes.size() + bookkeeping;
+}
+
+template <class Slots>
+std::uint32_t take_slot(Slots& slots, std::vector<std::uint32_t>& free) {
+  if (free.empty()) {
+    slots.emplace_back();
+    return static_cast<std::uint32_t>(slots.size() - 1);
+  }
+  const std::uint32_t slot = free.back();
+  free.pop_back();
+  return slot;
+}
+
+}  // namespace
+
+Network::Network(Scheduler::Port landings, Scheduler::Port wakings, const Options& options)
+    : landings_(landings), wakings_(wakings), options_(options) {
+  if (!options.egress) return;
+  egress_ = std::make_unique<Egress>(*options.egress, options.egress_record_ends);
+  share(down, *egress_);
+}
+
+std::unique_ptr<Line> Network::connect(const BothWays<Path>& paths, std::uint32_t client) const {
+  return std::make_unique<Line>(paths, options_.seed, client, shared_);
+}
+
+void Network::send(Line& line, const Label& label, Bytes bytes) {
+  Link& link = line[label.direction];
+  const std::uint32_t slot = take_slot(slots_, free_slots_);
+  if (!slots_[slot]) slots_[slot] = std::make_unique<Datagram>();
+  Datagram& datagram = *slots_[slot];
+  datagram.label = label;
+  datagram.sent = now();
+  datagram.fate = {.number = link.number_next()};
+  datagram.bytes.assign(bytes.begin(), bytes.end());
+  datagram.slot = slot;
+  datagram.pieces = 1;
+
+  Packet packet{&datagram, link.stages(), now(), bytes.size() + options_.headers};
+  const bool is_full = bytes_ > options_.max_bytes;
+  bytes_ += memory_for(bytes);
+  peak_bytes_ = std::max(peak_bytes_, bytes_);
+  if (is_full) {
+    drop(packet, Drop::queue);
+  } else if (!is_perfect_) {
+    pass(packet);
+  } else if (!link.leads_to(label.route.to)) {
+    drop(packet, Drop::address);
+  } else {
+    datagram.fate.copies[datagram.fate.copy_count++].arrives = now() + link.least_delay();
+    finish(packet);
+  }
+}
+
+void Network::drop(const Packet& packet, Drop why) {
+  Datagram& datagram = *packet.datagram;
+  assert(datagram.pieces > 0 && why != Drop::no);
+  Fate& fate = datagram.fate;
+  fate = {fate.number, fate.drop == Drop::no ? why : fate.drop, 0, fate.more_fragments};
+  if (--datagram.pieces == 0) settled_.push_back(&datagram);
+}
+
+void Network::finish(const Packet& packet) {
+  Datagram& datagram = *packet.datagram;
+  assert(datagram.pieces == 1 && datagram.fate.drop == Drop::no && datagram.fate.copy_count > 0);
+  datagram.pieces = datagram.fate.copy_count;
+  std::uint32_t landing = 2 * datagram.slot;
+  for (const Copy& copy : datagram.fate.arrivals()) {
+    assert(copy.arrives >= now());
+    last_landing_ = std::max(last_landing_, copy.arrives);
+    landings_.schedule(copy.arrives, landing++);
+  }
+  settled_.push_back(&datagram);
+}
+
+Arrival Network::land(std::uint32_t landing) {
+  assert(settled_.empty());
+  Datagram& datagram = *slots_[landing / 2];
+  const Copy& copy = datagram.fate.copies[landing % 2];
+  Arrival arrival{datagram.label,
+                  datagram.sent,
+                  datagram.fate.number,
+                  datagram.bytes,
+                  copy.flipped_bit == Copy::intact,
+                  datagram.pieces == datagram.fate.copy_count};
+  if (!arrival.is_intact) {
+    copy.damage(damaged_ = datagram.bytes);
+    arrival.bytes = damaged_;
+  }
+  if (--datagram.pieces == 0) release(datagram);
+  return arrival;
+}
+
+void Network::release(const Datagram& datagram) {
+  bytes_ -= memory_for(datagram.bytes);
+  free_slots_.push_back(datagram.slot);
+}
+
+void Network::wake_at(Time time, Stage& stage) {
+  assert(time >= now());
+  const std::uint32_t event = take_slot(sleepers_, free_sleepers_);
+  sleepers_[event] = &stage;
+  wakings_.schedule(time, event);
+}
+
+void Network::wake(std::uint32_t event) {
+  free_sleepers_.push_back(event);
+  std::exchange(sleepers_[event], nullptr)->wake(*this);
+}
+
+}  // namespace squall::sim

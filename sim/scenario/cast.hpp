@@ -1,0 +1,28 @@
+#pragma once
+
+#include "squall/sim/scenario/scenario.hpp"
+
+namespace squall::sim {
+
+/// Hosts start within this before time 0.
+inline constexpr Duration longest_head_start = 1s;
+
+/// What one run is of. The scenario and the protocol must outlive whatever is made from it.
+struct Cast {
+  Cast(const Scenario& of, const Protocol& on, std::uint64_t from,
+       std::optional<ClientRange> only = {})
+      : scenario(of),
+        protocol(on),
+        seed(from),
+        clients(only.value_or(ClientRange{0, of.clients()})) {}
+
+  [[nodiscard]] Time drain_ends() const { return scenario.duration + scenario.drain; }
+  [[nodiscard]] Duration tick() const { return protocol.own_tick.value_or(scenario.tick); }
+
+  const Scenario& scenario;
+  const Protocol& protocol;
+  std::uint64_t seed;
+  ClientRange clients;  ///< The others are left out.
+};
+
+}  // namespace squall::sim
