@@ -1,6 +1,7 @@
 #include "squall/core/tcp/segment.hpp"
 
 #include "squall/core/endian.hpp"
+#include "squall/core/internet_checksum.hpp"
 
 namespace squall::tcp {
 namespace {
@@ -10,21 +11,11 @@ constexpr std::uint8_t push_flag = 0x08;
 constexpr std::uint32_t timestamp_option = 0x0101080A;  // Two no-ops, kind 8, length 10.
 constexpr std::uint32_t sack_option = 0x01010500;
 
-/// RFC 1071's sum, which comes out the same in either byte order, with the pseudo-header.
-std::uint16_t internet_sum(Bytes bytes, const Route& route) {
-  std::array<std::uint8_t, 12> pseudo{};
-  store_be(pseudo.data(), route.from.host);
-  store_be(&pseudo[4], route.to.host);
-  store_be(&pseudo[8], static_cast<std::uint32_t>(6U << 16U | bytes.size()));
-  std::uint64_t sum = 0;
-  for (const Bytes part : {Bytes(pseudo), bytes}) {
-    std::size_t at = 0;
-    for (; at + 4 <= part.size(); at += 4) sum += load_le<std::uint32_t>(&part[at]);
-    for (unsigned shift = 0; at < part.size(); ++at, shift += 8)
-      sum += std::uint64_t{part[at]} << shift;
-  }
-  while (sum > 0xFFFF) sum = (sum & 0xFFFFU) + (sum >> 16U);
-  return static_cast<std::uint16_t>(sum);
+std::uint16_t checksum_of(Bytes segment, const Route& route) {
+  constexpr std::uint8_t ip_protocol = 6;
+  return InternetChecksum::of_pseudo_header(route, ip_protocol, segment.size())
+      .add(segment)
+      .value();
 }
 
 }  // namespace
@@ -49,8 +40,7 @@ void encode(const Segment& segment, const Route& route, Outbox& out) {
     store_be(at + 40 + 8 * i, segment.sacks[i].end);
   }
   std::ranges::copy(segment.data, at + headers);
-  store_le(at + 16,
-           static_cast<std::uint16_t>(~internet_sum({at, headers + segment.data.size()}, route)));
+  store_be(at + 16, checksum_of({at, headers + segment.data.size()}, route));
 }
 
 std::optional<Segment> decode(Bytes datagram) {
@@ -75,7 +65,7 @@ std::optional<Segment> decode(Bytes datagram) {
 }
 
 bool has_valid_checksum(Bytes datagram, const Route& route) {
-  return internet_sum(datagram, route) == 0xFFFF;
+  return checksum_of(datagram, route) == 0;
 }
 
 }  // namespace squall::tcp

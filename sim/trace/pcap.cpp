@@ -1,6 +1,7 @@
 #include <netinet/in.h>
 
 #include "squall/core/endian.hpp"
+#include "squall/core/internet_checksum.hpp"
 #include "squall/sim/trace/trace.hpp"
 
 namespace squall::sim {
@@ -16,13 +17,6 @@ void put_words(std::ostream& out, std::initializer_list<std::uint32_t> words) {
   put(out, bytes);
 }
 
-/// RFC 1071's checksum, of words that add up to `sum` and then `bytes`.
-std::uint16_t internet_checksum(Bytes bytes, std::uint64_t sum = 0) {
-  for (std::size_t at = 0; at < bytes.size(); ++at)
-    sum += std::uint64_t{bytes[at]} << (at % 2 == 0 ? 8U : 0U);
-  return static_cast<std::uint16_t>(0xFFFE - (sum - 1) % 0xFFFF);
-}
-
 /// A TCP segment or UDP datagram, with the route's ports and a checksum to match.
 Buffer ip_payload(const Route& route, Bytes bytes, std::uint8_t ip_protocol) {
   const bool is_tcp = ip_protocol == IPPROTO_TCP;
@@ -34,8 +28,8 @@ Buffer ip_payload(const Route& route, Bytes bytes, std::uint8_t ip_protocol) {
   if (!is_tcp) store_be(&payload[4], static_cast<std::uint16_t>(payload.size()));
   std::uint8_t* const field = &payload[is_tcp ? 16 : 6];
   store_be(field, std::uint16_t{0});
-  const std::uint16_t checksum = internet_checksum(
-      payload, std::uint64_t{route.from.host} + route.to.host + ip_protocol + payload.size());
+  const std::uint16_t checksum =
+      InternetChecksum::of_pseudo_header(route, ip_protocol, payload.size()).add(payload).value();
   // To UDP, 0 means that there is none.
   store_be(field, !is_tcp && checksum == 0 ? std::uint16_t{0xFFFF} : checksum);
   return payload;
@@ -70,7 +64,7 @@ void write_pcap_packet(std::ostream& out, Time time, const Route& route, Bytes b
   header[9] = ip_protocol;
   store_be(&header[12], route.from.host);
   store_be(&header[16], route.to.host);
-  store_be(&header[10], internet_checksum(header));
+  store_be(&header[10], InternetChecksum().add(header).value());
 
   put_words(out, {static_cast<std::uint32_t>(time / 1s),
                   static_cast<std::uint32_t>((time % 1s).count()), size, size});
