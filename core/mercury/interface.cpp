@@ -29,8 +29,11 @@ Interface::Interface(Address local, std::shared_ptr<const InterfaceTable> table,
 template <class Act>
 void Interface::with_channel(Time now, ChannelKey key, Outbox& out, Act act) {
   const auto found = slot_of_.find(key);
-  if (found == slot_of_.end()) return;
-  const std::uint32_t slot = found->second;
+  if (found != slot_of_.end()) with_slot(now, found->second, out, act);
+}
+
+template <class Act>
+void Interface::with_slot(Time now, std::uint32_t slot, Outbox& out, Act act) {
   act(*slots_[slot], context(now, out));
   review(slot);
   finish(out);
@@ -187,7 +190,11 @@ void Interface::receive(Time now, Address from, Bytes datagram, Outbox& out) {
   }
   const std::size_t first_item = inbox_.items.size();
   take_packet(now, from, *packet, out);
-  match_replies(first_item);
+  for (std::size_t i = first_item; i < inbox_.items.size(); ++i) {
+    if (inbox_.items[i].kind != Received::Kind::reply) continue;
+    match_replies(i);
+    break;
+  }
 }
 
 void Interface::take_packet(Time now, Address from, const Packet& packet, Outbox& out) {
@@ -205,15 +212,16 @@ void Interface::take_packet(Time now, Address from, const Packet& packet, Outbox
 
   const bool indexed = packet.has(flag::indexed);
   const ChannelKey key = indexed ? ChannelKey::indexed(packet.channel) : ChannelKey::plain(from);
-  if (!slot_of_.contains(key)) {
+  auto found = slot_of_.find(key);
+  if (found == slot_of_.end()) {
     if (indexed || !packet.has(flag::create_channel) || slot_of_.size() >= max_channels) {
       ++statistics_[Outcome::no_channel];
       return;
     }
-    open(now, from, 0, defaults_);
+    found = slot_of_.find(open(now, from, 0, defaults_));
     inbox_.items.push_back({.kind = Received::Kind::channel_created, .from = from, .channel = key});
   }
-  with_channel(now, key, out, [&](Slot& slot, const Context& lent) {
+  with_slot(now, found->second, out, [&](Slot& slot, const Context& lent) {
     slot.channel.receive(lent, packet, {*table_, inbox_, from, key});
   });
 }

@@ -68,6 +68,8 @@ class Interface {
   /// Lends `act` the channel, if there is one, and then sees to its timer and output.
   template <class Act>
   void with_channel(Time now, ChannelKey key, Outbox& out, Act act);
+  template <class Act>
+  void with_slot(Time now, std::uint32_t slot, Outbox& out, Act act);
   Context context(Time now, Outbox& out) { return {now, filter_ ? unfiltered_ : out, statistics_}; }
   void finish(Outbox& out);
   [[nodiscard]] ChannelOptions fitted(ChannelOptions options) const;

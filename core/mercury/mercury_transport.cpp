@@ -74,7 +74,7 @@ void MercuryTransport::receive(Time now, const Route& route, Bytes datagram, Out
 void MercuryTransport::tick(Time now, Outbox& out) {
   if (offloads_ == 0) {
     hosts_[0]->tick(now, out);
-    hand_up(0, out);
+    if (!hosts_[0]->inbox().items.empty() || !awaiting_criticals_.empty()) hand_up(0, out);
     return;
   }
   timers_.collect_due(now, due_);

@@ -9,8 +9,12 @@ std::uint32_t xor_of_words(Bytes bytes) {
   std::uint64_t pairs = 0;
   std::size_t at = 0;
   for (; at + 8 <= bytes.size(); at += 8) pairs ^= load_le<std::uint64_t>(&bytes[at]);
-  for (unsigned shift = 0; at < bytes.size(); ++at, shift += 8)
-    pairs ^= std::uint64_t{bytes[at]} << shift;
+  if (const std::size_t rest = bytes.size() - at; at > 0 && rest > 0) {
+    // One load of the last eight bytes, less those already taken, is quicker than a loop.
+    pairs ^= load_le<std::uint64_t>(&bytes[bytes.size() - 8]) >> (8 * (8 - rest));
+  } else {
+    for (std::size_t i = 0; i < rest; ++i) pairs ^= std::uint64_t{bytes[i]} << (8 * i);
+  }
   return static_cast<std::uint32_t>(pairs ^ (pairs >> 32U));
 }
 
