@@ -119,5 +119,34 @@ TEST_F(MercuryOffload, AfterAResetNothingIsTakenBeforeCreateChannel) {
   EXPECT_THAT(server.heard(), ElementsAre("first", "second"));
 }
 
+TEST(SavedChannel, KeepsTheBytesOfFormatOne) {
+  const auto options = with(ChannelOptions::external(),
+                            [](ChannelOptions& changed) { changed.first_sequence = Seq(0x20); });
+  Pair pair(options, 7);
+  pair.now = 1ms;
+  pair.client.take(pair.server.send("u", Reliability::unreliable));
+  pair.server.send("lost");
+  pair.client.take(pair.server.send("b"));
+  pair.now = 3ms;
+  pair.client.send("r");
+  pair.client.send("v", Reliability::unreliable);
+  pair.now = 7ms;
+  pair.client.send("c", Reliability::critical);
+  pair.now = 15ms;
+
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string hex;
+  for (const unsigned byte :
+       pair.client.interface.offload(pair.now, pair.client.key, pair.client.out))
+    hex += {digits[byte / 16], digits[byte % 16]};
+  EXPECT_EQ(hex,
+            "0107000000000000000000000002000000010021000000012100000001000120000000200000001f000000"
+            "0200000000ca9a3b0000000002000000200000000000001bb7000000000004000000020100720000000050"
+            "0000000020000000200000000000000021000000000000127a000000000004000000020100630000000050"
+            "00000000210000002100000000000000200000000000000000000000000000000000000000000000000000"
+            "00000200000000000100040000000201006200000000000000000000000000000000000000000000000000"
+            "0000000000000000809fd5000000000000127a0000000000001bb70000000000");
+}
+
 }  // namespace
 }  // namespace squall::mercury::story

@@ -42,6 +42,14 @@ Seq SendWindow::launch(Time now) {
   return oldest_ + on_wire_++;
 }
 
+const Cargo& SendWindow::relaunch(Time now, Seq number) {
+  Unacknowledged& packet = (*this)[number];
+  packet.resent = true;
+  packet.last_sent = now;
+  packet.mark = next_on_wire();
+  return packet.cargo;
+}
+
 bool SendWindow::explains_acks(const Packet& packet) const {
   if (packet.has(flag::cumulative_ack) && packet.cumulative_ack != next_on_wire() &&
       !packet.cumulative_ack.before(next_on_wire())) {

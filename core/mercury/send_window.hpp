@@ -50,6 +50,8 @@ class SendWindow {
   void push(Cargo& cargo);
   /// Moves the first overflow packet into the window, and returns its number.
   Seq launch(Time now);
+  /// Notes that a packet goes on the wire again, and returns its cargo.
+  const Cargo& relaunch(Time now, Seq number);
   /// False if the packet acknowledges one that was never sent.
   [[nodiscard]] bool explains_acks(const Packet& packet) const;
   void apply_acks(Time now, const Packet& packet);
