@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "squall/core/exchange_test.hpp"
 #include "squall/core/session/client.hpp"
 #include "squall/core/session/service.hpp"
@@ -62,21 +64,53 @@ TEST(HostileInput, GarbageStrangersAndReplaysLeaveASessionAlone) {
   });
 }
 
-TEST(HostileInput, WithoutAChecksumDamageIsReportedAndEveryRunEnds) {
+/// Whatever damage does, the books balance, and each promise that breaks is blamed on it.
+void assert_damage_is_accounted_for(const reports::Tally& tally, bool can_time_out) {
+  const reports::Messages& messages = tally.all.messages;
+  RC_ASSERT(std::ranges::all_of(tally.flows, &reports::Traffic::balances));
+  RC_ASSERT(tally.violations.empty() || tally.counter("damage_unchecked") > 0U);
+  for (const reports::Violation& violation : tally.violations)
+    RC_ASSERT(violation.detail.find("a damaged datagram went unnoticed") != std::string::npos);
+
+  // Not the other way round: what is delivered after the drain is judged, but not counted.
+  RC_ASSERT(messages.corrupted == 0U || tally.failed_runs.contains("integrity"));
+  RC_ASSERT(messages.duplicated == 0U || tally.failed_runs.contains("once"));
+  RC_ASSERT(messages.out_of_order == 0U || tally.failed_runs.contains("order"));
+
+  if (!tally.violations.empty()) return;
+
+  // No promise broke, so every message arrived, unless the damage made a connection time out.
+  const std::uint64_t late = tally.all.remainder.value_or(reports::Remainder()).late;
+  const bool is_excused = can_time_out && tally.counter("damage_unchecked") > 0;
+  RC_ASSERT(messages.delivered + late == messages.sent || is_excused);
+}
+
+TEST(HostileInput, WithoutAChecksumDamageIsReportedOrHarmlessAndEveryRunEnds) {
   for (const char* transport :
        {R"({"type": "kcp", "preset": "turbo"})", R"({"type": "kcp", "session": true})",
         R"({"type": "enet"})", R"({"type": "mercury", "checksum": "none"})",
         R"({"type": "mercury", "checksum": "none", "channels": 2})"}) {
-    check_property(8, 100, [&] {
-      const sim::Study study = sim::read_study_text(fmt::format(
-          R"({{"duration": "3s", "drain": "1s", "clients": 2, "link": {{"corrupt": "{}%"}}, "transports": [{}], "traffic": [{{"rate": 50, "size": {}}}]}})",
-          *between(20, 60), transport, *between(300, 2000)));
-      const reports::Tally tally =
-          run_once(study.first(), study.cells[0].protocol(), *between(0U, 1'000'000U));
-      RC_PRE(tally.all.messages.corrupted > 0U);
-      RC_ASSERT(tally.failed_runs.contains("integrity"));
-      RC_ASSERT(tally.violations.front().detail.find("checksum") != std::string::npos);
-    });
+    SCOPED_TRACE(transport);
+    int with_damaged_messages = 0;
+    int with_none = 0;
+    // Heavy damage to large messages hits a payload. Light damage to small ones hits mostly
+    // headers.
+    for (const bool heavy : {true, false}) {
+      check_property(heavy ? 8 : 40, 100, [&] {
+        const int per_mille = heavy ? *between(200, 600) : *between(1, 10);
+        const int size = heavy ? *between(300, 2000) : *between(5, 20);
+        const sim::Study study = sim::read_study_text(fmt::format(
+            R"({{"duration": "3s", "drain": "1s", "clients": 2, "link": {{"corrupt": {}e-3}}, "transports": [{}], "traffic": [{{"rate": 50, "size": {}}}]}})",
+            per_mille, transport, size));
+        const sim::Protocol& protocol = study.cells[0].protocol();
+        const reports::Tally tally = run_once(study.first(), protocol, *between(0U, 1'000'000U));
+        assert_damage_is_accounted_for(tally, protocol.promises()[0].timeout != never);
+        if (tally.wire.corrupted > 0)
+          ++(tally.all.messages.corrupted > 0 ? with_damaged_messages : with_none);
+      });
+    }
+    EXPECT_GT(with_damaged_messages, 0);
+    EXPECT_GT(with_none, 0);
   }
 }
 

@@ -20,8 +20,8 @@ sim::Json any_case(const sim::Quarry& quarry) {
   return quarry.generate(1, *rc::gen::noShrink(between<std::uint64_t>(0, INT64_MAX)).as("case"));
 }
 
-void check_keeps_promises(int cases, const char* transport) {
-  const sim::Quarry quarry = quarry_of(transport);
+void check_keeps_promises(int cases, const char* transport, bool beyond_promises = false) {
+  const sim::Quarry quarry = quarry_of(transport, beyond_promises);
   check_property(cases, 100, [&] {
     const sim::Json document = any_case(quarry);
     const reports::Tally tally = quarry.run(document);
@@ -53,12 +53,22 @@ TEST(Scenarios, MercuryInternal) {
 TEST(Scenarios, MercuryIndexed) {
   check_keeps_promises(1200, R"({"type": "mercury", "channels": 2})");
 }
+TEST(Scenarios, Enet) { check_keeps_promises(300, R"({"type": "enet"})"); }
+TEST(Scenarios, EnetWithChecksum) {
+  check_keeps_promises(300, R"({"type": "enet", "checksum": "crc32c"})");
+}
 TEST(Scenarios, Tcp) { check_keeps_promises(500, R"({"type": "tcp"})"); }
+
+// TCP has a checksum and never gives up, so it leaves no violation to shrink.
+TEST(Scenarios, TcpKeepsItsPromisesEvenThroughLongBlackouts) {
+  check_keeps_promises(150, R"({"type": "tcp"})", true);
+}
 
 TEST(Scenarios, TheBooksBalanceAndShrinkingKeepsItsPropertyBeyondThePromises) {
   for (const char* transport :
        {R"({"type": "kcp", "session": {"timeout": "2s", "heartbeat": "500ms"}})",
         R"({"type": "enet"})", R"({"type": "mercury", "checksum": "none", "tail_probe": false})"}) {
+    SCOPED_TRACE(transport);
     const sim::Quarry quarry = quarry_of(transport, true);
     int shrunk = 0;
     check_property(150, 100, [&] {
@@ -70,6 +80,25 @@ TEST(Scenarios, TheBooksBalanceAndShrinkingKeepsItsPropertyBeyondThePromises) {
                 tally.violations[0].property);
     });
     EXPECT_GT(shrunk, 0);
+  }
+}
+
+TEST(Scenarios, AConnectionOutlivesAShortOutage) {
+  for (const char* transport : {R"({"type": "enet"})", R"({"type": "tcp"})"}) {
+    SCOPED_TRACE(transport);
+    check_property(50, 100, [&] {
+      const int at = *between(1000, 4000);
+      // ENet's back-off can stretch a longer one to its timeout of five seconds.
+      const int length = *between(1, 2000);
+      const sim::Study study = sim::read_study_text(fmt::format(
+          R"({{"duration": "20s", "transports": [{}], "traffic": [{{"rate": 10, "size": 9, "reply": 9}}],
+               "link": {{"timeline": [{{"at": "{}ms", "for": "{}ms", "loss": 1}}]}}}})",
+          transport, at, length));
+      const reports::Tally tally =
+          run_once(study.first(), study.cells[0].protocol(), *between(0U, 1'000'000U));
+      RC_ASSERT(tally.violations.empty());
+      RC_ASSERT(tally.all.round_trip.total == 200U);
+    });
   }
 }
 
@@ -89,10 +118,13 @@ TEST(Scenarios, ASessionOutlivesAShortOutageAndANewAddress) {
 constexpr std::array every_kind{R"({"type": "kcp", "nodelay": [0, 35, 2, 0]})",
                                 R"({"type": "kcp", "preset": "turbo", "session": true})",
                                 R"({"type": "mercury", "send_interval": "25ms"})",
-                                R"({"type": "mercury", "channels": 2})", R"({"type": "tcp"})"};
+                                R"({"type": "mercury", "channels": 2})",
+                                R"({"type": "enet"})",
+                                R"({"type": "tcp"})"};
 
 TEST(Scenarios, SkippingIdleTicksAndWatchingChangeNothing) {
   for (const char* transport : every_kind) {
+    SCOPED_TRACE(transport);
     const sim::Quarry quarry = quarry_of(transport);
     check_property(100, 100, [&] {
       const sim::Scenario scenario = quarry.read(any_case(quarry));
@@ -107,6 +139,7 @@ TEST(Scenarios, SkippingIdleTicksAndWatchingChangeNothing) {
 
 TEST(Scenarios, AnExplicitCaseIsTheSameRunUnderAnySeed) {
   for (const char* transport : every_kind) {
+    SCOPED_TRACE(transport);
     const sim::Quarry quarry = quarry_of(transport);
     check_property(30, 100, [&] {
       const sim::Json document = any_case(quarry);

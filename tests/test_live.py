@@ -15,6 +15,9 @@ MIXED = [
     {"name": "small", "rate": 50, "size": {"min": 1, "max": 50}},
     {"name": "large", "rate": 10, "size": {"min": 1400, "max": 9000}},
 ]
+ENET = {"name": "enet", "type": "enet"}
+# Here a segment rides in a UDP datagram, and has to fit the proxy's link with that header.
+TCP = {"name": "tcp", "type": "tcp", "mtu": 1472}
 
 
 @contextlib.contextmanager
@@ -58,7 +61,7 @@ def kcp_go(tmp_path_factory):
 
 
 def test_every_transport_delivers_over_real_sockets(squall):
-    transports = [TURBO, TURBO | {"name": "sessions", "session": True}, {"type": "mercury", "channels": 1}]
+    transports = [TURBO, TURBO | {"name": "sessions", "session": True}, {"type": "mercury", "channels": 1}, ENET, TCP]
     events = [{"at": "500ms", "do": "offload"}, {"at": "500ms", "do": "switch_address"}]
     name = squall.scenario(
         duration="1s",
@@ -70,8 +73,37 @@ def test_every_transport_delivers_over_real_sockets(squall):
         link={"loss": "10%"},
         traffic=MIXED,
     )
-    for cell in json.loads(squall("live", name, "--json", "-").stdout)["cells"]:
+    cells = json.loads(squall("live", name, "--json", "-").stdout)["cells"]
+    assert len(cells) == len(transports)
+    for cell in cells:
         assert cell["violations"] == [] and cell["messages"]["sent"] == 120 and cell["wire"]["dropped"] > 0
+
+
+@pytest.mark.parametrize("transport", [TURBO, ENET, TCP], ids=lambda transport: transport["name"])
+def test_our_client_talks_to_our_server_through_the_proxy(squall, transport):
+    name = squall.scenario(duration="1s", drain="1min", transports=[transport], traffic=MIXED)
+    server = squall.start("live", name, "--listen", 0)
+    drops = [{"direction": "up", "datagram": number, "do": "drop"} for number in (3, 8, 13)]
+    with serving(server, server.stderr) as port, proxy(squall, port, script=drops)[1] as front:
+        [cell] = json.loads(squall("live", name, "--connect", front, "--json", "-").stdout)["cells"]
+    assert cell["violations"] == [] and cell["messages"]["delivered"] == cell["messages"]["sent"] == 60
+    # ENet does not say which of its datagrams are resends.
+    assert cell["wire"]["retransmits"] > 0 or transport is ENET
+
+
+@pytest.mark.parametrize("transport", [TURBO, ENET, TCP], ids=lambda transport: transport["name"])
+def test_our_server_echoes_every_byte_to_two_clients_in_turn(squall, transport):
+    traffic = [{"rate": 20, "size": 3000}]
+    name = squall.scenario(duration="500ms", drain="1min", transports=[transport], traffic=traffic)
+    server = squall.start("live", name, "--listen", 0, "--json", "server.json")
+    with serving(server, server.stderr) as port:
+        for _ in range(2):
+            [cell] = json.loads(squall("live", name, "--connect", port, "--json", "-").stdout)["cells"]
+            assert cell["violations"] == [] and cell["messages"]["delivered"] == 10
+        server.send_signal(signal.SIGINT)
+        assert server.wait() == 130
+    [served] = json.loads(squall.read("server.json"))["cells"]
+    assert served["counters"]["echoed_bytes"] == 2 * 10 * 3000 and served["counters"]["peers"] == 2
 
 
 def test_our_client_talks_to_kcp_go_through_the_proxy(squall, kcp_go):
