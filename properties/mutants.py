@@ -48,6 +48,8 @@ def main() -> int:
         mutated((ROOT / mutant["file"]).read_text(), mutant["old"], mutant["new"])
     if sys.argv[1:] == ["--check"]:
         return 0
+    if unknown := [name for name in sys.argv[1:] if name not in mutants]:
+        sys.exit(f"no such bug: {', '.join(unknown)}")
 
     with tempfile.TemporaryDirectory() as directory:
         copy = Path(directory) / "squall"
