@@ -100,6 +100,14 @@ TEST_F(Court, ADatagramIsCountedByWhenItWasSentThoughItsFateComesLater) {
   EXPECT_THAT(tally.failed_runs, ElementsAre(Key("mtu")));
 }
 
+TEST_F(Court, ADeliveryForNobodyIsBlamedOnDamageToAnyClient) {
+  scenario.groups[0].count = 2;
+  Record record({scenario, protocol, 7}, clock, {}, true);
+  record.standings[1].damaged = true;
+  MessageJudge(record).delivered(9, up, 0, Buffer(5), never);
+  EXPECT_THAT(record.meter.tally().violations.at(0).detail, testing::HasSubstr("went unnoticed"));
+}
+
 TEST_F(Court, WaitsLongForWhatIsOwedButNotForEver) {
   offer();
   end_drain();

@@ -98,7 +98,7 @@ std::span<const Entry> MessageJudge::delivered(std::uint32_t client, Direction d
   completed_.clear();
   if (!record_.cast.clients.has(client) || !books_[client][direction].has_channel(channel)) {
     record_.violate(
-        "integrity", record_.cast.clients.begin,
+        "integrity", record_.first_damaged(),
         fmt::format("{} bytes were delivered for client {} on channel {}, which does not exist",
                     bytes.size(), client, channel));
     return {};

@@ -32,6 +32,12 @@ void Record::violate(const char* property, std::uint32_t client, const std::stri
   tell(Happening::Kind::violation, client, up, property + (": " + detail));
 }
 
+std::uint32_t Record::first_damaged() const {
+  for (std::uint32_t client = cast.clients.begin; client < cast.clients.end; ++client)
+    if (standings[client].damaged) return client;
+  return cast.clients.begin;
+}
+
 std::string name_way(std::uint32_t client, Direction direction) {
   return fmt::format("{} client {}", direction == up ? "from" : "to", client);
 }

@@ -34,6 +34,8 @@ class Record {
     return meter.tally().failed_runs.contains(property);
   }
   void violate(const char* property, std::uint32_t client, const std::string& detail);
+  /// Whom to blame for what belongs to no client. If none was damaged, the first.
+  [[nodiscard]] std::uint32_t first_damaged() const;
 
   Cast cast;
   BothWays<Promises> promises;
