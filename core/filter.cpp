@@ -38,41 +38,29 @@ std::optional<Bytes> Crc32cFilter::unwrap(Bytes datagram) {
   return reader.rest();
 }
 
-SendResult FilteredTransport::send(Time now, const Message& message, Outbox& out) {
-  const SendResult result = inner_->send(now, message, plain_);
-  filter_->forward(plain_, out);
-  return result;
+void FilteredTransport::on_outgoing(Time /*now*/, const Route& route, Bytes datagram, Resend resend,
+                                    Outbox& out) {
+  filter_->wrap(datagram, out);
+  out.post(route, resend);
 }
 
-void FilteredTransport::receive(Time now, const Route& route, Bytes datagram, Outbox& out) {
-  const auto original = filter_->unwrap(datagram);
-  if (!original) {
+void FilteredTransport::on_incoming(Time now, const Route& route, Bytes datagram, Outbox& /*out*/) {
+  if (const auto original = filter_->unwrap(datagram)) {
+    pass_in(now, route, *original);
+  } else {
     ++discarded_;
-    return;
   }
-  inner_->receive(now, route, *original, plain_);
-  filter_->forward(plain_, out);
-}
-
-void FilteredTransport::tick(Time now, Outbox& out) {
-  inner_->tick(now, plain_);
-  filter_->forward(plain_, out);
-}
-
-void FilteredTransport::command(Time now, const Command& command, Outbox& out) {
-  inner_->command(now, command, plain_);
-  filter_->forward(plain_, out);
 }
 
 Promises FilteredTransport::promises() const {
-  Promises promises = inner_->promises();
+  Promises promises = FilterLayer::promises();
   promises.mtu += filter_->overhead();
   promises.detects_damage = promises.detects_damage || filter_->detects_damage();
   return promises;
 }
 
 Counters FilteredTransport::counters() const {
-  Counters counters = inner_->counters();
+  Counters counters = FilterLayer::counters();
   counters.push_back({"filter_discards", discarded_});
   return counters;
 }

@@ -3,11 +3,11 @@
 #include <memory>
 #include <optional>
 
-#include "squall/core/transport.hpp"
+#include "squall/core/filter_layer.hpp"
 
 namespace squall {
 
-/// Transforms whole datagrams on the way out and in.
+/// Transforms whole datagrams on the way out and in, one for one. `FilterLayer` can do more.
 class Filter {
  public:
   Filter() = default;
@@ -38,23 +38,20 @@ class Crc32cFilter final : public Filter {
 };
 
 /// Any transport behind a filter. The inner MTU must leave room for the filter's overhead.
-class FilteredTransport final : public Transport {
+class FilteredTransport final : public FilterLayer {
  public:
   FilteredTransport(std::unique_ptr<Transport> inner, std::unique_ptr<Filter> filter)
-      : inner_(std::move(inner)), filter_(std::move(filter)) {}
+      : FilterLayer(std::move(inner)), filter_(std::move(filter)) {}
 
-  SendResult send(Time now, const Message& message, Outbox& out) override;
-  void receive(Time now, const Route& route, Bytes datagram, Outbox& out) override;
-  void tick(Time now, Outbox& out) override;
-  void command(Time now, const Command& command, Outbox& out) override;
-  [[nodiscard]] Time next_wake() const override { return inner_->next_wake(); }
   [[nodiscard]] Promises promises() const override;
   [[nodiscard]] Counters counters() const override;
 
  private:
-  std::unique_ptr<Transport> inner_;
+  void on_outgoing(Time now, const Route& route, Bytes datagram, Resend resend,
+                   Outbox& out) override;
+  void on_incoming(Time now, const Route& route, Bytes datagram, Outbox& out) override;
+
   std::unique_ptr<Filter> filter_;
-  Outbox plain_;
   std::uint64_t discarded_ = 0;
 };
 
