@@ -1,8 +1,11 @@
-find_package(benchmark REQUIRED)
-add_executable(parts_benchmark parts_benchmark.cpp)
-target_link_libraries(parts_benchmark PRIVATE squall::sim benchmark::benchmark_main)
+if(SQUALL_BENCHMARKS)
+  find_package(benchmark REQUIRED)
+  set(benchmark_main benchmark::benchmark_main)
+endif()
+squall_program(parts_benchmark FILES parts_benchmark.cpp LINK squall::sim ${benchmark_main}
+               ONLY_IF SQUALL_BENCHMARKS)
 
-add_executable(ns3_tcp ns3_tcp.cpp)
-target_link_libraries(ns3_tcp PRIVATE ns3-point-to-point ns3-internet ns3-network ns3-core)
 # The headers of ns-3 3.37 are not valid C++20.
-set_target_properties(ns3_tcp PROPERTIES CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+squall_program(ns3_tcp FILES ns3_tcp.cpp LINK ns3-point-to-point ns3-internet ns3-network ns3-core
+               ONLY_IF SQUALL_BENCHMARKS)

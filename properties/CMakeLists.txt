@@ -1,20 +1,12 @@
-add_executable(kcp-replay kcp_replay_main.cpp)
-target_link_libraries(kcp-replay PRIVATE squall::core nlohmann_json::nlohmann_json ${SQUALL_FMT})
-target_compile_options(kcp-replay PRIVATE -O1)
+squall_program(kcp-replay FILES kcp_replay_main.cpp
+               LINK squall::core nlohmann_json::nlohmann_json ${SQUALL_FMT})
 
-if(SQUALL_TESTS OR SQUALL_FUZZERS)
-  squall_folder(properties)
-  target_link_libraries(squall_properties PUBLIC squall::sim)
-endif()
+squall_library(properties . LINK squall::sim)
+set_target_properties(squall_properties PROPERTIES EXCLUDE_FROM_ALL ON)
 
 if(SQUALL_TESTS)
   find_package(rapidcheck REQUIRED)
-  squall_tests(properties LINK squall::properties rapidcheck)
 endif()
+squall_tests(properties MAIN ../sim/test_main.cpp LINK squall::properties rapidcheck)
 
-if(SQUALL_FUZZERS)
-  foreach(name packets channel_state service scenario)
-    add_executable(${name}_fuzzer fuzz/${name}_fuzzer.cpp)
-    target_link_libraries(${name}_fuzzer PRIVATE squall::properties -fsanitize=fuzzer)
-  endforeach()
-endif()
+add_subdirectory(fuzz)

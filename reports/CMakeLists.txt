@@ -1,7 +1,6 @@
-squall_folder(reports HOT "histogram|tally" COLD .)
+squall_library(reports . WITH_SUBFOLDERS LINK nlohmann_json::nlohmann_json ${SQUALL_FMT})
 find_path(BOOST_INCLUDE boost/math/distributions/students_t.hpp REQUIRED)
-target_include_directories(squall_reports SYSTEM PRIVATE ${BOOST_INCLUDE})
-target_link_libraries(squall_reports PUBLIC nlohmann_json::nlohmann_json ${SQUALL_FMT})
+target_include_directories(squall_reports SYSTEM PUBLIC ${BOOST_INCLUDE})
 
 # Embeds a file as the string squall::reports::NAME.
 function(embed name file)

@@ -21,6 +21,16 @@ inline Study study_with(const std::string& keys, const std::vector<std::string>&
   return read_study(document, {}, {.settings = settings});
 }
 
+/// Why the scenario is refused.
+inline std::string objection_to(const std::string& keys) {
+  try {
+    study_with(keys);
+  } catch (const BadInput& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
 /// The figures of the first cell.
 class Played {
  public:

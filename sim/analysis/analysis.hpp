@@ -1,16 +1,21 @@
 // What is said about a cell once all its runs are in: expectations, and findings in plain words.
 #pragma once
 
-#include "squall/sim/scenario/study.hpp"
+#include "squall/sim/scenario/cell_plan.hpp"
 
 namespace squall::sim {
+
+/// Reads the document's `expect` into the cells that each item applies to. Throws `BadInput`.
+void attach_expectations(const Json& document, std::vector<CellPlan>& cells);
+/// Why the expectation applies to no cell of the document; empty if it does apply.
+std::string why_unmatched(const Json& document, const Json& expectation);
 
 /// Fills in the cell's findings and expectations from its tally.
 void analyse(const CellPlan& plan, reports::Cell& cell);
 
 std::vector<reports::Finding> diagnose(const CellPlan& plan, const reports::Cell& cell);
 
-std::span<const char* const> finding_ids();
+std::vector<std::string> finding_ids();
 std::span<const char* const> property_names();
 
 }  // namespace squall::sim

@@ -23,7 +23,7 @@ void blank_if_unmeasured(Json& traffic) {
 Json metrics_of(const reports::Cell& cell, const Scenario& scenario) {
   Json metrics = reports::describe(cell, scenario.deadlines);
   metrics["findings"] = {{"count", cell.findings.size()}};
-  for (const char* id : finding_ids())
+  for (const std::string& id : finding_ids())
     metrics["findings"][id] = std::ranges::count(cell.findings, id, &reports::Finding::id);
   for (const char* property : property_names()) metrics["failed_runs"].emplace(property, 0);
   // A result has these only where they have something to say.
@@ -50,8 +50,9 @@ Json possible_metrics(const CellPlan& plan) {
   if (!plan.protocol().foreign) {
     for (const Counter& counter : plan.protocol().make({})->counters())
       cell.tally.counters[std::string(counter.name)] = 0;
-  } else if (plan.protocol().wire.trailer > 0) {
-    cell.tally.counters["filter_discards"] = 0;
+  }
+  for (const FilterPlan& filter : plan.protocol().filters) {
+    for (const std::string& name : filter.counters) cell.tally.counters[name] = 0;
   }
   return metrics_of(cell, plan.scenario());
 }

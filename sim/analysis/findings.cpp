@@ -3,6 +3,7 @@
 #include "squall/reports/tables.hpp"
 #include "squall/sim/analysis/analysis.hpp"
 #include "squall/sim/keys/units.hpp"
+#include "squall/sim/transports/transport_type.hpp"
 
 namespace squall::sim {
 namespace {
@@ -154,43 +155,19 @@ std::string delivered_again(const Evidence& seen) {
       count);
 }
 
-std::string overflow_warning(const Evidence& seen) {
-  if (seen.counter("overflow_warnings") == 0) return "";
-  return fmt::format(
-      "Packets waiting beyond the window reached half of max_overflow {} times, with a peak of {}. "
-      "At the limit, sends are refused. Raise window.",
-      seen.counter("overflow_warnings"), seen.counter("peak_overflow"));
-}
-
-std::string large_messages(const Evidence& seen) {
-  if (seen.counter("large_messages") == 0) return "";
-  return fmt::format(
-      "{} messages were over 1200 bytes. They may fragment, and then wait for every piece. Split "
-      "them.",
-      seen.counter("large_messages"));
-}
-
-std::string dead_link(const Evidence& seen) {
-  if (seen.counter("dead_links") == 0) return "";
-  return fmt::format(
-      "{} ends sent one segment dead_link times. KCP only sets a flag and carries on; a game that "
-      "checks the flag would disconnect.",
-      seen.counter("dead_links"));
-}
-
 std::string event_ignored(const Evidence& seen) {
   for (const Event& event : seen.scenario.events) {
     if (event.at >= seen.scenario.duration + seen.scenario.drain)
-      return fmt::format("The \"{}\" at {} comes after the run is over.",
-                         name_of(event.command.kind), spell(event.at));
+      return fmt::format("The \"{}\" at {} comes after the run is over.", event.name,
+                         spell(event.at));
     if (!seen.protocol.supports(event.command.kind))
-      return fmt::format("This transport cannot \"{}\", so it ran without that event.",
-                         name_of(event.command.kind));
+      return fmt::format("This transport cannot \"{}\", so it ran without that event.", event.name);
   }
   return "";
 }
 
-constexpr std::array<std::pair<const char*, std::string (*)(const Evidence&)>, 14> rules{{
+constexpr const char* event_ignored_id = "event-ignored";
+constexpr std::array<std::pair<const char*, std::string (*)(const Evidence&)>, 10> rules{{
     {"no-delivery", no_delivery},
     {"mtu-black-hole", mtu_black_hole},
     {"no-checksum", no_checksum},
@@ -201,31 +178,35 @@ constexpr std::array<std::pair<const char*, std::string (*)(const Evidence&)>, 1
     {"spurious-retransmits", spurious_retransmits},
     {"messages-refused", messages_refused},
     {"delivered-again", delivered_again},
-    {"overflow-warning", overflow_warning},
-    {"large-messages", large_messages},
-    {"dead-link", dead_link},
-    {"event-ignored", event_ignored},
 }};
 
 }  // namespace
 
 std::vector<reports::Finding> diagnose(const CellPlan& plan, const reports::Cell& cell) {
   std::vector<reports::Finding> findings;
-  for (const auto& [id, rule] : rules) {
-    if (std::string detail = rule({plan.scenario(), plan.protocol(), cell.tally}); !detail.empty())
-      findings.push_back({id, std::move(detail)});
-  }
+  const auto note = [&](const char* id, std::string detail) {
+    if (!detail.empty()) findings.push_back({id, std::move(detail)});
+  };
+  const Evidence seen{plan.scenario(), plan.protocol(), cell.tally};
+  for (const auto& [id, rule] : rules) note(id, rule(seen));
+  for (const FindingRule& rule : transport_type(plan.protocol().type).findings)
+    note(rule.id, rule.judge(cell.tally));
+  note(event_ignored_id, event_ignored(seen));
   findings.insert(findings.end(), plan.protocol().warnings.begin(), plan.protocol().warnings.end());
   return findings;
 }
 
-std::span<const char* const> finding_ids() {
-  static const auto ids = [] {
-    std::vector<const char*> all{"receive-window-raised", "interval-clamped", "interval-below-tick",
-                                 "heartbeat-too-slow", "server-mtu-ignored"};
-    for (const auto& rule : rules) all.push_back(rule.first);
-    return all;
-  }();
+std::vector<std::string> finding_ids() {
+  std::vector<std::string> ids;
+  const auto add = [&](const char* id) {
+    if (std::ranges::count(ids, id) == 0) ids.emplace_back(id);
+  };
+  for (const TransportType& type : transport_types()) std::ranges::for_each(type.warning_ids, add);
+  for (const auto& rule : rules) add(rule.first);
+  for (const TransportType& type : transport_types()) {
+    for (const FindingRule& rule : type.findings) add(rule.id);
+  }
+  add(event_ignored_id);
   return ids;
 }
 

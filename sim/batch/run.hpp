@@ -2,7 +2,7 @@
 #pragma once
 
 #include "squall/sim/engine/simulation.hpp"
-#include "squall/sim/scenario/study.hpp"
+#include "squall/sim/study/study.hpp"
 
 namespace squall::sim {
 

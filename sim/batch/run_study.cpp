@@ -5,7 +5,7 @@
 
 #include "squall/sim/analysis/analysis.hpp"
 #include "squall/sim/batch/run.hpp"
-#include "squall/sim/scenario/replay.hpp"
+#include "squall/sim/study/replay.hpp"
 #include "squall/sim/system/parallel.hpp"
 
 namespace squall::sim {

@@ -4,6 +4,7 @@
 #include "squall/sim/cli/commands.hpp"
 #include "squall/sim/cli/outputs.hpp"
 #include "squall/sim/system/interrupt.hpp"
+#include "squall/sim/transport_table/transport_table.hpp"
 
 namespace squall::sim {
 namespace {
@@ -216,6 +217,7 @@ class Parser {
 
 int run_command_line(int argc, const char* const* argv) {
   catch_interrupts();
+  register_transports();
   try {
     const int status = Parser().run(argc, argv);
     if (!std::cout.flush()) throw BadInput("standard output cannot be written");

@@ -2,7 +2,7 @@
 // each of which returns the exit status and throws `BadInput` for status 2.
 #pragma once
 
-#include "squall/sim/scenario/study.hpp"
+#include "squall/sim/study/study.hpp"
 
 namespace squall::sim {
 

@@ -7,8 +7,8 @@
 #include "squall/reports/tables.hpp"
 #include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/cli/outputs.hpp"
-#include "squall/sim/scenario/replay.hpp"
 #include "squall/sim/search/hunt.hpp"
+#include "squall/sim/study/replay.hpp"
 #include "squall/sim/system/interrupt.hpp"
 #include "squall/sim/trace/trace.hpp"
 

@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "squall/sim/scenario/paths.hpp"
-#include "squall/sim/scenario/replay.hpp"
 #include "squall/sim/search/tune.hpp"
+#include "squall/sim/study/replay.hpp"
 #include "squall/sim/system/parallel.hpp"
 
 namespace squall::sim {

@@ -9,7 +9,7 @@
 #include "squall/reports/table.hpp"
 #include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/keys/units.hpp"
-#include "squall/sim/scenario/replay.hpp"
+#include "squall/sim/study/replay.hpp"
 
 namespace squall::sim {
 namespace {

@@ -8,31 +8,12 @@
 #include "squall/sim/cli/outputs.hpp"
 #include "squall/sim/scenario/link_keys.hpp"
 #include "squall/sim/scenario/reference.hpp"
-#include "squall/sim/scenario/replay.hpp"
+#include "squall/sim/study/replay.hpp"
+#include "squall/sim/transport_table/starter.hpp"
+#include "squall/sim/transports/transport_type.hpp"
 
 namespace squall::sim {
 namespace {
-
-constexpr std::string_view starter = R"({
-  // Run this with `squall run`. `squall schema --markdown` lists every key.
-  "name": "Which transport suits my game?",
-  "duration": "60s",
-  "runs": 10,
-  "transports": [
-    {"name": "kcp-turbo", "type": "kcp", "preset": "turbo"},
-    {"name": "mercury", "type": "mercury", "preset": "external"},
-    {"name": "tcp", "type": "tcp"}
-  ],
-  // One way. `squall list` shows ready profiles, such as {"profile": "4g"}.
-  "link": {"delay": {"min": "15ms", "max": "25ms"}},
-  "traffic": [
-    {"name": "input", "from": "client", "rate": 30, "size": 40},
-    {"name": "state", "from": "server", "rate": 20, "size": {"min": 100, "max": 400}}
-  ],
-  "sweep": {"link.loss": ["0%", "2%", "5%"]},
-  "expect": [{"where": {"transport": "kcp-turbo"}, "metric": "within.100ms.share", "min": "95%"}]
-}
-)";
 
 std::string list_bundled() {
   std::set<std::string> names;
@@ -93,7 +74,7 @@ ExitStatus list_command(const Arguments& arguments) {
 ExitStatus init_command(const Arguments& arguments) {
   const std::string path = arguments.files.empty() ? "scenario.json" : arguments.files[0];
   if (std::filesystem::exists(path)) throw BadInput(path + ": already exists; give another name");
-  write_file(path, starter);
+  write_file(path, starter_scenario);
   if (path != "-")
     say(arguments,
         reports::printable(fmt::format("Wrote {}. Next: squall run {}", path, path_word(path))) +

@@ -15,7 +15,7 @@ inline constexpr std::size_t max_object_keys = 256;
 /// a repeated key, or too much nesting.
 Json parse_document(std::string_view text);
 
-/// Puts every key in lower case, except within a plug-in's options.
+/// Puts every key in lower case, except within `options`, whose keys are for other code to judge.
 void fold_keys(Json& value, const std::string& path = "");
 
 /// The value as a message may quote it: short, and valid UTF-8.

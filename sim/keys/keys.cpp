@@ -261,10 +261,14 @@ Value Keys::required(const char* key, const char* help) {
   return value;
 }
 
+bool Keys::is_declared(std::string_view key) const {
+  return std::ranges::find(known_, key) != known_.end();
+}
+
 void Keys::finish() const {
   if (!whole_) return;
   for (const auto& item : whole_.json().items()) {
-    if (std::ranges::find(known_, item.key()) == known_.end()) {
+    if (!is_declared(item.key())) {
       whole_.member(item.key())
           .fail("unknown key" + suggest(item.key(), {known_.begin(), known_.end()}));
     }

@@ -1,15 +1,16 @@
 // A scenario's keys are declared once, by functions that call `Keys` and `Value`. Run on a
 // document, such a function reads it and words the errors; run on none, it writes the JSON Schema,
-// from which
-// `--set`, sweeps and the reference page take what they need.
+// from which `--set`, sweeps and the reference page take what they need.
 #pragma once
 
 #include <functional>
 #include <map>
+#include <memory>
+#include <optional>
 #include <set>
 
+#include "squall/core/basics.hpp"
 #include "squall/sim/keys/document.hpp"
-#include "squall/sim/network/conditions.hpp"
 
 namespace squall::sim {
 
@@ -17,7 +18,8 @@ namespace squall::sim {
 struct Reading {
   std::filesystem::path directory{};  ///< Paths are relative to this.
   bool open_files = true;
-  std::map<std::filesystem::path, std::shared_ptr<const CapacityTrace>> traces{};
+  /// The files of numbers that have been read, which all sweep points share.
+  std::map<std::filesystem::path, std::shared_ptr<const std::vector<std::uint32_t>>> traces{};
   std::set<std::string> absolute_paths{};  ///< Those that have been read, as they were written.
 };
 
@@ -107,6 +109,7 @@ class Keys {
   /// A key with no default, or with one that `help` gives.
   Value optional(const char* key, const char* help);
   Value required(const char* key, const char* help);
+  [[nodiscard]] bool is_declared(std::string_view key) const;
   /// Refuses unknown and missing keys now, so that checks across keys can trust them.
   void finish() const;
   [[nodiscard]] const Value& whole() const { return whole_; }

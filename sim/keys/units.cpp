@@ -100,6 +100,15 @@ std::string lowercase(std::string_view text) {
 
 std::string folded(std::string_view text) { return lowercase(trimmed(text)); }
 
+std::string listed(const std::vector<std::string>& words, std::string_view conjunction, char mark) {
+  std::string text;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (i > 0) text += i + 1 < words.size() ? ", " : fmt::format(" {} ", conjunction);
+    text += fmt::format("{0}{1}{0}", mark, words[i]);
+  }
+  return text;
+}
+
 std::string suggest(std::string_view word, const std::vector<std::string>& candidates) {
   constexpr std::size_t few = 8;
   if (candidates.empty()) return "";

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <functional>
+#include <optional>
 #include <string>
 
 #include "squall/sim/monitor/range_set.hpp"
@@ -9,15 +12,29 @@ namespace squall::sim {
 
 class WireMonitor;
 
+/// Finds the inner datagram within one that a filter sent. There is none in, say, a parity
+/// datagram.
+using Unwrap = std::function<std::optional<Bytes>(Bytes datagram)>;
+
 /// How to read a protocol's datagrams.
 struct WireFormat {
+  /// The protocol's own datagram within one from the wire. `read` and `describe` take that.
+  [[nodiscard]] std::optional<Bytes> inner(Bytes datagram) const {
+    for (const Unwrap& unwrap : unwraps) {
+      const std::optional<Bytes> within = unwrap(datagram);
+      if (!within) return std::nullopt;
+      datagram = *within;
+    }
+    return datagram;
+  }
+
   /// Tells the monitor of the data and the acknowledgements in a datagram. Null if unknown.
   void (*read)(Bytes datagram, WireMonitor& monitor) = nullptr;
   /// The headers as a JSON list, one object for each segment or packet. Null if unknown.
   std::string (*describe)(Bytes datagram) = nullptr;
-  std::size_t trailer = 0;  ///< Bytes that a filter appended.
   unsigned number_bits = 32;
   std::uint32_t first_number = 0;
+  std::vector<Unwrap> unwraps{};  ///< One for each filter, outermost first.
 };
 
 /// What one datagram showed.
@@ -42,8 +59,7 @@ class WireMonitor {
     direction_ = direction;
     gets_through_ = gets_through;
     selected_ = &first_;
-    format_->read(datagram.first(datagram.size() - std::min(datagram.size(), format_->trailer)),
-                  *this);
+    if (const auto inner = format_->inner(datagram)) format_->read(*inner, *this);
     return sighting_;
   }
   /// Numbering starts afresh.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "squall/sim/keys/keys.hpp"
+#include "squall/sim/network/conditions.hpp"
 
 namespace squall::sim {
 

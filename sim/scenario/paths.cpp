@@ -6,6 +6,7 @@
 
 #include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/scenario.hpp"
+#include "squall/sim/transports/transport_type.hpp"
 
 namespace squall::sim {
 namespace {
@@ -23,15 +24,29 @@ std::string_view after(std::string_view path, std::size_t step) {
   return path.substr(std::min(path.size(), step + 1));
 }
 
+bool is_feature_key(const std::string& key) {
+  return std::ranges::any_of(transport_types(), [&](const TransportType& type) {
+    return std::ranges::count(type.feature_keys, key) > 0;
+  });
+}
+
+/// A list that is not there yet needs its other items before one of them can be set.
+void start_list(Json& place, const std::string& key) {
+  for (const TransportType& type : transport_types()) {
+    if (const auto blank = type.blank_lists.find(key); blank != type.blank_lists.end())
+      place.emplace(key, parse_document(blank->second));
+  }
+}
+
 Pointer set_within(Json& place, const Pointer& where, std::string_view path, const Json& value);
 
 Pointer set_in_every_item(Json& list, const Pointer& where, std::string_view path,
                           const Json& value) {
   const std::string key = first_step(path);
   const bool of_transports = where == Pointer("/transports");
-  // Changing a session's timeout should not give a session to a transport that has none.
+  // Changing a feature's option should not give that feature to a transport that lacks it.
   const bool only_where_present =
-      of_transports && key == "session" && key.size() < path.size() &&
+      of_transports && is_feature_key(key) && key.size() < path.size() &&
       std::ranges::any_of(list, [&](const Json& item) { return item.contains(key); });
   std::optional<Pointer> first;
   std::vector<std::string> known;
@@ -80,11 +95,11 @@ Pointer set_within(Json& place, const Pointer& where, std::string_view path, con
   }
   if (place.is_array()) return set_in_list(place, where, path, value);
   if (!place.is_object()) place = Json::object();
-  // The keys of these two are themselves paths, and a plug-in's options keep their case.
+  // The keys of these two are themselves paths, and those of `options` keep their case.
   const bool whole = where == Pointer("/sweep") || where == Pointer("/tune");
   std::string key = whole ? lowercase(path) : first_step(path);
   if (!where.empty() && where.back() == "options") key = path.substr(0, key.size());
-  if (key == "nodelay" && key.size() < path.size()) place.emplace("nodelay", Json{-1, -1, -1, -1});
+  if (key.size() < path.size()) start_list(place, key);
   return set_within(place[key], where / key, after(path, key.size()), value);
 }
 

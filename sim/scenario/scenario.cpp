@@ -6,8 +6,9 @@
 #include <set>
 
 #include "squall/sim/keys/units.hpp"
+#include "squall/sim/scenario/event_keys.hpp"
 #include "squall/sim/scenario/link_keys.hpp"
-#include "squall/sim/transports/kcp_type.hpp"
+#include "squall/sim/transports/transport_keys.hpp"
 
 namespace squall::sim {
 namespace {
@@ -98,90 +99,6 @@ void declare_server(Keys& keys, Server& server) {
           "instances",
           "Independent services, each with its own clock, that share the clients and the egress.")
       .integer(server.instances, 1, 64);
-}
-
-void check_event(const Value& value, const Scenario& scenario, const Event& event) {
-  using Kind = Command::Kind;
-  const Kind kind = event.command.kind;
-  const bool on_channel =
-      kind == Kind::offload || kind == Kind::reset || kind == Kind::resend_criticals;
-  value.member("channel").require(on_channel,
-                                  R"(goes only with "offload", "reset" and "resend_criticals")");
-  bool retunes = false;
-  for (const char* key : {"nodelay", "send_window", "receive_window"}) {
-    value.member(key).require(kind == Kind::retune, "goes only with \"retune\"");
-    retunes = retunes || value.member(key);
-  }
-  value.require(retunes || kind != Kind::retune,
-                R"("retune" needs "nodelay", "send_window" or "receive_window")");
-
-  constexpr std::array needs{"mercury with \"channels\"",
-                             "mercury with \"channels\"",
-                             "mercury",
-                             "kcp",
-                             "kcp with \"session\"",
-                             "kcp with \"session\"",
-                             "kcp with \"session\""};
-  value.member("do").require(
-      std::ranges::any_of(scenario.protocols,
-                          [&](const Protocol& each) { return each.supports(kind); }),
-      fmt::format("no transport here can \"{}\"; that takes {}", name_of(kind),
-                  needs.at(static_cast<std::size_t>(kind))));
-}
-
-void check_channel(const Value& value, const Scenario& scenario, std::uint32_t channel) {
-  std::uint32_t most = 1;
-  for (const Protocol& protocol : scenario.protocols) {
-    most = std::max(most, protocol.channels);
-    value.require(protocol.channels == 0 || channel <= protocol.channels,
-                  fmt::format("{} is beyond the {} \"channels\" of {}", channel, protocol.channels,
-                              protocol.name));
-  }
-  value.require(channel <= most, R"(no transport here has "channels")");
-}
-
-void declare_event(const Value& value, const Scenario& scenario, Event& event) {
-  value.object(
-      [&](Keys& keys) {
-        keys.required("at", "When it happens.").duration(event.at);
-        keys.required(
-                "do",
-                "What happens. A transport that cannot do it carries on, and a finding says so.")
-            .choice(event.command.kind, command_names());
-        keys.optional("every", "Repeats it, until `duration`.").duration(event.every, 1ms);
-        keys.optional("channel",
-                      "For `offload`, `reset` and `resend_criticals`. By default each channel.")
-            .integer(event.command.channel, 1, 65536);
-        std::string name;
-        const Value group =
-            keys.optional("group", "The name of the group that it happens to. By default all.");
-        group.name(name);
-        std::vector<std::string> names;
-        for (const Group& each : scenario.groups) {
-          if (lowercase(each.name) == lowercase(name)) event.group = names.size();
-          names.push_back(each.name);
-        }
-        if (group && !event.group)
-          group.fail(quote(name) + " is not a group" + suggest(name, names));
-        keys.usual("share", "The share of those clients, rounded down, that it happens to.")
-            .share(event.share);
-        Retuning& retuning = event.command.retuning;
-        declare_nodelay(keys, retuning.nodelay);
-        keys.optional("send_window", "For `retune`, as is `nodelay`.")
-            .integer(retuning.send_window, 1, max_kcp_window);
-        keys.optional("receive_window", "For `retune`.")
-            .integer(retuning.receive_window, 1, max_kcp_window);
-      },
-      "event");
-  if (!value) return;
-  check_event(value, scenario, event);
-  const Command::Kind kind = event.command.kind;
-  event.name = name_of(kind);
-  event.effects = {kind == Command::Kind::switch_address,
-                   kind == Command::Kind::disconnect || kind == Command::Kind::reconnect,
-                   kind == Command::Kind::reset,
-                   static_cast<std::uint32_t>(std::max(event.command.retuning.send_window, 0))};
-  check_channel(value.member("channel"), scenario, event.command.channel);
 }
 
 void declare_study_keys(Keys& keys) {
@@ -289,13 +206,6 @@ ClientRange Scenario::clients_of(std::size_t group) const {
 }
 
 std::uint32_t Scenario::clients() const { return clients_of(groups.size() - 1).end; }
-
-const std::vector<std::string>& command_names() {
-  static const std::vector<std::string> names{"offload",  "reset",          "resend_criticals",
-                                              "retune",   "switch_address", "disconnect",
-                                              "reconnect"};
-  return names;
-}
 
 Scenario read_scenario(Json& document, Reading& reading) {
   Scenario scenario;

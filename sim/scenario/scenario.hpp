@@ -1,7 +1,8 @@
-// A `Scenario` is one sweep point of a scenario file, read and checked. `Study`, in study.hpp, is
+// A `Scenario` is one sweep point of a scenario file, read and checked. `Study`, in study/, is
 // the whole file.
 #pragma once
 
+#include "squall/sim/keys/keys.hpp"
 #include "squall/sim/network/egress.hpp"
 #include "squall/sim/traffic/flow.hpp"
 #include "squall/sim/transports/protocol.hpp"
@@ -9,7 +10,6 @@
 namespace squall::sim {
 
 inline constexpr int scenario_format = 1;
-inline constexpr std::uint32_t max_clients = 50'000;
 inline constexpr std::uint32_t max_message_size = 1U << 20U;
 inline constexpr std::int64_t max_seed = INT64_MAX;
 inline constexpr std::int64_t max_runs = 1'000'000;
@@ -61,11 +61,6 @@ struct Scenario {
   std::vector<Flow> flows;
   std::vector<Event> events;
 };
-
-const std::vector<std::string>& command_names();
-inline const std::string& name_of(Command::Kind kind) {
-  return command_names().at(static_cast<std::size_t>(kind));
-}
 
 /// Throws `BadInput`. Leaves `document` in its usual spelling. The keys `sweep`, `expect` and
 /// `tune` are only checked for their shape.

@@ -6,6 +6,7 @@
 
 #include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/paths.hpp"
+#include "squall/sim/transports/transport_type.hpp"
 
 namespace squall::sim {
 namespace {
@@ -17,32 +18,6 @@ struct Terrain {
   bool may_corrupt;
   std::int64_t mtu;
   const Protocol& protocol;
-};
-
-class Dice {
- public:
-  explicit Dice(Random& random) : random_(random) {}
-
-  bool one_in(std::uint64_t count) { return random_.below(count) == 0; }
-  std::int64_t between(std::int64_t low, std::int64_t high) { return random_.between(low, high); }
-  /// Each doubling is as likely as the next, so small values are common.
-  std::int64_t scaled(std::int64_t low, std::int64_t high) {
-    const double span = portable_log(static_cast<double>(high + 1) / static_cast<double>(low));
-    return std::clamp(static_cast<std::int64_t>(static_cast<double>(low) *
-                                                portable_exp(random_.uniform() * span)),
-                      low, high);
-  }
-  Duration time(Duration low, Duration high) {
-    return scaled(low / 1ms, std::max(low, high) / 1ms) * 1ms;
-  }
-  std::string instant(Duration before) { return spell(between(0, before / 1ms - 1) * 1ms); }
-  std::string percent(std::int64_t low, std::int64_t high) {
-    return fmt::format("{}%", scaled(low, high));
-  }
-  Json pick(const Json& choices) { return choices[random_.below(choices.size())]; }
-
- private:
-  Random& random_;
 };
 
 Json draw_blackout(Dice& dice, const Terrain& terrain) {
@@ -72,7 +47,8 @@ Json draw_link(Dice& dice, const Terrain& terrain) {
   if (terrain.may_corrupt && dice.one_in(3)) link["corrupt"] = dice.percent(2, 50);
   if (dice.one_in(10)) link["rate"] = fmt::format("{}kbit/s", dice.scaled(64, 4000));
   if (dice.one_in(12))
-    link.update({{"mtu", dice.between(576, 1500)}, {"oversize", dice.pick({"drop", "fragment"})}});
+    link.update(
+        {{"mtu", dice.between(576, 1500)}, {"oversize", dice.pick<Json>({"drop", "fragment"})}});
   if (dice.one_in(3)) link["timeline"].push_back(draw_blackout(dice, terrain));
   return link;
 }
@@ -98,12 +74,12 @@ Json draw_flow(Dice& dice, const Terrain& terrain, std::size_t index) {
   const std::int64_t count = dice.scaled(2, dice.one_in(20) ? 1500 : 200);
   Json flow{
       {"name", fmt::format("flow{}", index + 1)},
-      {"from", dice.pick({"client", "client", "server"})},
+      {"from", dice.pick<Json>({"client", "client", "server"})},
       {"rate", static_cast<double>(count) * 1000 / static_cast<double>(terrain.duration / 1ms)},
-      {"arrival", dice.pick({"periodic", "poisson"})},
+      {"arrival", dice.pick<Json>({"periodic", "poisson"})},
       {"size", draw_size(dice, terrain.mtu)},
-      {"reliability", dice.pick({"reliable", "reliable", "reliable", "unreliable", "unreliable",
-                                 "passenger", "critical", "critical"})}};
+      {"reliability", dice.pick<Json>({"reliable", "reliable", "reliable", "unreliable",
+                                       "unreliable", "passenger", "critical", "critical"})}};
   if (dice.one_in(5)) flow["burst"] = dice.scaled(2, count);
   if (dice.one_in(6)) flow["reply"] = dice.scaled(1, 2 * terrain.mtu);
   if (terrain.protocol.channels > 1)
@@ -112,15 +88,9 @@ Json draw_flow(Dice& dice, const Terrain& terrain, std::size_t index) {
 }
 
 Json draw_event(Dice& dice, const Terrain& terrain) {
-  const auto& commands = terrain.protocol.commands;
-  const Command::Kind kind =
-      commands[static_cast<std::size_t>(dice.between(0, std::ssize(commands) - 1))];
-  Json event{{"at", dice.instant(terrain.duration)}, {"do", name_of(kind)}};
-  if (kind == Command::Kind::retune) {
-    event["nodelay"] = {dice.between(0, 2), dice.scaled(10, 100), dice.between(0, 2),
-                        dice.between(0, 1)};
-    event["send_window"] = dice.scaled(1, 256);
-  }
+  const CommandType& command = command_type(dice.pick(terrain.protocol.commands));
+  Json event{{"at", dice.instant(terrain.duration)}, {"do", command.name}};
+  if (command.draw != nullptr) command.draw(dice, event);
   return event;
 }
 

@@ -10,6 +10,7 @@
 #include "squall/sim/scenario/paths.hpp"
 #include "squall/sim/system/interrupt.hpp"
 #include "squall/sim/system/parallel.hpp"
+#include "squall/sim/transports/transport_type.hpp"
 
 namespace squall::sim {
 namespace {

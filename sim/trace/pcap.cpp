@@ -17,32 +17,31 @@ void put_words(std::ostream& out, std::initializer_list<std::uint32_t> words) {
   put(out, bytes);
 }
 
-/// A TCP segment or UDP datagram, with the route's ports and a checksum to match.
-Buffer ip_payload(const Route& route, Bytes bytes, std::uint8_t ip_protocol) {
-  const bool is_tcp = ip_protocol == IPPROTO_TCP;
-  Buffer payload(is_tcp ? 0 : udp_header_size);
-  bytes = bytes.first(std::min(bytes.size(), UINT16_MAX - ip_header_size - payload.size()));
-  payload.insert(payload.end(), bytes.begin(), bytes.end());
+/// A UDP datagram, or one with a header of its own, with the route's ports and a checksum to match.
+Buffer ip_payload(const Route& route, Bytes bytes, std::uint8_t ip_protocol,
+                  const std::optional<OwnIpHeader>& own) {
+  const std::size_t added = own ? 0 : udp_header_size;
+  bytes = bytes.first(std::min(bytes.size(), UINT16_MAX - ip_header_size - added));
+  Buffer payload(added + bytes.size());
+  std::ranges::copy_backward(bytes, payload.end());
   store_be(payload.data(), route.from.port);
   store_be(&payload[2], route.to.port);
-  if (!is_tcp) store_be(&payload[4], static_cast<std::uint16_t>(payload.size()));
-  std::uint8_t* const field = &payload[is_tcp ? 16 : 6];
+  if (!own) store_be(&payload[4], static_cast<std::uint16_t>(payload.size()));
+  std::uint8_t* const field = &payload[own ? own->checksum_at : 6];
   store_be(field, std::uint16_t{0});
   const std::uint16_t checksum =
       InternetChecksum::of_pseudo_header(route, ip_protocol, payload.size()).add(payload).value();
   // To UDP, 0 means that there is none.
-  store_be(field, !is_tcp && checksum == 0 ? std::uint16_t{0xFFFF} : checksum);
+  store_be(field, !own && checksum == 0 ? std::uint16_t{0xFFFF} : checksum);
   return payload;
 }
 
-/// Wireshark takes the simulated port for Gryphon's. That port is part of every digest, so it
-/// stays.
-void write_tcp_segment(std::ostream& out, Time time, const Happening& sent, std::size_t trailer) {
-  constexpr std::uint16_t unclaimed_port = 29902;
+void write_without_udp(std::ostream& out, Time time, const Happening& sent, const WireFormat& wire,
+                       const OwnIpHeader& own) {
   Route route = sent.route;
-  (sent.direction == up ? route.to : route.from).port = unclaimed_port;
-  // A filter's trailer would read as bytes of the stream.
-  write_pcap_packet(out, time, route, sent.bytes.first(sent.bytes.size() - trailer), true);
+  (sent.direction == up ? route.to : route.from).port = own.server_port;
+  // What a filter added would read as the protocol's own bytes.
+  if (const auto inner = wire.inner(sent.bytes)) write_pcap_packet(out, time, route, *inner, own);
 }
 
 }  // namespace
@@ -54,9 +53,10 @@ void write_pcap_header(std::ostream& out) {
   put_words(out, {nanosecond_magic, version_2_4, 0, 0, UINT16_MAX, raw_ip});
 }
 
-void write_pcap_packet(std::ostream& out, Time time, const Route& route, Bytes bytes, bool is_tcp) {
-  const std::uint8_t ip_protocol = is_tcp ? IPPROTO_TCP : IPPROTO_UDP;
-  const Buffer payload = ip_payload(route, bytes, ip_protocol);
+void write_pcap_packet(std::ostream& out, Time time, const Route& route, Bytes bytes,
+                       const std::optional<OwnIpHeader>& own) {
+  const std::uint8_t ip_protocol = own ? own->ip_protocol : std::uint8_t{IPPROTO_UDP};
+  const Buffer payload = ip_payload(route, bytes, ip_protocol, own);
   const auto size = static_cast<std::uint16_t>(ip_header_size + payload.size());
   std::array<std::uint8_t, ip_header_size> header{0x45};
   store_be(&header[2], size);
@@ -78,8 +78,8 @@ Observer write_capture(std::ostream& out, const Protocol& protocol) {
     if (happening.kind != Happening::Kind::sent) return;
     // Hosts start up to a second before time 0, and a capture has no negative times.
     const Time time = happening.time + 1s;
-    if (protocol.headers == ip_header_size) {
-      write_tcp_segment(out, time, happening, protocol.wire.trailer);
+    if (protocol.own_ip_header) {
+      write_without_udp(out, time, happening, protocol.wire, *protocol.own_ip_header);
     } else {
       write_pcap_packet(out, time, happening.route, happening.bytes);
     }

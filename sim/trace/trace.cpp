@@ -20,20 +20,22 @@ const char* name_of(Resend resend) {
 
 Json headers_of(const Happening& sent, const Protocol& protocol) {
   const WireFormat& wire = protocol.wire;
-  if (wire.describe == nullptr) return Json::array();
-  return Json::parse(wire.describe(sent.bytes.first(sent.bytes.size() - wire.trailer)));
+  const std::optional<Bytes> inner = wire.inner(sent.bytes);
+  if (wire.describe == nullptr || !inner) return Json::array();
+  return Json::parse(wire.describe(*inner));
 }
 
 /// Such as "data sn=3 una=1 len=100 + ack sn=0", leaving out what rarely matters.
 std::string summary_of(const Happening& sent, const Protocol& protocol) {
   constexpr std::size_t most = 4;
   const Json headers = headers_of(sent, protocol);
+  const DullFields& dull = protocol.dull_fields;
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < std::min(headers.size(), most); ++i) {
     std::string& part = parts.emplace_back(headers[i]["kind"]);
     for (const auto& [key, value] : headers[i].items()) {
-      const bool is_dull = key == "kind" || key == "conv" || key == "ts" || key == "wnd" ||
-                           ((key == "frg" || key == "len") && value == 0);
+      const bool is_dull = key == "kind" || std::ranges::count(dull.always, key) > 0 ||
+                           (value == 0 && std::ranges::count(dull.when_zero, key) > 0);
       if (!is_dull) part += fmt::format(" {}={}", key, quote(value));
     }
   }

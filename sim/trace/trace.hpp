@@ -18,8 +18,8 @@ Observer collect_ladder(std::vector<reports::Rung>& ladder, const Protocol& prot
 Observer write_capture(std::ostream& out, const Protocol& protocol);
 
 void write_pcap_header(std::ostream& out);
-/// `time` counts from 1970. A TCP segment has its own ports; anything else gets a UDP header.
+/// `time` counts from 1970. Bytes without a header of their `own` get UDP's.
 void write_pcap_packet(std::ostream& out, Time time, const Route& route, Bytes bytes,
-                       bool is_tcp = false);
+                       const std::optional<OwnIpHeader>& own = {});
 
 }  // namespace squall::sim

@@ -1,12 +1,20 @@
-// The engine knows no protocol by name. `transport_types` is the one table that maps a scenario's
-// `type` to its options, presets and factory, and a `Protocol` is one entry of `transports`, read.
+// What all transports share; each type has a folder of its own below this one, and nothing else
+// knows it by name. A `TransportType` is a row of the table that maps a scenario's `type` to its
+// keys, commands and findings. A `Protocol` is one entry of a scenario's `transports`, read.
 #pragma once
 
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
 #include "squall/core/transport.hpp"
-#include "squall/sim/keys/keys.hpp"
+#include "squall/reports/result.hpp"
 #include "squall/sim/monitor/wire_monitor.hpp"
 
 namespace squall::sim {
+
+inline constexpr std::uint32_t max_clients = 50'000;
 
 /// What to try when a finding fires. An empty `recovery` means that there is nothing to try.
 struct Advice {
@@ -26,6 +34,29 @@ struct Effects {
   std::uint32_t window = 0;     ///< A sender may have so many out from now on.
 };
 
+/// A filter as a scenario asks for it: a transport around each end.
+struct FilterPlan {
+  std::size_t overhead = 0;  ///< The most that it adds to a datagram.
+  std::function<std::unique_ptr<Transport>(std::unique_ptr<Transport> inner, const Placement&)>
+      wrap;
+  Unwrap unwrap;
+  /// Those that it adds, for where no end can be made to ask.
+  std::vector<std::string> counters;
+};
+
+/// For captures of a protocol that lies directly on IP. Its header starts with the two ports.
+struct OwnIpHeader {
+  std::uint8_t ip_protocol = 0;
+  std::size_t checksum_at = 0;
+  std::uint16_t server_port = 0;  ///< Shown in place of the simulated one.
+};
+
+/// Fields of `WireFormat::describe` that a one-line summary leaves out.
+struct DullFields {
+  std::vector<std::string> always{};
+  std::vector<std::string> when_zero{"len"};
+};
+
 struct Protocol {
   using Factory = std::function<std::unique_ptr<Transport>(const Placement&)>;
 
@@ -40,7 +71,10 @@ struct Protocol {
   Factory make;
   /// If set, makes a server's end to suit a stranger's first datagram.
   std::function<std::unique_ptr<Transport>(const Placement&, Bytes first)> accept;
+  std::vector<FilterPlan> filters;  ///< Outermost last. `make` and `wire` already allow for them.
   WireFormat wire;
+  DullFields dull_fields;
+  std::optional<OwnIpHeader> own_ip_header;  ///< Without one, it travels in UDP.
   std::size_t headers = ip_header_size + udp_header_size;
   std::uint16_t port = 7000;
   std::optional<Duration> own_tick;  ///< If its timers are not the application's.
@@ -52,6 +86,7 @@ struct Protocol {
   std::vector<Command::Kind> commands;
   /// Makes sure that it can run with so many clients. Throws `BadInput`.
   std::function<void(Protocol&, std::uint32_t clients)> prepare;
+  std::string code_key;  ///< The key that names the code that `prepare` loads.
   std::optional<BothWays<Promises>> known_promises;
   std::uint64_t fingerprint = 0;  ///< Of any code that it loads.
 
@@ -59,48 +94,5 @@ struct Protocol {
   Advice advice;
   std::string calls;  ///< The same settings, as calls to the original library.
 };
-
-struct TransportType {
-  const char* name;
-  const char* summary;
-  std::vector<std::pair<std::string, std::string>> presets;
-  void (*declare)(Keys& keys, Duration tick, Protocol& protocol);
-  /// JSON objects from option paths to lists of values: those a hunt tries, and those tuning does.
-  const char* edges = "{}";
-  const char* space = "{}";
-};
-
-const std::vector<TransportType>& transport_types();
-const TransportType& transport_type(std::string_view name);
-void declare_transport(const Value& value, Duration tick, Protocol& protocol);
-
-// For the rows of the table.
-TransportType kcp_type();
-TransportType mercury_type();
-TransportType tcp_type();
-TransportType enet_type();
-TransportType plugin_type();
-
-/// Reads `checksum`, for a protocol with none of its own. Returns the bytes that the filter adds.
-std::size_t declare_checksum(Keys& keys, Protocol& protocol);
-
-/// Reads the options that both ends share, and then `client` and `server` over them.
-template <class Options, class Declare>
-BothWays<Options> declare_ends(Keys& keys, const Options& usual, Declare declare,
-                               const std::string& name) {
-  BothWays<Options> ends{usual, usual};
-  declare(keys, ends[0]);
-  ends[1] = ends[0];
-  keys.optional("client", "Options for the client's end alone.")
-      .object([&](Keys& own) { declare(own, ends[0]); }, name);
-  keys.optional("server", "Options for the server's end alone.")
-      .object([&](Keys& own) { declare(own, ends[1]); }, name);
-  return ends;
-}
-
-template <class Options>
-const Options& end_at(const BothWays<Options>& ends, const Placement& placement) {
-  return ends[placement.role == Role::client ? 0 : 1];
-}
 
 }  // namespace squall::sim

@@ -1,0 +1,53 @@
+# Compiler settings, the same for every folder.
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+  # Level 3 takes much longer to build; the little of it that pays is in SQUALL_TUNING.
+  string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+# A fused multiply-add rounds differently, which would make results depend on the processor.
+add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off)
+if(SQUALL_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND NOT CMAKE_CXX_FLAGS MATCHES "libc\\+\\+")
+  # Clang 19 warns of a deprecated call inside libstdc++ 12's own stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
+if(SQUALL_ASSERTS)
+  add_compile_options(-UNDEBUG)
+endif()
+if(SQUALL_SANITIZE)
+  add_compile_options(-fsanitize=${SQUALL_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${SQUALL_SANITIZE})
+endif()
+if(SQUALL_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+# For the targets that every message passes through. They are chains of small functions, which GCC's
+# usual limits leave as calls, and of loops over bytes, such as checksums. Its straight-line
+# vectoriser merges loads of fields just stored, which stalls. Inlining {fmt} so deeply makes it see
+# an overflow that is not there.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT SQUALL_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+  set(SQUALL_TUNING --param=max-inline-insns-auto=200 --param=max-inline-insns-single=300
+                    --param=inline-unit-growth=200 --param=early-inlining-insns=14
+                    --param=inline-min-speedup=15 --param=inline-heuristics-hint-percent=600
+                    -fpeel-loops -funswitch-loops -fipa-cp-clone
+                    -fvect-cost-model=dynamic -fno-tree-slp-vectorize -Wno-stringop-overflow)
+endif()
+
+if(SQUALL_PROGRAM AND NOT SQUALL_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL Debug
+   AND NOT DEFINED SQUALL_LTO)
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT supported LANGUAGES CXX)
+  set(SQUALL_LTO ${supported} CACHE BOOL "Optimise across folders when linking")
+endif()

@@ -1,0 +1,6 @@
+#include "squall/sim/transport_table/transport_table.hpp"
+
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  squall::sim::register_transports();
+  return 0;
+}

@@ -1,0 +1,90 @@
+#include "squall/sim/scenario/event_keys.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include "squall/sim/keys/units.hpp"
+#include "squall/sim/transports/transport_type.hpp"
+
+namespace squall::sim {
+namespace {
+
+std::vector<std::string> command_names(bool only_on_channel = false) {
+  std::vector<std::string> names;
+  for (const CommandType& type : command_types()) {
+    if (type.on_channel || !only_on_channel) names.emplace_back(type.name);
+  }
+  return names;
+}
+
+void declare_event_group(Keys& keys, const Scenario& scenario, Event& event) {
+  std::string name;
+  const Value group =
+      keys.optional("group", "The name of the group that it happens to. By default all.");
+  group.name(name);
+  std::vector<std::string> names;
+  for (const Group& each : scenario.groups) {
+    if (lowercase(each.name) == lowercase(name)) event.group = names.size();
+    names.push_back(each.name);
+  }
+  if (group && !event.group) group.fail(quote(name) + " is not a group" + suggest(name, names));
+}
+
+void check_command_keys(const Value& value, const CommandType& chosen) {
+  value.member("channel").require(chosen.on_channel,
+                                  "goes only with " + listed(command_names(true), "and"));
+  for (const CommandType& other : command_types()) {
+    for (const std::string& key : other.keys)
+      value.member(key).require(&other == &chosen,
+                                fmt::format("goes only with \"{}\"", other.name));
+  }
+}
+
+}  // namespace
+
+void declare_event(const Value& value, const Scenario& scenario, Event& event) {
+  const std::string channel_help =
+      fmt::format("For {}. By default each channel.", listed(command_names(true), "and", '`'));
+  std::size_t chosen = 0;
+  value.object(
+      [&](Keys& keys) {
+        keys.required("at", "When it happens.").duration(event.at);
+        keys.required(
+                "do",
+                "What happens. A transport that cannot do it carries on, and a finding says so.")
+            .choice(chosen, command_names());
+        keys.optional("every", "Repeats it, until `duration`.").duration(event.every, 1ms);
+        keys.optional("channel", channel_help.c_str()).integer(event.command.channel, 1, 65536);
+        declare_event_group(keys, scenario, event);
+        keys.usual("share", "The share of those clients, rounded down, that it happens to.")
+            .share(event.share);
+        for (const CommandType& type : command_types()) {
+          if (type.declare != nullptr) type.declare(keys, event.command);
+        }
+      },
+      "event");
+  if (!value) return;
+  const CommandType& type = command_types()[chosen];
+  event.command.kind = type.kind;
+  event.name = type.name;
+  event.effects = type.effects;
+  check_command_keys(value, type);
+  if (type.finish != nullptr) type.finish(value, event.command, event.effects);
+  value.member("do").require(
+      std::ranges::any_of(scenario.protocols,
+                          [&](const Protocol& each) { return each.supports(type.kind); }),
+      fmt::format("no transport here can \"{}\"; that takes {}", type.name, type.needs));
+  check_channel(value.member("channel"), scenario, event.command.channel);
+}
+
+void check_channel(const Value& value, const Scenario& scenario, std::uint32_t channel) {
+  std::uint32_t most = 1;
+  for (const Protocol& protocol : scenario.protocols) {
+    most = std::max(most, protocol.channels);
+    value.require(protocol.channels == 0 || channel <= protocol.channels,
+                  fmt::format("{} is beyond the {} \"channels\" of {}", channel, protocol.channels,
+                              protocol.name));
+  }
+  value.require(channel <= most, R"(no transport here has "channels")");
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "squall/sim/scenario/scenario.hpp"
+
+namespace squall::sim {
+
+/// Reads one entry of `events`, once the scenario's transports and groups are known.
+void declare_event(const Value& value, const Scenario& scenario, Event& event);
+/// Fails unless the scenario's transports have the channel.
+void check_channel(const Value& value, const Scenario& scenario, std::uint32_t channel);
+
+}  // namespace squall::sim

@@ -1,0 +1,64 @@
+#include <fmt/format.h>
+
+#include "squall/sim/study/study.hpp"
+
+namespace squall::sim {
+namespace {
+
+/// Flows and channels, over all clients: each takes memory for the whole run.
+constexpr std::uint64_t max_streams = 500'000;
+
+double seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+double work_of(const CellPlan& cell) {
+  const Scenario& scenario = cell.scenario();
+  const Protocol& protocol = cell.protocol();
+  const double channels = std::max(protocol.channels, 1U);
+  const double whole = seconds(scenario.duration + scenario.drain);
+  double for_one_client = 10 * channels + whole / seconds(protocol.idle_period);
+  for (const Flow& flow : scenario.flows) {
+    const double messages = flow.listed.empty()
+                                ? flow.rate * seconds(scenario.duration) + flow.burst
+                                : static_cast<double>(flow.listed.size());
+    for_one_client += messages * ((flow.reply > 0 ? 2 : 1) + (flow.max_size + flow.reply) / 1000.0);
+  }
+  for (const Event& event : scenario.events)
+    for_one_client += 10 * channels * (1 + seconds(scenario.duration) / seconds(event.every));
+  for (const Group& group : scenario.groups) {
+    for (const Path& path : group.link) {
+      if (path.spells)
+        for_one_client +=
+            whole / seconds(path.spells->mean_gap) / 10 * group.count / scenario.clients();
+    }
+  }
+  return static_cast<double>(scenario.runs) * (100 + for_one_client * scenario.clients());
+}
+
+}  // namespace
+
+double total_work(const std::vector<CellPlan>& cells) {
+  double work = 0;
+  for (const CellPlan& cell : cells) work += work_of(cell);
+  return work;
+}
+
+void check_limits(const std::vector<CellPlan>& cells, std::uint64_t shards) {
+  for (const CellPlan& cell : cells) {
+    const std::uint64_t streams =
+        cell.scenario().clients() * (cell.scenario().flows.size() + cell.protocol().channels);
+    if (streams > max_streams) {
+      throw BadInput(fmt::format(
+          "clients: times their flows and channels they make {} streams, more than the limit of {}",
+          streams, max_streams));
+    }
+  }
+  if (const double work = total_work(cells); work > max_work * static_cast<double>(shards)) {
+    throw BadInput(
+        fmt::format("runs: with this duration, rate, size, clients and sweep the total work is "
+                    "that of {:.2g} messages, more than the limit of {:.2g}; "
+                    "lower one of them, or split the work with --shard",
+                    work, max_work));
+  }
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,21 @@
+#include "squall/sim/transport_table/transport_table.hpp"
+
+#include "squall/sim/transports/enet/enet_type.hpp"
+#include "squall/sim/transports/kcp/kcp_type.hpp"
+#include "squall/sim/transports/mercury/mercury_type.hpp"
+#include "squall/sim/transports/plugin/plugin_type.hpp"
+#include "squall/sim/transports/tcp/tcp_type.hpp"
+
+namespace squall::sim {
+
+void register_transports() {
+  register_transport_types({
+      kcp_type(),
+      mercury_type(),
+      tcp_type(),
+      enet_type(),
+      plugin_type(),
+  });
+}
+
+}  // namespace squall::sim

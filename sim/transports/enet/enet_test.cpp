@@ -1,0 +1,66 @@
+#include <fmt/format.h>
+
+#include "squall/sim/analysis/symptom_test.hpp"
+
+namespace squall::sim {
+namespace {
+
+/// ENet with these options, and messages both ways that fill its datagrams.
+std::string enet_with_large_messages(const std::string& options) {
+  return fmt::format(R"("runs": 1, "transports": [{{"type": "enet", {}}}],
+                        "traffic": [{{"rate": 5, "size": 3000, "reply": 3000}}])",
+                     options);
+}
+
+TEST(Enet, BothEndsAreHeldToTheClientsMtu) {
+  for (const char* checksum : {"none", "crc32c"}) {
+    for (const auto& [client, server] : {std::pair(1400U, 600U), std::pair(600U, 1400U)}) {
+      const std::string keys = enet_with_large_messages(
+          fmt::format(R"("checksum": "{}", "client": {{"mtu": {}}}, "server": {{"mtu": {}}})",
+                      checksum, client, server));
+      for (const Promises& end : study_with(keys).cells[0].protocol().promises())
+        EXPECT_EQ(end.mtu, client);
+      const Played played(keys);
+      EXPECT_FALSE(played.cell.failed()) << keys;
+      EXPECT_THAT(played.findings(), ElementsAre("server-mtu-ignored"));
+    }
+  }
+}
+
+TEST(Enet, EachOfItsFindingsFiresUntilCured) {
+  expect_each_fires_until_cured(
+      finding_ids_of(transport_type("enet")),
+      {
+          {"server-mtu-ignored",
+           R"("transports": [{"type": "enet", "client": {"mtu": 600}, "server": {"mtu": 1000}}])",
+           "transports.server.mtu=600"},
+      });
+}
+
+TEST(Enet, AClientsMtuAloneIsNoCauseForAWarning) {
+  EXPECT_THAT(Played(enet_with_large_messages(R"("client": {"mtu": 600})")).findings(), IsEmpty());
+}
+
+TEST(Enet, AServerThatMishearsTheClientsMtuBreaksIt) {
+  // The connect's MTU is bytes 12 to 15. This adds 1024.
+  const Played played(enet_with_large_messages(R"("mtu": 600)") + R"(,
+      "link": {"script": [{"direction": "up", "datagram": 1, "do": "corrupt", "bit": 114}]})");
+  ASSERT_FALSE(played.cell.tally.violations.empty());
+  EXPECT_EQ(played.cell.tally.violations[0].property, "mtu");
+  EXPECT_THAT(played.cell.tally.violations[0].detail, HasSubstr("1624"));
+}
+
+TEST(Enet, WhileAcksArriveItsFiveSecondsBoundOneResendsWait) {
+  // Only the large message is lost, at the MTU. Small ones are acknowledged all along.
+  const auto survival = [](const char* outage) {
+    return Played(fmt::format(R"("runs": 1, "transports": [{{"type": "enet"}}],
+        "traffic": [{{"rate": 20, "size": 9}}, {{"messages": [{{"at": "10s", "size": 1300}}]}}], "duration": "40s",
+        "link": {{"oversize": "drop", "timeline": [{{"at": "9s", "for": "{}", "mtu": 1000}}]}})",
+                              outage))["sessions.survival"];
+  };
+  EXPECT_EQ(survival("6100ms"), 1);
+  EXPECT_EQ(survival("20s"), 0);
+}
+
+}  // namespace
+}  // namespace squall::sim

@@ -1,0 +1,98 @@
+#include "squall/sim/transports/kcp/kcp_options.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+namespace squall::sim {
+namespace {
+
+struct KcpPreset {
+  const char* name;
+  std::array<int, 4> nodelay;
+  const char* origin;
+};
+
+constexpr std::array<KcpPreset, 7> kcp_presets{
+    {{"default", {0, 100, 0, 0}, "an untouched ikcp_create"},
+     {"normal", {0, 40, 0, 0}, "KCP's README"},
+     {"turbo", {1, 10, 2, 1}, "KCP's README; kcptun's fast3"},
+     {"turbo-cc", {1, 10, 2, 0}, "turbo with congestion control left on"},
+     {"kcptun-normal", {0, 40, 2, 1}, "kcptun's normal"},
+     {"kcptun-fast", {0, 30, 2, 1}, "kcptun's fast"},
+     {"kcptun-fast2", {1, 20, 2, 1}, "kcptun's fast2"}}};
+
+}  // namespace
+
+std::vector<std::pair<std::string, std::string>> describe_kcp_presets() {
+  std::vector<std::pair<std::string, std::string>> presets;
+  presets.reserve(kcp_presets.size());
+  for (const KcpPreset& preset : kcp_presets)
+    presets.emplace_back(preset.name, fmt::format("nodelay [{}]: {}",
+                                                  fmt::join(preset.nodelay, ", "), preset.origin));
+  return presets;
+}
+
+void declare_kcp_end(Keys& keys, kcp::Options& options) {
+  std::vector<std::string> names(kcp_presets.size());
+  std::ranges::transform(kcp_presets, names.begin(), &KcpPreset::name);
+  std::size_t chosen = 0;
+  const Value preset = keys.usual("preset", "Sets `nodelay`; `squall list` shows the numbers.");
+  preset.choice(chosen, names);
+  if (preset) options.nodelay = kcp_presets.at(chosen).nodelay;
+  declare_nodelay(keys, options.nodelay);
+  keys.usual("version", "Which upstream release to behave as.")
+      .choice(options.version, {"1.7", "1.7.1", "2.1.1"});
+  keys.usual("send_window", "In segments.").integer(options.send_window, 1, max_kcp_window);
+  keys.usual("receive_window", "In segments. KCP raises it to at least 128.")
+      .integer(options.receive_window, 1, max_kcp_window);
+  keys.usual("mtu", "The largest datagram, with any session frame and checksum.")
+      .integer(options.mtu, kcp::min_mtu, 65507);
+  keys.optional("min_rto", "The least resend timeout. By default 100ms, or 30ms with nodelay.")
+      .into(options.min_rto, [](const Value& value, Duration& rto) {
+        value.duration(rto, 0ms, 60s);
+        value.require(rto % 1ms == 0ns, "must be whole milliseconds, as KCP's clock is");
+      });
+  keys.usual("fast_limit",
+             "A segment sent more often than this gets no fast resend; 0 for no limit.")
+      .integer(options.fast_limit, 0, 1'000'000);
+  keys.usual("dead_link",
+             "Transmissions of one segment that mark the link dead. As upstream, KCP carries on.")
+      .integer(options.dead_link, 1, 1'000'000);
+  keys.usual("stream", "Joins messages into a byte stream.").flag(options.stream);
+  keys.usual("flush_on_send", "Calls ikcp_flush after each ikcp_send.").flag(options.flush_on_send);
+  keys.usual("flush_on_input", "Calls ikcp_flush after each ikcp_input.")
+      .flag(options.flush_on_input);
+  keys.usual("clock_start", "Added to the millisecond clock, to reach its wrap.")
+      .integer(options.clock_start, 0, UINT32_MAX);
+}
+
+void declare_nodelay(Keys& keys, std::array<int, 4>& nodelay) {
+  std::size_t next = 0;
+  keys.optional("nodelay",
+                "The four numbers of ikcp_nodelay: nodelay, interval in ms, resend and nc. -1 "
+                "leaves one as it is.")
+      .list(4, 4, [&](const Value& item) {
+        int number = -1;
+        item.integer(number, -1, 1'000'000);
+        if (number >= 0) nodelay.at(next) = number;
+        ++next;
+      });
+}
+
+std::string calls_for(const kcp::Options& options) {
+  const kcp::Options usual;
+  std::string calls = fmt::format(
+      "ikcp_nodelay(kcp, {});\nikcp_wndsize(kcp, {}, {});\nikcp_setmtu(kcp, {});\n",
+      fmt::join(options.nodelay, ", "), options.send_window, options.receive_window, options.mtu);
+  if (options.min_rto) calls += fmt::format("kcp->rx_minrto = {};\n", *options.min_rto / 1ms);
+  if (options.fast_limit != usual.fast_limit)
+    calls += fmt::format("kcp->fastlimit = {};\n", options.fast_limit);
+  if (options.dead_link != usual.dead_link)
+    calls += fmt::format("kcp->dead_link = {};\n", options.dead_link);
+  if (options.stream) calls += "kcp->stream = 1;\n";
+  if (options.flush_on_send) calls += "ikcp_flush(kcp);  /* after each ikcp_send */\n";
+  if (options.flush_on_input) calls += "ikcp_flush(kcp);  /* after each ikcp_input */\n";
+  return calls;
+}
+
+}  // namespace squall::sim

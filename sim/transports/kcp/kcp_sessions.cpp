@@ -1,0 +1,66 @@
+#include "squall/sim/transports/kcp/kcp_sessions.hpp"
+
+#include "squall/core/session/client.hpp"
+#include "squall/core/session/service.hpp"
+#include "squall/sim/random/random.hpp"
+#include "squall/sim/transports/ends.hpp"
+#include "squall/sim/transports/kcp/kcp_findings.hpp"
+#include "squall/sim/transports/kcp/kcp_wire.hpp"
+
+namespace squall::sim {
+
+void declare_session(const Value& value, SessionSettings& settings) {
+  if (value.describing() || !value.is_object()) value.flag(settings.on);
+  if (!value.is_object()) return;
+  settings.on = true;
+  session::Options& options = settings.options;
+  value.object(
+      [&](Keys& keys) {
+        keys.usual("heartbeat", "How often the client pings.").duration(options.heartbeat, 10ms);
+        keys.usual("timeout", "The silence after which an end closes the session.")
+            .duration(options.timeout, 10ms);
+        keys.usual("liveness",
+                   "`unacked` closes it once a segment has waited `unacked_limit` instead: the "
+                   "classic mistake.")
+            .choice(options.liveness, {"heartbeat", "unacked"});
+        keys.usual("unacked_limit", "See `liveness`.").duration(options.unacked_limit, 10ms);
+        keys.usual("scheduler",
+                   "`poll` updates every session on each tick; `check` wakes each when it asks.")
+            .choice(options.scheduler, {"check", "poll"});
+        keys.usual("reject", "The share of clients, rounded down, whose hello is rejected.")
+            .share(settings.rejected);
+      },
+      "session");
+}
+
+void use_sessions(const BothWays<kcp::Options>& ends, const SessionSettings& settings,
+                  Duration tick, Protocol& protocol) {
+  protocol.make = [ends, settings](const Placement& placement) -> std::unique_ptr<Transport> {
+    session::Options options = settings.options;
+    options.kcp = end_at(ends, placement);
+    options.kcp.conv = placement.peer + 1;
+    // A service is sized for its players, so that true clients never push each other out.
+    options.max_pending = max_clients;
+    if (placement.role == Role::client)
+      return std::make_unique<session::Client>(options, placement);
+    return std::make_unique<session::Service>(
+        options, placement,
+        [share = settings.rejected](Peer id) { return !is_in_share(id, share); });
+  };
+  const session::Options& options = settings.options;
+  protocol.shared_server = true;
+  protocol.rejected_share = settings.rejected;
+  protocol.port = 29901;
+  protocol.wire.read = read_session;
+  protocol.wire.describe = describe_session;
+  protocol.idle_period = options.scheduler == session::Scheduler::poll
+                             ? std::min(tick, options.heartbeat)
+                             : options.heartbeat;
+  protocol.commands.insert(
+      protocol.commands.end(),
+      {Command::Kind::switch_address, Command::Kind::disconnect, Command::Kind::reconnect});
+  protocol.advice.timeouts = advise_on_timeouts(options);
+  warn_about_sessions(options, protocol);
+}
+
+}  // namespace squall::sim

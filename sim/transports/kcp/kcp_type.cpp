@@ -1,0 +1,102 @@
+#include "squall/sim/transports/kcp/kcp_type.hpp"
+
+#include "squall/core/kcp/kcp_transport.hpp"
+#include "squall/core/session/frame.hpp"
+#include "squall/sim/transports/ends.hpp"
+#include "squall/sim/transports/filters.hpp"
+#include "squall/sim/transports/kcp/kcp_commands.hpp"
+#include "squall/sim/transports/kcp/kcp_findings.hpp"
+#include "squall/sim/transports/kcp/kcp_options.hpp"
+#include "squall/sim/transports/kcp/kcp_sessions.hpp"
+#include "squall/sim/transports/kcp/kcp_wire.hpp"
+
+namespace squall::sim {
+namespace {
+
+void use_bare_kcp(const BothWays<kcp::Options>& ends, Duration tick, Protocol& protocol) {
+  for (const kcp::Options& end : ends) warn_about_kcp(end, tick, protocol);
+  protocol.wire = {read_kcp, describe_kcp, 32, ends[0].first_sequence};
+  protocol.dull_fields = {.always = {"conv", "ts", "wnd"}, .when_zero = {"frg", "len"}};
+  protocol.port = 29900;
+  protocol.commands = {Command::Kind::retune};
+  protocol.advice = advise_on_kcp(ends[0]);
+  if (protocol.advice.recovery.empty()) protocol.advice = advise_on_kcp(ends[1]);
+  protocol.calls = calls_for(ends[0]);
+  if (calls_for(ends[1]) != protocol.calls)
+    protocol.calls = "/* client */\n" + protocol.calls + "/* server */\n" + calls_for(ends[1]);
+  protocol.make = [ends](const Placement& placement) {
+    return std::make_unique<kcp::KcpTransport>(end_at(ends, placement), placement);
+  };
+}
+
+void accept_any_conv(const kcp::Options& server, Protocol& protocol) {
+  protocol.accept = [server](const Placement& placement, Bytes first) {
+    kcp::Options options = server;
+    options.conv = kcp::conv_of(first);
+    return std::make_unique<kcp::KcpTransport>(options, placement);
+  };
+}
+
+Builder declare_kcp(Keys& keys, Duration tick, Protocol& protocol) {
+  kcp::Options shared;
+  SessionSettings settings;
+  auto ends = declare_ends(keys, shared, declare_kcp_end, "kcp_end");
+  declare_session(
+      keys.usual("session",
+                 "Runs the session layer on top: one service on the server for all clients."),
+      settings);
+  declare_checksum(keys, protocol);
+  const Value conv = keys.usual("conv",
+                                "The conversation number. Sessions choose their own; without it, "
+                                "`live --listen` takes its peer's.");
+  conv.integer(shared.conv, 0, UINT32_MAX);
+  keys.usual("first_sequence", "The first segment's number, to reach the wrap. Upstream's is 0.")
+      .integer(shared.first_sequence, 0, UINT32_MAX);
+  if (!keys.whole()) return nullptr;
+  conv.require(!settings.on, "cannot be chosen with a session");
+  const Value written = keys.whole();
+  written.member("preset").text(protocol.name);
+  for (kcp::Options& end : ends) {
+    end.conv = shared.conv;
+    end.first_sequence = shared.first_sequence;
+  }
+  return [=](std::size_t overhead, Protocol& built) mutable {
+    leave_room(written, ends, overhead,
+               kcp::min_mtu + (settings.on ? session::frame_header_size : 0),
+               "this session and checksum");
+    if (settings.on && (ends[0].stream || ends[1].stream))
+      written.member("stream").fail("cannot go with a session, which needs whole messages");
+    use_bare_kcp(ends, tick, built);
+    if (settings.on) {
+      use_sessions(ends, settings, tick, built);
+    } else if (!conv) {
+      accept_any_conv(ends[1], built);
+    }
+  };
+}
+
+}  // namespace
+
+TransportType kcp_type() {
+  return {
+      .name = "kcp",
+      .summary = "KCP, byte for byte as upstream, bare or under the session layer.",
+      .declare = declare_kcp,
+      .presets = describe_kcp_presets(),
+      .typical_preset = "turbo",
+      .edges =
+          R"({"send_window": [1, 2, 3, 8, 512], "receive_window": [129, 512], "mtu": [64, 100, 576],
+                   "first_sequence": [4294967295, 4294967290, 2147483640], "clock_start": [4294966000, 4294960000, 2147482000],
+                   "stream": [true], "flush_on_send": [true], "flush_on_input": [true]})",
+      .space =
+          R"({"nodelay": [[0, 40, 2, 1], [0, 20, 2, 1], [0, 10, 2, 1], [1, 40, 2, 1], [1, 20, 2, 1], [1, 10, 2, 1],
+                               [1, 20, 1, 1], [1, 10, 1, 1], [1, 10, 0, 1], [2, 10, 1, 1], [1, 10, 2, 0], [0, 40, 0, 0]],
+                   "min_rto": ["30ms", "60ms", "100ms", "200ms"], "flush_on_send": [false, true], "flush_on_input": [false, true]})",
+      .commands = kcp_commands(),
+      .findings = kcp_findings(),
+      .warning_ids = kcp_warning_ids(),
+      .feature_keys = {"session"},
+      .blank_lists = {{"nodelay", "[-1, -1, -1, -1]"}}};
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,13 @@
+// Readers for `WireFormat`. They are given undamaged datagrams from our own ends.
+#pragma once
+
+#include "squall/sim/monitor/wire_monitor.hpp"
+
+namespace squall::sim {
+
+void read_kcp(Bytes datagram, WireMonitor& monitor);
+void read_session(Bytes datagram, WireMonitor& monitor);
+std::string describe_kcp(Bytes datagram);
+std::string describe_session(Bytes datagram);
+
+}  // namespace squall::sim

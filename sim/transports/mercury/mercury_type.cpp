@@ -1,0 +1,137 @@
+#include "squall/sim/transports/mercury/mercury_type.hpp"
+
+#include "squall/core/filter.hpp"
+#include "squall/core/mercury/mercury_transport.hpp"
+#include "squall/sim/transports/ends.hpp"
+#include "squall/sim/transports/filters.hpp"
+#include "squall/sim/transports/mercury/mercury_findings.hpp"
+#include "squall/sim/transports/mercury/mercury_wire.hpp"
+
+namespace squall::sim {
+namespace {
+
+using mercury::ChannelOptions;
+
+void declare_mercury_end(Keys& keys, ChannelOptions& options) {
+  keys.usual("regular",
+             "Sends its bundle every `send_interval`. An irregular end sends and acknowledges at "
+             "once.")
+      .flag(options.local_regular);
+  keys.optional("send_interval", "By default the tick.")
+      .duration(options.send_interval, 100us, 60s);
+  keys.usual("min_resend_delay", "The least timeout before a resend or a tail probe.")
+      .duration(options.min_resend_delay, 1ms, 60s);
+  keys.usual("resend_check", "How often an irregular end looks for resends.")
+      .duration(options.resend_check, 1ms, 60s);
+  keys.usual("tail_probe",
+             "Recovers the last packet before a silence, which the original never does.")
+      .flag(options.tail_probe);
+  keys.usual("piggyback", "Lets an external channel resend reliable messages inside a new packet.")
+      .flag(options.piggyback);
+  keys.optional("window", "In packets. By default 256 external, 4096 internal, 512 indexed.")
+      .integer(options.window, 1, 65536);
+  keys.optional(
+          "max_overflow",
+          "Packets kept beyond the window. By default 1024 external, 8192 internal, 4096 indexed.")
+      .integer(options.max_overflow, 1, 1 << 20);
+  keys.usual("push_acks", "A regular end sends early once it owes so many ACKs; 0 for never.")
+      .integer(options.push_acks, 0, 65536);
+  keys.usual("mtu", "The largest datagram, with any checksum.")
+      .integer(options.mtu, mercury::min_packet_size + Crc32cFilter::size,
+               mercury::max_packet_size);
+}
+
+/// Reads what both ends must agree on.
+ChannelOptions declare_channels(Keys& keys, Protocol& protocol) {
+  mercury::Policy policy = mercury::Policy::external;
+  const Value preset = keys.usual(
+      "preset",
+      "`external` resends a lost packet's reliable messages; `internal` resends it whole.");
+  preset.choice(policy, {"external", "internal"});
+  preset.text(protocol.name);
+  const Value channels =
+      keys.optional("channels", "So many indexed channels, numbered from 1. They are internal.");
+  channels.integer(protocol.channels, 1, 65536);
+  channels.require(!preset || policy == mercury::Policy::internal,
+                   R"(indexed channels are internal; set "preset" to "internal")");
+  ChannelOptions options =
+      policy == mercury::Policy::internal ? ChannelOptions::internal() : ChannelOptions::external();
+  if (channels) options = ChannelOptions::indexed();
+
+  enum class Checksum : std::uint8_t { words, none, crc32c };
+  Checksum checksum = Checksum::words;
+  keys.usual("checksum", "Mercury's own XOR of words, none, or a CRC-32C filter in its place.")
+      .choice(checksum, {"xor", "none", "crc32c"});
+  options.checksum = checksum == Checksum::words;
+  if (checksum == Checksum::crc32c) protocol.filters.push_back(crc32c_filter());
+  protocol.wire = {read_mercury, describe_mercury, 28};
+  protocol.port = checksum == Checksum::crc32c ? 20014 : 20013;
+  keys.usual("first_sequence", "The first packet's number, to reach the wrap.")
+      .integer(protocol.wire.first_number, 0, mercury::Seq::mask);
+  options.first_sequence = mercury::Seq(protocol.wire.first_number);
+  return options;
+}
+
+Builder declare_mercury(Keys& keys, Duration tick, Protocol& protocol) {
+  ChannelOptions shared = declare_channels(keys, protocol);
+  shared.send_interval = tick;
+  auto ends = declare_ends(keys, shared, declare_mercury_end, "mercury_end");
+  ends[0].remote_regular = ends[1].local_regular;
+  ends[1].remote_regular = ends[0].local_regular;
+  for (const ChannelOptions& end : ends) {
+    if (end.policy == mercury::Policy::external && end.piggyback)
+      protocol.wire.read = read_piggybacking_mercury;
+    warn_about_mercury(end, tick, protocol);
+  }
+  protocol.commands = {Command::Kind::resend_criticals};
+  if (protocol.channels > 0)
+    protocol.commands.insert(protocol.commands.end(),
+                             {Command::Kind::offload, Command::Kind::reset});
+  protocol.advice = advise_on_mercury(ends);
+  return [ends, written = keys.whole()](std::size_t overhead, Protocol& built) mutable {
+    leave_room(written, ends, overhead, mercury::min_packet_size);
+    built.make = [ends, channels = built.channels](const Placement& placement) {
+      return std::make_unique<mercury::MercuryTransport>(end_at(ends, placement), channels,
+                                                         placement);
+    };
+  };
+}
+
+std::vector<CommandType> mercury_commands() {
+  using Kind = Command::Kind;
+  constexpr const char* with_channels = R"(mercury with "channels")";
+  return {{.kind = Kind::offload, .name = "offload", .needs = with_channels, .on_channel = true},
+          {.kind = Kind::reset,
+           .name = "reset",
+           .needs = with_channels,
+           .effects = {.resets_channel = true},
+           .on_channel = true},
+          {.kind = Kind::resend_criticals,
+           .name = "resend_criticals",
+           .needs = "mercury",
+           .on_channel = true}};
+}
+
+}  // namespace
+
+TransportType mercury_type() {
+  return {
+      .name = "mercury",
+      .summary = "Mercury, BigWorld's channels, bundles, ACKs and resends.",
+      .declare = declare_mercury,
+      .presets = {{"external", "client to server: resends only a lost packet's reliable messages"},
+                  {"internal", "server to server: resends a lost packet whole"}},
+      .edges =
+          R"({"window": [1, 2, 3, 4, 8, 16], "max_overflow": [1, 2, 4, 16], "server.window": [1, 2], "server.max_overflow": [1, 2],
+              "mtu": [52, 64, 128, 576], "first_sequence": [268435455, 268435453, 268435440, 134217720],
+              "client.regular": [false], "server.regular": [false], "push_acks": [1, 3], "channels": [1, 2],
+              "min_resend_delay": ["20ms", "200ms"], "resend_check": ["10ms", "100ms"]})",
+      .space =
+          R"({"regular": [true, false], "send_interval": ["10ms", "20ms", "50ms"], "piggyback": [true, false],
+              "min_resend_delay": ["50ms", "200ms", "1s"], "resend_check": ["10ms", "100ms"], "push_acks": [0, 1]})",
+      .commands = mercury_commands(),
+      .findings = mercury_findings(),
+      .warning_ids = mercury_warning_ids()};
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,56 @@
+#include "squall/sim/transports/tcp/tcp_type.hpp"
+
+#include <netinet/in.h>
+#include "squall/core/filter.hpp"
+#include "squall/core/tcp/tcp_transport.hpp"
+#include "squall/sim/transports/ends.hpp"
+#include "squall/sim/transports/tcp/tcp_wire.hpp"
+
+namespace squall::sim {
+namespace {
+
+constexpr std::size_t least_tcp_mtu = 124;
+/// Wireshark takes the simulated port for Gryphon's. That port is part of every digest, so it
+/// stays.
+constexpr std::uint16_t unclaimed_port = 29902;
+
+void declare_tcp_end(Keys& keys, tcp::Options& options) {
+  keys.usual("nagle", "Holds small writes back while one is unacknowledged. False is TCP_NODELAY.")
+      .flag(options.nagle);
+  keys.usual("delayed_ack",
+             "Lets an ACK wait up to 40 ms for data, when data has been answering data.")
+      .flag(options.delayed_ack);
+  keys.usual("mtu", "The largest segment with its header: the IP MTU less 20.")
+      .integer(options.mtu, least_tcp_mtu + Crc32cFilter::size, 65000);
+}
+
+Builder declare_tcp(Keys& keys, Duration /*tick*/, Protocol& protocol) {
+  auto ends = declare_ends(keys, tcp::Options(), declare_tcp_end, "tcp_end");
+  protocol.wire = {read_tcp, describe_tcp};
+  protocol.own_ip_header = {
+      .ip_protocol = IPPROTO_TCP, .checksum_at = 16, .server_port = unclaimed_port};
+  protocol.headers = ip_header_size;
+  protocol.own_tick = tcp::jiffy;
+  protocol.advice.queue =
+      "TCP's congestion window and back-off hold it below this rate: send less, or use a UDP "
+      "transport.";
+  protocol.advice.spurious = "TCP has no option for this: the path reorders, or its delay jumps.";
+  return [ends, written = keys.whole()](std::size_t overhead, Protocol& built) mutable {
+    leave_room(written, ends, overhead, least_tcp_mtu);
+    built.make = [ends](const Placement& placement) {
+      return std::make_unique<tcp::TcpTransport>(end_at(ends, placement), placement);
+    };
+  };
+}
+
+}  // namespace
+
+TransportType tcp_type() {
+  return {.name = "tcp",
+          .summary = "TCP as Linux runs it for small messages, as a baseline.",
+          .declare = declare_tcp,
+          .edges = R"({"nagle": [true], "delayed_ack": [false], "mtu": [128, 576]})",
+          .space = R"({"nagle": [false, true], "delayed_ack": [true, false]})"};
+}
+
+}  // namespace squall::sim

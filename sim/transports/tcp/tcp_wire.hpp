@@ -1,0 +1,11 @@
+// Readers for `WireFormat`. They are given undamaged datagrams from our own ends.
+#pragma once
+
+#include "squall/sim/monitor/wire_monitor.hpp"
+
+namespace squall::sim {
+
+void read_tcp(Bytes datagram, WireMonitor& monitor);
+std::string describe_tcp(Bytes datagram);
+
+}  // namespace squall::sim

@@ -1,0 +1,56 @@
+#include "squall/sim/transports/transport_keys.hpp"
+
+#include "squall/sim/keys/units.hpp"
+#include "squall/sim/transports/filters.hpp"
+#include "squall/sim/transports/transport_type.hpp"
+
+namespace squall::sim {
+namespace {
+
+std::string example_of(const TransportType& type) {
+  const std::string preset = type.typical_preset == nullptr
+                                 ? ""
+                                 : std::string(R"(, "preset": ")") + type.typical_preset + '"';
+  return std::string(R"({"type": ")") + type.name + '"' + preset + '}';
+}
+
+std::size_t choose_type(const Value& value) {
+  std::vector<std::string> names;
+  for (const TransportType& type : transport_types()) names.emplace_back(type.name);
+  if (!value.is_object())
+    value.fail("is not an object, such as " + example_of(transport_types().front()));
+  const Value type = value.member("type");
+  if (!type) type.fail("is missing; choose from " + listed(names, "and"));
+  std::size_t chosen = 0;
+  type.choice(chosen, names);
+  return chosen;
+}
+
+void declare_as(const TransportType& type, const Value& value, Duration tick, Protocol& protocol) {
+  value.object(
+      [&](Keys& keys) {
+        protocol.name = protocol.type = type.name;
+        std::size_t only = 0;
+        keys.required("type", type.summary).choice(only, {type.name});
+        const Value own_name =
+            keys.optional("name", "Names it in results. By default its preset, or else its type.");
+        const Builder build = type.declare(keys, tick, protocol);
+        declare_filters(keys, protocol);
+        if (value) {
+          build(overhead_of(protocol.filters), protocol);
+          apply_filters(protocol);
+        }
+        own_name.name(protocol.name);
+      },
+      type.name);
+}
+
+}  // namespace
+
+void declare_transport(const Value& value, Duration tick, Protocol& protocol) {
+  if (value) declare_as(transport_types()[choose_type(value)], value, tick, protocol);
+  if (!value.describing()) return;
+  for (const TransportType& type : transport_types()) declare_as(type, value, tick, protocol);
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "squall/sim/keys/keys.hpp"
+#include "squall/sim/transports/protocol.hpp"
+
+namespace squall::sim {
+
+/// Reads one entry of `transports`, of any registered type.
+void declare_transport(const Value& value, Duration tick, Protocol& protocol);
+
+}  // namespace squall::sim

@@ -1,0 +1,48 @@
+#include "squall/sim/transports/transport_type.hpp"
+
+#include "squall/sim/play_test.hpp"
+
+namespace squall::sim {
+namespace {
+
+/// Adds a row to the table for the length of a test.
+class WithANewType : public testing::Test {
+ protected:
+  void SetUp() override {
+    const auto declare = [](Keys& /*keys*/, Duration /*tick*/, Protocol& /*protocol*/) -> Builder {
+      return [](std::size_t overhead, Protocol& built) {
+        built.calls = "overhead " + std::to_string(overhead);
+        built.commands = {Command::Kind::reconnect};
+      };
+    };
+    std::vector<TransportType> types = usual_;
+    types.push_back({.name = "pigeon",
+                     .declare = declare,
+                     .commands = {{Command::Kind::reconnect, "reconnect", "a pigeon"}}});
+    register_transport_types(types);
+  }
+  void TearDown() override { register_transport_types(usual_); }
+
+ private:
+  std::vector<TransportType> usual_ = transport_types();
+};
+
+TEST_F(WithANewType, MessagesOfferIt) {
+  EXPECT_THAT(objection_to(R"("transports": [{}])"), HasSubstr(R"( and "pigeon")"));
+  EXPECT_THAT(objection_to(R"("events": [{"at": "1s", "do": "reconnect"}])"),
+              HasSubstr(", or a pigeon"));
+}
+
+TEST_F(WithANewType, ItHasFiltersWithoutDeclaringThem) {
+  const Study study = study_with(R"("transports": [{"type": "pigeon", "checksum": "crc32c"}])");
+  EXPECT_EQ(study.cells[0].protocol().calls, "overhead 4");
+}
+
+TEST_F(WithANewType, ItMayShareACommand) {
+  const Study study = study_with(
+      R"("transports": [{"type": "pigeon"}], "events": [{"at": "1s", "do": "reconnect"}])");
+  EXPECT_TRUE(study.first().events.at(0).effects.ends_session);
+}
+
+}  // namespace
+}  // namespace squall::sim
