@@ -38,10 +38,10 @@ endif()
 # vectoriser merges loads of fields just stored, which stalls. Inlining {fmt} so deeply makes it see
 # an overflow that is not there.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT SQUALL_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
-  set(SQUALL_TUNING --param=max-inline-insns-auto=200 --param=max-inline-insns-single=300
+  set(SQUALL_TUNING --param=max-inline-insns-auto=300 --param=max-inline-insns-single=300
                     --param=inline-unit-growth=200 --param=early-inlining-insns=14
                     --param=inline-min-speedup=15 --param=inline-heuristics-hint-percent=600
-                    -fpeel-loops -funswitch-loops -fipa-cp-clone
+                    --param=large-stack-frame=4096 -fpeel-loops -funswitch-loops -fipa-cp-clone
                     -fvect-cost-model=dynamic -fno-tree-slp-vectorize -Wno-stringop-overflow)
 endif()
 
