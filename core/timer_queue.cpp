@@ -4,11 +4,15 @@
 
 namespace squall {
 
-void TimerQueue::set(std::uint32_t id, Time due) {
+[[gnu::noinline]] void TimerQueue::add_up_to(std::uint32_t id) {
   while (position_.size() <= id) {
     position_.push_back(static_cast<std::uint32_t>(heap_.size()));
     heap_.push_back({never, position_.back()});
   }
+}
+
+void TimerQueue::set(std::uint32_t id, Time due) {
+  if (position_.size() <= id) add_up_to(id);
   std::size_t at = position_[id];
   if (heap_[at].due == due) return;
   for (; at > 0 && due < heap_[(at - 1) / 2].due; at = (at - 1) / 2) place(at, heap_[(at - 1) / 2]);

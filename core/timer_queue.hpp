@@ -18,6 +18,7 @@ class TimerQueue {
     Time due;
     std::uint32_t id;
   };
+  void add_up_to(std::uint32_t id);
   void place(std::size_t at, Timer timer);
   void collect_from(std::size_t at, Time now, std::vector<std::uint32_t>& ids) const;
 

@@ -38,6 +38,13 @@ squall_program(squall FILES cli/squall_main.cpp LINK squall::sim_cli)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/squall)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scenarios ${PROJECT_BINARY_DIR}/share/squall/scenarios SYMBOLIC)
 
+# clang-tidy spends most of its time in the large libraries' headers, so it reads them all as one unit.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "(_test|test_main)\\.cpp$")
+add_library(sim_as_one OBJECT EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(sim_as_one PRIVATE squall::sim_cli)
+squall_unity(sim_as_one)
+
 # All of it but the command line, for tests, fuzzers and benchmarks.
 list(REMOVE_ITEM layer_targets squall::sim_cli)
 squall_library(sim . LINK ${layer_targets})

@@ -25,6 +25,7 @@ class Application {
   void receive(std::uint32_t client, const Entry& entry);
   void heed(std::uint32_t client, Direction sends, const Notice& notice);
 
+  [[nodiscard]] bool may_have_offers() const { return !fresh_.empty() || !ready_.empty(); }
   /// Each must be answered before the next is asked for.
   std::optional<Offer> next_offer();
   /// If so, the transport must not see it yet, and the answer is `not_ready`.

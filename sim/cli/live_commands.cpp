@@ -111,7 +111,7 @@ ExitStatus proxy_command(const Arguments& arguments) {
     fold_keys(document);
     // The traffic is real, so a file with only a link will do.
     if (document.is_object()) {
-      document.emplace("transports", Json::parse(R"([{"type": "kcp"}])"));
+      document.emplace("transports", Json::array({{{"type", transport_types().front().name}}}));
       document.emplace("traffic", Json::parse(R"([{"rate": 1, "size": 1}])"));
     }
     Overrides overrides = overrides_of(arguments);

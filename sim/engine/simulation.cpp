@@ -26,8 +26,10 @@ void Simulation::run_to_end() {
   for (bool running = true; running;) {
     if (interrupted()) throw Interrupted();
     if (cast_.protocol.foreign) give_sign_of_life(next_time().count());
-    for (std::uint32_t steps = 0; running && steps < steps_between_looks; ++steps)
-      running = step(next_time());
+    for (std::uint32_t steps = 0; running && steps < steps_between_looks; ++steps) {
+      const Time due = next_time();
+      running = step(due, due);
+    }
     if (running && hooks_.progress)
       hooks_.progress(std::clamp(
           std::chrono::duration<double>(scheduler_.now()) / cast_.scenario.duration, 0.0, 1.0));
@@ -39,8 +41,10 @@ reports::Tally Simulation::collect() {
   return judge_.conclude();
 }
 
-bool Simulation::step(Time now) {
-  if (const Time due = next_time(); due >= boundary_ && !cross_boundary(due)) return false;
+bool Simulation::step(Time now) { return step(next_time(), now); }
+
+[[gnu::always_inline]] inline bool Simulation::step(Time due, Time now) {
+  if (due >= boundary_ && !cross_boundary(due)) return false;
   scheduler_.advance(now);
   if (scheduler_.event_is_next()) {
     run_event(scheduler_.take_event());
@@ -49,8 +53,7 @@ bool Simulation::step(Time now) {
   for (const std::uint32_t alarm : scheduler_.ringing_alarms()) {
     Host& host = hosts_.with_alarm(alarm);
     host.tick(outbox_);
-    take_output(host);
-    make_offers();
+    follow_up(host);
   }
   return true;
 }
@@ -127,8 +130,7 @@ void Simulation::receive(const Arrival& arrival) {
   arrival_sent_ = arrival.sent;
   Host& host = hosts_.of(arrival.label.client, opposite(arrival.label.direction));
   host.receive(arrival.label.route, arrival.bytes, outbox_);
-  take_output(host);
-  make_offers();
+  follow_up(host);
 }
 
 void Simulation::give_commands(std::uint32_t event) {
@@ -139,10 +141,15 @@ void Simulation::give_commands(std::uint32_t event) {
     for (const Direction sends : {up, down}) {
       Host& host = hosts_.of(command.peer, sends);
       host.command(command, outbox_);
-      take_output(host);
-      make_offers();
+      follow_up(host);
     }
   }
+}
+
+void Simulation::follow_up(const Host& host) {
+  if (outbox_.empty()) return;
+  take_output(host);
+  if (application_.may_have_offers()) make_offers();
 }
 
 void Simulation::make_offers() {
@@ -155,13 +162,12 @@ void Simulation::make_offers() {
       result = host.send(judge_.messages().compose(*offer), outbox_);
     }
     judge_.messages().offered(*offer, application_.answer(*offer, result));
-    take_output(host);
+    if (!outbox_.empty()) take_output(host);
   }
 }
 
-/// Follows every call to a host. What the output leads the application to send is only queued.
+/// What the output leads the application to send is only queued.
 void Simulation::take_output(const Host& host) {
-  if (outbox_.empty()) return;
   const Direction sends = host.sends();
   for (const Outbox::Datagram& datagram : outbox_.datagrams()) {
     const std::uint32_t client = host.client(client_at(datagram.route.to));

@@ -56,12 +56,14 @@ class Simulation {
  private:
   enum Owner : std::uint8_t { landing, thawed_landing, stage, creation, occasion };
 
+  bool step(Time due, Time now);
   bool cross_boundary(Time due);
   void stop_measuring();
   void run_event(Scheduler::Event event);
   void land(std::uint32_t event, bool is_thawed);
   void receive(const Arrival& arrival);
   void give_commands(std::uint32_t event);
+  void follow_up(const Host& host);
   void make_offers();
   void take_output(const Host& host);
   void transmit(const Label& label, Bytes bytes);

@@ -20,22 +20,22 @@ class Payload {
     if (scratch.size() < size + 8) scratch.resize(size + 8);
     std::uint8_t* const at = scratch.data();
     store_le(at, first_);
-    for (std::size_t i = 8; i < size; i += 8) store_le(at + i, start_ + i / 8 * step_);
+    std::uint64_t later = start_;
+    for (std::size_t i = 8; i < size; i += 8) store_le(at + i, later += step_);
     return {at, size};
   }
   /// Whether these are its bytes from `offset` on.
   [[nodiscard]] bool matches(std::size_t offset, Bytes bytes) const {
     std::uint64_t difference = 0;
-    for (std::size_t i = 0; i < bytes.size();) {
-      const std::size_t skew = (offset + i) % 8;
-      if (skew == 0 && i + 8 <= bytes.size()) {
-        difference |= load_le<std::uint64_t>(&bytes[i]) ^ word((offset + i) / 8);
-        i += 8;
-      } else {
-        difference |= bytes[i] ^ (word((offset + i) / 8) >> (8 * skew) & 0xFFU);
-        ++i;
-      }
+    std::size_t i = 0;
+    for (; i < bytes.size() && (offset + i) % 8 != 0; ++i)
+      difference |= bytes[i] ^ (word(offset / 8) >> (8 * ((offset + i) % 8)) & 0xFFU);
+    std::uint64_t expected = word((offset + i) / 8);
+    for (std::uint64_t later = start_ + (offset + i) / 8 * step_; i + 8 <= bytes.size(); i += 8) {
+      difference |= load_le<std::uint64_t>(&bytes[i]) ^ expected;
+      expected = later += step_;
     }
+    for (; i < bytes.size(); ++i, expected >>= 8U) difference |= bytes[i] ^ (expected & 0xFFU);
     return difference == 0;
   }
 
