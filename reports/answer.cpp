@@ -26,6 +26,7 @@ std::string figures(const Lead& lead, const Result& result) {
 
 std::string all_shares(const Cell& cell, const Result& result) {
   std::vector<std::string> shares;
+  shares.reserve(result.deadlines.size());
   for (std::size_t i = 0; i < result.deadlines.size(); ++i)
     shares.push_back(share_text(&cell, i) + " within " + result.deadlines[i].label);
   return fmt::format("{}, at {:.1f} kbit/s", listed(shares), cell.kbit_per_second());

@@ -104,7 +104,7 @@ void audit_figures(const Json& written, const Json& due, const std::string& path
   if (written.is_object() && due.is_object()) {
     for (const auto& [key, item] : due.items()) {
       if (written.contains(key))
-        audit_figures(written[key], item, path + (path.empty() ? "" : ".") + key);
+        audit_figures(written[key], item, path.empty() ? key : fmt::format("{}.{}", path, key));
     }
     return;
   }

@@ -50,6 +50,7 @@ Gap unpaired_gap(const Series& a, const Series& b, double overall) {
 
 std::vector<Part> Part::within(const Cell& cell) {
   std::vector<Part> parts;
+  parts.reserve(cell.tally.flows.size() + cell.tally.groups.size());
   for (std::size_t i = 0; i < cell.tally.flows.size(); ++i) parts.push_back({&cell, Kind::flow, i});
   for (std::size_t i = 0; i < cell.tally.groups.size(); ++i)
     parts.push_back({&cell, Kind::group, i});

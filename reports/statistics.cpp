@@ -6,14 +6,15 @@
 namespace squall::reports {
 
 // Boost would work in long double, which differs between machines and stops Valgrind.
-using StudentsT = boost::math::students_t_distribution<double, boost::math::policies::policy<boost::math::policies::promote_double<false>>>;
+using StudentsT = boost::math::students_t_distribution<
+    double, boost::math::policies::policy<boost::math::policies::promote_double<false>>>;
 
 double student_t(double freedom) {
   // So few arguments are left that a test can show that none has a quantile near a rounding's edge.
   freedom = freedom < 30 ? std::round(std::max(freedom, 1.0) * 100) / 100
                          : std::round(std::min(freedom, 10'000.0));
   // A report asks the same question for each of its figures.
-  thread_local std::pair<double, double> last;
+  static thread_local std::pair<double, double> last;
   if (last.first != freedom)
     last = {freedom, std::round(1000 * quantile(StudentsT(freedom), 0.975)) / 1000};
   return last.second;

@@ -75,7 +75,7 @@ void note_shares(Traffic& traffic) {
 }  // namespace
 
 bool Traffic::balances() const {
-  Wide counted = Wide{messages.delivered} + messages.refused + messages.abandoned;
+  const Wide counted = Wide{messages.delivered} + messages.refused + messages.abandoned;
   if (!remainder) return counted <= messages.sent;
   return counted + remainder->lost + remainder->late == messages.sent;
 }

@@ -32,8 +32,9 @@ std::vector<Command> Agenda::commands_for(std::uint32_t event) {
 
 void Agenda::schedule_next(std::uint32_t event) {
   const Duration every = cast_.scenario.events[event].every;
-  if (every != never && (next_[event] += every) < cast_.scenario.duration)
-    occasions_.schedule(next_[event], event);
+  if (every == never) return;
+  next_[event] += every;
+  if (next_[event] < cast_.scenario.duration) occasions_.schedule(next_[event], event);
 }
 
 }  // namespace squall::sim

@@ -18,6 +18,7 @@ class Application {
   /// The events of `creations` are for `create`. While `server` is frozen, it creates nothing.
   Application(const Cast& cast, Scheduler::Port creations, Machine& server);
 
+  [[gnu::always_inline]] void expect(std::uint32_t event) const { prefetch(feeds_[event]); }
   void create(std::uint32_t event);
   /// Follows `create`, once its offers are answered: what those cause at one instant comes first.
   void schedule_next(std::uint32_t event);

@@ -47,11 +47,17 @@ bool Simulation::step(Time now) { return step(next_time(), now); }
   if (due >= boundary_ && !cross_boundary(due)) return false;
   scheduler_.advance(now);
   if (scheduler_.event_is_next()) {
-    run_event(scheduler_.take_event());
+    const Scheduler::Event event = scheduler_.take_event();
+    if (is_crowd_) expect_next_event();
+    run_event(event);
     return true;
   }
   for (const std::uint32_t alarm : scheduler_.ringing_alarms()) {
     Host& host = hosts_.with_alarm(alarm);
+    if (const std::uint32_t client = host.client(Host::many); is_crowd_ && client != Host::many) {
+      prefetch(*lines_[client]);
+      judge_.wire().expect(client);
+    }
     host.tick(outbox_);
     follow_up(host);
   }
@@ -83,6 +89,13 @@ void Simulation::stop_measuring() {
   judge_.stop_measuring(network_.last_landing());
 }
 
+[[gnu::always_inline]] inline void Simulation::expect_next_event() const {
+  if (!scheduler_.has_events()) return;
+  const Scheduler::Event next = scheduler_.next_event();
+  if (next.owner == landing) prefetch(network_.about_to_land(next.number));
+  if (next.owner == creation) application_.expect(next.number);
+}
+
 void Simulation::run_event(Scheduler::Event event) {
   if (event.owner == creation) {
     application_.create(event.number);
@@ -100,7 +113,13 @@ void Simulation::run_event(Scheduler::Event event) {
 }
 
 void Simulation::land(std::uint32_t event, bool is_thawed) {
-  const Label& label = network_.label_of(event);
+  const Datagram& datagram = network_.about_to_land(event);
+  const Label& label = datagram.label;
+  if (is_crowd_) {
+    __builtin_prefetch(datagram.bytes.data());
+    prefetch((*lines_[label.client])[label.direction]);
+    judge_.messages().expect(label.client, label.direction);
+  }
   const Time listening = hosts_.of(label.client, opposite(label.direction)).when_listening();
   if (listening > scheduler_.now() && !is_thawed) {
     judge_.wire().held_up(label.client, listening);
@@ -154,6 +173,7 @@ void Simulation::follow_up(const Host& host) {
 
 void Simulation::make_offers() {
   while (const auto offer = application_.next_offer()) {
+    if (is_crowd_) judge_.messages().expect(offer->client, offer->direction);
     Host& host = hosts_.of(offer->client, offer->direction);
     SendResult result = SendResult::not_ready;
     if (!offer->has_waited && judge_.messages().owed_bytes() > max_held_bytes) {
@@ -169,6 +189,13 @@ void Simulation::make_offers() {
 /// What the output leads the application to send is only queued.
 void Simulation::take_output(const Host& host) {
   const Direction sends = host.sends();
+  if (is_crowd_) {
+    for (const Outbox::Datagram& datagram : outbox_.datagrams()) {
+      const std::uint32_t client = host.client(client_at(datagram.route.to));
+      prefetch(*lines_[client]);
+      judge_.wire().expect(client);
+    }
+  }
   for (const Outbox::Datagram& datagram : outbox_.datagrams()) {
     const std::uint32_t client = host.client(client_at(datagram.route.to));
     const Address from = sends == up ? lines_[client]->address() : datagram.route.from;

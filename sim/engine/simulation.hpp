@@ -59,6 +59,7 @@ class Simulation {
   bool step(Time due, Time now);
   bool cross_boundary(Time due);
   void stop_measuring();
+  void expect_next_event() const;
   void run_event(Scheduler::Event event);
   void land(std::uint32_t event, bool is_thawed);
   void receive(const Arrival& arrival);
@@ -79,6 +80,7 @@ class Simulation {
   Application application_;
   Judge judge_;
 
+  bool is_crowd_ = cast_.clients.end - cast_.clients.begin > 256;  ///< Too many for the cache.
   Outbox outbox_;
   Time boundary_{};            ///< Before this, `cross_boundary` has nothing to do.
   Time arrival_sent_ = never;  ///< When the latest datagram to arrive was sent.

@@ -21,7 +21,7 @@ class Books {
   }
   void for_each_ledger(auto visit) {
     visit(first_);
-    for (Ledger& each : others_) visit(each);
+    std::ranges::for_each(others_, visit);
   }
   /// Those that wait, and then those accepted but neither delivered nor excused. A waiting one has
   /// `true` beside it.

@@ -35,6 +35,12 @@ class MessageJudge {
   /// At the end of the run: judges what is still missing, and counts it.
   void close(std::uint32_t client, Direction direction);
 
+  [[gnu::always_inline]] void expect(std::uint32_t client, Direction direction) const {
+    prefetch(books_[client][direction]);
+    prefetch(record_.standings[client]);
+    record_.meter.expect(client);
+  }
+
  private:
   [[nodiscard]] std::uint32_t channel_of(const Entry& entry) const;
   void accept(const Offer& offer);

@@ -48,6 +48,7 @@ class Meter {
   [[nodiscard]] std::uint64_t backlog(std::uint32_t client) const {
     return accounts_[client].backlog;
   }
+  [[gnu::always_inline]] void expect(std::uint32_t client) const { prefetch(accounts_[client]); }
   reports::Tally& tally() { return tally_; }
   /// The counts alone, which can be added to those of the run's other clients.
   reports::Tally collect();

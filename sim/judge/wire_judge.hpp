@@ -27,6 +27,11 @@ class WireJudge {
   /// Sending again what has been sent so far is from now on a sign of unrest.
   void mark();
 
+  [[gnu::always_inline]] void expect(std::uint32_t client) const {
+    prefetch(connections_[client]);
+    prefetch(record_.standings[client]);
+  }
+
  private:
   struct Connection {
     BothWays<std::uint32_t> window;  ///< The largest that each end has been given.

@@ -52,7 +52,7 @@ TEST_F(Talk, ALinkThatHasLongWorkedAgainIsNoExcuseButALongBackOffIs) {
   pass(1s);
   black_out(100ms);
   pass(500ms);
-  Liveness backed_off = liveness;
+  const Liveness backed_off = liveness;
   pass(9500ms);
   EXPECT_FALSE(may_time_out(1s));
   liveness = backed_off;

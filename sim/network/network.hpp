@@ -43,8 +43,8 @@ class Network {
     }
     settled_.clear();
   }
-  [[nodiscard]] const Label& label_of(std::uint32_t landing) const {
-    return slots_[landing / 2]->label;
+  [[nodiscard]] const Datagram& about_to_land(std::uint32_t landing) const {
+    return *slots_[landing / 2];
   }
   /// Its bytes are valid until the next `send` or `land`.
   Arrival land(std::uint32_t landing);

@@ -10,6 +10,7 @@ namespace squall::sim {
 class EventQueue {
  public:
   [[nodiscard]] Time earliest() const { return heap_.empty() ? never : heap_.front().due; }
+  [[nodiscard]] std::uint32_t front() const { return heap_.front().what; }
 
   void push(Time due, std::uint32_t what) {
     const Item item{due, pushed_++, what};

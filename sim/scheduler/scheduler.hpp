@@ -48,10 +48,9 @@ class Scheduler {
 
   /// Alarms come last at an instant, so that skipping an idle one cannot reorder anything.
   [[nodiscard]] bool event_is_next() const { return events_.earliest() <= alarms_.earliest(); }
-  Event take_event() {
-    const std::uint32_t item = events_.pop();
-    return {item & ((1U << owner_bits) - 1), item >> owner_bits};
-  }
+  [[nodiscard]] bool has_events() const { return events_.earliest() != never; }
+  [[nodiscard]] Event next_event() const { return unpack(events_.front()); }
+  Event take_event() { return unpack(events_.pop()); }
   /// The earliest alarms, in order of id. Valid until the next call.
   std::span<const std::uint32_t> ringing_alarms() {
     alarms_.collect_due(alarms_.earliest(), ringing_);
@@ -60,6 +59,9 @@ class Scheduler {
 
  private:
   static constexpr unsigned owner_bits = 3;
+  static Event unpack(std::uint32_t item) {
+    return {item & ((1U << owner_bits) - 1), item >> owner_bits};
+  }
 
   Time now_;
   EventQueue events_;
