@@ -24,9 +24,15 @@ void Application::schedule(std::uint32_t feed) {
 
 void Application::create(std::uint32_t event) {
   const auto& [source, clients, flow, direction] = feeds_[event];
-  const Entry entry{.created = source.next().at, .size = source.next().size, .flow = flow};
-  for (std::uint32_t client = clients.begin; client < clients.end; ++client)
-    fresh_.push_back({entry, client, direction});
+  for (std::uint32_t client = clients.begin; client < clients.end; ++client) {
+    // Field by field: copying an offer that was only just written stalls the processor.
+    Offer& offer = fresh_.extend() = {};
+    offer.entry.created = source.next().at;
+    offer.entry.size = source.next().size;
+    offer.entry.flow = flow;
+    offer.client = client;
+    offer.direction = direction;
+  }
 }
 
 void Application::schedule_next(std::uint32_t event) {
@@ -54,15 +60,15 @@ void Application::heed(std::uint32_t client, Direction sends, const Notice& noti
     ready_.push_back({client, sends});
 }
 
-std::optional<Offer> Application::next_offer() {
+const Offer* Application::next_offer() {
   was_just_put_off_ = false;
   for (; !ready_.empty(); ready_.pop_front()) {
     const auto [client, sends] = ready_.front();
     if (const Ring<Entry>& waiting = clients_[client].waiting[sends]; !waiting.empty())
-      return Offer{waiting.front(), client, sends, true};
+      return &(offered_again_ = {waiting.front(), client, sends, true});
   }
-  if (fresh_.empty()) return std::nullopt;
-  const Offer offer = fresh_.front();
+  if (fresh_.empty()) return nullptr;
+  const Offer* const offer = &fresh_.front();
   fresh_.pop_front();
   return offer;
 }

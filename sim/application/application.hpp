@@ -27,8 +27,8 @@ class Application {
   void heed(std::uint32_t client, Direction sends, const Notice& notice);
 
   [[nodiscard]] bool may_have_offers() const { return !fresh_.empty() || !ready_.empty(); }
-  /// Each must be answered before the next is asked for.
-  std::optional<Offer> next_offer();
+  /// Null if there is none. It must be answered first, and lasts until any other change.
+  const Offer* next_offer();
   /// If so, the transport must not see it yet, and the answer is `not_ready`.
   [[nodiscard]] bool is_behind_others(const Offer& offer) const {
     return !offer.has_waited && !clients_[offer.client].waiting[offer.direction].empty();
@@ -61,6 +61,7 @@ class Application {
   PerClient<Client> clients_;
   Ring<Offer> fresh_;
   Ring<End> ready_;  ///< Ends whose waiting messages are to be offered again.
+  Offer offered_again_;
   bool was_just_put_off_ = false;
 };
 

@@ -24,10 +24,14 @@ struct Game : testing::Test {
     made.server.stalls = {{2500ms, 1s}};
     return made;
   }
+  Offer take_offer() {
+    const Offer* const offer = application.next_offer();
+    return offer == nullptr ? Offer() : *offer;
+  }
   /// Gives each offer this answer, and lists the sizes that client 0's transport was shown.
   std::vector<std::uint32_t> answer_all(SendResult result) {
     std::vector<std::uint32_t> shown;
-    while (const auto offer = application.next_offer()) {
+    while (const Offer* offer = application.next_offer()) {
       const bool is_behind = application.is_behind_others(*offer);
       if (!is_behind && offer->client == 0) shown.push_back(offer->entry.size);
       const SendResult outcome =
@@ -71,7 +75,7 @@ TEST_F(Game, MessagesWaitForTheirSessionInOrderAndBeforeAnyNewer) {
 TEST_F(Game, ATransportThatIsNotReadyAfterAllIsNotAskedForEver) {
   create(SendResult::not_ready);
   application.heed(0, down, {Notice::Kind::opened});
-  const Offer offer = application.next_offer().value_or(Offer());
+  const Offer offer = take_offer();
   EXPECT_TRUE(offer.has_waited);
   application.answer(offer, SendResult::not_ready);
   application.heed(0, down, {Notice::Kind::opened});
@@ -87,7 +91,7 @@ TEST_F(Game, NothingWaitsForASessionThatIsOver) {
 
 TEST_F(Game, AMessageIsAnsweredButItsReplyIsNot) {
   application.receive(1, {.created = 1s});
-  const Offer reply = application.next_offer().value_or(Offer());
+  const Offer reply = take_offer();
   EXPECT_EQ(std::tuple(reply.client, reply.direction, reply.entry.size, reply.entry.created),
             std::tuple(1, up, 9, 1s));
   application.receive(1, reply.entry);

@@ -172,7 +172,7 @@ void Simulation::follow_up(const Host& host) {
 }
 
 void Simulation::make_offers() {
-  while (const auto offer = application_.next_offer()) {
+  while (const Offer* offer = application_.next_offer()) {
     if (is_crowd_) judge_.messages().expect(offer->client, offer->direction);
     Host& host = hosts_.of(offer->client, offer->direction);
     SendResult result = SendResult::not_ready;

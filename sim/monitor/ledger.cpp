@@ -31,12 +31,13 @@ Ledger::Ledger(std::uint64_t key, const Promises& promises)
   lane_bits_ = used > 2 ? 2 : 1;
 }
 
-const Entry& Ledger::record(Reliability reliability, Entry entry) {
+const Entry& Ledger::record(Reliability reliability, const Entry& offered) {
   Lane& lane = lanes_[lane_of(reliability)];
+  Entry& entry = lane.entries.extend() = offered;
   entry.number = lane.next_number++;
   entry.awaited = lane.promise.arrives;
   if (reliability == Reliability::critical) critical_end_ = lane.next_number;
-  return lane.entries.extend() = entry;
+  return entry;
 }
 
 Verdict Ledger::judge(Bytes& bytes, Time sent) {

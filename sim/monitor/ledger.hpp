@@ -39,7 +39,7 @@ class Ledger {
     const std::size_t lane = lane_of(reliability);
     return payload(lane, lanes_[lane].next_number, entry).write(entry.size, scratch);
   }
-  const Entry& record(Reliability reliability, Entry entry);
+  const Entry& record(Reliability reliability, const Entry& offered);
 
   /// Judges the first message in `bytes` and takes it off; only a byte stream leaves a rest.
   /// `sent` is when the datagram that completed it left.
