@@ -30,6 +30,20 @@ def test_tune_passes_over_what_is_cheap_because_it_refuses(squall):
     assert "None of 2 candidates" in done.stdout and failures(squall, "j.xml") == ["goal"]
 
 
+def test_the_front_holds_the_winner_though_a_cheaper_one_has_its_p99(squall):
+    name = squall.scenario(
+        duration="500s",
+        link={"delay": "20ms", "loss": "0.3%"},
+        traffic=[{"rate": 2, "size": 100}],
+        tune={"min_rto": ["500ms", "30ms"]},
+        expect=[{"metric": "latency_ms.max", "max": 200}],
+    )
+    squall("tune", name, "--json", "t.json")
+    tuned = json.loads(squall.read("t.json"))["tune"]
+    cheaper, winner = tuned["front"]
+    assert winner == tuned["best"] and not cheaper["meets_goal"] and cheaper["p99_ms"] == winner["p99_ms"]
+
+
 def test_the_gate_fails_a_saving_that_comes_from_refusing(squall):
     name = squall.scenario(**WITH_LEVEL)
     squall("run", name, "--json", "old.json")

@@ -8,6 +8,7 @@
 #include "squall/sim/live/live.hpp"
 #include "squall/sim/live/proxy.hpp"
 #include "squall/sim/system/interrupt.hpp"
+#include "squall/sim/transports/transport_type.hpp"
 
 namespace squall::sim {
 namespace {

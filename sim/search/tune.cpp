@@ -118,9 +118,16 @@ void score(Candidate& candidate, const reports::Result& result) {
 std::vector<Candidate> front_of(const std::vector<Candidate>& by_bandwidth) {
   constexpr double worthwhile = 0.98;
   std::vector<Candidate> front;
+  double lowest_p99 = HUGE_VAL;
+  bool is_goal_met = false;
   for (const Candidate& each : by_bandwidth) {
     if (!each.flaws.empty()) continue;
-    if (front.empty() || each.p99_ms < worthwhile * front.back().p99_ms) front.push_back(each);
+    // A p99 leaves out what never arrived, so by that alone the winner could be passed over.
+    const bool is_winner = !is_goal_met && each.meets_goal();
+    if (!front.empty() && !is_winner && each.p99_ms >= worthwhile * lowest_p99) continue;
+    front.push_back(each);
+    lowest_p99 = std::min(lowest_p99, each.p99_ms);
+    is_goal_met = is_goal_met || is_winner;
   }
   return front;
 }

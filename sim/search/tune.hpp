@@ -25,9 +25,10 @@ struct Candidate {
 
 struct Tuning {
   std::size_t tried = 0;
-  std::size_t unconfirmed = 0;   ///< Cheaper ones that met the goal, but not on fresh seeds.
-  std::vector<Candidate> front;  ///< By bandwidth, each with a lower p99. None is disqualified.
-  Candidate best;                ///< The winner, or else the nearest.
+  std::size_t unconfirmed = 0;  ///< Cheaper ones that met the goal, but not on fresh seeds.
+  std::vector<Candidate>
+      front;       ///< By bandwidth: the winner, and each with a lower p99. None is disqualified.
+  Candidate best;  ///< The winner, or else the nearest.
   bool met = false;
   reports::Result confirmation;  ///< Of `best`, on fresh seeds.
   std::string calls;
