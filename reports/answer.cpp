@@ -15,8 +15,6 @@ std::string share_text(const Cell* cell, std::size_t deadline) {
   return percent(share_within(cell->tally.all, deadline).share);
 }
 
-std::string at_point(const Cell& cell) { return cell.sweep.empty() ? "" : " at " + cell.point(); }
-
 std::string figures(const Lead& lead, const Result& result) {
   return fmt::format("{} of messages within {} against {}, at {:.1f} kbit/s against {:.1f}",
                      share_text(lead.ahead, lead.deadline), result.deadlines[lead.deadline].label,

@@ -80,13 +80,14 @@ std::string percent(double share) {
   return fmt::format("{:.1f}%", 100 * (share < 1 ? std::min(share, 0.999) : share));
 }
 
-std::string listed(std::vector<std::string> items, std::size_t most) {
+std::string listed(std::vector<std::string> items, std::size_t most, std::string_view conjunction) {
   if (items.size() > most) {
     items[most] = fmt::format("{} more", items.size() - most);
     items.resize(most + 1);
   }
   if (items.size() < 2) return items.empty() ? "" : items[0];
-  return fmt::format("{} and {}", fmt::join(items.begin(), items.end() - 1, ", "), items.back());
+  return fmt::format("{} {} {}", fmt::join(items.begin(), items.end() - 1, ", "), conjunction,
+                     items.back());
 }
 
 Table summary_table(const Result& result) {
@@ -229,6 +230,8 @@ std::string footnote(const Result& result) {
     text += fmt::format("± is a 95% interval over {} runs. ", result.cells[0].tally.runs);
   return text + "Bandwidth is for one client, both ways, with headers.";
 }
+
+std::string at_point(const Cell& cell) { return cell.sweep.empty() ? "" : " at " + cell.point(); }
 
 std::string bounds_of(const Expectation& expectation) {
   std::vector<std::string> bounds;

@@ -18,7 +18,10 @@ Table finding_table(const Result& result);
 std::string footnote(const Result& result);
 std::string percent(double share);
 /// Such as "a, b and c"; or, with more than `most`, "a, b and 5 more".
-std::string listed(std::vector<std::string> items, std::size_t most = SIZE_MAX);
+std::string listed(std::vector<std::string> items, std::size_t most = SIZE_MAX,
+                   std::string_view conjunction = "and");
+/// Such as " at link.loss=5%"; empty with no sweep.
+std::string at_point(const Cell& cell);
 /// Such as "at least 0.9".
 std::string bounds_of(const Expectation& expectation);
 /// Such as "within.100ms.share is 0.85, expected at least 0.9".

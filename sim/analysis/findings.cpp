@@ -157,7 +157,7 @@ std::string delivered_again(const Evidence& seen) {
 
 std::string event_ignored(const Evidence& seen) {
   for (const Event& event : seen.scenario.events) {
-    if (event.at >= seen.scenario.duration + seen.scenario.drain)
+    if (event.at >= seen.scenario.drain_ends())
       return fmt::format("The \"{}\" at {} comes after the run is over.", event.name,
                          spell(event.at));
     if (!seen.protocol.supports(event.command.kind))

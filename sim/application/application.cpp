@@ -47,7 +47,7 @@ void Application::receive(std::uint32_t client, const Entry& entry) {
                     .size = flow.reply,
                     .flow = entry.flow,
                     .is_reply = true,
-                    .answers_late = creations_.now() >= scenario_.duration + scenario_.drain};
+                    .answers_late = creations_.now() >= scenario_.drain_ends()};
   fresh_.push_back({reply, client, opposite(flow.direction)});
 }
 

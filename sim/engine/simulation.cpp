@@ -54,10 +54,8 @@ bool Simulation::step(Time now) { return step(next_time(), now); }
   }
   for (const std::uint32_t alarm : scheduler_.ringing_alarms()) {
     Host& host = hosts_.with_alarm(alarm);
-    if (const std::uint32_t client = host.client(Host::many); is_crowd_ && client != Host::many) {
-      prefetch(*lines_[client]);
-      judge_.wire().expect(client);
-    }
+    if (const std::uint32_t client = host.client(Host::many); is_crowd_ && client != Host::many)
+      expect_datagram(client);
     host.tick(outbox_);
     follow_up(host);
   }
@@ -94,6 +92,11 @@ void Simulation::stop_measuring() {
   const Scheduler::Event next = scheduler_.next_event();
   if (next.owner == landing) prefetch(network_.about_to_land(next.number));
   if (next.owner == creation) application_.expect(next.number);
+}
+
+[[gnu::always_inline]] inline void Simulation::expect_datagram(std::uint32_t client) {
+  prefetch(*lines_[client]);
+  judge_.wire().expect(client);
 }
 
 void Simulation::run_event(Scheduler::Event event) {
@@ -190,11 +193,8 @@ void Simulation::make_offers() {
 void Simulation::take_output(const Host& host) {
   const Direction sends = host.sends();
   if (is_crowd_) {
-    for (const Outbox::Datagram& datagram : outbox_.datagrams()) {
-      const std::uint32_t client = host.client(client_at(datagram.route.to));
-      prefetch(*lines_[client]);
-      judge_.wire().expect(client);
-    }
+    for (const Outbox::Datagram& datagram : outbox_.datagrams())
+      expect_datagram(host.client(client_at(datagram.route.to)));
   }
   for (const Outbox::Datagram& datagram : outbox_.datagrams()) {
     const std::uint32_t client = host.client(client_at(datagram.route.to));

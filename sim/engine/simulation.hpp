@@ -60,6 +60,7 @@ class Simulation {
   bool cross_boundary(Time due);
   void stop_measuring();
   void expect_next_event() const;
+  void expect_datagram(std::uint32_t client);
   void run_event(Scheduler::Event event);
   void land(std::uint32_t event, bool is_thawed);
   void receive(const Arrival& arrival);

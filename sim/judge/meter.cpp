@@ -113,7 +113,7 @@ bool Meter::had_to_arrive(const Entry& entry) const {
 
 void Meter::late(std::uint32_t client, const Entry& entry) {
   // A short drain cuts off the last messages of any transport, which is no fault of theirs.
-  const Time end = scenario_.duration + scenario_.drain;
+  const Time end = scenario_.drain_ends();
   const bool is_overdue = end - entry.created >= std::min<Duration>(5s, end / 2);
   reports::Remainder& counted = remainders_[place(client, entry.flow)];
   counted.late += entry.is_reply ? 0 : 1;

@@ -8,6 +8,8 @@
 #include <numeric>
 #include <utility>
 
+#include "squall/reports/tables.hpp"
+
 namespace squall::sim {
 namespace {
 
@@ -100,13 +102,9 @@ std::string lowercase(std::string_view text) {
 
 std::string folded(std::string_view text) { return lowercase(trimmed(text)); }
 
-std::string listed(const std::vector<std::string>& words, std::string_view conjunction, char mark) {
-  std::string text;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    if (i > 0) text += i + 1 < words.size() ? ", " : fmt::format(" {} ", conjunction);
-    text += fmt::format("{0}{1}{0}", mark, words[i]);
-  }
-  return text;
+std::string listed(std::vector<std::string> words, std::string_view conjunction, char mark) {
+  for (std::string& word : words) word = fmt::format("{0}{1}{0}", mark, word);
+  return reports::listed(std::move(words), SIZE_MAX, conjunction);
 }
 
 std::string suggest(std::string_view word, const std::vector<std::string>& candidates) {

@@ -28,8 +28,7 @@ std::string lowercase(std::string_view text);
 /// A word as it is compared: in lower case, with no spaces around it.
 std::string folded(std::string_view text);
 /// Such as `"a", "b" and "c"`, with each word between two of `mark`.
-std::string listed(const std::vector<std::string>& words, std::string_view conjunction,
-                   char mark = '"');
+std::string listed(std::vector<std::string> words, std::string_view conjunction, char mark = '"');
 /// The candidate that is fewest edits away, as `; did you mean "x"?`, and the others if they are
 /// few.
 std::string suggest(std::string_view word, const std::vector<std::string>& candidates);

@@ -79,7 +79,7 @@ class EchoClient {
     constexpr Duration longest_silence = 5s;
     if (!answered_ && now - longest_silence > first_sent_) return true;
     if (std::min(now, simulation_.next_time()) < scenario_.duration) return false;
-    return !simulation_.is_owed_messages() || now >= scenario_.duration + scenario_.drain;
+    return !simulation_.is_owed_messages() || now >= scenario_.drain_ends();
   }
 
   bool carry(const Arrival& arrival) {

@@ -16,7 +16,7 @@ struct Cast {
         seed(from),
         clients(only.value_or(ClientRange{0, of.clients()})) {}
 
-  [[nodiscard]] Time drain_ends() const { return scenario.duration + scenario.drain; }
+  [[nodiscard]] Time drain_ends() const { return scenario.drain_ends(); }
   [[nodiscard]] Duration tick() const { return protocol.own_tick.value_or(scenario.tick); }
 
   const Scenario& scenario;

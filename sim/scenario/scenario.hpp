@@ -44,6 +44,7 @@ struct ClientRange {
 };
 
 struct Scenario {
+  [[nodiscard]] Time drain_ends() const { return duration + drain; }
   [[nodiscard]] ClientRange clients_of(std::size_t group) const;
   [[nodiscard]] std::uint32_t clients() const;
 

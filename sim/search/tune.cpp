@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "squall/reports/flaws.hpp"
+#include "squall/reports/tables.hpp"
 #include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/paths.hpp"
 #include "squall/sim/system/interrupt.hpp"
@@ -103,7 +104,7 @@ void score(Candidate& candidate, const reports::Result& result) {
     for (const reports::Flaw& flaw : flaws)
       candidate.flawed_share += reports::ratio(flaw.count, flaw.of);
     if (candidate.flaws.empty() && !flaws.empty())
-      candidate.flaws = tell_flaws(flaws) + (cell.sweep.empty() ? "" : " at " + cell.point());
+      candidate.flaws = tell_flaws(flaws) + at_point(cell);
     for (const reports::Expectation& each : cell.expectations) {
       if (each.passed) continue;
       const double value = each.value.value_or(0);

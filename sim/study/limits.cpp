@@ -14,7 +14,7 @@ double work_of(const CellPlan& cell) {
   const Scenario& scenario = cell.scenario();
   const Protocol& protocol = cell.protocol();
   const double channels = std::max(protocol.channels, 1U);
-  const double whole = seconds(scenario.duration + scenario.drain);
+  const double whole = seconds(scenario.drain_ends());
   double for_one_client = 10 * channels + whole / seconds(protocol.idle_period);
   for (const Flow& flow : scenario.flows) {
     const double messages = flow.listed.empty()
