@@ -46,16 +46,16 @@ std::string mtu_black_hole(const Evidence& seen) {
   std::size_t least = SIZE_MAX;
   for (const Group& group : seen.scenario.groups) {
     for (const Path& path : group.link) {
-      least = std::min(least, path.usual.mtu);
-      for (const Phase& phase : path.timeline)
-        least = std::min(least, phase.patch.mtu.value_or(least));
-      least = std::min(least, path.spells.value_or(Spells()).patch.mtu.value_or(least));
+      for (const Conditions& state : path.states()) least = std::min(least, state.mtu);
     }
   }
   return fmt::format(
       "{} of {} datagrams were larger than the path's MTU of {} and vanished, while small ones "
-      "passed. Set the transport's mtu to {} or less.",
-      wire.dropped_oversize, wire.datagrams, least, least - seen.protocol.headers);
+      "passed. {} {} or less.",
+      wire.dropped_oversize, wire.datagrams, least,
+      seen.protocol.advice.has_mtu_option ? "Set the transport's mtu to"
+                                          : "Keep each datagram's size to",
+      least - seen.protocol.headers);
 }
 
 std::string send_queue_growing(const Evidence& seen) {

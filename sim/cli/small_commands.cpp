@@ -6,7 +6,7 @@
 #include "squall/reports/table.hpp"
 #include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/cli/outputs.hpp"
-#include "squall/sim/scenario/link_keys.hpp"
+#include "squall/sim/scenario/profiles.hpp"
 #include "squall/sim/scenario/reference.hpp"
 #include "squall/sim/study/replay.hpp"
 #include "squall/sim/transport_table/starter.hpp"
@@ -26,6 +26,19 @@ std::string list_bundled() {
       names.insert("  " + name.string() + "\n");
   }
   return fmt::format("{}", fmt::join(names, ""));
+}
+
+std::string list_profiles(bool measured) {
+  reports::Table links{"", {{"profile"}, {"key"}, {"value, one way"}}};
+  for (const Profile& profile : profiles()) {
+    if ((profile.source != nullptr) != measured) continue;
+    const char* name = profile.name;
+    if (measured) links.rows.push_back({std::exchange(name, ""), "(source)", profile.source});
+    const Json link = Json::parse(profile.link);
+    for (const auto& [key, value] : link.items())
+      links.rows.push_back({std::exchange(name, ""), key, value.dump()});
+  }
+  return to_text(links);
 }
 
 }  // namespace
@@ -58,16 +71,10 @@ ExitStatus list_command(const Arguments& arguments) {
     types.rows.push_back({type.name, "", type.summary});
     for (const auto& [name, meaning] : type.presets) types.rows.push_back({"", name, meaning});
   }
-  reports::Table links{"", {{"profile"}, {"key"}, {"value, one way"}}};
-  for (const Profile& profile : profiles()) {
-    const char* name = profile.name;
-    const Json link = Json::parse(profile.link);
-    for (const auto& [key, value] : link.items())
-      links.rows.push_back({std::exchange(name, ""), key, value.dump()});
-  }
-  say(arguments, fmt::format("Transports\n{}\nLink profiles. Their numbers are illustrative, not "
-                             "measured.\n{}\nBundled scenarios, which run by name\n{}",
-                             to_text(types), to_text(links), list_bundled()));
+  say(arguments,
+      fmt::format("Transports\n{}\nMeasured link profiles\n{}\nIllustrative link profiles. Their "
+                  "numbers are made up.\n{}\nBundled scenarios, which run by name\n{}",
+                  to_text(types), list_profiles(true), list_profiles(false), list_bundled()));
   return all_held;
 }
 

@@ -47,6 +47,12 @@ bool Value::is_object() const { return describing() || (*this && json_->is_objec
 bool Value::is_list() const { return describing() || (*this && json_->is_array()); }
 bool Value::is_scalar() const { return describing() || (*this && !json_->is_structured()); }
 
+bool Value::is_word() const {
+  return describing() ||
+         (*this && json_->is_string() &&
+          json_->get_ref<const std::string&>().find_first_of("0123456789") == std::string::npos);
+}
+
 void Value::fail(const std::string& cause) const {
   throw BadInput(path_.empty() ? cause : path_ + ": " + cause);
 }

@@ -41,6 +41,8 @@ class Value {
   [[nodiscard]] bool is_object() const;
   [[nodiscard]] bool is_list() const;
   [[nodiscard]] bool is_scalar() const;
+  /// Text that is not a number in quotes, with or without a unit.
+  [[nodiscard]] bool is_word() const;
 
   void flag(bool& out) const;
   template <std::integral T>

@@ -9,7 +9,12 @@ std::optional<Time> Bottleneck::pass(Time now, std::size_t bytes, const Capacity
   for (; !waiting_.empty() && waiting_.front().leaves <= now; waiting_.pop_front())
     waiting_bytes_ -= waiting_.front().bytes;
   if (waiting_bytes_ + bytes > queue) return std::nullopt;
+  waiting_.push_back({serve(now, bytes, capacity), bytes});
+  waiting_bytes_ += bytes;
+  return busy_until_;
+}
 
+Time Bottleneck::serve(Time now, std::size_t bytes, const Capacity& capacity) {
   const Time start = std::max(now, busy_until_);
   if (capacity.trace) {
     busy_until_ = serve_from_trace(start, bytes, *capacity.trace);
@@ -18,8 +23,6 @@ std::optional<Time> Bottleneck::pass(Time now, std::size_t bytes, const Capacity
     bit_remainder_ = owed % capacity.bits_per_second;
     busy_until_ = start + Duration(owed / capacity.bits_per_second);
   }
-  waiting_.push_back({busy_until_, bytes});
-  waiting_bytes_ += bytes;
   return busy_until_;
 }
 

@@ -11,6 +11,8 @@ class Bottleneck {
   /// When the packet has left, or nothing if the queue has no room. `now` must never go back.
   std::optional<Time> pass(Time now, std::size_t bytes, const Capacity& capacity,
                            std::size_t queue);
+  /// The same for a packet that has waited in some other queue.
+  Time serve(Time now, std::size_t bytes, const Capacity& capacity);
   [[nodiscard]] Time busy_until() const { return busy_until_; }
 
  private:

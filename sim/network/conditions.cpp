@@ -4,20 +4,6 @@
 
 namespace squall::sim {
 
-Duration Delay::draw_long_tailed(Random& random) const {
-  const auto least = static_cast<double>(min.count());
-  const auto excess = static_cast<double>((mean - min).count());
-  double drawn = 0;
-  if (shape == Shape::exponential) {
-    drawn = least + excess * random.exponential();
-  } else if (shape == Shape::lognormal) {
-    drawn = least + excess * portable_exp(random.normal() - 0.5);
-  } else {
-    drawn = least * portable_exp(random.exponential() * excess / (least + excess));
-  }
-  return Duration(static_cast<std::int64_t>(std::min(drawn, static_cast<double>(longest.count()))));
-}
-
 std::size_t Capacity::default_queue(std::size_t mtu) const {
   return std::max(trace ? trace->size() * 1500 * 100 / trace->back() : bits_per_second / 80,
                   2 * mtu);
@@ -37,6 +23,13 @@ void Patch::apply_to(Conditions& conditions) const {
   set(conditions.corrupt, corrupt);
   set(conditions.delay, delay);
   set(conditions.reorder, reorder);
+}
+
+std::vector<Conditions> Path::states() const {
+  std::vector<Conditions> all{usual};
+  for (const Phase& phase : timeline) phase.patch.apply_to(all.emplace_back(usual));
+  if (spells) spells->patch.apply_to(all.emplace_back(usual));
+  return all;
 }
 
 std::pair<bool, Time> Period::state_at(Time now) const {

@@ -4,8 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "squall/core/basics.hpp"
-#include "squall/sim/random/random.hpp"
+#include "squall/sim/network/delay.hpp"
 
 namespace squall::sim {
 
@@ -18,22 +17,10 @@ using BothWays = std::array<T, 2>;
 inline constexpr std::size_t ip_header_size = 20;
 inline constexpr std::size_t udp_header_size = 8;
 
-struct Delay {
-  enum class Shape : std::uint8_t { uniform, exponential, pareto, lognormal };
-  /// Where a long tail is cut.
-  static constexpr Duration longest = 60s;
-
-  static Delay fixed(Duration delay) { return {delay, delay}; }
-  Duration draw(Random& random) const {
-    if (shape != Shape::uniform) return draw_long_tailed(random);
-    return min == max ? min : Duration(random.between(min.count(), max.count()));
-  }
-  Duration draw_long_tailed(Random& random) const;
-
-  Duration min{};
-  Duration max{};
-  Duration mean{};
-  Shape shape = Shape::uniform;
+/// Loss that follows time: nothing passes for `share` of it, in stretches of a mean length.
+struct Blackouts {
+  double share = 0;
+  Duration lasting{};
 };
 
 /// A Gilbert-Elliott chain. Independent loss is one that never leaves the good state.
@@ -42,6 +29,7 @@ struct Loss {
   double to_good = 1;
   double when_bad = 1;
   double when_good = 0;
+  Blackouts blackouts{};
 };
 
 /// A Mahimahi trace: the milliseconds at which 1500 bytes may leave. It loops.
@@ -57,6 +45,9 @@ struct Capacity {
   std::shared_ptr<const CapacityTrace> trace{};
 };
 
+inline constexpr std::size_t unlimited_queue = SIZE_MAX;
+enum class Discipline : std::uint8_t { fifo, fq_codel };
+
 struct Reorder {
   double share = 0;
   Duration by{};
@@ -64,6 +55,10 @@ struct Reorder {
 
 /// What one direction of a link does at one moment.
 struct Conditions {
+  [[nodiscard]] std::size_t queue_limit() const {
+    return queue ? *queue : capacity.default_queue(mtu);
+  }
+
   std::size_t mtu = 1500;
   bool fragment_oversize = false;
   bool keep_order = true;
@@ -113,6 +108,22 @@ struct Spells {
   Patch patch;
 };
 
+/// Comes once in each period of `about_every`, at a random place in it.
+struct Outage {
+  Duration length{};
+  Duration about_every{};
+  bool holds = false;  ///< Datagrams wait for its end, and are not lost.
+};
+
+/// Somebody else's traffic in a bottleneck.
+struct Competitor {
+  enum class Type : std::uint8_t { tcp, constant };
+  Type type = Type::tcp;
+  std::uint32_t count = 1;
+  std::uint64_t bits_per_second = 0;
+  Period period{};
+};
+
 struct ScriptedFault {
   enum class Action : std::uint8_t { drop, duplicate, corrupt, delay };
   std::uint64_t datagram = 1;
@@ -124,10 +135,16 @@ struct ScriptedFault {
 
 /// All that a scenario says about one direction of a link.
 struct Path {
+  /// The usual conditions, and then those under each phase and under a spell.
+  [[nodiscard]] std::vector<Conditions> states() const;
+
   Conditions usual{};
   std::vector<Phase> timeline{};
   std::optional<Spells> spells{};
   std::vector<ScriptedFault> script{};  ///< In order of datagram.
+  std::vector<Outage> outages{};
+  std::vector<Competitor> competing{};
+  Discipline discipline = Discipline::fifo;
 };
 
 }  // namespace squall::sim

@@ -5,10 +5,21 @@
 
 namespace squall::sim {
 
-enum class Drop : std::uint8_t { no, oversize, queue, loss, script, egress, address };
+enum class Drop : std::uint8_t {
+  no,
+  oversize,
+  queue,
+  loss,
+  script,
+  egress,
+  address,
+  outage,
+  socket
+};
 
 inline const char* name_of(Drop drop) {
-  constexpr std::array names{"", "oversize", "queue", "loss", "script", "egress", "address"};
+  constexpr std::array names{"",       "oversize", "queue",  "loss",  "script",
+                             "egress", "address",  "outage", "socket"};
   return names.at(static_cast<std::size_t>(drop));
 }
 
@@ -34,6 +45,8 @@ struct Fate {
   std::uint8_t copy_count = 0;
   std::uint16_t more_fragments = 0;  ///< Each has an IP header of its own.
   std::array<Copy, 2> copies{};
+  /// How much of the first copy's delay was spent behind datagrams that drew a longer one.
+  Duration kept_in_order{};
 };
 
 /// Whose datagram it is.
@@ -50,6 +63,7 @@ struct Datagram {
   Time sent{};
   Fate fate;
   Buffer bytes;
+  std::uint32_t competitor = 0;  ///< Its sender's number, from 1, if it is not the game's.
   std::uint32_t slot = 0;
   std::uint32_t pieces =
       0;  ///< Its packets that are among the stages; later, its copies in flight.

@@ -2,35 +2,82 @@
 
 #include <algorithm>
 
-namespace squall::sim {
+#include "squall/sim/network/blackouts.hpp"
+#include "squall/sim/network/fq_codel.hpp"
 
-Link::Link(const Path& path, const Random& random, std::span<Stage* const> shared)
+namespace squall::sim {
+namespace {
+
+/// Leaves out the nulls, and ends with one.
+void finish_chain(std::vector<Stage*>& chain, std::initializer_list<Stage*> stages) {
+  chain.insert(chain.end(), stages);
+  std::erase(chain, nullptr);
+  chain.push_back(nullptr);
+}
+
+Link make_link(const BothWays<Path>& paths, Direction direction, std::uint64_t seed,
+               std::uint32_t client, std::span<Stage* const> shared) {
+  const Random own = Random(seed).named(direction == up ? "up" : "down").numbered(client);
+  return {paths[direction],
+          {own, own, Random(seed).named("both ways").numbered(client)},
+          shared,
+          !paths[up].competing.empty() || !paths[down].competing.empty()};
+}
+
+}  // namespace
+
+Link::Link(const Path& path, const Luck& luck, std::span<Stage* const> shared, bool is_contested)
     : chain_(shared.begin(), shared.end()),
-      weather_(path, random),
-      loss_(weather_, random),
-      delay_(weather_, random),
+      weather_(path, luck.one_way),
+      loss_(weather_, luck.datagrams),
+      delay_(weather_, luck),
       // With no delay at all, two ends that answer each other at once would stop the clock.
       least_delay_(std::max<Duration>(path.usual.delay.min, 1us)) {
-  constexpr std::size_t most_of_its_own = 8;
   const Conditions& usual = path.usual;
   const bool changes = !weather_.is_steady();
-  chain_.reserve(shared.size() + most_of_its_own);
-  chain_.push_back(&entrance_);
-  if (changes || usual.capacity.limited()) add_rare<QueueStage>(weather_);
-  if (changes || usual.loss.to_bad + usual.loss.when_good > 0) chain_.push_back(&loss_);
-  if (changes || usual.fragment_oversize) add_rare<Defragmenter>();
-  chain_.push_back(&delay_);
-  if (changes || usual.duplicate + usual.corrupt + usual.reorder.share > 0)
-    add_rare<MishapStage>(weather_, delay_, random);
-  if (!path.script.empty()) add_rare<ScriptStage>(path.script);
-  chain_.push_back(nullptr);
+  const bool follows_clock = is_contested || path.discipline != Discipline::fifo;
+  const bool has_mishaps = usual.duplicate + usual.corrupt + usual.reorder.share > 0;
+  const Common common = make_common(path, luck);
+  finish_chain(
+      chain_,
+      {follows_clock && !shared.empty() ? make_rare<WaitStage>() : nullptr, &entrance_,
+       common.queue, changes || usual.loss.to_bad + usual.loss.when_good > 0 ? &loss_ : nullptr,
+       common.blackouts, common.outages,
+       changes || usual.fragment_oversize ? make_rare<Defragmenter>() : nullptr, &delay_,
+       changes || has_mishaps ? make_rare<MishapStage>(weather_, delay_, luck.datagrams) : nullptr,
+       path.script.empty() ? nullptr : make_rare<ScriptStage>(path.script)});
+  if (is_contested) chain_competitors(common, luck);
 }
+
+Link::Common Link::make_common(const Path& path, const Luck& luck) {
+  const bool changes = !weather_.is_steady();
+  Common common;
+  if (changes || path.usual.capacity.limited()) {
+    common.queue = path.discipline == Discipline::fifo ? make_rare<QueueStage>(weather_)
+                                                       : make_rare<FqCodelStage>(weather_);
+  }
+  if (changes || path.usual.loss.blackouts.share > 0)
+    common.blackouts = make_rare<BlackoutStage>(weather_, luck.one_way);
+  if (!path.outages.empty()) common.outages = make_rare<OutageStage>(path.outages, luck.both_ways);
+  return common;
+}
+
+/// Competitors meet the same weather, but what is drawn for them moves nothing of the game's.
+void Link::chain_competitors(const Common& common, const Luck& luck) {
+  const Luck own{luck.datagrams.named("competitors"), luck.one_way, luck.both_ways};
+  finish_chain(competitors_chain_,
+               {make_rare<Entrance>(weather_), common.queue,
+                make_rare<LossStage>(weather_, own.datagrams), common.blackouts, common.outages,
+                make_rare<Defragmenter>(), make_rare<DelayStage>(weather_, own)});
+}
+
+bool Link::is_busy() const { return std::ranges::any_of(rare_, &Stage::is_busy); }
 
 Line::Line(const BothWays<Path>& paths, std::uint64_t seed, std::uint32_t client,
            const BothWays<std::vector<Stage*>>& shared)
     : client_(client),
-      links_{Link(paths[up], Random(seed).named("up").numbered(client), shared[up]),
-             Link(paths[down], Random(seed).named("down").numbered(client), shared[down])} {}
+      links_{make_link(paths, up, seed, client, shared[up]),
+             make_link(paths, down, seed, client, shared[down])} {}
 
 void Line::move() {
   ++moves_;

@@ -9,11 +9,14 @@ namespace squall::sim {
 /// settings call for.
 class Link {
  public:
-  /// `path` and `shared` must outlive it, and it must outlive any packet that a stage holds.
-  Link(const Path& path, const Random& random, std::span<Stage* const> shared);
+  /// `path` and `shared` must outlive it, and it must last while it `is_busy`. A link that
+  /// `is_contested` also carries competitors' packets, or their ACKs.
+  Link(const Path& path, const Luck& luck, std::span<Stage* const> shared, bool is_contested);
 
-  /// Ends in a null.
+  /// These end in a null.
   [[nodiscard]] Stage* const* stages() const { return chain_.data(); }
+  [[nodiscard]] Stage* const* competitors_stages() const { return competitors_chain_.data(); }
+  [[nodiscard]] bool is_busy() const;
   std::uint64_t number_next() { return ++count_; }
   [[nodiscard]] bool leads_to(Address address) const { return entrance_.leads_to(address); }
   void lead_only_to(Address address) { entrance_.lead_only_to(address); }
@@ -21,11 +24,18 @@ class Link {
   [[nodiscard]] Duration least_delay() const { return least_delay_; }
 
  private:
+  /// The stages that the game and its competitors both pass. Null where there is none.
+  struct Common {
+    Stage* queue = nullptr;
+    Stage* blackouts = nullptr;
+    Stage* outages = nullptr;
+  };
   template <class Rare, class... Arguments>
-  void add_rare(Arguments&&... arguments) {
-    chain_.push_back(
-        rare_.emplace_back(std::make_unique<Rare>(std::forward<Arguments>(arguments)...)).get());
+  Stage* make_rare(Arguments&&... arguments) {
+    return rare_.emplace_back(std::make_unique<Rare>(std::forward<Arguments>(arguments)...)).get();
   }
+  Common make_common(const Path& path, const Luck& luck);
+  void chain_competitors(const Common& common, const Luck& luck);
 
   std::uint64_t count_ = 0;
   std::vector<Stage*> chain_;
@@ -35,6 +45,7 @@ class Link {
   DelayStage delay_;
   Duration least_delay_;
   std::vector<std::unique_ptr<Stage>> rare_;  ///< Kept apart, so that a plain link stays small.
+  std::vector<Stage*> competitors_chain_;
 };
 
 /// A client's two links, and its address.
@@ -45,6 +56,7 @@ class Line {
 
   Link& operator[](Direction direction) { return links_[direction]; }
   [[nodiscard]] Address address() const { return client_address(client_, moves_); }
+  [[nodiscard]] bool is_busy() const { return links_[up].is_busy() || links_[down].is_busy(); }
   /// Gives the client a new address. The old one goes dead.
   void move();
 

@@ -6,6 +6,19 @@
 
 namespace squall::sim {
 
+void WaitStage::take(Packet& packet, Network& network) {
+  if (waiting_.empty()) network.wake_at(std::max(packet.at, network.now()), *this);
+  waiting_.push_back(packet);
+}
+
+void WaitStage::wake(Network& network) {
+  for (; !waiting_.empty() && waiting_.front().at <= network.now(); waiting_.pop_front()) {
+    waiting_.front().at = network.now();
+    network.pass(waiting_.front());
+  }
+  if (!waiting_.empty()) network.wake_at(waiting_.front().at, *this);
+}
+
 void Entrance::take(Packet& packet, Network& network) {
   if (!leads_to(packet.datagram->label.route.to)) {
     network.drop(packet, Drop::address);
@@ -38,8 +51,7 @@ void Entrance::fragment(const Packet& packet, Network& network) const {
 
 void QueueStage::take(Packet& packet, Network& network) {
   if (const Capacity& capacity = weather_->capacity; capacity.limited()) {
-    const std::size_t queue = weather_->queue.value_or(capacity.default_queue(weather_->mtu));
-    const auto leaves = bottleneck_.pass(packet.at, packet.size, capacity, queue);
+    const auto leaves = bottleneck_.pass(packet.at, packet.size, capacity, weather_->queue_limit());
     if (!leaves) {
       network.drop(packet, Drop::queue);
       return;
@@ -73,14 +85,30 @@ void Defragmenter::take(Packet& packet, Network& network) {
 
 void DelayStage::take(Packet& packet, Network& network) {
   Fate& fate = packet.datagram->fate;
-  fate.copies[fate.copy_count++].arrives = arrival(packet.at, random_);
+  const Time drawn = unhindered(packet.at, random_);
+  const Time arrives = in_order(drawn);
+  fate.copies[fate.copy_count++].arrives = arrives;
+  fate.kept_in_order = weather_->delay.varies_over == 0ns ? arrives - drawn : 0ns;
   network.pass(packet);
 }
 
-Time DelayStage::arrival(Time at, Random& random) {
-  const Time arrives = at + weather_->delay.draw(random);
+Time DelayStage::unhindered(Time at, Random& random) {
+  const Delay& delay = weather_->delay;
+  return delay.varies_over == 0ns ? at + delay.draw(random) : varying().arrival(at);
+}
+
+Time DelayStage::in_order(Time arrives) {
   last_arrival_ = std::max(last_arrival_, arrives);
   return weather_->keep_order ? last_arrival_ : arrives;
+}
+
+VaryingDelay& DelayStage::varying() {
+  const Delay& delay = weather_->delay;
+  for (VaryingDelay& known : varying_) {
+    if (known.is_of(delay, weather_->keep_order)) return known;
+  }
+  return varying_.emplace_back(delay, weather_->keep_order,
+                               (delay.both_ways ? both_ways_ : one_way_).named("varying delay"));
 }
 
 MishapStage::MishapStage(const Weather& weather, DelayStage& delay, const Random& random)

@@ -2,10 +2,30 @@
 
 #include "squall/sim/network/bottleneck.hpp"
 #include "squall/sim/network/stage.hpp"
+#include "squall/sim/network/varying_delay.hpp"
 #include "squall/sim/network/weather.hpp"
 
 // The stages of one client's own link, in the order that a datagram meets them.
 namespace squall::sim {
+
+/// The streams of one direction of a link.
+struct Luck {
+  Random datagrams;  ///< For what is drawn for each datagram.
+  Random one_way;    ///< For what follows time.
+  Random both_ways;  ///< Likewise, and the same in the other direction.
+};
+
+/// Holds each packet until the clock has caught up with it, for later stages that need the two to
+/// agree.
+class WaitStage final : public Stage {
+ public:
+  void take(Packet& packet, Network& network) override;
+  void wake(Network& network) override;
+  [[nodiscard]] bool is_busy() const override { return !waiting_.empty(); }
+
+ private:
+  Ring<Packet> waiting_;
+};
 
 /// Brings the weather up to date, and applies the MTU. It also knows where the far end lives.
 class Entrance final : public Stage {
@@ -57,16 +77,26 @@ class Defragmenter final : public Stage {
 
 class DelayStage final : public Stage {
  public:
-  DelayStage(const Weather& weather, const Random& random)
-      : weather_(weather), random_(random.named("delay")) {}
+  DelayStage(const Weather& weather, const Luck& luck)
+      : weather_(weather),
+        random_(luck.datagrams.named("delay")),
+        one_way_(luck.one_way),
+        both_ways_(luck.both_ways) {}
   void take(Packet& packet, Network& network) override;
   /// When a copy that enters at `at` arrives.
-  Time arrival(Time at, Random& random);
+  Time arrival(Time at, Random& random) { return in_order(unhindered(at, random)); }
 
  private:
+  Time unhindered(Time at, Random& random);
+  Time in_order(Time arrives);
+  VaryingDelay& varying();
+
   const Weather& weather_;
   Random random_;
   Time last_arrival_ = Time::min();
+  Random one_way_;
+  Random both_ways_;
+  std::vector<VaryingDelay> varying_;  ///< One for each such delay that the weather has brought.
 };
 
 /// Damage, reordering and duplicates.

@@ -35,22 +35,37 @@ std::unique_ptr<Line> Network::connect(const BothWays<Path>& paths, std::uint32_
   return std::make_unique<Line>(paths, options_.seed, client, shared_);
 }
 
-void Network::send(Line& line, const Label& label, Bytes bytes) {
-  Link& link = line[label.direction];
+Packet Network::launch(const Label& label, Bytes bytes, std::size_t headers, Stage* const* stages) {
   const std::uint32_t slot = take_slot(slots_, free_slots_);
   if (!slots_[slot]) slots_[slot] = std::make_unique<Datagram>();
   Datagram& datagram = *slots_[slot];
   datagram.label = label;
   datagram.sent = now();
-  datagram.fate = {.number = link.number_next()};
+  datagram.fate = {};
   datagram.bytes.assign(bytes.begin(), bytes.end());
+  datagram.competitor = 0;
   datagram.slot = slot;
   datagram.pieces = 1;
-
-  Packet packet{&datagram, link.stages(), now(), bytes.size() + options_.headers};
-  const bool is_full = bytes_ > options_.max_bytes;
   bytes_ += memory_for(bytes);
   peak_bytes_ = std::max(peak_bytes_, bytes_);
+  return {&datagram, stages, now(), bytes.size() + headers};
+}
+
+void Network::send_competing(Line& line, const Label& label, std::uint32_t competitor, Bytes bytes,
+                             std::size_t headers) {
+  assert(competitor > 0);
+  if (bytes_ > options_.max_bytes) return;
+  Packet packet = launch(label, bytes, headers, line[label.direction].competitors_stages());
+  packet.datagram->competitor = competitor;
+  pass(packet);
+}
+
+void Network::send(Line& line, const Label& label, Bytes bytes) {
+  Link& link = line[label.direction];
+  const bool is_full = bytes_ > options_.max_bytes;
+  Packet packet = launch(label, bytes, options_.headers, link.stages());
+  Datagram& datagram = *packet.datagram;
+  datagram.fate.number = link.number_next();
   if (is_full) {
     drop(packet, Drop::queue);
   } else if (!is_perfect_) {
@@ -68,7 +83,8 @@ void Network::drop(const Packet& packet, Drop why) {
   assert(datagram.pieces > 0 && why != Drop::no);
   Fate& fate = datagram.fate;
   fate = {fate.number, fate.drop == Drop::no ? why : fate.drop, 0, fate.more_fragments};
-  if (--datagram.pieces == 0) settled_.push_back(&datagram);
+  if (--datagram.pieces > 0) return;
+  datagram.competitor == 0 ? settled_.push_back(&datagram) : release(datagram);
 }
 
 void Network::finish(const Packet& packet) {
@@ -81,7 +97,7 @@ void Network::finish(const Packet& packet) {
     last_landing_ = std::max(last_landing_, copy.arrives);
     landings_.schedule(copy.arrives, landing++);
   }
-  settled_.push_back(&datagram);
+  if (datagram.competitor == 0) settled_.push_back(&datagram);
 }
 
 Arrival Network::land(std::uint32_t landing) {

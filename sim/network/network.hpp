@@ -34,6 +34,9 @@ class Network {
   void turn_perfect() { is_perfect_ = true; }
 
   void send(Line& line, const Label& label, Bytes bytes);
+  /// A competitor's datagram lands like any other, but its fate is told to nobody.
+  void send_competing(Line& line, const Label& label, std::uint32_t competitor, Bytes bytes,
+                      std::size_t headers);
   void wake(std::uint32_t event);
   /// Hands over each datagram whose fate has been settled since the last call.
   void take_settled(auto visit) {
@@ -66,6 +69,7 @@ class Network {
   [[nodiscard]] std::uint64_t peak_bytes() const { return peak_bytes_; }
 
  private:
+  Packet launch(const Label& label, Bytes bytes, std::size_t headers, Stage* const* stages);
   void finish(const Packet& packet);
   void release(const Datagram& datagram);
 

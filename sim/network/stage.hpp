@@ -29,6 +29,8 @@ class Stage {
   virtual void take(Packet& packet, Network& network) = 0;
   /// Follows `Network::wake_at`.
   virtual void wake(Network& /*network*/) {}
+  /// Whether it holds a packet, or is yet to be woken.
+  [[nodiscard]] virtual bool is_busy() const { return false; }
 };
 
 }  // namespace squall::sim

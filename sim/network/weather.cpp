@@ -2,20 +2,15 @@
 
 #include <algorithm>
 
+#include "squall/sim/network/spans.hpp"
+
 namespace squall::sim {
-namespace {
-
-Duration exponential(Duration mean, Random& random) {
-  return Duration(
-      1 + static_cast<std::int64_t>(static_cast<double>(mean.count()) * random.exponential()));
-}
-
-}  // namespace
 
 Weather::Weather(const Path& path, const Random& random) : conditions_(&path.usual) {
   if (path.timeline.empty() && !path.spells) return;
   changes_ = std::make_unique<Changes>(Changes{path, random.named("spells")});
-  if (path.spells) changes_->spell_changes = exponential(path.spells->mean_gap, changes_->spells);
+  if (path.spells)
+    changes_->spell_changes = exponential_span(path.spells->mean_gap, changes_->spells);
   next_change_ = 0ns;
 }
 
@@ -26,7 +21,7 @@ void Weather::change(Time now) {
   if (const auto& spells = path.spells) {
     while (spell_changes <= now) {
       in_spell = !in_spell;
-      spell_changes += exponential(in_spell ? spells->mean_length : spells->mean_gap, random);
+      spell_changes += exponential_span(in_spell ? spells->mean_length : spells->mean_gap, random);
     }
     if (in_spell) spells->patch.apply_to(conditions);
   }

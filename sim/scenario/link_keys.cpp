@@ -1,51 +1,17 @@
 #include "squall/sim/scenario/link_keys.hpp"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
+
+#include "squall/sim/scenario/delay_keys.hpp"
+#include "squall/sim/scenario/loss_keys.hpp"
+#include "squall/sim/scenario/profiles.hpp"
 
 namespace squall::sim {
 namespace {
 
 constexpr std::size_t max_trace_mib = 64;
-
-void declare_loss(const Value& value, Loss& loss) {
-  if (value.describing() || !value.is_object()) value.share(loss.when_good);
-  const bool is_chain =
-      value.member("p") || value.member("r") || value.member("bad") || value.member("good");
-  if (value.is_object() && !is_chain) {
-    value.object(
-        [&](Keys& keys) {
-          double share = 0;
-          double burst = 0;
-          keys.required("share", "The share of datagrams lost.").share(share);
-          const Value bursty = keys.optional(
-              "burst",
-              "The mean length of a burst, in datagrams. Without it, losses are independent.");
-          bursty.number(burst, 1, 1e6);
-          bursty.require(
-              share == 1 || share * (burst + 1) <= burst,
-              "is too short for so high a share: it must be at least share / (1 - share)");
-          loss = burst == 0 || share == 1
-                     ? Loss{.when_good = share}
-                     : Loss{.to_bad = share / (burst * (1 - share)), .to_good = 1 / burst};
-        },
-        "burst_loss");
-  }
-  if (value.describing() || is_chain) {
-    value.object(
-        [&](Keys& keys) {
-          loss = {};
-          keys.required("p",
-                        "The chance, for each datagram, of going from the good state to the bad.")
-              .share(loss.to_bad);
-          loss.to_good = 1 - loss.to_bad;
-          keys.optional("r", "The chance of going back. By default 1 - p, as in netem.")
-              .share(loss.to_good);
-          keys.usual("bad", "The share lost in the bad state.").share(loss.when_bad);
-          keys.usual("good", "The share lost in the good state.").share(loss.when_good);
-        },
-        "gilbert_elliott");
-  }
-}
 
 void declare_capacity(Keys& keys, std::optional<Capacity>& capacity) {
   const Value rate = keys.optional("rate", "A bottleneck's rate, counting IP and UDP headers.");
@@ -89,7 +55,7 @@ void declare_patch(Keys& keys, Patch& patch) {
             [](const Value& value, bool& splits) { value.choice(splits, {"drop", "fragment"}); });
   declare_capacity(keys, patch.capacity);
   declare_queue(keys, patch.queue);
-  keys.optional("loss", "The share lost: independently, in bursts, or by a Gilbert-Elliott chain.")
+  keys.optional("loss", "The share lost: independently, in blackouts, or as in netem.")
       .into(patch.loss, declare_loss);
   keys.optional("duplicate", "The share that arrives twice, each copy with its own delay.")
       .into(patch.duplicate, &Value::share);
@@ -185,6 +151,48 @@ void declare_fault(Keys& keys, const Paths& paths) {
   }
 }
 
+void declare_competitor(const Value& value, Competitor& competitor) {
+  value.object(
+      [&](Keys& keys) {
+        keys.required("type", "An endless download by CUBIC, or datagrams at a steady rate.")
+            .choice(competitor.type, {"tcp", "constant"});
+        keys.usual("count", "How many such flows.").integer(competitor.count, 1, 64);
+        keys.optional("rate", "Of each `constant` flow, counting IP and UDP headers.")
+            .bit_rate(competitor.bits_per_second);
+        declare_period(keys, competitor.period, false);
+        check_period(keys, competitor.period);
+      },
+      "competitor");
+  const bool is_constant = competitor.type == Competitor::Type::constant;
+  const Value rate = value.member("rate");
+  rate.require(is_constant, R"(goes only with "constant"; TCP finds its own)");
+  if (value && is_constant && !rate) rate.fail(R"(is missing: a "constant" flow needs one)");
+}
+
+/// A list that takes the place of any that the paths had.
+template <class Item>
+void declare_list(const Value& value, const Paths& paths, std::vector<Item> Path::* list,
+                  void (*declare)(const Value&, Item&)) {
+  std::vector<Item> items;
+  value.list(0, 16, [&](const Value& item) { declare(item, items.emplace_back()); });
+  for (const auto& [direction, path] : paths) {
+    if (value) path->*list = items;
+  }
+}
+
+void declare_sharing(Keys& keys, const Paths& paths) {
+  const Value discipline =
+      keys.usual("discipline", "The bottleneck's queue: drop-tail, or as in RFC 8290.");
+  for (const auto& [direction, path] : paths) {
+    if (discipline || direction == paths[0].first)
+      discipline.choice(path->discipline, {"fifo", "fq_codel"});
+  }
+  declare_list(keys.optional("competing",
+                             "Other flows in this direction's bottleneck. TCP's ACKs go the other "
+                             "way."),
+               paths, &Path::competing, declare_competitor);
+}
+
 void declare_paths(Keys& keys, const Paths& paths) {
   Patch patch;
   declare_patch(keys, patch);
@@ -197,6 +205,9 @@ void declare_paths(Keys& keys, const Paths& paths) {
   declare_spells(
       keys.optional("spells", "Bad periods at random, drawn for each direction separately."),
       paths);
+  declare_list(keys.optional("outages", "Times when nothing passes, in both directions at once."),
+               paths, &Path::outages, declare_outage);
+  declare_sharing(keys, paths);
   const Value script = keys.optional("script", "Exact faults, on top of the rest.");
   for (const auto& [direction, path] : paths) {
     if (script) path->script.clear();
@@ -218,60 +229,57 @@ void declare_profile(const Value& value, BothWays<Path>& link) {
   declare_link(Value::to_read(keys, value.reading()), link);
 }
 
-/// Whether any of the path's states passes `test`, given its queue and its capacity.
-bool ever(const Path& path, auto test) {
-  const auto in_patch = [&](const Patch& patch) {
-    return test(patch.queue, patch.capacity.value_or(Capacity()));
-  };
-  return test(path.usual.queue, path.usual.capacity) ||
-         std::ranges::any_of(path.timeline, in_patch, &Phase::patch) ||
-         (path.spells && in_patch(path.spells->patch));
+bool has_bottleneck(const Path& path) {
+  return std::ranges::any_of(path.states(), &Capacity::limited, &Conditions::capacity);
+}
+
+/// Refuses the keys that would do nothing for want of a bottleneck.
+void check_bottleneck(const Value& value, const BothWays<Path>& link) {
+  constexpr const char* idle = R"(does nothing without a "rate" or a "trace")";
+  const bool has_any = std::ranges::any_of(link, has_bottleneck);
+  for (const Direction direction : {up, down}) {
+    const Path& path = link[direction];
+    const char* name = direction == up ? "up" : "down";
+    const Value own = value.member(name);
+    if (!has_any && std::ranges::any_of(path.states(), [](const Conditions& state) {
+          return state.queue.has_value();
+        }))
+      value.member("queue").fail(idle);
+    if (!has_any && path.discipline != Discipline::fifo)
+      (own.member("discipline") ? own : value).member("discipline").fail(idle);
+    if (path.competing.empty() || has_bottleneck(path)) continue;
+    if (own.member("competing")) own.member("competing").fail(idle);
+    value.member("competing")
+        .fail(
+            has_any
+                ? fmt::format(
+                      R"(holds for both directions, but "{}" has no "rate" or "trace"; put it under "{}")",
+                      name, direction == up ? "down" : "up")
+                : idle);
+  }
 }
 
 }  // namespace
 
-void declare_delay(const Value& value, Delay& delay) {
-  if (value.describing() || !value.is_object()) {
-    value.duration(delay.min, 0ns, Delay::longest);
-    delay.max = delay.min;
-  }
-  if (!value.is_object()) return;
-  value.object(
-      [&](Keys& keys) {
-        keys.required("min", "The least delay.").duration(delay.min, 0ns, Delay::longest);
-        const Value max = keys.optional("max", "Makes the delay uniform, up to this.");
-        max.duration(delay.max, 0ns, Delay::longest);
-        const Value mean =
-            keys.optional("mean", "Makes it long-tailed, with this mean. The tail is cut at 60s.");
-        mean.duration(delay.mean, 0ns, Delay::longest);
-        std::size_t tail = 0;
-        const Value distribution = keys.usual(
-            "distribution",
-            "The tail. Pareto's shape is mean / (mean - min); the lognormal's sigma is 1.");
-        distribution.choice(tail, {"exponential", "pareto", "lognormal"});
-        keys.finish();
-        if (mean) delay.shape = static_cast<Delay::Shape>(tail + 1);
-        value.require(static_cast<bool>(max) != static_cast<bool>(mean),
-                      R"(needs either "max", for a uniform delay, or "mean", for a long tail)");
-        max.require(delay.max >= delay.min, "is less than \"min\"");
-        mean.require(delay.mean >= delay.min, "is less than \"min\"");
-        distribution.require(!max, R"(goes with "mean", not with "max")");
-        distribution.require(delay.shape != Delay::Shape::pareto || delay.min > 0ns,
-                             "a Pareto delay needs a \"min\" above 0");
-      },
-      "delay");
+void declare_bytes_or_unlimited(const Value& value, std::size_t& bytes, std::int64_t least) {
+  if (value.describing() || !value.is_word()) value.integer(bytes, least, 1L << 30);
+  if (!value.is_word()) return;
+  value.choice(bytes = 0, {"unlimited"});
+  bytes = unlimited_queue;
 }
 
 void declare_queue(Keys& keys, std::optional<std::size_t>& queue) {
   keys.optional("queue",
-                "The bottleneck's drop-tail queue, in bytes. By default 100 ms at its rate, and at "
-                "least two packets.")
-      .into(queue,
-            [](const Value& value, std::size_t& bytes) { value.integer(bytes, 68, 1L << 30); });
+                "The bytes that may wait in the bottleneck. By default 100 ms at its rate, and at "
+                "least two packets. `unlimited` is Mahimahi's default.")
+      .into(queue, [](const Value& value, std::size_t& bytes) {
+        declare_bytes_or_unlimited(value, bytes, 68);
+      });
 }
 
-void declare_period(Keys& keys, Period& period) {
-  keys.required("at", "When it starts.").duration(period.at);
+void declare_period(Keys& keys, Period& period, bool needs_start) {
+  (needs_start ? keys.required("at", "When it starts.") : keys.usual("at", "When it starts."))
+      .duration(period.at);
   keys.optional("for", "How long it lasts. Without this, to the end of the drain.")
       .duration(period.length, 1us);
   keys.optional("every", "Starts it again at this interval.").duration(period.every, 1ms);
@@ -287,8 +295,8 @@ void declare_link(const Value& value, BothWays<Path>& link) {
   value.object(
       [&](Keys& keys) {
         declare_profile(keys.optional("profile",
-                                      "A named network, which the other keys adjust. Illustrative, "
-                                      "not measured: see `squall list`."),
+                                      "A named network, which the other keys adjust. `squall list` "
+                                      "says which are measured."),
                         link);
         declare_paths(keys, {{up, &link[up]}, {down, &link[down]}});
         keys.optional("up", "Overrides from the client to the server.")
@@ -297,13 +305,7 @@ void declare_link(const Value& value, BothWays<Path>& link) {
             .object([&](Keys& own) { declare_paths(own, {{down, &link[down]}}); }, "direction");
       },
       "link");
-  const auto either_way = [&](auto test) { return ever(link[up], test) || ever(link[down], test); };
-  const bool queued =
-      either_way([](const auto& queue, const Capacity&) { return queue.has_value(); });
-  if (value && queued &&
-      !either_way([](const auto&, const Capacity& capacity) { return capacity.limited(); })) {
-    value.member("queue").fail(R"(does nothing without a "rate" or a "trace")");
-  }
+  if (value) check_bottleneck(value, link);
 }
 
 }  // namespace squall::sim

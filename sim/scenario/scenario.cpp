@@ -6,6 +6,7 @@
 #include <set>
 
 #include "squall/sim/keys/units.hpp"
+#include "squall/sim/scenario/delay_keys.hpp"
 #include "squall/sim/scenario/event_keys.hpp"
 #include "squall/sim/scenario/link_keys.hpp"
 #include "squall/sim/transports/transport_keys.hpp"
@@ -82,7 +83,7 @@ void declare_server(Keys& keys, Server& server) {
           },
           "egress");
   keys.optional("lateness", "Delays each of the server's timers. Written like a link's `delay`.")
-      .into(server.lateness, declare_delay);
+      .into(server.lateness, declare_lateness);
   const Value stalls = keys.optional(
       "stalls", "Times when the server is frozen: datagrams, timers and its messages wait.");
   const auto declare_stall = [&](const Value& item) {

@@ -5,6 +5,7 @@
 #include "squall/sim/transports/mercury/mercury_type.hpp"
 #include "squall/sim/transports/plugin/plugin_type.hpp"
 #include "squall/sim/transports/tcp/tcp_type.hpp"
+#include "squall/sim/transports/udp/udp_type.hpp"
 
 namespace squall::sim {
 
@@ -15,6 +16,7 @@ void register_transports() {
       tcp_type(),
       enet_type(),
       plugin_type(),
+      udp_type(),
   });
 }
 

@@ -24,6 +24,7 @@ struct Advice {
   std::string storm = "Resend less eagerly, or give the server more egress.";
   std::string spurious = "Give the resend timer more slack.";
   std::string timeouts = "The silence outlasted the transport's timeout.";
+  bool has_mtu_option = true;
 };
 
 /// What a command means outside the transport, to the network and the monitors.

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "squall/sim/keys/keys.hpp"
+#include "squall/sim/network/delay.hpp"
+
+namespace squall::sim {
+
+void declare_delay(const Value& value, Delay& delay);
+/// A delay that is drawn afresh each time.
+void declare_lateness(const Value& value, Delay& delay);
+
+}  // namespace squall::sim
