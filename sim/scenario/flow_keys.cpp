@@ -5,20 +5,38 @@
 namespace squall::sim {
 namespace {
 
+void declare_size_bounds(Keys& keys, std::uint32_t& min, std::uint32_t& max) {
+  keys.required("min", "The smallest size.").integer(min, 1, max_message_size);
+  keys.required("max", "The largest. Sizes are uniform between the two.")
+      .integer(max, 1, max_message_size);
+}
+
+void declare_size_classes(const Value& value, Flow& flow) {
+  value.list(1, 64, [&](const Value& item) {
+    SizeClass& sizes = flow.size_classes.emplace_back();
+    item.object(
+        [&](Keys& keys) {
+          keys.usual("weight", "How often a message is of this class, against the other weights.")
+              .number(sizes.weight, 1e-9, 1e9);
+          declare_size_bounds(keys, sizes.min, sizes.max);
+        },
+        "size_class");
+    item.member("max").require(sizes.max >= sizes.min, "is less than \"min\"");
+    flow.max_size = std::max(flow.max_size, sizes.max);
+  });
+}
+
 void declare_size(const Value& value, Flow& flow) {
-  if (value.describing() || !value.is_object()) {
+  if (value.is_scalar()) {
     value.integer(flow.min_size, 1, max_message_size);
     flow.max_size = flow.min_size;
   }
-  if (!value.is_object()) return;
-  value.object(
-      [&](Keys& keys) {
-        keys.required("min", "The smallest size.").integer(flow.min_size, 1, max_message_size);
-        keys.required("max", "The largest. Sizes are uniform between the two.")
-            .integer(flow.max_size, 1, max_message_size);
-      },
-      "size");
-  value.member("max").require(flow.max_size >= flow.min_size, "is less than \"min\"");
+  if (value.is_object()) {
+    value.object([&](Keys& keys) { declare_size_bounds(keys, flow.min_size, flow.max_size); },
+                 "size");
+    value.member("max").require(flow.max_size >= flow.min_size, "is less than \"min\"");
+  }
+  if (value.is_list()) declare_size_classes(value, flow);
 }
 
 void declare_listed(const Value& value, Flow& flow) {
@@ -49,8 +67,10 @@ void declare_flow(const Value& value, Flow& flow) {
         keys.usual("arrival", "Evenly spaced with a random phase, or at random.")
             .choice(flow.poisson, {"periodic", "poisson"});
         declare_size(keys.optional("size", "In bytes."), flow);
-        keys.usual("burst", "Messages created together. Bursts come at `rate` / `burst`.")
-            .integer(flow.burst, 1, 100'000);
+        keys.usual("burst",
+                   "Messages created together. Bursts come at `rate` / `burst`. With 2.5 they hold "
+                   "3 and 2 in turn; with 0.8 every fifth is empty.")
+            .number(flow.burst, 0.1, 100'000);
         keys.usual("reliability", "A transport without the class carries it as reliable.")
             .choice(flow.reliability, {"reliable", "unreliable", "passenger", "critical"});
         keys.optional(

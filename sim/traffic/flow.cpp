@@ -3,6 +3,20 @@
 #include <cmath>
 
 namespace squall::sim {
+namespace {
+
+SizeClass draw_size_class(const std::vector<SizeClass>& classes, Random& random) {
+  double total = 0;
+  for (const SizeClass& each : classes) total += each.weight;
+  double rest = total * random.uniform();
+  for (const SizeClass& each : classes) {
+    rest -= each.weight;
+    if (rest < 0) return each;
+  }
+  return classes.back();
+}
+
+}  // namespace
 
 Source::Source(const Flow& flow, const Random& random)
     : flow_(&flow),
@@ -19,16 +33,25 @@ void Source::advance() {
     next_ = position_ < flow.listed.size() ? flow.listed[position_++] : Creation{};
     return;
   }
-  if (position_ == 0) {
-    clock_ns_ += flow.poisson ? gap_ns_ * arrivals_.exponential() : gap_ns_;
-    constexpr double beyond_any_run = 1e18;
-    next_.at = Time(static_cast<std::int64_t>(std::min(clock_ns_, beyond_any_run)));
-    position_ = flow.burst;
-  }
+  while (position_ == 0) start_burst();
   --position_;
-  next_.size = flow.min_size == flow.max_size
-                   ? flow.min_size
-                   : static_cast<std::uint32_t>(sizes_.between(flow.min_size, flow.max_size));
+  next_.size = draw_size();
+}
+
+void Source::start_burst() {
+  clock_ns_ += flow_->poisson ? gap_ns_ * arrivals_.exponential() : gap_ns_;
+  constexpr double beyond_any_run = 1e18;
+  next_.at = Time(static_cast<std::int64_t>(std::min(clock_ns_, beyond_any_run)));
+  owed_ += flow_->burst;
+  position_ = static_cast<std::uint32_t>(owed_);
+  owed_ -= position_;
+}
+
+std::uint32_t Source::draw_size() {
+  const auto [min, max, weight] = flow_->size_classes.empty()
+                                      ? SizeClass{flow_->min_size, flow_->max_size}
+                                      : draw_size_class(flow_->size_classes, sizes_);
+  return min == max ? min : static_cast<std::uint32_t>(sizes_.between(min, max));
 }
 
 }  // namespace squall::sim

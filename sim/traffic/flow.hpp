@@ -12,6 +12,13 @@ struct Creation {
   std::uint32_t size = 0;
 };
 
+/// Sizes that are uniform between two bounds.
+struct SizeClass {
+  std::uint32_t min = 0;
+  std::uint32_t max = 0;
+  double weight = 1;
+};
+
 struct Flow {
   std::string name;
   Direction direction = up;
@@ -20,7 +27,8 @@ struct Flow {
   bool broadcast = false;
   std::uint32_t min_size = 0;
   std::uint32_t max_size = 0;
-  std::uint32_t burst = 1;
+  std::vector<SizeClass> size_classes;  ///< If there are any, each size comes from one of them.
+  double burst = 1;  ///< The mean. Each is rounded up or down, in an even pattern.
   Reliability reliability = Reliability::reliable;
   std::uint32_t reply = 0;
   std::uint32_t channel = 1;
@@ -38,12 +46,15 @@ class Source {
 
  private:
   Source(const Flow& flow, const Random& random);
+  void start_burst();
+  std::uint32_t draw_size();
 
   const Flow* flow_;
   Random arrivals_;
   Random sizes_;
   double gap_ns_;
   double clock_ns_;
+  double owed_ = 0.5;           ///< The part of a message that earlier bursts left over.
   std::uint32_t position_ = 0;  ///< In the burst, or in the list.
   Creation next_;
 };
