@@ -28,7 +28,8 @@ struct ProbeLog {
   std::string format;
   /// Unbroken stretches of probes, each in order of sending. Nothing is known between them.
   std::vector<std::vector<Probe>> runs;
-  Duration interval = 1s;            ///< The mean time from one probe to the next.
+  /// The mean time from one probe to the next. If Windows gives no times, it leaves out timeouts.
+  Duration interval = 1s;
   bool interval_is_assumed = false;  ///< The log has no times, and no flag gave them.
   bool records_loss = true;          ///< If not, it lists only what was answered.
   Duration resolution{};             ///< Its round trips are multiples of this; 0 if fine.

@@ -1,0 +1,55 @@
+// Text in columns, as spreadsheets and scripts write it.
+#pragma once
+
+#include "squall/sim/logs/log_text.hpp"
+
+namespace squall::sim {
+
+using TableRow = std::vector<std::string_view>;
+
+/// Such as "12.5" or "12,5 ms".
+struct CellNumber {
+  double value;
+  std::optional<Duration> unit;
+};
+std::optional<CellNumber> number_in_cell(std::string_view cell);
+bool is_clock_cell(std::string_view cell);
+
+/// A table's layout, found from its first rows.
+class LogTable {
+ public:
+  /// Nothing unless most of the first lines hold numbers.
+  static std::optional<LogTable> find(std::string_view text);
+
+  /// Empty if it has no header.
+  [[nodiscard]] const TableRow& names() const { return names_; }
+  [[nodiscard]] const std::vector<TableRow>& first_rows() const { return first_rows_; }
+  [[nodiscard]] std::size_t width() const { return width_; }
+
+  /// Calls `visit(cells, line)` for each row. A header that comes again is a row with no cells.
+  void each_row(auto visit) const {
+    TableRow cells;
+    LogLines lines(text_);
+    while (const auto line = lines.next()) {
+      if (line->number < first_line_ || is_comment(line->text)) continue;
+      split(line->text, cells);
+      if (cells == names_) cells.clear();
+      visit(cells, *line);
+    }
+  }
+
+ private:
+  static bool is_comment(std::string_view line) { return line.starts_with('#'); }
+  void split(std::string_view line, TableRow& cells) const;
+  void choose_separator(const std::vector<LogLine>& lines);
+  void find_header(const std::vector<LogLine>& lines);
+
+  std::string_view text_;
+  char separator_ = ' ';
+  std::size_t first_line_ = 0;
+  std::size_t width_ = 0;
+  TableRow names_;
+  std::vector<TableRow> first_rows_;
+};
+
+}  // namespace squall::sim

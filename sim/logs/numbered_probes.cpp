@@ -1,0 +1,273 @@
+#include "squall/sim/logs/numbered_probes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "squall/sim/logs/log_text.hpp"
+
+namespace squall::sim {
+namespace {
+
+constexpr std::int64_t icmp_numbers = 65536;
+/// A step of more probes than this, either way, needs other evidence.
+constexpr std::int64_t far_step = 1000;
+
+class RunGatherer {
+ public:
+  RunGatherer(ProbeLog& log, std::optional<std::int64_t> first_number)
+      : log_(log), first_number_(first_number) {}
+
+  /// Takes the first of `rest`. The others help to tell what it means.
+  void take(std::span<const Sighting> rest) {
+    const Sighting& sighting = rest.front();
+    switch (sighting.kind) {
+      case Sighting::Kind::probe:
+        take_probe(sighting, rest.subspan(1));
+        break;
+      case Sighting::Kind::duplicate:
+        ++log_.duplicates;
+        break;
+      case Sighting::Kind::unsent:
+        take_unsent();
+        break;
+      case Sighting::Kind::summary:
+        take_summary(sighting.number, sighting.received);
+        break;
+      case Sighting::Kind::header:
+        end_run();
+        run_.has_header = true;
+    }
+  }
+
+  void finish() {
+    end_run();
+    if (strays_ > 0) {
+      log_.remarks.push_back(fmt::format("Left out: {} whose number is far from its neighbours'.",
+                                         count_of(strays_, "line")));
+    }
+    if (unlisted_ > 0) {
+      log_.remarks.push_back(fmt::format(
+          "The summary counts {} that the log does not list, so lines are missing. Any that "
+          "are missing from the middle of a run look like loss.",
+          count_of(unlisted_, "answer")));
+    }
+  }
+
+ private:
+  struct Open {
+    std::vector<Probe> probes;
+    bool has_header = false;
+    std::int64_t first_number = 0;  ///< Of `probes[0]`.
+    std::int64_t last_number = 0;   ///< Of `probes.back()`, as the log writes it.
+    std::int64_t answered = 0;
+    std::int64_t last_answered = -1;
+    std::int64_t unsent_since = 0;  ///< Since the last answer.
+    std::int64_t first_stamped = -1;
+    std::int64_t last_stamped = -1;
+  };
+
+  [[nodiscard]] std::int64_t size() const { return std::ssize(run_.probes); }
+  [[nodiscard]] const Probe& at(std::int64_t place) const {
+    return run_.probes[static_cast<std::size_t>(place)];
+  }
+  [[nodiscard]] bool is_answered(std::int64_t place) const {
+    return place >= 0 && place < size() && !at(place).is_lost();
+  }
+
+  /// How far `number` lies after the highest so far. Only a short step is taken across a wrap.
+  [[nodiscard]] std::int64_t step_to(std::int64_t number) const {
+    const std::int64_t step = number - run_.last_number;
+    const std::int64_t wrapped = static_cast<std::int16_t>(step);
+    const bool can_wrap = std::min(number, run_.last_number) < icmp_numbers;
+    return can_wrap && std::abs(wrapped) <= far_step ? wrapped : step;
+  }
+
+  /// How many probes the stamps leave room for, between the highest so far and this one.
+  [[nodiscard]] std::optional<double> step_by_the_clock(const Probe& probe) const {
+    if (probe.sent == unstamped || run_.last_stamped <= run_.first_stamped) return std::nullopt;
+    const Time last = at(run_.last_stamped).sent;
+    const Duration span = last - at(run_.first_stamped).sent;
+    if (span <= 0s) return std::nullopt;
+    return static_cast<double>((probe.sent - last).count()) / static_cast<double>(span.count()) *
+               static_cast<double>(run_.last_stamped - run_.first_stamped) -
+           static_cast<double>(size() - 1 - run_.last_stamped);
+  }
+
+  /// The step across a wrap, if that is a long outage and not a restart.
+  [[nodiscard]] std::optional<std::int64_t> long_step_across_wrap(const Sighting& sighting) const {
+    if (run_.last_number >= icmp_numbers) return std::nullopt;
+    const std::int64_t step = sighting.number + icmp_numbers - run_.last_number;
+    const auto room = step_by_the_clock(sighting.probe);
+    const bool is_outage = room ? std::abs(*room / static_cast<double>(step) - 1) < 0.1
+                                : step < icmp_numbers / 8 && sighting.number > 16;
+    return is_outage ? std::optional(step) : std::nullopt;
+  }
+
+  /// Whether the next lines, too, count up through probes that have their answers.
+  [[nodiscard]] bool counts_again(std::int64_t step, std::span<const Sighting> later) const {
+    constexpr std::size_t lookahead = 8;
+    int repeats = is_answered(size() - 1 + step) ? 1 : 0;
+    for (const Sighting& next : later.first(std::min(lookahead, later.size()))) {
+      if (next.kind == Sighting::Kind::duplicate) continue;
+      if (next.kind != Sighting::Kind::probe) break;
+      const std::int64_t next_step = step_to(next.number);
+      if (next_step > 0 || next_step < step) break;
+      if (next_step > step && !next.probe.is_lost() && is_answered(size() - 1 + next_step))
+        ++repeats;
+      step = next_step;
+    }
+    return repeats >= 2;
+  }
+
+  /// A number that is not new is a late reply, a duplicate, or the start of another run.
+  [[nodiscard]] bool is_restart(const Sighting& sighting, std::int64_t step,
+                                std::span<const Sighting> later) const {
+    const Probe& probe = sighting.probe;
+    const std::int64_t place = size() - 1 + step;
+    if (place < 0 && (step < -far_step || run_.has_header)) return true;
+    if (probe.sent != unstamped && run_.last_stamped >= std::max<std::int64_t>(place, 0)) {
+      const Duration doubt =
+          probe.sent % 1s == 0s ? 2s + std::min<Duration>(probe.round_trip, 24h) : 900ms;
+      if (probe.sent > at(run_.last_stamped).sent + doubt) return true;
+    }
+    if (probe.is_lost()) return step < -far_step || counts_again(step, later);
+    // A reply that so many others have overtaken must have been slow.
+    if (step < -64 && probe.round_trip / 1ms < -step) return true;
+    const bool is_slow_copy =
+        is_answered(place) && (probe.round_trip - at(place).round_trip) / 100ms >= -step;
+    return !is_slow_copy && counts_again(step, later);
+  }
+
+  [[nodiscard]] bool is_stray(std::int64_t step, std::span<const Sighting> later) const {
+    if (step <= far_step || later.empty() || later[0].kind != Sighting::Kind::probe) return false;
+    const std::int64_t next_step = step_to(later[0].number);
+    return next_step > 0 && next_step < step / 2;
+  }
+
+  [[nodiscard]] bool is_too_far_for_loss(const Probe& probe, std::int64_t step) const {
+    if (step <= far_step) return false;
+    const auto room = step_by_the_clock(probe);
+    return room ? *room < static_cast<double>(step) / 4 : step >= icmp_numbers;
+  }
+
+  void take_probe(const Sighting& sighting, std::span<const Sighting> later) {
+    if (run_.probes.empty()) {
+      start_run(sighting);
+      return;
+    }
+    std::int64_t step = step_to(sighting.number);
+    if (step < -far_step) step = long_step_across_wrap(sighting).value_or(step);
+    if (is_stray(step, later)) {
+      ++strays_;
+    } else if (step > 0 ? is_too_far_for_loss(sighting.probe, step)
+                        : is_restart(sighting, step, later)) {
+      end_run();
+      start_run(sighting);
+    } else {
+      if (step > 0) run_.last_number = sighting.number;
+      const std::int64_t place = size() - 1 + step;
+      grow_to(place + 1);
+      if (place < 0) prepend(-place);
+      record(std::max<std::int64_t>(place, 0), sighting.probe);
+    }
+  }
+
+  void start_run(const Sighting& sighting) {
+    const std::int64_t missed = sighting.number - first_number_.value_or(sighting.number);
+    const bool counts_missed = run_.has_header && missed > 0 && missed < icmp_numbers;
+    grow_to(counts_missed ? missed + 1 : 1);
+    run_.last_number = sighting.number;
+    run_.first_number = sighting.number - (size() - 1);
+    record(size() - 1, sighting.probe);
+  }
+
+  void record(std::int64_t place, const Probe& probe) {
+    if (is_answered(place)) {
+      if (!probe.is_lost()) ++log_.duplicates;
+      return;
+    }
+    Probe& known = run_.probes[static_cast<std::size_t>(place)];
+    known.round_trip = probe.round_trip;
+    if (probe.sent != unstamped) {
+      known.sent = probe.sent;
+      if (run_.first_stamped < 0) run_.first_stamped = place;
+      run_.last_stamped = std::max(run_.last_stamped, place);
+    }
+    if (probe.is_lost()) return;
+    ++run_.answered;
+    run_.unsent_since = 0;
+    if (place < run_.last_answered) ++log_.out_of_order;
+    run_.last_answered = std::max(run_.last_answered, place);
+  }
+
+  void take_unsent() {
+    ++run_.unsent_since;
+    if (!run_.has_header && run_.probes.empty()) end_run();  // The tool gave up before it began.
+  }
+
+  void take_summary(std::int64_t sent, std::int64_t received) {
+    if (received > run_.answered) {
+      unlisted_ += std::min(max_log_probes, static_cast<std::size_t>(received - run_.answered));
+    } else {
+      const std::int64_t missed = run_.first_number - first_number_.value_or(run_.first_number);
+      if (!run_.probes.empty() && missed > 0 && missed + size() <= sent) prepend(missed);
+      grow_to(sent);
+      run_.unsent_since = 0;
+    }
+    end_run();
+  }
+
+  void grow_to(std::int64_t count) {
+    if (count <= size()) return;
+    require_room_for(in_ended_runs_ + static_cast<std::size_t>(count));
+    run_.probes.resize(static_cast<std::size_t>(count), {unstamped});
+  }
+
+  void prepend(std::int64_t count) {
+    grow_to(size() + count);
+    std::ranges::rotate(run_.probes, run_.probes.end() - count);
+    run_.first_number -= count;
+    for (std::int64_t* place : {&run_.last_answered, &run_.first_stamped, &run_.last_stamped})
+      if (*place >= 0) *place += count;
+  }
+
+  void end_run() {
+    grow_to(run_.last_answered + 1 + run_.unsent_since);
+    in_ended_runs_ += run_.probes.size();
+    if (!run_.probes.empty()) log_.runs.push_back(std::move(run_.probes));
+    run_ = {};
+  }
+
+  ProbeLog& log_;
+  std::optional<std::int64_t> first_number_;
+  Open run_;
+  std::size_t in_ended_runs_ = 0;
+  std::size_t strays_ = 0;
+  std::size_t unlisted_ = 0;
+};
+
+/// As `ping -c 1 | grep time=` in a loop leaves them: each is a probe, and the lost left no line.
+bool are_lone_replies(std::span<const Sighting> sightings) {
+  return sightings.size() > 2 && std::ranges::all_of(sightings, [&](const Sighting& sighting) {
+           return sighting.kind == Sighting::Kind::probe && sighting.number == sightings[0].number;
+         });
+}
+
+}  // namespace
+
+void gather_numbered_probes(ProbeLog& log, std::span<const Sighting> sightings,
+                            std::optional<std::int64_t> first_number) {
+  if (are_lone_replies(sightings)) {
+    std::vector<Probe>& run = log.runs.emplace_back();
+    for (const Sighting& sighting : sightings) run.push_back(sighting.probe);
+    log.records_loss = std::ranges::any_of(run, &Probe::is_lost);
+    return;
+  }
+  RunGatherer gatherer(log, first_number);
+  for (std::size_t i = 0; i < sightings.size(); ++i) gatherer.take(sightings.subspan(i));
+  gatherer.finish();
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+
+#include "squall/sim/logs/probe_log.hpp"
+#include "squall/sim/system/files.hpp"
+
+namespace squall::sim {
+
+inline constexpr std::size_t max_log_mib = 1024;
+/// Counts the probes that only a gap in the numbers implies, too.
+inline constexpr std::size_t max_log_probes = 8'000'000;
+
+/// What a log may leave unsaid. A format that has no use for an option ignores it.
+struct LogOptions {
+  /// A header's name, or a number from 1.
+  std::optional<std::string> time_column{}, round_trip_column{};
+  /// "s", "ms", "us" or "ns".
+  std::optional<std::string> time_unit{}, round_trip_unit{};
+  std::optional<std::string> target{};
+  std::optional<Duration> interval{};
+};
+
+/// Gives at least one probe, and no empty run. Throws `BadInput`, which does not name the file.
+ProbeLog read_log(std::string_view bytes, const LogOptions& options);
+
+}  // namespace squall::sim
