@@ -15,6 +15,7 @@ namespace {
 /// What the second pass meets that deserves a remark.
 struct Oddities {
   std::uint64_t copies = 0;
+  std::uint64_t suspects = 0;
   std::uint64_t empty = 0;
   std::uint64_t oversize = 0;
   bool cut = false;
@@ -53,6 +54,7 @@ Oddities collect(const std::filesystem::path& path, const Conversation& conversa
     oddities.oversize += frame->size > largest_on_ethernet && !frame->fragmented ? 1 : 0;
   }
   for (CapturedWay& way : capture.ways) std::ranges::stable_sort(way.sample, {}, &Creation::at);
+  oddities.suspects = detectors[up].suspects() + detectors[down].suspects();
   oddities.cut = file.was_cut();
   return oddities;
 }
@@ -63,6 +65,12 @@ void remark_on_oddities(const Oddities& oddities, std::vector<std::string>& rema
   if (oddities.copies > 0) {
     remarks.push_back(fmt::format("Not counted: {} seen again, as on a second interface.",
                                   count_of(oddities.copies, "packet")));
+  }
+  if (oddities.suspects > 0) {
+    remarks.push_back(fmt::format(
+        "Counted: {} with the same bytes as one just before. If the game did not send them twice, "
+        "capture on one interface.",
+        count_of(oddities.suspects, "datagram")));
   }
   if (oddities.empty > 0) {
     remarks.push_back(fmt::format("A message cannot be empty, so the flows give 1 byte to {}.",
@@ -76,30 +84,38 @@ void remark_on_oddities(const Oddities& oddities, std::vector<std::string>& rema
   }
 }
 
-void remark_on_fit(Capture& capture, Duration silence) {
+void remark_on_way(const CapturedWay& way, std::string_view sender, Duration active,
+                   std::vector<std::string>& remarks) {
+  const std::size_t count = way.sample.size();
+  if (count == 0) {
+    remarks.push_back(fmt::format("Nothing from the {} was seen, so it has no flow.", sender));
+  } else if (count < few_datagrams) {
+    remarks.push_back(fmt::format("The {} sent only {}, too few to trust its rate and rhythm.",
+                                  sender, count_of(count, "datagram")));
+  } else if (static_cast<double>(count) > highest_rate * in_seconds(active)) {
+    remarks.push_back(fmt::format("The {} sent more than a flow can: {} datagrams a second.",
+                                  sender, highest_rate));
+  } else if (value_at_share(sorted_gaps(way.sample), 0.99) / 2 >
+             value_at_share(sorted_gaps_of_flows(way.flows), 0.99)) {
+    remarks.push_back(fmt::format(
+        "The {}'s datagrams have pauses that a steady flow lacks; it keeps their mean rate.",
+        sender));
+  }
+}
+
+void remark_on_fit(Capture& capture) {
   std::vector<std::string>& remarks = capture.remarks;
   const std::uint64_t datagrams = capture.ways[up].datagrams + capture.ways[down].datagrams;
   if (datagrams > max_fitted_datagrams) {
     remarks.push_back(fmt::format("The flows are fitted to the first {} of {} datagrams.",
                                   max_fitted_datagrams, datagrams));
   }
-  if (silence > 0s) {
+  if (capture.idle > 0s) {
     remarks.push_back(fmt::format("Both ends were idle for {:.1f} s, which the rates leave out.",
-                                  in_seconds(silence)));
+                                  in_seconds(capture.idle)));
   }
-  for (const Direction direction : {up, down}) {
-    const std::size_t count = capture.ways[direction].sample.size();
-    const char* const sender = direction == up ? "client" : "server";
-    if (count == 0) {
-      remarks.push_back(fmt::format("Nothing from the {} was seen, so it has no flow.", sender));
-    } else if (count < few_datagrams) {
-      remarks.push_back(fmt::format("The {} sent only {}, too few to trust its rate and rhythm.",
-                                    sender, count_of(count, "datagram")));
-    } else if (static_cast<double>(count) > highest_rate * in_seconds(capture.active)) {
-      remarks.push_back(fmt::format("The {} sent more than a flow can: {} datagrams a second.",
-                                    sender, highest_rate));
-    }
-  }
+  remark_on_way(capture.ways[up], "client", capture.active, remarks);
+  remark_on_way(capture.ways[down], "server", capture.active, remarks);
   remarks.emplace_back(
       "Each datagram becomes one message, so rates and sizes include the game's own headers, ACKs "
       "and resends. A simulated transport adds its own on top.");
@@ -124,14 +140,8 @@ Capture read_capture(const std::filesystem::path& file, std::optional<std::uint1
   capture.remarks.insert(capture.remarks.begin(), roles.remark);
   captures::remark_on_oddities(captures::collect(file, conversation, roles.server, capture),
                                capture.remarks);
-
-  const Duration silence = captures::cut_silences(capture.ways);
-  capture.active = captures::time_covered(capture.ways);
-  for (const Direction direction : {up, down}) {
-    CapturedWay& way = capture.ways[direction];
-    way.flows = captures::fit_flows(way.sample, capture.active, direction);
-  }
-  captures::remark_on_fit(capture, silence);
+  captures::fit_capture(capture);
+  captures::remark_on_fit(capture);
   return capture;
 }
 

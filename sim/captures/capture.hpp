@@ -27,6 +27,7 @@ struct Capture {
   std::string client;  ///< As "host:port". For the terminal only, since addresses are private.
   std::string server;
   Duration length{};  ///< From the conversation's first datagram to its last.
+  Duration idle{};    ///< The long silences within it.
   Duration active{};  ///< The time that the samples stand for, over which rates are taken.
   BothWays<CapturedWay> ways{};
   std::vector<std::string> remarks{};  ///< Whole sentences.

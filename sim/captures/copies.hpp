@@ -12,6 +12,8 @@ class CopyDetector {
   explicit CopyDetector(bool numbers_packets) : numbers_packets_(numbers_packets) {}
 
   bool is_copy(const Frame& frame);
+  /// How many repeated another at once with no such proof, as IPv6 does on a bridge in cooked v1.
+  [[nodiscard]] std::uint64_t suspects() const { return suspects_; }
 
  private:
   struct Original {
@@ -21,6 +23,7 @@ class CopyDetector {
   };
 
   bool numbers_packets_;
+  std::uint64_t suspects_ = 0;
   std::vector<Original> recent_ = std::vector<Original>(65536);  ///< By fingerprint.
 };
 

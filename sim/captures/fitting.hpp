@@ -49,13 +49,15 @@ std::uint32_t size_at_share(const std::vector<SizeClass>& classes, double share)
 
 // rhythm.cpp
 struct Rhythm {
-  Flow flow;          ///< With only its rate, arrival and burst.
-  double misfit = 0;  ///< Of its gaps, from 0 to 1.
+  Flow flow;                ///< With only its rate, arrival and burst.
+  double misfit = 0;        ///< Of its gaps, from 0 to 1.
+  bool keeps_tick = false;  ///< Whether the sample plainly does. A flow may be periodic without.
 };
 Rhythm fit_rhythm(Sample sample, double rate);
 
 // flows.cpp
-/// One flow; or two, where the small and the large datagrams each keep their own rhythm.
-std::vector<Flow> fit_flows(Sample sample, Duration covered, Direction direction);
+/// From the samples, sets `idle`, `active` and each way's flows: one, or two where the small and
+/// the large datagrams each keep their own rhythm.
+void fit_capture(Capture& capture);
 
 }  // namespace squall::sim::captures

@@ -14,17 +14,17 @@ std::array<std::vector<Creation>, 2> part_by_size(Sample sample, std::uint32_t l
   return parts;
 }
 
-/// The misfit of two flows, if each has enough datagrams and one at least keeps a tick.
+/// The misfit of two flows, if each has enough datagrams and a good share are on a tick.
 std::optional<double> misfit_when_parted(Sample sample, Duration covered, std::uint32_t limit) {
   double sum = 0;
-  bool ticks = false;
+  std::size_t on_tick = 0;
   for (const std::vector<Creation>& part : part_by_size(sample, limit)) {
     if (part.size() < std::max(few_datagrams, sample.size() / 50)) return std::nullopt;
     const Rhythm rhythm = fit_rhythm(part, rate_of(part, covered));
     sum += rhythm.misfit * static_cast<double>(part.size());
-    ticks = ticks || !rhythm.flow.poisson;
+    if (rhythm.keeps_tick) on_tick += part.size();
   }
-  if (!ticks) return std::nullopt;
+  if (on_tick < sample.size() / 4) return std::nullopt;
   return sum / static_cast<double>(sample.size());
 }
 
@@ -37,7 +37,9 @@ std::optional<std::uint32_t> find_size_between_rhythms(Sample sample, Duration c
   }
   constexpr double clear_gain = 0.8;
   constexpr double chance_gain = 0.01;
-  double best = clear_gain * fit_rhythm(sample, rate_of(sample, covered)).misfit - chance_gain;
+  const Rhythm whole = fit_rhythm(sample, rate_of(sample, covered));
+  // Two ticks together can pass for random gaps, so any tick that is found beats those.
+  double best = whole.flow.poisson ? 1 : clear_gain * whole.misfit - chance_gain;
   std::optional<std::uint32_t> found;
   const std::vector<SizeClass> classes = fit_size_classes(sample);
   for (std::size_t i = 1; i < classes.size(); ++i) {
@@ -60,8 +62,6 @@ Flow fit_flow(Sample sample, Duration covered, Direction direction, std::string_
   return flow;
 }
 
-}  // namespace
-
 std::vector<Flow> fit_flows(Sample sample, Duration covered, Direction direction) {
   if (sample.empty()) return {};
   const std::optional<std::uint32_t> limit = find_size_between_rhythms(sample, covered);
@@ -69,6 +69,17 @@ std::vector<Flow> fit_flows(Sample sample, Duration covered, Direction direction
   const auto [small, large] = part_by_size(sample, *limit);
   return {fit_flow(small, covered, direction, "-small"),
           fit_flow(large, covered, direction, "-large")};
+}
+
+}  // namespace
+
+void fit_capture(Capture& capture) {
+  capture.idle = cut_silences(capture.ways);
+  capture.active = time_covered(capture.ways);
+  for (const Direction direction : {up, down}) {
+    CapturedWay& way = capture.ways[direction];
+    way.flows = fit_flows(way.sample, capture.active, direction);
+  }
 }
 
 }  // namespace squall::sim::captures

@@ -52,27 +52,27 @@ Flow flow_with(double rate, bool poisson, double burst) {
   return flow;
 }
 
-/// The simplest first.
-std::vector<Flow> propose_rhythms(Sample sample, const std::vector<Duration>& gaps, double rate) {
+/// The ticks that the sample plainly keeps; or else every kind of rhythm, the simplest first.
+std::vector<Rhythm> propose_rhythms(Sample sample, const std::vector<Duration>& gaps, double rate) {
   const Duration long_gap = gap_at_half_time(gaps);
   const Duration back_to_back = std::min<Duration>(long_gap / 20, 2ms);
   const Duration paced = std::min<Duration>(long_gap / 3, 20ms);
-  std::vector<Flow> flows{flow_with(rate, false, 1), flow_with(rate, true, 1)};
-  bool keeps_tick = false;
-  for (const Duration window : {back_to_back, paced}) {
+  std::vector<Rhythm> all{{flow_with(rate, false, 1)}, {flow_with(rate, true, 1)}};
+  std::vector<Rhythm> ticks;
+  for (const Duration window : {paced, back_to_back}) {
     const std::vector<Creation> starts = burst_starts(sample, window);
     if (const auto tick = find_tick(sorted_gaps(starts))) {
-      flows.push_back(flow_with(rate, false, rate * *tick));
-      // A wide window makes even random arrivals look regular.
-      keeps_tick = keeps_tick || (window == back_to_back && starts.size() >= few_datagrams);
+      all.push_back({flow_with(rate, false, rate * *tick)});
+      ticks.push_back({.flow = all.back().flow, .keeps_tick = true});
+      // A few pauses can make random gaps score as well as a tick, but they are not its rhythm.
+      // Only the narrow window is proof: the wide one makes even random arrivals look regular.
+      if (window == back_to_back && starts.size() >= few_datagrams) return ticks;
     }
     // Of random bursts, those that come within another's window are hidden by it.
     const double seen = static_cast<double>(sample.size()) / static_cast<double>(starts.size());
-    flows.push_back(flow_with(rate, true, std::max(1.0, seen - rate * in_seconds(window))));
+    all.push_back({flow_with(rate, true, std::max(1.0, seen - rate * in_seconds(window)))});
   }
-  // A few pauses in a steady tick can make random gaps score as well, but they are not its rhythm.
-  if (keeps_tick) std::erase_if(flows, [](const Flow& flow) { return flow.poisson; });
-  return flows;
+  return all;
 }
 
 /// The mean relative difference of their quantiles. Differences far below the mean gap count
@@ -99,9 +99,9 @@ Rhythm fit_rhythm(Sample sample, double rate) {
   const std::vector<Duration> gaps = sorted_gaps(sample);
   if (gaps.size() < 2) return {flow_with(rate, false, 1)};
   Rhythm best{.flow = {}, .misfit = 2};
-  for (const Flow& flow : propose_rhythms(sample, gaps, rate)) {
-    const double misfit = gap_misfit(gaps, flow);
-    if (misfit < clear_gain * best.misfit - chance_gain) best = {flow, misfit};
+  for (Rhythm& rhythm : propose_rhythms(sample, gaps, rate)) {
+    rhythm.misfit = gap_misfit(gaps, rhythm.flow);
+    if (rhythm.misfit < clear_gain * best.misfit - chance_gain) best = rhythm;
   }
   return best;
 }
