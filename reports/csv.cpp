@@ -54,6 +54,9 @@ Json row_of(const Cell& cell, const Result& result) {
   row["findings"] = findings;
   row.update(newer);
   row["disqualified"] = tell_flaws(flaws_of(cell));
+  for (const char* key : {"link", "competing"}) {
+    if (figures.contains(key)) flatten(key, figures[key], row);
+  }
   return row;
 }
 

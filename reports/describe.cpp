@@ -53,6 +53,19 @@ Json describe_sessions(const Sessions& sessions) {
   return json;
 }
 
+Json describe_crossings(const Crossings& met) {
+  return {{"datagrams", met.datagrams()},
+          {"loss", rounded_ratio(met.dropped, met.datagrams())},
+          {"longest_loss_ms", static_cast<double>(met.peak_loss_us) / 1e3},
+          {"delay_ms", describe_latency(met.delay)}};
+}
+
+void add_link(Json& json, const std::optional<Link>& link, const Cell& cell) {
+  if (!link) return;
+  json["link"] = {{"up", describe_crossings(link->up)}, {"down", describe_crossings(link->down)}};
+  json["competing"]["kbit_per_second"] = rounded(link->competing_kbit_per_second(cell.duration_ns));
+}
+
 Json describe_player(const Player& player, const Cell& cell) {
   return {{"client", player.client},
           {"seed", player.seed},
@@ -77,6 +90,7 @@ void add_parts(Json& json, const Cell& cell, const std::vector<Deadline>& deadli
     Json& group = json["groups"].emplace_back(Json{{"name", cell.group_names.at(i)}});
     add_traffic(group, tally.groups[i].traffic, deadlines);
     group["sessions"] = describe_sessions(tally.groups[i].sessions);
+    add_link(group, tally.groups[i].link, cell);
   }
   json["worst_sessions"] = Json::array();
   for (const Player& player : tally.worst)
@@ -124,6 +138,7 @@ Json describe(const Cell& cell, const std::vector<Deadline>& deadlines) {
   json["wire"] = tally.wire;
   json["wire"]["bytes_per_message"] = rounded_ratio(tally.wire.bytes, tally.all.messages.sent);
   json["wire"]["kbit_per_second"] = rounded(cell.kbit_per_second());
+  add_link(json, tally.link(), cell);
   json["sessions"] = describe_sessions(tally.sessions());
   const Spread& busy = tally.egress.busy_millionths;
   json["egress"] = {{"utilization", busy.runs == 0 ? Json() : rounded(busy.mean() / 1e6)},

@@ -114,7 +114,8 @@ std::string to_html(const Result& result) {
   const std::string tables = section(violations, "Every property held in every run.") +
                              section(expectation_table(result)) +
                              section(finding_table(result), "None.") + section(flow_table(result)) +
-                             section(group_table(result)) + section(worst_session_table(result));
+                             section(group_table(result)) + section(link_table(result)) +
+                             section(worst_session_table(result));
   return fmt::format(
       fmt::runtime(page_html), fmt::arg("title", escape_markup(title_of(result))),
       fmt::arg("ruling", ruling_markup(result)), fmt::arg("answer", escape_markup(answer(result))),

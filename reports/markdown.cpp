@@ -16,7 +16,7 @@ std::string to_markdown(const Result& result) {
        {violation_table(result), expectation_table(result), finding_table(result)}) {
     if (!table.rows.empty()) text += "\n## " + table.title + "\n\n" + to_markdown(table);
   }
-  for (const Table& table : {flow_table(result), group_table(result)}) {
+  for (const Table& table : {flow_table(result), group_table(result), link_table(result)}) {
     if (table.rows.empty()) continue;
     text += "\n<details><summary>" + table.title + "</summary>\n\n" + to_markdown(table) +
             "\n</details>\n";

@@ -9,20 +9,6 @@ namespace {
 
 using Row = std::vector<std::string>;
 
-Table start_table(std::string title, const Result& result) {
-  Table table{std::move(title), {{"transport"}}};
-  if (result.cells.empty()) return table;
-  for (const Setting& setting : result.cells[0].sweep) table.columns.push_back({setting.key, true});
-  return table;
-}
-
-Row& start_row(Table& table, const Cell& cell, const Row& more = {}) {
-  Row& row = table.rows.emplace_back(Row{cell.transport});
-  for (const Setting& setting : cell.sweep) row.push_back(setting.text());
-  row.insert(row.end(), more.begin(), more.end());
-  return row;
-}
-
 void add_numeric_columns(Table& table, const Row& headings) {
   for (const std::string& heading : headings) table.columns.push_back({heading, true});
 }
@@ -73,6 +59,20 @@ bool any_tally(const Result& result, auto holds) {
 }
 
 }  // namespace
+
+Table start_table(std::string title, const Result& result) {
+  Table table{std::move(title), {{"transport"}}};
+  if (result.cells.empty()) return table;
+  for (const Setting& setting : result.cells[0].sweep) table.columns.push_back({setting.key, true});
+  return table;
+}
+
+Row& start_row(Table& table, const Cell& cell, const Row& more) {
+  Row& row = table.rows.emplace_back(Row{cell.transport});
+  for (const Setting& setting : cell.sweep) row.push_back(setting.text());
+  row.insert(row.end(), more.begin(), more.end());
+  return row;
+}
 
 std::string percent(double share) {
   // Only all is 100% and only none is 0%.

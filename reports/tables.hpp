@@ -9,10 +9,17 @@ namespace squall::reports {
 Table summary_table(const Result& result);
 Table flow_table(const Result& result);
 Table group_table(const Result& result);
+/// What datagrams met. Transports that met much the same share a row.
+Table link_table(const Result& result);
 Table worst_session_table(const Result& result);
 Table violation_table(const Result& result);
 Table expectation_table(const Result& result);
 Table finding_table(const Result& result);
+
+/// A table whose first columns are the transport and the swept keys, and a row of it.
+Table start_table(std::string title, const Result& result);
+std::vector<std::string>& start_row(Table& table, const Cell& cell,
+                                    const std::vector<std::string>& more = {});
 
 /// Says what the summary's intervals and bandwidth mean, and whether the result is whole.
 std::string footnote(const Result& result);

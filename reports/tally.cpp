@@ -14,6 +14,13 @@ void add_up(Counts& into, const Counts& from) {
   for (const auto& [name, value] : from) add_count(into, name, value);
 }
 
+void add_up(Crossings& into, const Crossings& from) {
+  into.dropped += from.dropped;
+  into.delay.merge(from.delay);
+  into.kept_in_order_us += from.kept_in_order_us;
+  into.peak_loss_us = std::max(into.peak_loss_us, from.peak_loss_us);
+}
+
 void add_up(std::vector<Violation>& into, const std::vector<Violation>& from) {
   constexpr std::uint64_t kept_of_each = 5;
   std::vector<Violation> all = std::move(into);
@@ -100,7 +107,7 @@ Tally Tally::sized(std::size_t deadlines, std::size_t flows, std::size_t groups)
   tally.all.within.resize(deadlines);
   tally.all.remainder.emplace();
   tally.flows.assign(flows, tally.all);
-  tally.groups.assign(groups, {tally.all, {}});
+  tally.groups.assign(groups, {tally.all, {}, Link()});
   tally.slices.resize(Slice::count);
   return tally;
 }
@@ -138,7 +145,15 @@ Sessions Tally::sessions() const {
   return total;
 }
 
+std::optional<Link> Tally::link() const {
+  std::optional<Link> total;
+  for (const Group& group : groups) add_up(total, group.link);
+  return total;
+}
+
 void merge(Traffic& into, const Traffic& from) { add_up(into, from); }
+
+void merge(Link& into, const Link& from) { add_up(into, from); }
 
 void keep_worst(std::vector<Player>& players) {
   const auto badness = [](const Player& player) {

@@ -112,13 +112,51 @@ struct Sessions {
   std::uint64_t rejected = 0;
 };
 
+/// What datagrams met in one direction of a link.
+struct Crossings {
+  static void members(auto visit) {
+    visit("dropped", &Crossings::dropped);
+    visit("delay", &Crossings::delay);
+    visit("kept_in_order_us", &Crossings::kept_in_order_us);
+    visit("peak_loss_us", &Crossings::peak_loss_us);
+  }
+  [[nodiscard]] std::uint64_t datagrams() const { return dropped + delay.total; }
+
+  std::uint64_t dropped = 0;
+  Histogram delay;  ///< Of the others.
+  /// The part of all those delays that was spent behind a datagram which drew a longer one.
+  std::uint64_t kept_in_order_us = 0;
+  /// The longest time over which all that one end sent was lost.
+  std::uint64_t peak_loss_us = 0;
+};
+
+struct Link {
+  static void members(auto visit) {
+    visit("up", &Link::up);
+    visit("down", &Link::down);
+    visit("clients", &Link::clients);
+    visit("competing_bytes", &Link::competing_bytes);
+  }
+  /// The goodput of the flows that compete with one client.
+  [[nodiscard]] double competing_kbit_per_second(std::int64_t duration_ns) const {
+    return ratio(competing_bytes, clients) * 8e6 / static_cast<double>(duration_ns);
+  }
+
+  Crossings up;
+  Crossings down;
+  std::uint64_t clients = 0;  ///< Each counts once for each run.
+  std::uint64_t competing_bytes = 0;
+};
+
 struct Group {
   static void members(auto visit) {
     visit("traffic", &Group::traffic);
     visit("sessions", &Group::sessions);
+    visit("link", &Group::link);
   }
   Traffic traffic;
   Sessions sessions;
+  std::optional<Link> link{};  ///< Results of Squall 0.1 have none.
 };
 
 struct Egress {
@@ -258,6 +296,8 @@ struct Tally {
   /// Makes the counts so far those of one whole run, whose bandwidth was `bits`.
   void close_run(std::uint64_t seed, std::uint64_t bits);
   [[nodiscard]] Sessions sessions() const;
+  /// Of all groups together.
+  [[nodiscard]] std::optional<Link> link() const;
   /// 0 if there is no such counter.
   [[nodiscard]] std::uint64_t counter(const std::string& name) const;
 
@@ -278,6 +318,7 @@ struct Tally {
 };
 
 void merge(Traffic& into, const Traffic& from);
+void merge(Link& into, const Link& from);
 /// Sorts the players, worst first, and keeps ten.
 void keep_worst(std::vector<Player>& players);
 

@@ -77,6 +77,8 @@ std::string findings_text(const Result& result) {
 std::string to_terminal(const Result& result) {
   std::string text = result.name.empty() ? "" : printable(result.name) + "\n\n";
   text += to_text(summary_table(result)) + "\n" + footnote(result) + "\n";
+  if (const Table link = link_table(result); !link.rows.empty())
+    text += "\n" + link.title + "\n" + to_text(link);
   if (!result.shard) text += "\n" + wrapped(answer(result), "");
   if (const Table groups = group_table(result); !groups.rows.empty()) {
     text += "\nGroups\n" + to_text(groups) + "\nWorst sessions\n" +

@@ -18,6 +18,7 @@ void TcpTransport::take_ack(Time now, const Segment& segment) {
   stream_.drop_front(static_cast<std::size_t>(ack - acknowledged_));
   acknowledged_ = ack;
   sample_rtt(now, segment, progress, advanced);
+  adapt_to_reordering(now, segment, progress);
   finish_probe(segment, advanced, duplicate_reported);
   review_recovery(segment, progress, advanced);
 
@@ -45,6 +46,19 @@ void TcpTransport::sample_rtt(Time now, const Segment& segment, const Progress& 
   if (sent == never) return;
   rtt_.sample(now - sent, acknowledged_, sent_);
   rto_ = rtt_.rto();
+}
+
+void TcpTransport::adapt_to_reordering(Time now, const Segment& segment, const Progress& progress) {
+  const auto place = [&](std::uint32_t wrapped) { return unwrap(wrapped, acknowledged_); };
+  const auto& [first, second, third] = segment.sacks;
+  // RFC 2883: a DSACK is a first block that lies below the ACK, or within the second.
+  if (segment.sack_count > 0 &&
+      (place(first.end) <= acknowledged_ ||
+       (segment.sack_count > 1 && place(first.begin) >= place(second.begin) &&
+        place(first.end) <= place(second.end)))) {
+    reordering_.take_duplicate(board_.has_seen_reordering() && probe_end_ != place(first.end));
+  }
+  if (progress.delivered > 0) reordering_.adapt(now, progress.last_sent);
 }
 
 /// A probe that repaired a loss costs the window what the loss would have.
@@ -76,7 +90,10 @@ void TcpTransport::review_recovery(const Segment& segment, const Progress& progr
     board_.unmark_losses();
   } else if (recovered) {
     if (state_ == State::recovery) congestion_.window = congestion_.threshold;
+    reordering_.count_recovery();
   } else {
+    // The hole was filled by the original, after segments that were sent later.
+    if (advanced && echo_predates_resend && first_resend_stamp_) board_.note_reordering();
     if (state_ == State::loss && frto_) {
       frto_waits_ = advanced && sent_ == board_.mark && unsent() > 0;
       frto_ = frto_waits_ || (!advanced && sent_ == board_.mark);
@@ -89,7 +106,7 @@ void TcpTransport::review_recovery(const Segment& segment, const Progress& progr
 
 Duration TcpTransport::reorder_window() const {
   if (!board_.has_seen_reordering() && (state_ != State::open || board_.sacked() >= 3)) return 0ns;
-  return std::min(board_.min_rtt() / 4, rtt_.smoothed());
+  return reordering_.width(board_.min_rtt(), rtt_.smoothed());
 }
 
 void TcpTransport::detect_losses(Time now) {

@@ -44,6 +44,7 @@ void Scoreboard::sack(Time now, std::int64_t begin, std::int64_t end, Progress& 
 
 void Scoreboard::note_delivery(Time now, const Sent& segment, Progress& progress) {
   ++progress.delivered;
+  progress.last_sent = std::max(progress.last_sent, segment.at);
   const Duration rtt = now - segment.at;
   if (!segment.ever_resent) {
     min_rtt_ = std::min(min_rtt_, rtt);

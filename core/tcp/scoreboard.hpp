@@ -22,6 +22,7 @@ struct Progress {
   Time first_sacked = never;          ///< The same, among the SACKed.
   bool acked_resend = false;          ///< The cumulative ACK covered a resent segment.
   bool original_before_mark = false;  ///< One never resent, from before `Scoreboard::mark`.
+  Time last_sent = Time::min();       ///< When the newest of them all was last sent.
 };
 
 /// The segments in flight, with RACK's judgement (RFC 8985) of which are lost.
@@ -38,6 +39,7 @@ class Scoreboard {
   [[nodiscard]] std::uint32_t resends_out() const { return resends_out_; }
   [[nodiscard]] Duration min_rtt() const { return min_rtt_; }
   [[nodiscard]] bool has_seen_reordering() const { return reordering_; }
+  void note_reordering() { reordering_ = true; }
 
   void add(std::int64_t begin, std::int64_t end, Time now) {
     segments_.push_back({begin, end, now});

@@ -75,6 +75,7 @@ bool TcpTransport::send_new(Time now, Outbox& out, bool force) {
 void TcpTransport::resend(Time now, std::size_t index, Resend why, Outbox& out) {
   const Sent& segment = board_.resend(index, mss(), now);
   if (!first_resend_stamp_) first_resend_stamp_ = static_cast<std::uint32_t>(now / 1ms);
+  reordering_.count_resend();
   if (why == Resend::fast) ++fast_resends_;
   transmit(now, segment.begin, segment.end, why, out);
 }

@@ -5,6 +5,7 @@
 
 #include "squall/core/tcp/cubic.hpp"
 #include "squall/core/tcp/receiver.hpp"
+#include "squall/core/tcp/reorder_window.hpp"
 #include "squall/core/tcp/rtt_estimator.hpp"
 #include "squall/core/tcp/scoreboard.hpp"
 #include "squall/core/transport.hpp"
@@ -30,6 +31,10 @@ class TcpTransport final : public Transport {
   }
   [[nodiscard]] Promises promises() const override;
   [[nodiscard]] Counters counters() const override;
+  /// The bytes that it has accepted and not yet put on the wire.
+  [[nodiscard]] std::int64_t unsent() const {
+    return acknowledged_ + static_cast<std::int64_t>(stream_.size()) - sent_;
+  }
 
  private:
   enum class State : std::uint8_t { open, recovery, loss };
@@ -46,12 +51,10 @@ class TcpTransport final : public Transport {
   void arm_timer(Time now, Restart restart);
   void set_timer(Timer timer, Time now, Duration wait);
   [[nodiscard]] std::size_t mss() const;
-  [[nodiscard]] std::int64_t unsent() const {
-    return acknowledged_ + static_cast<std::int64_t>(stream_.size()) - sent_;
-  }
   // recovery.cpp: what ACKs and timers do to the window.
   void take_ack(Time now, const Segment& segment);
   void sample_rtt(Time now, const Segment& segment, const Progress& progress, bool advanced);
+  void adapt_to_reordering(Time now, const Segment& segment, const Progress& progress);
   void finish_probe(const Segment& segment, bool advanced, bool duplicate_reported);
   void review_recovery(const Segment& segment, const Progress& progress, bool advanced);
   void detect_losses(Time now);
@@ -67,6 +70,7 @@ class TcpTransport final : public Transport {
   ByteQueue stream_;  ///< From `acknowledged_` on.
   Scoreboard board_;
   RttEstimator rtt_;
+  ReorderWindow reordering_;
   Cubic congestion_;
   std::int64_t acknowledged_ = 0;
   std::int64_t sent_ = 0;

@@ -2,6 +2,7 @@
 
 #include "squall/reports/tables.hpp"
 #include "squall/sim/analysis/analysis.hpp"
+#include "squall/sim/analysis/setting_findings.hpp"
 #include "squall/sim/keys/units.hpp"
 #include "squall/sim/transports/transport_type.hpp"
 
@@ -166,18 +167,62 @@ std::string event_ignored(const Evidence& seen) {
   return "";
 }
 
+std::string socket_overflow(const Evidence& seen) {
+  const std::uint64_t count = seen.counter("socket_overflows");
+  if (count == 0) return "";
+  return fmt::format(
+      R"({} of {} datagrams crossed the link and found a socket's buffer full. Raise "socket_buffer", )"
+      "or read the socket sooner.",
+      count, seen.tally.wire.datagrams);
+}
+
+std::string reliable_unpromised(const Evidence& seen) {
+  if (seen.protocol.foreign) return "";
+  const BothWays<Promises> promises = seen.protocol.promises();
+  for (std::size_t i = 0; i < seen.scenario.flows.size(); ++i) {
+    const Flow& flow = seen.scenario.flows[i];
+    const std::uint64_t missed =
+        seen.tally.flows[i].remainder.value_or(reports::Remainder()).missed;
+    if (missed == 0 || promises[flow.direction].of(flow.reliability).arrives) continue;
+    return fmt::format(
+        R"({} had to arrive, but this transport resends nothing. If it need not, give it "reliability": "unreliable".)",
+        flow.name);
+  }
+  return "";
+}
+
+struct Rule {
+  /// Where one that explains the trouble fires, those that blame the transport are left out.
+  enum Weight : std::uint8_t { plain, explains, blames };
+  const char* id;
+  std::string (*judge)(const Evidence&);
+  Weight weight = plain;
+};
+
 constexpr const char* event_ignored_id = "event-ignored";
-constexpr std::array<std::pair<const char*, std::string (*)(const Evidence&)>, 10> rules{{
+constexpr std::array<Rule, 15> rules{{
+    {"burst-counts-datagrams",
+     [](const Evidence& seen) { return burst_counts_datagrams(seen.scenario, seen.tally); },
+     Rule::explains},
+    {"reads-too-few",
+     [](const Evidence& seen) {
+       return seen.protocol.own_tick ? "" : reads_too_few(seen.scenario, seen.tally);
+     },
+     Rule::explains},
+    {"jitter-queues",
+     [](const Evidence& seen) { return jitter_queues(seen.scenario, seen.tally); }},
+    {"socket-overflow", socket_overflow},
     {"no-delivery", no_delivery},
     {"mtu-black-hole", mtu_black_hole},
     {"no-checksum", no_checksum},
     {"retransmission-storm", retransmission_storm},
-    {"sessions-timing-out", sessions_timing_out},
-    {"send-queue-growing", send_queue_growing},
-    {"slow-recovery", slow_recovery},
-    {"spurious-retransmits", spurious_retransmits},
+    {"sessions-timing-out", sessions_timing_out, Rule::blames},
+    {"send-queue-growing", send_queue_growing, Rule::blames},
+    {"slow-recovery", slow_recovery, Rule::blames},
+    {"spurious-retransmits", spurious_retransmits, Rule::blames},
     {"messages-refused", messages_refused},
     {"delivered-again", delivered_again},
+    {"reliable-unpromised", reliable_unpromised},
 }};
 
 }  // namespace
@@ -188,7 +233,12 @@ std::vector<reports::Finding> diagnose(const CellPlan& plan, const reports::Cell
     if (!detail.empty()) findings.push_back({id, std::move(detail)});
   };
   const Evidence seen{plan.scenario(), plan.protocol(), cell.tally};
-  for (const auto& [id, rule] : rules) note(id, rule(seen));
+  bool is_explained = false;
+  for (const auto& [id, judge, weight] : rules) {
+    if (is_explained && weight == Rule::blames) continue;
+    note(id, judge(seen));
+    is_explained = is_explained || (weight == Rule::explains && !findings.empty());
+  }
   for (const FindingRule& rule : transport_type(plan.protocol().type).findings)
     note(rule.id, rule.judge(cell.tally));
   note(event_ignored_id, event_ignored(seen));
@@ -202,7 +252,7 @@ std::vector<std::string> finding_ids() {
     if (std::ranges::count(ids, id) == 0) ids.emplace_back(id);
   };
   for (const TransportType& type : transport_types()) std::ranges::for_each(type.warning_ids, add);
-  for (const auto& rule : rules) add(rule.first);
+  for (const Rule& rule : rules) add(rule.id);
   for (const TransportType& type : transport_types()) {
     for (const FindingRule& rule : type.findings) add(rule.id);
   }

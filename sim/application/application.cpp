@@ -2,8 +2,8 @@
 
 namespace squall::sim {
 
-Application::Application(const Cast& cast, Scheduler::Port creations, Machine& server)
-    : scenario_(cast.scenario), creations_(creations), server_(server), clients_(cast.clients) {
+Application::Application(const Cast& cast, Scheduler::Port creations, Machines& machines)
+    : scenario_(cast.scenario), creations_(creations), machines_(machines), clients_(cast.clients) {
   for (std::size_t index = 0; index < scenario_.flows.size(); ++index) {
     const Flow& flow = scenario_.flows[index];
     const auto [begin, end] = flow.broadcast ? ClientRange{0, 1} : cast.clients;
@@ -17,9 +17,10 @@ Application::Application(const Cast& cast, Scheduler::Port creations, Machine& s
 }
 
 void Application::schedule(std::uint32_t feed) {
-  const Time at = feeds_[feed].source.next().at;
-  if (at >= scenario_.duration) return;
-  creations_.schedule(feeds_[feed].direction == down ? server_.when_running(at) : at, feed);
+  const auto& [source, clients, flow, direction] = feeds_[feed];
+  const Time at = source.next().at;
+  if (at < scenario_.duration)
+    creations_.schedule(machines_.when_running(clients.begin, direction, at), feed);
 }
 
 void Application::create(std::uint32_t event) {

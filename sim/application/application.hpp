@@ -4,7 +4,7 @@
 #pragma once
 
 #include "squall/core/ring.hpp"
-#include "squall/sim/host/machine.hpp"
+#include "squall/sim/host/machines.hpp"
 #include "squall/sim/scenario/cast.hpp"
 #include "squall/sim/scenario/per_client.hpp"
 #include "squall/sim/scheduler/scheduler.hpp"
@@ -15,8 +15,8 @@ namespace squall::sim {
 
 class Application {
  public:
-  /// The events of `creations` are for `create`. While `server` is frozen, it creates nothing.
-  Application(const Cast& cast, Scheduler::Port creations, Machine& server);
+  /// The events of `creations` are for `create`. A frozen machine creates nothing.
+  Application(const Cast& cast, Scheduler::Port creations, Machines& machines);
 
   [[gnu::always_inline]] void expect(std::uint32_t event) const { prefetch(feeds_[event]); }
   void create(std::uint32_t event);
@@ -56,7 +56,7 @@ class Application {
 
   const Scenario& scenario_;
   Scheduler::Port creations_;
-  Machine& server_;
+  Machines& machines_;
   std::vector<Feed> feeds_;
   PerClient<Client> clients_;
   Ring<Offer> fresh_;

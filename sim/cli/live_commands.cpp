@@ -28,7 +28,7 @@ Study study_for_one_end(const Arguments& arguments) {
   const Study whole = load_named_study(arguments.files.at(0), own);
   Json document = Json::parse(whole.source);
   std::vector<std::string> unused;
-  for (const char* key : {"link", "clients", "server", "events", "expect"}) {
+  for (const char* key : {"link", "client", "clients", "server", "events", "expect"}) {
     if (document.erase(key) > 0) unused.emplace_back(key);
   }
   if (document.contains("sweep")) {

@@ -14,12 +14,15 @@ Simulation::Simulation(const Cast& cast, Hooks hooks)
                 cast.scenario.duration}),
       lines_(cast.clients,
              [&](std::uint32_t client) {
-               return network_.connect(cast.scenario.groups[group_of(cast.scenario, client)].link,
-                                       client);
+               return network_.connect(group_with(cast.scenario, client).link, client);
              }),
+      competition_(network_, {scheduler_, competitor}, cast.seed, cast.scenario.duration),
       agenda_(cast, {scheduler_, occasion}),
-      application_(cast, {scheduler_, creation}, hosts_.server()),
-      judge_(cast, scheduler_, hooks_.observer, !hooks_.server_echoes) {}
+      application_(cast, {scheduler_, creation}, hosts_.machines()),
+      judge_(cast, scheduler_, hooks_.observer, !hooks_.server_echoes) {
+  for (std::uint32_t client = cast.clients.begin; client < cast.clients.end; ++client)
+    competition_.join(group_with(cast.scenario, client).link, *lines_[client], client);
+}
 
 void Simulation::run_to_end() {
   const std::uint32_t steps_between_looks = cast_.protocol.foreign ? 1 : 4096;
@@ -77,6 +80,8 @@ void Simulation::stop_measuring() {
   scheduler_.advance(std::max(scheduler_.now(), cast_.drain_ends()));
   hosts_.skip_idle_ticks();
   network_.turn_perfect();
+  competition_.stop(
+      [&](std::uint32_t client, std::uint64_t bytes) { judge_.meter().competed(client, bytes); });
   reports::Tally& tally = judge_.meter().tally();
   tally.counters.merge(hosts_.counters());
   if (Egress* egress = network_.egress()) {
@@ -110,6 +115,14 @@ void Simulation::run_event(Scheduler::Event event) {
   } else if (event.owner == stage) {
     network_.wake(event.number);
     report_fates();
+  } else if (event.owner == competitor) {
+    competition_.wake(event.number);
+    report_fates();
+  } else if (event.owner == reading) {
+    read_from_kernel(hosts_.with_alarm(event.number));
+  } else if (network_.about_to_land(event.number).competitor != 0) {
+    competition_.land(event.number);
+    report_fates();
   } else {
     land(event.number, event.owner == thawed_landing);
   }
@@ -123,18 +136,29 @@ void Simulation::land(std::uint32_t event, bool is_thawed) {
     prefetch((*lines_[label.client])[label.direction]);
     judge_.messages().expect(label.client, label.direction);
   }
-  const Time listening = hosts_.of(label.client, opposite(label.direction)).when_listening();
-  if (listening > scheduler_.now() && !is_thawed) {
-    judge_.wire().held_up(label.client, listening);
-    Scheduler::Port(scheduler_, thawed_landing).schedule(listening, event);
+  Host& host = hosts_.of(label.client, opposite(label.direction));
+  if (!is_thawed && !host.is_listening()) {
+    keep_waiting(host, event);
     return;
   }
   const Arrival arrival = network_.land(event);
   if (!(*lines_[label.client])[label.direction].leads_to(label.route.to)) {
-    judge_.wire().misdirected(arrival);
+    judge_.wire().turned_away(arrival, Drop::address);
   } else if (!hooks_.carrier || !hooks_.carrier(arrival)) {
     receive(arrival);
+    if (is_thawed) host.finish_reading();
   }
+}
+
+void Simulation::keep_waiting(Host& host, std::uint32_t event) {
+  const Datagram& datagram = network_.about_to_land(event);
+  const auto read = host.admit(datagram.bytes.size());
+  if (!read) {
+    judge_.wire().turned_away(network_.land(event), Drop::socket);
+    return;
+  }
+  judge_.wire().held_up(datagram.label.client, *read);
+  Scheduler::Port(scheduler_, thawed_landing).schedule(*read, event);
 }
 
 void Simulation::arrive(Time now, const Arrival& arrival) {
@@ -155,6 +179,19 @@ void Simulation::receive(const Arrival& arrival) {
   follow_up(host);
 }
 
+void Simulation::read_from_kernel(Host& host) {
+  const auto& [channel, sent, bytes] = host.unread()->take();
+  hand_up(host.client(Host::many), host.sends(), channel, bytes, sent);
+  if (application_.may_have_offers()) make_offers();
+}
+
+void Simulation::hand_up(std::uint32_t client, Direction sends, std::uint32_t channel, Bytes bytes,
+                         Time sent) {
+  const Direction came = hooks_.server_echoes ? sends : opposite(sends);
+  for (const Entry& entry : judge_.messages().delivered(client, came, channel, bytes, sent))
+    application_.receive(client, entry);
+}
+
 void Simulation::give_commands(std::uint32_t event) {
   const Event& planned = cast_.scenario.events[event];
   for (const Command& command : agenda_.commands_for(event)) {
@@ -168,7 +205,7 @@ void Simulation::give_commands(std::uint32_t event) {
   }
 }
 
-void Simulation::follow_up(const Host& host) {
+void Simulation::follow_up(Host& host) {
   if (outbox_.empty()) return;
   take_output(host);
   if (application_.may_have_offers()) make_offers();
@@ -190,7 +227,7 @@ void Simulation::make_offers() {
 }
 
 /// What the output leads the application to send is only queued.
-void Simulation::take_output(const Host& host) {
+void Simulation::take_output(Host& host) {
   const Direction sends = host.sends();
   if (is_crowd_) {
     for (const Outbox::Datagram& datagram : outbox_.datagrams())
@@ -202,16 +239,19 @@ void Simulation::take_output(const Host& host) {
     transmit({client, sends, datagram.resend, {from, datagram.route.to}}, outbox_.bytes(datagram));
   }
   for (const Outbox::Delivery& delivery : outbox_.deliveries()) {
-    const std::uint32_t client = host.client(delivery.peer);
-    for (const Entry& entry :
-         judge_.messages().delivered(client, hooks_.server_echoes ? sends : opposite(sends),
-                                     delivery.channel, outbox_.bytes(delivery), arrival_sent_))
-      application_.receive(client, entry);
+    const Bytes bytes = outbox_.bytes(delivery);
+    if (Unread* const unread = host.unread()) {
+      Scheduler::Port(scheduler_, reading)
+          .schedule(unread->keep(host.next_look(), delivery.channel, arrival_sent_, bytes),
+                    host.alarm());
+    } else {
+      hand_up(host.client(delivery.peer), sends, delivery.channel, bytes, arrival_sent_);
+    }
   }
   for (const Notice& notice : outbox_.notices()) {
     const std::uint32_t client = host.client(notice.peer);
     if (!cast_.clients.has(client)) continue;
-    judge_.noticed(client, sends, notice, hosts_.server().longest_lateness());
+    judge_.noticed(client, sends, notice, hosts_.machines().longest_lateness(client));
     application_.heed(client, sends, notice);
   }
   outbox_.clear();

@@ -1,11 +1,12 @@
 // One run: the clients and the server of a scenario, on one transport, from one seed. It is one
 // thread and shares nothing. The work is done by five parts that do not call each other: scheduler,
-// hosts, network, application and judge. This only carries what one of them has left to the next.
-// `run_to_end` plays it on the virtual clock; live mode calls `step` itself.
+// hosts, network with its competition, application and judge. This only carries what one of them
+// has left to the next. `run_to_end` plays it on the virtual clock; live mode calls `step` itself.
 #pragma once
 
 #include "squall/sim/application/agenda.hpp"
 #include "squall/sim/application/application.hpp"
+#include "squall/sim/competition/competition.hpp"
 #include "squall/sim/host/hosts.hpp"
 #include "squall/sim/judge/judge.hpp"
 #include "squall/sim/network/network.hpp"
@@ -54,7 +55,15 @@ class Simulation {
   [[nodiscard]] bool is_owed_messages() const { return judge_.messages().owed_bytes() > 0; }
 
  private:
-  enum Owner : std::uint8_t { landing, thawed_landing, stage, creation, occasion };
+  enum Owner : std::uint8_t {
+    landing,
+    thawed_landing,
+    stage,
+    creation,
+    occasion,
+    competitor,
+    reading
+  };
 
   bool step(Time due, Time now);
   bool cross_boundary(Time due);
@@ -63,11 +72,15 @@ class Simulation {
   void expect_datagram(std::uint32_t client);
   void run_event(Scheduler::Event event);
   void land(std::uint32_t event, bool is_thawed);
+  void keep_waiting(Host& host, std::uint32_t event);
   void receive(const Arrival& arrival);
+  void read_from_kernel(Host& host);
+  void hand_up(std::uint32_t client, Direction sends, std::uint32_t channel, Bytes bytes,
+               Time sent);
   void give_commands(std::uint32_t event);
-  void follow_up(const Host& host);
+  void follow_up(Host& host);
   void make_offers();
-  void take_output(const Host& host);
+  void take_output(Host& host);
   void transmit(const Label& label, Bytes bytes);
   void report_fates();
 
@@ -77,6 +90,7 @@ class Simulation {
   Hosts hosts_;
   Network network_;
   PerClient<std::unique_ptr<Line>> lines_;
+  Competition competition_;
   Agenda agenda_;
   Application application_;
   Judge judge_;

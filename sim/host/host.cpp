@@ -7,6 +7,9 @@ namespace squall::sim {
 
 Host::Host(std::unique_ptr<Transport> transport, Scheduler& scheduler, const Setup& setup)
     : transport_(std::move(transport)), scheduler_(&scheduler), setup_(setup) {
+  const bool stalls = setup.machine != nullptr && !setup.machine->computer().stalls.empty();
+  if (setup.in_kernel && (stalls || (setup.inbox != nullptr && setup.inbox->is_read_on_ticks())))
+    unread_ = std::make_unique<Unread>();
   scheduler.set_alarm(setup.alarm, never);
   set_alarm();
 }
@@ -36,6 +39,26 @@ void Host::command(const Command& command, Outbox& out) {
   set_alarm();
 }
 
+std::optional<Time> Host::admit(std::size_t bytes) {
+  if (setup_.in_kernel) return std::max(scheduler_->now(), setup_.start);
+  return setup_.inbox == nullptr ? next_look() : setup_.inbox->admit(scheduler_->now(), bytes);
+}
+
+Time Host::next_look() const {
+  return setup_.inbox == nullptr ? when_running(std::max(scheduler_->now(), setup_.start))
+                                 : setup_.inbox->next_look(scheduler_->now());
+}
+
+/// A game reads its socket and then services its transport, however late the tick is.
+void Host::finish_reading() {
+  if (setup_.in_kernel || setup_.machine == nullptr || setup_.inbox == nullptr ||
+      !setup_.inbox->is_read_on_ticks() || last_slot_ >= clock() ||
+      transport_->next_wake() > clock())
+    return;
+  slot_ = clock();
+  scheduler_->set_alarm(setup_.alarm, scheduler_->now());
+}
+
 void Host::set_alarm() {
   const Time wake = setup_.every_tick ? 0ns : transport_->next_wake();
   const Time earliest = std::max({wake, clock(), last_slot_ + 1ns});
@@ -43,7 +66,7 @@ void Host::set_alarm() {
   if (wake <= slot_ && earliest > slot_ - setup_.tick && (slot_ != never || wake == never)) return;
   slot_ = wake == never ? never : round_up(earliest, setup_.tick);
   Time due = wake == never ? never : setup_.start + slot_;
-  if (due != never && setup_.machine != nullptr && !setup_.kernel_timers)
+  if (due != never && setup_.machine != nullptr && !setup_.in_kernel)
     due = setup_.machine->when_fired(due);
   scheduler_->set_alarm(setup_.alarm, due);
 }

@@ -5,7 +5,8 @@
 #include <memory>
 
 #include "squall/core/transport.hpp"
-#include "squall/sim/host/machine.hpp"
+#include "squall/sim/host/inbox.hpp"
+#include "squall/sim/host/unread.hpp"
 #include "squall/sim/scheduler/scheduler.hpp"
 
 namespace squall::sim {
@@ -18,11 +19,12 @@ class Host {
     std::uint32_t alarm = 0;   ///< Its id in the scheduler. When that rings, call `tick`.
     std::uint32_t client = 0;  ///< Whose end it is, or `many`.
     Direction sends = up;
-    bool kernel_timers = false;  ///< They are never late, and run on in a stall.
-    bool every_tick = false;     ///< Skips no idle tick, which must change nothing.
-    Time start{};                ///< When its clock read 0.
+    bool in_kernel = false;   ///< It is never late and runs on in a stall, but its game does not.
+    bool every_tick = false;  ///< Skips no idle tick, which must change nothing.
+    Time start{};             ///< When its clock read 0.
     Duration tick = 10ms;
-    Machine* machine = nullptr;  ///< Null for an ideal one.
+    Machine* machine = nullptr;  ///< Null for a punctual one.
+    Inbox* inbox = nullptr;      ///< Null if the game reads all on arrival, unless it is stalled.
   };
 
   Host(std::unique_ptr<Transport> transport, Scheduler& scheduler, const Setup& setup);
@@ -33,24 +35,41 @@ class Host {
   void command(const Command& command, Outbox& out);
   void skip_idle_ticks() { setup_.every_tick = false; }
 
-  /// When it can read a datagram that comes now.
-  [[nodiscard]] Time when_listening() const {
-    const Time started = std::max(scheduler_->now(), setup_.start);
-    return setup_.machine == nullptr ? started : setup_.machine->when_running(started);
+  /// Whether a datagram that comes now goes straight to `receive`. If not, it is for `admit`.
+  [[nodiscard]] bool is_listening() const {
+    const Time now = scheduler_->now();
+    return now >= setup_.start &&
+           (setup_.in_kernel || (setup_.inbox == nullptr && when_running(now) == now));
   }
+  /// When it reads a datagram that comes now, or nothing if its socket has no room.
+  std::optional<Time> admit(std::size_t bytes);
+  /// Follows the `receive` of a datagram that had to wait.
+  void finish_reading();
+
+  /// Null unless what the transport hands up must wait for the game.
+  Unread* unread() { return unread_.get(); }
+  [[nodiscard]] Time next_look() const;
+
+  [[nodiscard]] std::uint32_t alarm() const { return setup_.alarm; }
   [[nodiscard]] Direction sends() const { return setup_.sends; }
   /// Whose end it is, given whom its transport names.
   [[nodiscard]] std::uint32_t client(std::uint32_t named) const {
     return setup_.client == many ? named : setup_.client;
   }
-  /// A tick that is late for one client's sake is late for the others too.
+  /// A tick that is late for one client's sake is late for the others too, and all of a server's
+  /// clients share its socket.
   [[nodiscard]] bool couples_clients() const {
-    return setup_.client == many && setup_.machine != nullptr;
+    return setup_.sends == down &&
+           (setup_.client == many || (setup_.inbox != nullptr && !setup_.in_kernel)) &&
+           (setup_.machine != nullptr || (setup_.inbox != nullptr && setup_.inbox->is_limited()));
   }
   [[nodiscard]] Counters counters() const { return transport_->counters(); }
 
  private:
   [[nodiscard]] Time clock() const { return scheduler_->now() - setup_.start; }
+  [[nodiscard]] Time when_running(Time time) const {
+    return setup_.machine == nullptr ? time : setup_.machine->when_running(time);
+  }
   void set_alarm();
 
   std::unique_ptr<Transport> transport_;
@@ -58,6 +77,7 @@ class Host {
   Setup setup_;
   Time slot_ = never;  ///< The tick that it waits for, by its own clock.
   Time last_slot_ = -1ns;
+  std::unique_ptr<Unread> unread_;
 };
 
 }  // namespace squall::sim

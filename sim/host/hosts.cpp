@@ -5,24 +5,27 @@
 namespace squall::sim {
 
 Hosts::Hosts(const Cast& cast, Scheduler& scheduler, bool every_tick)
-    : server_(cast.scenario.server.lateness, cast.scenario.server.stalls, cast.drain_ends(),
-              Random(cast.seed).named("lateness")),
-      ends_(cast.clients) {
+    : machines_(cast), ends_(cast.clients) {
   const Scenario& scenario = cast.scenario;
   const Protocol& protocol = cast.protocol;
+  std::vector<Process> instances;
+  instances.reserve(scenario.server.instances);
+  for (std::uint32_t instance = 0; instance < scenario.server.instances; ++instance)
+    instances.push_back(start_process(cast, down, instance));
+
   const auto add = [&](Direction sends, std::uint32_t client, bool is_shared) {
     const std::uint32_t instance = client % scenario.server.instances;
-    Random random = sends == up ? Random(cast.seed).named("client").numbered(client)
-                                : Random(cast.seed).named("server").numbered(instance);
+    const auto [machine, start, inbox] =
+        sends == up ? start_process(cast, up, client) : instances[instance];
     const Host::Setup setup{.alarm = static_cast<std::uint32_t>(hosts_.size()),
                             .client = is_shared ? Host::many : client,
                             .sends = sends,
-                            .kernel_timers = protocol.own_tick.has_value(),
+                            .in_kernel = protocol.own_tick.has_value(),
                             .every_tick = every_tick,
-                            .start = -scenario.head_start[sends].value_or(
-                                Duration(random.between(1, longest_head_start.count()))),
-                            .tick = cast.tick(),
-                            .machine = sends == down && !server_.is_ideal() ? &server_ : nullptr};
+                            .start = start,
+                            .tick = cast.tick_on(machine->computer()),
+                            .machine = machine->computer().is_punctual() ? nullptr : machine,
+                            .inbox = inbox};
     const Route route{client_address(client, 0), server_address(instance, protocol.port)};
     hosts_.emplace_back(protocol.make({sends == up ? Role::client : Role::server,
                                        sends == up ? route : route.reversed(), client, setup.tick}),
@@ -38,6 +41,16 @@ Hosts::Hosts(const Cast& cast, Scheduler& scheduler, bool every_tick)
                                                  ? client % scenario.server.instances
                                                  : add(down, client, false)};
   }
+}
+
+Hosts::Process Hosts::start_process(const Cast& cast, Direction sends, std::uint32_t number) {
+  Machine& machine = machines_.of(number, sends);
+  Random random = Random(cast.seed).named(sends == up ? "client" : "server").numbered(number);
+  const Time start = -cast.scenario.head_start[sends].value_or(
+      Duration(random.between(1, longest_head_start.count())));
+  return {
+      &machine, start,
+      Inbox::is_needed_on(machine.computer()) ? &inboxes_.emplace_back(machine, start) : nullptr};
 }
 
 reports::Counts Hosts::counters() const {

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <deque>
+
 #include "squall/reports/tally.hpp"
 #include "squall/sim/host/host.hpp"
-#include "squall/sim/scenario/cast.hpp"
-#include "squall/sim/scenario/per_client.hpp"
+#include "squall/sim/host/machines.hpp"
 
 namespace squall::sim {
 
@@ -17,7 +18,7 @@ class Hosts {
   Host& with_alarm(std::uint32_t alarm) { return hosts_[alarm]; }
   /// The end of a client's connection that sends in this direction.
   Host& of(std::uint32_t client, Direction sends) { return hosts_[ends_[client][sends]]; }
-  Machine& server() { return server_; }
+  Machines& machines() { return machines_; }
 
   void skip_idle_ticks() { std::ranges::for_each(hosts_, &Host::skip_idle_ticks); }
   [[nodiscard]] bool couple_clients() const {
@@ -26,7 +27,16 @@ class Hosts {
   [[nodiscard]] reports::Counts counters() const;
 
  private:
-  Machine server_;
+  /// What the hosts of one process share.
+  struct Process {
+    Machine* machine;
+    Time start;
+    Inbox* inbox;
+  };
+  Process start_process(const Cast& cast, Direction sends, std::uint32_t number);
+
+  Machines machines_;
+  std::deque<Inbox> inboxes_;
   std::vector<Host> hosts_;
   PerClient<BothWays<std::uint32_t>> ends_;
 };

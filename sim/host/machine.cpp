@@ -5,9 +5,9 @@
 namespace squall::sim {
 
 Time Machine::when_fired(Time due) {
-  if (!lateness_) return when_running(due);
+  if (!computer_.lateness) return when_running(due);
   Random own = random_.numbered(static_cast<std::uint64_t>(due.count()));
-  const Duration late = lateness_->draw(own);
+  const Duration late = computer_.lateness->draw(own);
   longest_lateness_ = std::max(longest_lateness_, late);
   return when_running(due + late);
 }

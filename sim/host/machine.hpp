@@ -1,18 +1,18 @@
 #pragma once
 
-#include "squall/sim/network/conditions.hpp"
+#include "squall/sim/scenario/computer.hpp"
 
 namespace squall::sim {
 
 /// How a computer falls short of running everything on time. Several hosts may run on one.
 class Machine {
  public:
-  /// `stalls` must outlive it. None lasts beyond `sound_from`.
-  Machine(std::optional<Delay> lateness, std::span<const Period> stalls, Time sound_from,
-          Random random)
-      : lateness_(lateness), stalls_(stalls), sound_from_(sound_from), random_(random) {}
+  /// `computer` must outlive it. No stall lasts beyond `sound_from`.
+  Machine(const Computer& computer, Time sound_from, Random random)
+      : computer_(computer), stalls_(computer.stalls), sound_from_(sound_from), random_(random) {}
 
-  [[nodiscard]] bool is_ideal() const { return !lateness_ && stalls_.empty(); }
+  [[nodiscard]] const Computer& computer() const { return computer_; }
+  [[nodiscard]] Time sound_from() const { return sound_from_; }
   /// The first instant from `time` on at which it is not frozen.
   Time when_running(Time time) { return stalls_.empty() ? time : after_stalls(time); }
   /// When a timer that is set for `due` fires. All that are set for one instant fire together.
@@ -22,7 +22,7 @@ class Machine {
  private:
   Time after_stalls(Time time);
 
-  std::optional<Delay> lateness_;
+  const Computer& computer_;
   std::span<const Period> stalls_;
   Time sound_from_;
   Random random_;

@@ -69,7 +69,7 @@ void Judge::stop_measuring(Time last_landing) {
   const Cast& cast = record_.cast;
   record_.meter.stop();
   record_.settling
-      .emplace(cast.drain_ends(), last_landing, record_.promises, cast.tick(),
+      .emplace(cast.drain_ends(), last_landing, record_.promises, cast.longest_tick(),
                cast.clients.end - cast.clients.begin)
       .expect(messages_.outstanding_bytes());
   wire_.mark();

@@ -14,6 +14,7 @@ Meter::Meter(const Cast& cast)
                                             .client = client,
                                             .group = group_of(scenario_, client)}};
                 }),
+      links_(scenario_.groups.size()),
       slice_length_((scenario_.duration - 1ns) / std::int64_t{reports::Slice::count} + 1ns),
       slice_end_(slice_length_),
       tally_(
@@ -150,6 +151,32 @@ void Meter::carried(const Datagram& datagram, const Sighting& sighting) {
   }
   wire.duplicated += fate.copy_count > 1 ? 1 : 0;
   for (const Copy& copy : fate.copies) wire.corrupted += copy.flipped_bit != Copy::intact ? 1 : 0;
+  count_crossing(datagram);
+}
+
+void Meter::count_crossing(const Datagram& datagram) {
+  const Fate& fate = datagram.fate;
+  Account& account = accounts_[datagram.label.client];
+  reports::Link& link = links_[account.player.group];
+  reports::Crossings& met = datagram.label.direction == up ? link.up : link.down;
+  Time& losing_since = account.losing_since[datagram.label.direction];
+  if (fate.drop == Drop::no) {
+    met.delay.record(static_cast<std::uint64_t>((fate.copies[0].arrives - datagram.sent).count()));
+    met.kept_in_order_us += static_cast<std::uint64_t>(fate.kept_in_order / 1us);
+    losing_since = never;
+    return;
+  }
+  ++met.dropped;
+  if (fate.drop != Drop::loss && fate.drop != Drop::outage) return;
+  losing_since = std::min(losing_since, datagram.sent);
+  met.peak_loss_us =
+      std::max(met.peak_loss_us, static_cast<std::uint64_t>((datagram.sent - losing_since) / 1us));
+}
+
+void Meter::dropped_on_landing(Time sent, Drop why) {
+  if (!counts(sent)) return;
+  ++tally_.wire.dropped;
+  if (why == Drop::socket) ++tally_.counters["socket_overflows"];
 }
 
 void Meter::hash(Time now, std::uint32_t client, Direction direction, bool is_delivery,
@@ -191,6 +218,8 @@ reports::Tally Meter::collect() {
     reports::merge(tally_.flows[i % flow_count_], traffic_[i]);
     reports::merge(tally_.groups[i / flow_count_].traffic, traffic_[i]);
   }
+  for (const Account& account : accounts_) ++links_[account.player.group].clients;
+  for (std::size_t i = 0; i < links_.size(); ++i) tally_.groups[i].link = std::move(links_[i]);
   return std::move(tally_);
 }
 

@@ -36,7 +36,11 @@ class Meter {
   // Datagrams. Only those sent in [0, duration) count.
   [[nodiscard]] bool counts(Time sent) const { return sent >= 0ns && sent < scenario_.duration; }
   void carried(const Datagram& datagram, const Sighting& sighting);
-  void dropped_on_landing(Time sent) { tally_.wire.dropped += counts(sent) ? 1 : 0; }
+  void dropped_on_landing(Time sent, Drop why);
+  /// The goodput of the flows that competed with a client.
+  void competed(std::uint32_t client, std::uint64_t bytes) {
+    links_[accounts_[client].player.group].competing_bytes += bytes;
+  }
   /// Adds a datagram or a delivery to the digest.
   void hash(Time now, std::uint32_t client, Direction direction, bool is_delivery, Bytes bytes);
 
@@ -61,6 +65,7 @@ class Meter {
     std::uint64_t digest = 0;
     std::uint64_t backlog = 0;
     reports::Player player;
+    BothWays<Time> losing_since{never, never};
     bool was_rejected = false;
   };
   [[nodiscard]] std::size_t place(std::uint32_t client, std::size_t flow) const {
@@ -69,6 +74,7 @@ class Meter {
   reports::Sessions& sessions(std::uint32_t client) {
     return tally_.groups[accounts_[client].player.group].sessions;
   }
+  void count_crossing(const Datagram& datagram);
   [[nodiscard]] bool had_to_arrive(const Entry& entry) const;
 
   const Scenario& scenario_;
@@ -80,6 +86,7 @@ class Meter {
   PerClient<Account> accounts_;
   std::vector<reports::Traffic> traffic_;       ///< By group, then by flow.
   std::vector<reports::Remainder> remainders_;  ///< Likewise.
+  std::vector<reports::Link> links_;            ///< By group.
   Duration slice_length_;
   Time slice_begin_{};
   Time slice_end_;

@@ -110,20 +110,22 @@ void WireJudge::arrived(const Arrival& arrival) {
         arrival.label.direction, arrival.number, arrival.sent, record_.now());
 }
 
-void WireJudge::misdirected(const Arrival& arrival) {
-  if (record_.is_watched()) tell_of_landing(Happening::Kind::misdirected, arrival);
-  // A dead address stays dead, so a datagram is dropped if its first copy finds it so.
-  if (arrival.is_first) record_.meter.dropped_on_landing(arrival.sent);
-  record_.standings[arrival.label.client].liveness.misdirected(record_.now());
+void WireJudge::turned_away(const Arrival& arrival, Drop why) {
+  if (record_.is_watched()) tell_of_landing(Happening::Kind::turned_away, arrival, why);
+  // A datagram counts as dropped by what becomes of its first copy.
+  if (arrival.is_first) record_.meter.dropped_on_landing(arrival.sent, why);
+  Liveness& liveness = record_.standings[arrival.label.client].liveness;
+  why == Drop::address ? liveness.misdirected(record_.now())
+                       : liveness.withheld(arrival.sent, record_.now());
 }
 
-void WireJudge::tell_of_landing(Happening::Kind kind, const Arrival& arrival) const {
+void WireJudge::tell_of_landing(Happening::Kind kind, const Arrival& arrival, Drop drop) const {
   record_.tell({.kind = kind,
                 .time = record_.now(),
                 .client = arrival.label.client,
                 .direction = arrival.label.direction,
                 .route = arrival.label.route,
-                .fate = {.number = arrival.number},
+                .fate = {.number = arrival.number, .drop = drop},
                 .bytes = arrival.bytes});
 }
 

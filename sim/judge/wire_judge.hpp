@@ -14,11 +14,11 @@ class WireJudge {
   }
   /// Returns how many of its bytes, with their share of its headers, count as resent.
   std::size_t settled(const Datagram& datagram);
-  /// A datagram waits for a host that is not running.
+  /// A datagram waits for a host to read it.
   void held_up(std::uint32_t client, Time until);
   void arrived(const Arrival& arrival);
-  /// It found its address dead.
-  void misdirected(const Arrival& arrival);
+  /// It found its address dead, or its socket full.
+  void turned_away(const Arrival& arrival, Drop why);
 
   void widen_window(std::uint32_t client, std::uint32_t window);
   void renumber(std::uint32_t client, std::uint32_t channel) {
@@ -40,7 +40,7 @@ class WireJudge {
   /// Returns whether an intact copy gets through.
   bool note_withholding(const Datagram& datagram);
   void check_limits(const Datagram& datagram, const Sighting& sighting);
-  void tell_of_landing(Happening::Kind kind, const Arrival& arrival) const;
+  void tell_of_landing(Happening::Kind kind, const Arrival& arrival, Drop drop = Drop::no) const;
 
   Record& record_;
   PerClient<Connection> connections_;

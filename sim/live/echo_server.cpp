@@ -61,7 +61,8 @@ class EchoServer {
                            ? strangers_.end()
                            : std::ranges::min_element(strangers_, {}, &Stranger::last_echoed);
     const Protocol& protocol = cast_.protocol;
-    const Placement placement{Role::server, {address_, from}, 0, cast_.tick()};
+    const Placement placement{
+        Role::server, {address_, from}, 0, cast_.tick_on(cast_.scenario.server.computer)};
     Stranger made{
         key, Host(protocol.accept ? protocol.accept(placement, first) : protocol.make(placement),
                   scheduler_,

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "squall/reports/table.hpp"
-#include "squall/sim/scenario/per_client.hpp"
 #include "squall/sim/system/interrupt.hpp"
 #include "squall/sim/trace/trace.hpp"
 
@@ -21,13 +19,18 @@ Proxy::Proxy(const Scenario& scenario, const ProxyOptions& options)
                {.seed = scenario.seed,
                 .max_bytes = max_queued_bytes,
                 .egress = scenario.server.egress,
-                .egress_record_ends = scenario.duration}) {
+                .egress_record_ends = scenario.duration}),
+      competition_(network_, {scheduler_, competitor}, scenario.seed, never),
+      stand_ins_(scenario),
+      server_inbox_(stand_ins_.machine(0, down), 0ns) {
   if (options.to.port == address_.port &&
       (options.to.host == address_.host || options.to.host == 0 ||
        (address_.host == 0 && options.to.host == loopback))) {
     throw BadInput("--to: is the proxy's own address, which would loop");
   }
   if (options.capture != nullptr) write_pcap_header(*options.capture);
+  if (!stand_ins_.ever_stall()) return;
+  for (const Direction direction : {up, down}) network_.share(direction, stand_ins_);
 }
 
 void Proxy::run(Duration length, std::function<void()> on_unreachable) {
@@ -40,27 +43,36 @@ void Proxy::run(Duration length, std::function<void()> on_unreachable) {
 }
 
 bool Proxy::admit(Address client) {
-  if (clients_.size() >= options_.max_clients) {
-    const auto idlest = std::ranges::min_element(
-        clients_, {}, [](const auto& each) { return each.second.last_active; });
-    if (sockets_.now() - idlest->second.last_active < idle_limit) {
-      ++turned_away_;
-      return false;
-    }
-    sockets_.close(idlest->second.upstream);
-    clients_.erase(idlest);
+  if (clients_.size() >= options_.max_clients && !evict_idlest()) {
+    ++turned_away_;
+    return false;
   }
   // Clients fill the groups in the order they come, and then start again.
-  const Group& group = scenario_.groups[group_of(scenario_, admitted_ % scenario_.clients())];
+  const std::uint32_t role = admitted_ % scenario_.clients();
+  const BothWays<Path>& paths = group_with(scenario_, role).link;
   try {
     const auto upstream = sockets_.connect(
         options_.to, [this, client](Address /*from*/, Bytes bytes) { take(client, down, bytes); });
-    clients_.emplace(client, Client{upstream, network_.connect(group.link, admitted_)});
+    clients_.emplace(client, Client{upstream, role, network_.connect(paths, admitted_),
+                                    Inbox(stand_ins_.machine(role, up), 0ns)});
   } catch (const BadInput&) {
     ++turned_away_;
     return false;
   }
-  ++admitted_;
+  competition_.join(paths, *clients_.at(client).line, admitted_++);
+  return true;
+}
+
+bool Proxy::evict_idlest() {
+  const auto idlest = std::ranges::min_element(
+      clients_, {}, [](const auto& each) { return each.second.last_active; });
+  Client& client = idlest->second;
+  if (sockets_.now() - client.last_active < idle_limit) return false;
+  sockets_.close(client.upstream);
+  competition_.leave(*client.line);
+  retired_.push_back(std::move(client.line));
+  std::erase_if(retired_, [](const auto& line) { return !line->is_busy(); });
+  clients_.erase(idlest);
   return true;
 }
 
@@ -73,73 +85,67 @@ void Proxy::take(Address client, Direction direction, Bytes bytes) {
     write_pcap_packet(*options_.capture, std::chrono::system_clock::now().time_since_epoch(), route,
                       bytes);
   scheduler_.advance(own.last_active - origin_);
-  network_.send(*own.line, {.direction = direction, .route = route}, bytes);
+  network_.send(*own.line, {.client = own.role, .direction = direction, .route = route}, bytes);
   count_fates();
 }
 
+/// What falls due meanwhile waits for the next call, so that the sockets get their turn.
 void Proxy::run_what_is_due() {
-  while (scheduler_.next_time() != never && origin_ + scheduler_.next_time() <= sockets_.now()) {
+  if (origin_ == never) return;
+  const Time until = sockets_.now() - origin_;
+  while (scheduler_.next_time() <= until) {
     scheduler_.advance(sockets_.now() - origin_);
     const auto [owner, number] = scheduler_.take_event();
-    if (owner == landing) {
-      forward(network_.land(number));
-    } else {
+    if (owner == stage) {
       network_.wake(number);
-      count_fates();
+    } else if (owner == competitor) {
+      competition_.wake(number);
+    } else if (network_.about_to_land(number).competitor != 0) {
+      competition_.land(number);
+    } else {
+      land(number, owner == reading);
     }
+    count_fates();
   }
 }
 
 void Proxy::count_fates() {
-  network_.take_settled([&](const Datagram& datagram) {
-    const Fate& fate = datagram.fate;
-    Counts& counts = counts_[datagram.label.direction];
-    ++counts.received;
-    counts.bytes += datagram.bytes.size();
-    counts.duplicated += fate.copy_count > 1 ? 1 : 0;
-    if (fate.drop != Drop::no) ++counts.dropped[fate.drop];
-    for (const Copy& copy : fate.arrivals())
-      counts.corrupted += copy.flipped_bit == Copy::intact ? 0 : 1;
-  });
+  network_.take_settled(
+      [&](const Datagram& datagram) { passages_[datagram.label.direction].settled(datagram); });
 }
 
-void Proxy::forward(const Arrival& arrival) {
-  const Route& route = arrival.label.route;
-  const Direction direction = arrival.label.direction;
+void Proxy::land(std::uint32_t event, bool has_waited) {
+  const Datagram& datagram = network_.about_to_land(event);
+  const Direction direction = datagram.label.direction;
+  const Route route = datagram.label.route;
   const auto client = clients_.find(direction == up ? route.from : route.to);
-  if (client == clients_.end()) {
-    ++counts_[direction].dropped[Drop::address];
+  Drop drop = client == clients_.end() ? Drop::address : Drop::no;
+  if (drop == Drop::no && !has_waited) {
+    Inbox& inbox = direction == up ? server_inbox_ : client->second.inbox;
+    if (const auto read = inbox.admit(scheduler_.now(), datagram.bytes.size())) {
+      Scheduler::Port(scheduler_, reading).schedule(*read, event);
+      return;
+    }
+    drop = Drop::socket;
+  }
+  const Arrival arrival = network_.land(event);
+  if (drop != Drop::no) {
+    ++passages_[direction].dropped[drop];
     return;
   }
-  ++counts_[direction].forwarded;
+  passages_[direction].delay.record(
+      static_cast<std::uint64_t>((scheduler_.now() - arrival.sent).count()));
   sockets_.send(direction == up ? client->second.upstream : front_, route.to, arrival.bytes);
 }
 
 std::string Proxy::report() const {
-  reports::Table table{"",
-                       {{"direction"},
-                        {"received", true},
-                        {"bytes", true},
-                        {"forwarded", true},
-                        {"dropped", true},
-                        {"duplicated", true},
-                        {"corrupted", true},
-                        {"drops by cause"}}};
-  for (const Direction direction : {up, down}) {
-    const Counts& counts = counts_[direction];
-    std::uint64_t dropped = 0;
-    std::vector<std::string> causes;
-    for (const auto& [cause, count] : counts.dropped) {
-      dropped += count;
-      causes.push_back(fmt::format("{} {}", name_of(cause), count));
-    }
-    std::vector<std::string>& row = table.rows.emplace_back(1, direction == up ? "up" : "down");
-    for (const std::uint64_t count : {counts.received, counts.bytes, counts.forwarded, dropped,
-                                      counts.duplicated, counts.corrupted})
-      row.push_back(std::to_string(count));
-    row.push_back(fmt::format("{}", fmt::join(causes, ", ")));
+  std::string text = to_text(passages_);
+  if (const std::uint64_t bytes = competition_.delivered_bytes(); bytes > 0) {
+    text += fmt::format(
+        "\nCompeting flows got {:.0f} kbit/s in all.\n",
+        static_cast<double>(bytes) * 8e6 / static_cast<double>(scheduler_.now().count()));
   }
-  return to_text(table) +
+  return text +
          fmt::format(
              "\nClients: {}. Datagrams from clients over the limit: {}; still queued: {}; that "
              "found the server unreachable: {}; that the system refused: {}.\n",

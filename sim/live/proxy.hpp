@@ -2,9 +2,10 @@
 
 #include <ostream>
 
+#include "squall/sim/competition/competition.hpp"
+#include "squall/sim/live/passage.hpp"
 #include "squall/sim/live/sockets.hpp"
-#include "squall/sim/network/network.hpp"
-#include "squall/sim/scenario/scenario.hpp"
+#include "squall/sim/live/stand_ins.hpp"
 
 namespace squall::sim {
 
@@ -27,30 +28,25 @@ class Proxy {
   [[nodiscard]] Address address() const { return address_; }
   /// Runs for `length`, or until an interrupt. `on_unreachable` is called at most once.
   void run(Duration length, std::function<void()> on_unreachable = {});
-  /// A table for each direction, and what was turned away.
+  /// What became of the datagrams, and the delay that it added.
   [[nodiscard]] std::string report() const;
 
  private:
   struct Client {
     Sockets::Socket upstream;
+    std::uint32_t role;  ///< Which of the scenario's clients it plays.
     std::unique_ptr<Line> line;
+    Inbox inbox;
     Time last_active{};
   };
-  enum Owner : std::uint8_t { landing, stage };
-  struct Counts {
-    std::uint64_t received = 0;
-    std::uint64_t bytes = 0;
-    std::uint64_t forwarded = 0;
-    std::uint64_t duplicated = 0;
-    std::uint64_t corrupted = 0;
-    std::map<Drop, std::uint64_t> dropped;
-  };
+  enum Owner : std::uint8_t { landing, reading, stage, competitor };
 
   bool admit(Address client);
+  bool evict_idlest();
   void take(Address client, Direction direction, Bytes bytes);
   void run_what_is_due();
   void count_fates();
-  void forward(const Arrival& arrival);
+  void land(std::uint32_t event, bool has_waited);
 
   const Scenario& scenario_;
   ProxyOptions options_;
@@ -59,9 +55,13 @@ class Proxy {
   Address address_;
   Scheduler scheduler_{0ns};
   Network network_;
+  Competition competition_;
+  StandIns stand_ins_;
+  Inbox server_inbox_;
   Time origin_ = never;
   std::map<Address, Client> clients_;
-  BothWays<Counts> counts_;
+  std::vector<std::unique_ptr<Line>> retired_;  ///< Of clients that left, while they hold packets.
+  BothWays<Passage> passages_;
   std::uint32_t admitted_ = 0;
   std::uint64_t turned_away_ = 0;
 };

@@ -14,7 +14,7 @@ struct Happening {
     refused,
     sent,
     arrived,
-    misdirected,
+    turned_away,
     delivered,
     notice,
     command,
@@ -27,7 +27,7 @@ struct Happening {
   Direction direction = up;  ///< For a notice, that in which its end sends.
 
   // Of a datagram. That it was sent is told once its fate is settled. For one that arrives, `fate`
-  // holds only the number.
+  // holds only the number, and why it was turned away.
   Route route{};
   Fate fate{};
   Resend resend = Resend::no;

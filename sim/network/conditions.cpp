@@ -4,6 +4,11 @@
 
 namespace squall::sim {
 
+double Capacity::mean_bits_per_second() const {
+  return trace ? 12e6 * static_cast<double>(trace->size()) / trace->back()
+               : static_cast<double>(bits_per_second);
+}
+
 std::size_t Capacity::default_queue(std::size_t mtu) const {
   return std::max(trace ? trace->size() * 1500 * 100 / trace->back() : bits_per_second / 80,
                   2 * mtu);

@@ -38,6 +38,7 @@ using CapacityTrace = std::vector<std::uint32_t>;
 /// A fixed rate, a trace, or neither.
 struct Capacity {
   [[nodiscard]] bool limited() const { return bits_per_second > 0 || trace; }
+  [[nodiscard]] double mean_bits_per_second() const;
   /// 100 ms at the mean rate, and at least two packets.
   [[nodiscard]] std::size_t default_queue(std::size_t mtu) const;
 

@@ -123,6 +123,12 @@ void Network::release(const Datagram& datagram) {
   free_slots_.push_back(datagram.slot);
 }
 
+std::size_t Network::in_flight() const {
+  return static_cast<std::size_t>(std::ranges::count_if(slots_, [](const auto& datagram) {
+    return datagram->pieces > 0 && datagram->competitor == 0;
+  }));
+}
+
 void Network::wake_at(Time time, Stage& stage) {
   assert(time >= now());
   const std::uint32_t event = take_slot(sleepers_, free_sleepers_);

@@ -63,7 +63,8 @@ class Network {
 
   /// Null if there is none.
   Egress* egress() { return egress_.get(); }
-  [[nodiscard]] std::size_t in_flight() const { return slots_.size() - free_slots_.size(); }
+  /// The game's datagrams.
+  [[nodiscard]] std::size_t in_flight() const;
   /// When the last copy lands, of those settled so far.
   [[nodiscard]] Time last_landing() const { return last_landing_; }
   [[nodiscard]] std::uint64_t peak_bytes() const { return peak_bytes_; }

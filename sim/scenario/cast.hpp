@@ -17,7 +17,13 @@ struct Cast {
         clients(only.value_or(ClientRange{0, of.clients()})) {}
 
   [[nodiscard]] Time drain_ends() const { return scenario.drain_ends(); }
-  [[nodiscard]] Duration tick() const { return protocol.own_tick.value_or(scenario.tick); }
+  /// That of the transport's timers.
+  [[nodiscard]] Duration tick_on(const Computer& computer) const {
+    return protocol.own_tick.value_or(computer.tick);
+  }
+  [[nodiscard]] Duration longest_tick() const {
+    return protocol.own_tick.value_or(std::ranges::max(scenario.ticks().longest));
+  }
 
   const Scenario& scenario;
   const Protocol& protocol;

@@ -51,4 +51,8 @@ inline std::size_t group_of(const Scenario& scenario, std::uint32_t client) {
   return group;
 }
 
+inline const Group& group_with(const Scenario& scenario, std::uint32_t client) {
+  return scenario.groups[group_of(scenario, client)];
+}
+
 }  // namespace squall::sim

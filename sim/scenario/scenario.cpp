@@ -6,7 +6,6 @@
 #include <set>
 
 #include "squall/sim/keys/units.hpp"
-#include "squall/sim/scenario/delay_keys.hpp"
 #include "squall/sim/scenario/event_keys.hpp"
 #include "squall/sim/scenario/link_keys.hpp"
 #include "squall/sim/transports/transport_keys.hpp"
@@ -43,12 +42,17 @@ void declare_deadlines(const Value& value, std::vector<reports::Deadline>& deadl
   std::ranges::sort(deadlines, {}, &reports::Deadline::ns);
 }
 
+void declare_client(const Value& value, Computer& computer) {
+  value.object([&](Keys& keys) { declare_computer(keys, computer); }, "client");
+}
+
 void declare_clients(Keys& keys, Scenario& scenario) {
-  Group everyone;
+  Group everyone{.computer = {.tick = scenario.tick}};
   declare_link(keys.optional("link",
                              "The network between each client and the server. Each key holds for "
                              "each direction separately."),
                everyone.link);
+  declare_client(keys.optional("client", "Each client's computer."), everyone.computer);
   const Value clients = keys.usual(
       "clients",
       "Clients of the one server, each with its own link and traffic: a count, or groups.");
@@ -58,13 +62,15 @@ void declare_clients(Keys& keys, Scenario& scenario) {
     return;
   }
   declare_named(clients, scenario.groups, [&](const Value& item, Group& group) {
-    group = {fmt::format("group{}", scenario.groups.size()), 1, everyone.link};
+    group = {fmt::format("group{}", scenario.groups.size()), 1, everyone.link, everyone.computer};
     item.object(
         [&](Keys& own) {
           own.optional("name", "Names it in results. By default `group1`, `group2` and so on.")
               .name(group.name);
           own.required("count", "How many clients.").integer(group.count, 1, max_clients);
           declare_link(own.optional("link", "Laid over the scenario's `link`."), group.link);
+          declare_client(own.optional("client", "Laid over the scenario's `client`."),
+                         group.computer);
         },
         "group");
   });
@@ -82,20 +88,7 @@ void declare_server(Keys& keys, Server& server) {
             declare_queue(own, egress.queue);
           },
           "egress");
-  keys.optional("lateness", "Delays each of the server's timers. Written like a link's `delay`.")
-      .into(server.lateness, declare_lateness);
-  const Value stalls = keys.optional(
-      "stalls", "Times when the server is frozen: datagrams, timers and its messages wait.");
-  const auto declare_stall = [&](const Value& item) {
-    item.object(
-        [&](Keys& own) {
-          declare_period(own, server.stalls.emplace_back());
-          check_period(own, server.stalls.back());
-        },
-        "stall");
-  };
-  if (stalls.is_object()) declare_stall(stalls);
-  if (stalls.describing() || !stalls.is_object()) stalls.list(0, 256, declare_stall);
+  declare_computer(keys, server.computer);
   keys.usual(
           "instances",
           "Independent services, each with its own clock, that share the clients and the egress.")
@@ -163,13 +156,14 @@ void declare_scenario(Keys& keys, Scenario& scenario) {
   keys.optional("$schema", "For editors; see `squall schema`.").text(schema);
   keys.optional("name", "The title of the results.").text(scenario.name);
   declare_timing(keys, scenario);
-  declare_named(keys.required("transports", "The protocols to compare."), scenario.protocols,
-                [&](const Value& item, Protocol& protocol) {
-                  declare_transport(item, scenario.tick, protocol);
-                });
+  const Value transports = keys.required("transports", "The protocols to compare.");
+  scenario.server.computer.tick = scenario.tick;
   declare_clients(keys, scenario);
-  keys.optional("server", "What the clients share.")
+  keys.optional("server", "Its computer, and what the clients share.")
       .object([&](Keys& own) { declare_server(own, scenario.server); }, "server");
+  declare_named(transports, scenario.protocols, [&](const Value& item, Protocol& protocol) {
+    declare_transport(item, scenario.ticks(), protocol);
+  });
   declare_named(keys.required("traffic", "The flows of messages."), scenario.flows,
                 [&](const Value& item, Flow& flow) {
                   flow.name = fmt::format("flow{}", scenario.flows.size());
@@ -207,6 +201,15 @@ ClientRange Scenario::clients_of(std::size_t group) const {
 }
 
 std::uint32_t Scenario::clients() const { return clients_of(groups.size() - 1).end; }
+
+Ticks Scenario::ticks() const {
+  Ticks all{{0ns, server.computer.tick}, server.computer.tick};
+  for (const Group& group : groups) {
+    all.longest[up] = std::max(all.longest[up], group.computer.tick);
+    all.shortest = std::min(all.shortest, group.computer.tick);
+  }
+  return all;
+}
 
 Scenario read_scenario(Json& document, Reading& reading) {
   Scenario scenario;

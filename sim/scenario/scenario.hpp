@@ -4,6 +4,7 @@
 
 #include "squall/sim/keys/keys.hpp"
 #include "squall/sim/network/egress.hpp"
+#include "squall/sim/scenario/computer.hpp"
 #include "squall/sim/traffic/flow.hpp"
 #include "squall/sim/transports/protocol.hpp"
 
@@ -18,12 +19,12 @@ struct Group {
   std::string name = "all";
   std::uint32_t count = 1;
   BothWays<Path> link{};
+  Computer computer{};
 };
 
 struct Server {
   std::optional<EgressOptions> egress;
-  std::optional<Delay> lateness;
-  std::vector<Period> stalls;
+  Computer computer;
   std::uint32_t instances = 1;
 };
 
@@ -47,6 +48,7 @@ struct Scenario {
   [[nodiscard]] Time drain_ends() const { return duration + drain; }
   [[nodiscard]] ClientRange clients_of(std::size_t group) const;
   [[nodiscard]] std::uint32_t clients() const;
+  [[nodiscard]] Ticks ticks() const;
 
   std::string name;
   Duration duration = 60s;
@@ -54,7 +56,7 @@ struct Scenario {
   std::uint64_t seed = 1;
   std::uint64_t runs = 10;
   std::vector<reports::Deadline> deadlines{{"50ms", 50'000'000}, {"100ms", 100'000'000}};
-  Duration tick = 10ms;
+  Duration tick = 10ms;                          ///< Of the computers that have none of their own.
   BothWays<std::optional<Duration>> head_start;  ///< The clients', and the server's.
   std::vector<Protocol> protocols;
   std::vector<Group> groups;

@@ -28,28 +28,68 @@ Json draw_blackout(Dice& dice, const Terrain& terrain) {
   return phase;
 }
 
+Json draw_loss(Dice& dice) {
+  const Json share = dice.percent(2, 45);
+  if (dice.one_in(2)) return share;
+  if (dice.one_in(2)) return {{"share", share}, {"burst", dice.between(2, 8)}};
+  return {{"share", share}, {"lasting", spell(dice.time(5ms, 500ms))}};
+}
+
+Json draw_outage(Dice& dice, const Terrain& terrain) {
+  const Duration length = dice.time(20ms, terrain.longest_blackout);
+  return {{"for", spell(length)},
+          {"about_every", spell(2 * length + dice.time(100ms, 8s))},
+          {"datagrams", dice.pick<Json>({"dropped", "held"})}};
+}
+
+void draw_bottleneck(Dice& dice, Json& link) {
+  const bool is_shared = dice.one_in(2);
+  // A download at a high rate would cost far more than the case itself.
+  const std::int64_t kbit = dice.scaled(64, is_shared ? 600 : 4000);
+  link["rate"] = fmt::format("{}kbit/s", kbit);
+  if (dice.one_in(3)) link["discipline"] = "fq_codel";
+  if (dice.one_in(5)) link["queue"] = "unlimited";
+  if (!is_shared) return;
+  Json competitor{{"type", "tcp"}};
+  if (dice.one_in(2))
+    competitor = {{"type", "constant"},
+                  {"rate", fmt::format("{}kbit/s", dice.between(kbit / 2, kbit * 5 / 4))}};
+  link[dice.one_in(2) ? "up" : "down"]["competing"].push_back(competitor);
+}
+
+void draw_computer(Dice& dice, const Terrain& terrain, Json& computer) {
+  if (dice.one_in(3)) computer["tick"] = spell(dice.time(2ms, 50ms));
+  if (dice.one_in(3)) computer["lateness"] = {{"min", "0ms"}, {"max", spell(dice.time(1ms, 40ms))}};
+  if (dice.one_in(2))
+    computer["stalls"] = {{"at", dice.instant(terrain.duration)},
+                          {"for", spell(dice.time(20ms, terrain.longest_blackout))}};
+  if (dice.one_in(2)) computer["reads"] = dice.pick<Json>({"each_tick", "each_tick", 1, 4});
+  if (dice.one_in(3)) computer["socket_buffer"] = dice.scaled(1500, 64'000);
+}
+
 /// Each fault is on in only some cases, since one that is always on can hide what another shows.
 Json draw_link(Dice& dice, const Terrain& terrain) {
   const Duration delay = dice.time(1ms, 120ms);
   Json link{{"delay", spell(delay)}};
   if (dice.one_in(3)) {
     link["delay"] = {{"min", spell(delay)}, {"max", spell(delay + dice.time(1ms, 200ms))}};
+    if (dice.one_in(2)) link["delay"]["varies_over"] = spell(dice.time(5ms, 2s));
     link["keep_order"] = dice.one_in(2);
   }
   if (!dice.one_in(3)) {
-    Json loss = dice.percent(2, 45);
-    if (dice.one_in(3)) loss = {{"share", loss}, {"burst", dice.between(2, 8)}};
+    const Json loss = draw_loss(dice);
     (dice.one_in(3) ? link[dice.one_in(2) ? "up" : "down"] : link)["loss"] = loss;
   }
   if (dice.one_in(3)) link["duplicate"] = dice.percent(2, 50);
   if (dice.one_in(3))
     link["reorder"] = {{"share", dice.percent(2, 40)}, {"by", spell(dice.time(2ms, 2s))}};
   if (terrain.may_corrupt && dice.one_in(3)) link["corrupt"] = dice.percent(2, 50);
-  if (dice.one_in(10)) link["rate"] = fmt::format("{}kbit/s", dice.scaled(64, 4000));
+  if (dice.one_in(8)) draw_bottleneck(dice, link);
   if (dice.one_in(12))
     link.update(
         {{"mtu", dice.between(576, 1500)}, {"oversize", dice.pick<Json>({"drop", "fragment"})}});
   if (dice.one_in(3)) link["timeline"].push_back(draw_blackout(dice, terrain));
+  if (dice.one_in(10)) link["outages"].push_back(draw_outage(dice, terrain));
   return link;
 }
 
@@ -145,6 +185,12 @@ Json Quarry::draw_case(Random& random) const {
                 {"transports", Json::array({edged})},
                 {"traffic", Json::array({{{"rate", 1}, {"size", 1}}})}};
 
+  const Scenario& own = cell_.scenario();
+  for (const auto& [key, computer] :
+       {std::pair("client", &own.groups[0].computer), {"server", &own.server.computer}}) {
+    if (computer->tick != own.tick) document[key]["tick"] = spell(computer->tick);
+  }
+
   const Scenario bare = read(document);
   const BothWays<Promises> promises = bare.protocols[0].promises();
   const Duration timeout = std::min(promises[up].timeout, promises[down].timeout);
@@ -155,6 +201,10 @@ Json Quarry::draw_case(Random& random) const {
       static_cast<std::int64_t>(std::clamp<std::size_t>(promises[up].mtu, 16, 9000)),
       bare.protocols[0]};
   document["link"] = draw_link(dice, terrain);
+  for (const char* key : {"client", "server"}) {
+    if (!dice.one_in(6)) continue;
+    draw_computer(dice, terrain, *document.emplace(key, Json::object()).first);
+  }
   document["traffic"].clear();
   for (auto flows = dice.between(1, 3); flows > 0; --flows)
     document["traffic"].push_back(draw_flow(dice, terrain, document["traffic"].size()));

@@ -95,6 +95,15 @@ class Shrinker {
     return changed;
   }
 
+  bool simplify_computers() {
+    bool changed = false;
+    for (const char* key : {"client", "server"}) {
+      changed = remove_keys(Place() / key) || changed;
+      if (best_.contains(key) && best_[key].empty()) best_.erase(key);
+    }
+    return changed;
+  }
+
   /// While the case is random, any of several seeds will do, which finds much shorter failures.
   bool simplify_random_case() {
     bool changed = remove_from(Place("/traffic"));
@@ -103,6 +112,7 @@ class Shrinker {
                                                          ? best_["link"]["delay"]["min"]
                                                          : best_["link"]["delay"]}}) ||
               changed;
+    changed = simplify_computers() || changed;
     changed = try_setting(Place("/drain"), "0ms") || changed;
     for (std::size_t i = 0; i < best_["traffic"].size(); ++i) {
       const Place flow = Place("/traffic") / i;
@@ -120,6 +130,7 @@ class Shrinker {
     changed = remove_from(Place("/traffic")) || changed;
     for (std::size_t i = 0; i < best_["traffic"].size(); ++i)
       changed = remove_from(Place("/traffic") / i / "messages") || changed;
+    changed = simplify_computers() || changed;
     return remove_from(Place("/events")) || changed;
   }
 

@@ -10,6 +10,49 @@ constexpr std::uint64_t max_streams = 500'000;
 
 double seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 
+/// A download fills whatever bottleneck there is, and a segment with its ACK costs about three
+/// messages.
+double competing_work_each_second(const Path& path, const std::vector<Conditions>& states) {
+  constexpr double packet_bits = 12'000;
+  double packets = 0;
+  double download = 0;
+  for (const Competitor& competitor : path.competing) {
+    packets += competitor.count * (static_cast<double>(competitor.bits_per_second) / packet_bits +
+                                   20 / seconds(competitor.period.every));
+    if (competitor.type != Competitor::Type::tcp) continue;
+    for (const Conditions& state : states) {
+      constexpr double unhindered = 1e10;
+      const double bits =
+          state.capacity.limited() ? state.capacity.mean_bits_per_second() : unhindered;
+      download = std::max(download, 3 * bits / packet_bits);
+    }
+  }
+  return packets + download;
+}
+
+double work_each_second(const Path& path) {
+  const std::vector<Conditions> states = path.states();
+  double changes = path.spells ? 1 / seconds(path.spells->mean_gap) : 0;
+  for (const Conditions& state : states) {
+    if (state.delay.varies_over > 0ns)
+      changes = std::max(changes, 1 / seconds(state.delay.varies_over));
+  }
+  return changes / 10 + competing_work_each_second(path, states);
+}
+
+/// A competitor holds about as much as so many flows.
+std::uint64_t competing_streams(const Scenario& scenario) {
+  constexpr std::uint64_t weight = 10;
+  std::uint64_t streams = 0;
+  for (const Group& group : scenario.groups) {
+    for (const Path& path : group.link) {
+      for (const Competitor& competitor : path.competing)
+        streams += weight * competitor.count * group.count;
+    }
+  }
+  return streams;
+}
+
 double work_of(const CellPlan& cell) {
   const Scenario& scenario = cell.scenario();
   const Protocol& protocol = cell.protocol();
@@ -25,11 +68,8 @@ double work_of(const CellPlan& cell) {
   for (const Event& event : scenario.events)
     for_one_client += 10 * channels * (1 + seconds(scenario.duration) / seconds(event.every));
   for (const Group& group : scenario.groups) {
-    for (const Path& path : group.link) {
-      if (path.spells)
-        for_one_client +=
-            whole / seconds(path.spells->mean_gap) / 10 * group.count / scenario.clients();
-    }
+    for (const Path& path : group.link)
+      for_one_client += whole * work_each_second(path) * group.count / scenario.clients();
   }
   return static_cast<double>(scenario.runs) * (100 + for_one_client * scenario.clients());
 }
@@ -45,11 +85,13 @@ double total_work(const std::vector<CellPlan>& cells) {
 void check_limits(const std::vector<CellPlan>& cells, std::uint64_t shards) {
   for (const CellPlan& cell : cells) {
     const std::uint64_t streams =
-        cell.scenario().clients() * (cell.scenario().flows.size() + cell.protocol().channels);
+        cell.scenario().clients() * (cell.scenario().flows.size() + cell.protocol().channels) +
+        competing_streams(cell.scenario());
     if (streams > max_streams) {
-      throw BadInput(fmt::format(
-          "clients: times their flows and channels they make {} streams, more than the limit of {}",
-          streams, max_streams));
+      throw BadInput(
+          fmt::format("clients: times their flows, channels and competitors they make {} streams, "
+                      "more than the limit of {}",
+                      streams, max_streams));
     }
   }
   if (const double work = total_work(cells); work > max_work * static_cast<double>(shards)) {

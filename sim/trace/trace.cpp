@@ -72,10 +72,10 @@ Json to_line(const Happening& happening, const Scenario& scenario, const Protoco
     return line;
   }
   line["direction"] = happening.direction == up ? "up" : "down";
-  if (kind == Kind::sent || kind == Kind::arrived || kind == Kind::misdirected) {
+  if (kind == Kind::sent || kind == Kind::arrived || kind == Kind::turned_away) {
     line.update({{"datagram", happening.fate.number}, {"bytes", happening.bytes.size()}});
     if (kind == Kind::sent) add_datagram(line, happening, protocol);
-    if (kind == Kind::misdirected) line["dropped"] = name_of(Drop::address);
+    if (kind == Kind::turned_away) line["dropped"] = name_of(happening.fate.drop);
     return line;
   }
   line.update({{"flow", scenario.flows[happening.flow].name}, {"bytes", happening.size}});
@@ -118,6 +118,11 @@ std::string to_sentence(const Happening& happening, const Scenario& scenario,
           "  {} #{} {}{}", happening.direction == up ? "->" : "<-", happening.fate.number,
           summary_of(happening, protocol),
           tell_fate(happening, scenario.groups[0].link[happening.direction].usual.delay.min));
+    case Kind::turned_away:
+      return happening.fate.drop == Drop::socket
+                 ? fmt::format("  #{} finds the {}'s socket full  ** LOST", happening.fate.number,
+                               receiver)
+                 : "";
     case Kind::notice:
       return fmt::format("{} reports {}", sender, happening.text());
     case Kind::command:

@@ -16,6 +16,12 @@ namespace squall::sim {
 
 inline constexpr std::uint32_t max_clients = 50'000;
 
+/// The hosts' ticks, which groups of clients may each have their own of.
+struct Ticks {
+  BothWays<Duration> longest{};  ///< Of any client, and the server's.
+  Duration shortest{};
+};
+
 /// What to try when a finding fires. An empty `recovery` means that there is nothing to try.
 struct Advice {
   std::string recovery;

@@ -26,7 +26,8 @@ std::size_t choose_type(const Value& value) {
   return chosen;
 }
 
-void declare_as(const TransportType& type, const Value& value, Duration tick, Protocol& protocol) {
+void declare_as(const TransportType& type, const Value& value, const Ticks& ticks,
+                Protocol& protocol) {
   value.object(
       [&](Keys& keys) {
         protocol.name = protocol.type = type.name;
@@ -34,7 +35,7 @@ void declare_as(const TransportType& type, const Value& value, Duration tick, Pr
         keys.required("type", type.summary).choice(only, {type.name});
         const Value own_name =
             keys.optional("name", "Names it in results. By default its preset, or else its type.");
-        const Builder build = type.declare(keys, tick, protocol);
+        const Builder build = type.declare(keys, ticks, protocol);
         declare_filters(keys, protocol);
         if (value) {
           build(overhead_of(protocol.filters), protocol);
@@ -47,10 +48,10 @@ void declare_as(const TransportType& type, const Value& value, Duration tick, Pr
 
 }  // namespace
 
-void declare_transport(const Value& value, Duration tick, Protocol& protocol) {
-  if (value) declare_as(transport_types()[choose_type(value)], value, tick, protocol);
+void declare_transport(const Value& value, const Ticks& ticks, Protocol& protocol) {
+  if (value) declare_as(transport_types()[choose_type(value)], value, ticks, protocol);
   if (!value.describing()) return;
-  for (const TransportType& type : transport_types()) declare_as(type, value, tick, protocol);
+  for (const TransportType& type : transport_types()) declare_as(type, value, ticks, protocol);
 }
 
 }  // namespace squall::sim

@@ -6,6 +6,6 @@
 namespace squall::sim {
 
 /// Reads one entry of `transports`, of any registered type.
-void declare_transport(const Value& value, Duration tick, Protocol& protocol);
+void declare_transport(const Value& value, const Ticks& ticks, Protocol& protocol);
 
 }  // namespace squall::sim

@@ -36,7 +36,7 @@ using Builder = std::function<void(std::size_t overhead, Protocol& protocol)>;
 struct TransportType {
   const char* name = "";
   const char* summary = "";
-  Builder (*declare)(Keys& keys, Duration tick, Protocol& protocol) = nullptr;
+  Builder (*declare)(Keys& keys, const Ticks& ticks, Protocol& protocol) = nullptr;
   std::vector<std::pair<std::string, std::string>> presets{};
   const char* typical_preset = nullptr;  ///< For examples in messages.
   /// JSON objects from option paths to lists of values: those a hunt tries, and those tuning does.

@@ -9,7 +9,8 @@ namespace {
 class WithANewType : public testing::Test {
  protected:
   void SetUp() override {
-    const auto declare = [](Keys& /*keys*/, Duration /*tick*/, Protocol& /*protocol*/) -> Builder {
+    const auto declare = [](Keys& /*keys*/, const Ticks& /*ticks*/,
+                            Protocol& /*protocol*/) -> Builder {
       return [](std::size_t overhead, Protocol& built) {
         built.calls = "overhead " + std::to_string(overhead);
         built.commands = {Command::Kind::reconnect};

@@ -35,14 +35,14 @@ void agree_on_mtu(const Value& written, BothWays<EnetOptions>& ends, Protocol& p
   client.mtu = server.mtu = agreed;
 }
 
-Builder declare_enet(Keys& keys, Duration tick, Protocol& protocol) {
+Builder declare_enet(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   auto ends = declare_ends(keys, EnetOptions(), declare_enet_end, "enet_end");
   agree_on_mtu(keys.whole(), ends, protocol);
   // Loaded now, before any thread can fork for a plug-in while the loader is at work.
   if (keys.whole()) libenet();
   protocol.wire = {read_enet, describe_enet, 16, 1};
   protocol.port = 7777;
-  protocol.idle_period = tick;
+  protocol.idle_period = ticks.shortest;
   protocol.advice.spurious =
       "ENet's timeout is the round trip plus four times its variation, with no floor, and has no "
       "option.";

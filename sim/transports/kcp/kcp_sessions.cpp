@@ -34,7 +34,7 @@ void declare_session(const Value& value, SessionSettings& settings) {
 }
 
 void use_sessions(const BothWays<kcp::Options>& ends, const SessionSettings& settings,
-                  Duration tick, Protocol& protocol) {
+                  const Ticks& ticks, Protocol& protocol) {
   protocol.make = [ends, settings](const Placement& placement) -> std::unique_ptr<Transport> {
     session::Options options = settings.options;
     options.kcp = end_at(ends, placement);
@@ -54,7 +54,7 @@ void use_sessions(const BothWays<kcp::Options>& ends, const SessionSettings& set
   protocol.wire.read = read_session;
   protocol.wire.describe = describe_session;
   protocol.idle_period = options.scheduler == session::Scheduler::poll
-                             ? std::min(tick, options.heartbeat)
+                             ? std::min(ticks.shortest, options.heartbeat)
                              : options.heartbeat;
   protocol.commands.insert(
       protocol.commands.end(),

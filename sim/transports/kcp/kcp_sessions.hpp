@@ -15,6 +15,6 @@ struct SessionSettings {
 void declare_session(const Value& value, SessionSettings& settings);
 /// Puts the session layer on top of a bare KCP protocol.
 void use_sessions(const BothWays<kcp::Options>& ends, const SessionSettings& settings,
-                  Duration tick, Protocol& protocol);
+                  const Ticks& ticks, Protocol& protocol);
 
 }  // namespace squall::sim

@@ -13,8 +13,8 @@
 namespace squall::sim {
 namespace {
 
-void use_bare_kcp(const BothWays<kcp::Options>& ends, Duration tick, Protocol& protocol) {
-  for (const kcp::Options& end : ends) warn_about_kcp(end, tick, protocol);
+void use_bare_kcp(const BothWays<kcp::Options>& ends, const Ticks& ticks, Protocol& protocol) {
+  for (const Direction end : {up, down}) warn_about_kcp(ends[end], ticks.longest[end], protocol);
   protocol.wire = {read_kcp, describe_kcp, 32, ends[0].first_sequence};
   protocol.dull_fields = {.always = {"conv", "ts", "wnd"}, .when_zero = {"frg", "len"}};
   protocol.port = 29900;
@@ -37,7 +37,7 @@ void accept_any_conv(const kcp::Options& server, Protocol& protocol) {
   };
 }
 
-Builder declare_kcp(Keys& keys, Duration tick, Protocol& protocol) {
+Builder declare_kcp(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   kcp::Options shared;
   SessionSettings settings;
   auto ends = declare_ends(keys, shared, declare_kcp_end, "kcp_end");
@@ -66,9 +66,9 @@ Builder declare_kcp(Keys& keys, Duration tick, Protocol& protocol) {
                "this session and checksum");
     if (settings.on && (ends[0].stream || ends[1].stream))
       written.member("stream").fail("cannot go with a session, which needs whole messages");
-    use_bare_kcp(ends, tick, built);
+    use_bare_kcp(ends, ticks, built);
     if (settings.on) {
-      use_sessions(ends, settings, tick, built);
+      use_sessions(ends, settings, ticks, built);
     } else if (!conv) {
       accept_any_conv(ends[1], built);
     }

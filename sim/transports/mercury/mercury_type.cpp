@@ -12,6 +12,8 @@ namespace {
 
 using mercury::ChannelOptions;
 
+constexpr Duration each_tick = never;
+
 void declare_mercury_end(Keys& keys, ChannelOptions& options) {
   keys.usual("regular",
              "Sends its bundle every `send_interval`. An irregular end sends and acknowledges at "
@@ -72,17 +74,18 @@ ChannelOptions declare_channels(Keys& keys, Protocol& protocol) {
   return options;
 }
 
-Builder declare_mercury(Keys& keys, Duration tick, Protocol& protocol) {
+Builder declare_mercury(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   ChannelOptions shared = declare_channels(keys, protocol);
-  shared.send_interval = tick;
+  shared.send_interval = each_tick;
   auto ends = declare_ends(keys, shared, declare_mercury_end, "mercury_end");
   ends[0].remote_regular = ends[1].local_regular;
   ends[1].remote_regular = ends[0].local_regular;
   for (const ChannelOptions& end : ends) {
     if (end.policy == mercury::Policy::external && end.piggyback)
       protocol.wire.read = read_piggybacking_mercury;
-    warn_about_mercury(end, tick, protocol);
   }
+  for (const Direction end : {up, down})
+    warn_about_mercury(ends[end], ticks.longest[end], protocol);
   protocol.commands = {Command::Kind::resend_criticals};
   if (protocol.channels > 0)
     protocol.commands.insert(protocol.commands.end(),
@@ -91,8 +94,9 @@ Builder declare_mercury(Keys& keys, Duration tick, Protocol& protocol) {
   return [ends, written = keys.whole()](std::size_t overhead, Protocol& built) mutable {
     leave_room(written, ends, overhead, mercury::min_packet_size);
     built.make = [ends, channels = built.channels](const Placement& placement) {
-      return std::make_unique<mercury::MercuryTransport>(end_at(ends, placement), channels,
-                                                         placement);
+      ChannelOptions options = end_at(ends, placement);
+      if (options.send_interval == each_tick) options.send_interval = placement.tick;
+      return std::make_unique<mercury::MercuryTransport>(options, channels, placement);
     };
   };
 }

@@ -49,13 +49,13 @@ void probe(const std::filesystem::path& path, Protocol& protocol, std::uint32_t 
     std::memcpy(static_cast<void*>(&promises), &probed.output[1], sizeof promises);
 }
 
-Builder declare_plugin(Keys& keys, Duration tick, Protocol& protocol) {
+Builder declare_plugin(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   std::filesystem::path path;
   keys.required("path", "The shared library. It is loaded only with --allow-plugins.").path(path);
   const auto ends = declare_ends(keys, PluginOptions(), declare_plugin_end, "plugin_end");
   protocol.port = 29903;
   protocol.foreign = true;
-  protocol.idle_period = tick;
+  protocol.idle_period = ticks.shortest;
   protocol.code_key = "path";
   protocol.prepare = [path](Protocol& self, std::uint32_t clients) {
     blaming(path.string(), [&] { probe(path, self, clients); });

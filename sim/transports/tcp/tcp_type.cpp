@@ -24,7 +24,7 @@ void declare_tcp_end(Keys& keys, tcp::Options& options) {
       .integer(options.mtu, least_tcp_mtu + Crc32cFilter::size, 65000);
 }
 
-Builder declare_tcp(Keys& keys, Duration /*tick*/, Protocol& protocol) {
+Builder declare_tcp(Keys& keys, const Ticks& /*ticks*/, Protocol& protocol) {
   auto ends = declare_ends(keys, tcp::Options(), declare_tcp_end, "tcp_end");
   protocol.wire = {read_tcp, describe_tcp};
   protocol.own_ip_header = {

@@ -5,7 +5,7 @@
 namespace squall::sim {
 namespace {
 
-Builder declare_udp(Keys& /*keys*/, Duration /*tick*/, Protocol& protocol) {
+Builder declare_udp(Keys& /*keys*/, const Ticks& /*ticks*/, Protocol& protocol) {
   protocol.advice.has_mtu_option = false;
   return [](std::size_t overhead, Protocol& built) {
     built.make = [mtu = udp::largest_datagram - overhead](const Placement& placement) {

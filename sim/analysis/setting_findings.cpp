@@ -1,0 +1,116 @@
+#include "squall/sim/analysis/setting_findings.hpp"
+
+#include <fmt/format.h>
+
+namespace squall::sim {
+namespace {
+
+using reports::ratio;
+
+/// One direction of one group's link.
+struct Way {
+  const Group& group;
+  Direction direction;
+  const reports::Crossings& met;
+  double seconds;  ///< Of one client's time, over all clients and runs.
+  std::string name;
+};
+
+std::vector<Way> ways_of(const Scenario& scenario, const reports::Tally& tally) {
+  std::vector<Way> ways;
+  for (std::size_t i = 0; i < scenario.groups.size(); ++i) {
+    const auto& link = tally.groups[i].link;
+    if (!link) continue;
+    const Group& group = scenario.groups[i];
+    const double seconds = std::chrono::duration<double>(scenario.duration).count() *
+                           static_cast<double>(link->clients);
+    const std::string whose = scenario.groups.size() > 1 ? " for " + group.name : "";
+    ways.push_back({group, up, link->up, seconds, "up" + whose});
+    ways.push_back({group, down, link->down, seconds, "down" + whose});
+  }
+  return ways;
+}
+
+/// The mean datagrams in a burst, if the path's only long losses are bursts; or else 0.
+double burst_length(const Path& path) {
+  double length = 0;
+  for (const Conditions& state : path.states()) {
+    const Loss& loss = state.loss;
+    if (loss.when_good == 1 || loss.blackouts.share > 0 || !path.outages.empty()) return 0;
+    if (loss.to_bad > 0 && loss.to_good > 0 && loss.to_bad + loss.to_good < 0.99)
+      length = std::max(length, 1 / loss.to_good);
+  }
+  return length;
+}
+
+bool draws_for_each_datagram(const Conditions& state) {
+  const Delay& delay = state.delay;
+  return state.keep_order && delay.varies_over == 0ns &&
+         std::max(delay.max, delay.mean) > delay.min;
+}
+
+std::string tell_of_reads(const char* who, const char* key, const Computer& computer,
+                          double per_second) {
+  const double per_tick = per_second * std::chrono::duration<double>(computer.tick).count();
+  if (computer.reads == Computer::reads_on_arrival || per_tick < 0.95 * computer.reads) return "";
+  return fmt::format(
+      "{} gets {:.2f} datagrams a tick, ACKs included, and reads at most {}, so they pile up in "
+      "its "
+      R"(socket. Read until it is empty: "{}": {{"reads": "each_tick"}}.)",
+      who, per_tick, computer.reads, key);
+}
+
+}  // namespace
+
+std::string burst_counts_datagrams(const Scenario& scenario, const reports::Tally& tally) {
+  constexpr std::uint64_t telling_us = 1'000'000;
+  for (const Way& way : ways_of(scenario, tally)) {
+    const double burst = burst_length(way.group.link[way.direction]);
+    if (burst == 0 || way.met.peak_loss_us < telling_us) continue;
+    return fmt::format(
+        "A burst of loss {} lasted {:.1f} s. As in netem, it ends only when enough datagrams have "
+        "been sent, so a sender that backs off stays in it: these figures are the model's, and "
+        R"(unfair to this transport. For blackouts that pass with time, write "loss": {{"share": )"
+        R"(..., "lasting": "{:.0f}ms"}}, which is {:.3g} datagrams at this mean rate.)",
+        way.name, ratio(way.met.peak_loss_us, 1'000'000),
+        std::max(1.0, 1000 * burst * way.seconds / static_cast<double>(way.met.datagrams())),
+        burst);
+  }
+  return "";
+}
+
+std::string jitter_queues(const Scenario& scenario, const reports::Tally& tally) {
+  for (const Way& way : ways_of(scenario, tally)) {
+    if (way.met.delay.total == 0 ||
+        std::ranges::none_of(way.group.link[way.direction].states(), draws_for_each_datagram))
+      continue;
+    const double met = way.met.delay.mean();
+    const double drawn = met - ratio(way.met.kept_in_order_us, way.met.delay.total) / 1000;
+    if (met <= 1.1 * drawn || met < drawn + 1) continue;
+    return fmt::format(
+        "Datagrams {} took {:.0f} ms on average, where {:.0f} ms was drawn for them. Each draws "
+        "its "
+        "own delay and then waits for the slowest before it, so sending more makes the link "
+        R"(slower. Add "varies_over": "100ms" to the delay, which makes it follow time.)",
+        way.name, met, drawn);
+  }
+  return "";
+}
+
+std::string reads_too_few(const Scenario& scenario, const reports::Tally& tally) {
+  double to_server = 0;
+  for (const Way& way : ways_of(scenario, tally)) {
+    if (way.seconds == 0) continue;
+    const double per_second = static_cast<double>(way.met.delay.total) / way.seconds;
+    if (way.direction == up) {
+      to_server += per_second * way.group.count;
+    } else if (auto told = tell_of_reads("A client", "client", way.group.computer, per_second);
+               !told.empty()) {
+      return told;
+    }
+  }
+  return tell_of_reads("The server", "server", scenario.server.computer,
+                       to_server / std::min(scenario.server.instances, scenario.clients()));
+}
+
+}  // namespace squall::sim

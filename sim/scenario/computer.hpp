@@ -1,0 +1,29 @@
+#pragma once
+
+#include "squall/sim/keys/keys.hpp"
+#include "squall/sim/network/conditions.hpp"
+
+namespace squall::sim {
+
+/// What a scenario says of a client's computer, or of the server's.
+struct Computer {
+  static constexpr std::uint32_t reads_on_arrival = 0;
+  static constexpr std::uint32_t reads_all = UINT32_MAX;
+
+  [[nodiscard]] bool is_punctual() const { return !lateness && stalls.empty(); }
+  /// Whether one datagram can keep another waiting, or out.
+  [[nodiscard]] bool has_limited_socket() const {
+    return (reads != reads_on_arrival && reads != reads_all) || socket_buffer != unlimited_queue;
+  }
+
+  Duration tick = 10ms;
+  std::optional<Delay> lateness{};
+  std::vector<Period> stalls{};
+  std::uint32_t reads = reads_on_arrival;  ///< The most datagrams in a tick.
+  std::size_t socket_buffer = unlimited_queue;
+};
+
+/// Lays the keys over what `computer` already holds.
+void declare_computer(Keys& keys, Computer& computer);
+
+}  // namespace squall::sim
