@@ -105,7 +105,9 @@ Duration unit_of_flag(std::string_view flag, const std::string& name) {
 class RoleFinder {
  public:
   RoleFinder(const LogTable& table, const LogOptions& options)
-      : options_(options), has_header_(!table.names().empty()) {
+      : options_(options),
+        has_header_(!table.names().empty()),
+        has_unnamed_index_(has_header_ && table.names()[0].empty()) {
     for (std::size_t place = 0; place < table.width(); ++place)
       free_.push_back(describe_column(table, place));
   }
@@ -138,6 +140,8 @@ class RoleFinder {
     if (!roles.sequence && free_.size() > (round_trip ? 0 : 1))
       roles.sequence = place_of(
           claim([](const LogColumn& c) { return c.values == LogColumn::Values::counter; }));
+    // A data frame's index has no name, and its gaps are rows that were filtered out.
+    if (has_unnamed_index_ && roles.sequence == 0U) roles.sequence.reset();
     if (!round_trip) round_trip = remaining_round_trip();
 
     roles.round_trip = round_trip->place;
@@ -266,6 +270,7 @@ class RoleFinder {
 
   const LogOptions& options_;
   bool has_header_;
+  bool has_unnamed_index_;
   std::vector<LogColumn> free_;  ///< Those with no role so far.
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "squall/sim/keys/units.hpp"
@@ -89,6 +90,16 @@ void reverse_if_newest_first(std::vector<ProbeRow>& rows) {
     std::ranges::reverse(rows);
 }
 
+void put_in_sending_order(std::vector<Probe>& run) {
+  if (std::ranges::is_sorted(run, {}, &Probe::sent)) return;
+  std::vector<std::tuple<Time, std::size_t, Duration>> order;  // The place keeps ties as they are.
+  order.reserve(run.size());
+  for (const Probe& probe : run) order.emplace_back(probe.sent, order.size(), probe.round_trip);
+  std::ranges::sort(order);
+  run.clear();
+  for (const auto& [sent, place, round_trip] : order) run.push_back({sent, round_trip});
+}
+
 /// Rows that are written as replies arrive are a little out of order. A long way back is a new run.
 void gather_unnumbered_probes(ProbeLog& log, const std::vector<Sighting>& sightings) {
   log.runs.emplace_back();
@@ -109,7 +120,7 @@ void gather_unnumbered_probes(ProbeLog& log, const std::vector<Sighting>& sighti
     log.runs.back().push_back(probe);
     latest = std::max(latest, probe.sent);
   }
-  for (std::vector<Probe>& run : log.runs) std::ranges::stable_sort(run, {}, &Probe::sent);
+  std::ranges::for_each(log.runs, put_in_sending_order);
 }
 
 class ColumnReader {
@@ -118,6 +129,10 @@ class ColumnReader {
       : table_(table), options_(options), roles_(find_column_roles(table, options)) {}
 
   ProbeLog read() {
+    if (table_.has_doubtful_commas() && table_.names().empty()) {
+      log_.remarks.emplace_back(
+          "The commas are read as decimal commas; if they part two columns, add --rtt-column 2.");
+    }
     read_rows();
     reverse_if_newest_first(rows_);
     const Duration unit = roles_.round_trip_unit ? *roles_.round_trip_unit
@@ -243,10 +258,10 @@ class ColumnReader {
 
 }  // namespace
 
-bool is_columns(std::string_view start) { return LogTable::find(start).has_value(); }
+bool is_columns(std::string_view start) { return LogTable::find(start, false).has_value(); }
 
 ProbeLog read_columns(std::string_view text, const LogOptions& options) {
-  const auto table = LogTable::find(text);
+  const auto table = LogTable::find(text, options.time_column || options.round_trip_column == "2");
   if (!table) throw BadInput("starts with columns of numbers, but goes on with something else");
   return ColumnReader(*table, options).read();
 }

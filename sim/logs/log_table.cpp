@@ -44,25 +44,29 @@ bool continues_cell(std::string_view before, std::string_view word) {
 
 /// As the middle of "0,2 12,5" is, if that is split at its commas.
 bool is_two_numbers(std::string_view cell) {
-  return take_count(cell) && take_text(cell, " ") && take_count(cell) && cell.empty();
+  if (!take_count(cell) || !cell.starts_with(' ')) return false;
+  take_spaces(cell);
+  return take_decimal(cell) && cell.empty();
 }
 
 /// In "12,5" the comma is a separator only if what comes before it counts up.
 bool has_decimal_commas(const std::vector<LogLine>& lines) {
+  std::size_t rows = 0;
   std::size_t rises = 0;
   std::int64_t last = -1;
   for (const LogLine& line : lines) {
     std::string_view text = line.text;
     const auto whole = take_count(text);
     if (!whole) {
-      if (has_text(text, ",")) return false;
+      if (has_text(text, ",") && !text.starts_with('#')) return false;
       continue;
     }
+    ++rows;
     if (!text.empty() && !(take_text(text, ",") && take_count(text) && text.empty())) return false;
     if (*whole > last || unix_time_unit(static_cast<double>(*whole))) ++rises;
     last = *whole;
   }
-  return rises * 4 < lines.size() * 3;
+  return rises * 4 < rows * 3;
 }
 
 }  // namespace
@@ -103,9 +107,7 @@ void LogTable::choose_separator(const std::vector<LogLine>& lines) {
       return cells.size() > 1 && std::ranges::any_of(cells, is_value_cell) &&
              std::ranges::none_of(cells, is_two_numbers);
     };
-    if (std::ranges::count_if(lines, splits_well) * 3 >= std::ssize(lines) &&
-        (candidate != ',' || !has_decimal_commas(lines)))
-      return;
+    if (std::ranges::count_if(lines, splits_well) * 3 >= std::ssize(lines)) return;
   }
   separator_ = ' ';
 }
@@ -137,9 +139,24 @@ void LogTable::find_header(const std::vector<LogLine>& lines) {
   if (width_ == 1 && !is_commented) cells = {without_spaces(cells.size() == 1 ? cells[0] : header)};
   if (cells.size() == width_ || (!is_commented && separator_ != ' ' && cells.size() > 1))
     names_ = cells;
+  if (!is_commented && width_ > 1 && cells.size() == width_)
+    look_further_for_header({lines.begin(), std::prev(first)});
 }
 
-std::optional<LogTable> LogTable::find(std::string_view text) {
+/// Rows such as "a.example,timeout" hold no values either, and may come first.
+void LogTable::look_further_for_header(std::span<const LogLine> above) {
+  TableRow cells;
+  for (; !above.empty(); above = above.first(above.size() - 1)) {
+    const LogLine& line = above.back();
+    split(line.text, cells);
+    if (separator_ == ' ' || is_comment(line.text) || cells.size() != width_) return;
+    if (std::ranges::count(cells, "") > 0) continue;
+    names_ = cells;
+    first_line_ = line.number + 1;
+  }
+}
+
+std::optional<LogTable> LogTable::find(std::string_view text, bool has_several_columns) {
   std::vector<LogLine> lines;
   std::vector<LogLine> rows;
   for (LogLines all(text); lines.size() < sampled_lines;) {
@@ -152,6 +169,9 @@ std::optional<LogTable> LogTable::find(std::string_view text) {
   LogTable table;
   table.text_ = text;
   table.choose_separator(rows);
+  table.has_doubtful_commas_ =
+      table.separator_ == ',' && !has_several_columns && has_decimal_commas(lines);
+  if (table.has_doubtful_commas_) table.separator_ = ' ';
 
   std::vector<std::size_t> widths;
   TableRow cells;

@@ -18,13 +18,15 @@ bool is_clock_cell(std::string_view cell);
 /// A table's layout, found from its first rows.
 class LogTable {
  public:
-  /// Nothing unless most of the first lines hold numbers.
-  static std::optional<LogTable> find(std::string_view text);
+  /// Nothing unless most of the first lines hold numbers. `has_several_columns` settles "12,5".
+  static std::optional<LogTable> find(std::string_view text, bool has_several_columns);
 
   /// Empty if it has no header.
   [[nodiscard]] const TableRow& names() const { return names_; }
   [[nodiscard]] const std::vector<TableRow>& first_rows() const { return first_rows_; }
   [[nodiscard]] std::size_t width() const { return width_; }
+  /// Its lines could also be read as two columns of whole numbers.
+  [[nodiscard]] bool has_doubtful_commas() const { return has_doubtful_commas_; }
 
   /// Calls `visit(cells, line)` for each row. A header that comes again is a row with no cells.
   void each_row(auto visit) const {
@@ -43,9 +45,11 @@ class LogTable {
   void split(std::string_view line, TableRow& cells) const;
   void choose_separator(const std::vector<LogLine>& lines);
   void find_header(const std::vector<LogLine>& lines);
+  void look_further_for_header(std::span<const LogLine> above);
 
   std::string_view text_;
   char separator_ = ' ';
+  bool has_doubtful_commas_ = false;
   std::size_t first_line_ = 0;
   std::size_t width_ = 0;
   TableRow names_;

@@ -108,6 +108,8 @@ class RunGatherer {
   /// Whether the next lines, too, count up through probes that have their answers.
   [[nodiscard]] bool counts_again(std::int64_t step, std::span<const Sighting> later) const {
     constexpr std::size_t lookahead = 8;
+    // Duplicates, too, can come in twos and threes, but anywhere in a run.
+    const int enough = size() - 1 + step < 16 ? 2 : 6;
     int repeats = is_answered(size() - 1 + step) ? 1 : 0;
     for (const Sighting& next : later.first(std::min(lookahead, later.size()))) {
       if (next.kind == Sighting::Kind::duplicate) continue;
@@ -118,7 +120,7 @@ class RunGatherer {
         ++repeats;
       step = next_step;
     }
-    return repeats >= 2;
+    return repeats >= enough;
   }
 
   /// A number that is not new is a late reply, a duplicate, or the start of another run.
@@ -128,8 +130,9 @@ class RunGatherer {
     const std::int64_t place = size() - 1 + step;
     if (place < 0 && (step < -far_step || run_.has_header)) return true;
     if (probe.sent != unstamped && run_.last_stamped >= std::max<std::int64_t>(place, 0)) {
+      // A stamp in whole seconds still has the round trip in it.
       const Duration doubt =
-          probe.sent % 1s == 0s ? 2s + std::min<Duration>(probe.round_trip, 24h) : 900ms;
+          probe.sent % 1s == 0s && !probe.is_lost() ? 2s + probe.round_trip : 900ms;
       if (probe.sent > at(run_.last_stamped).sent + doubt) return true;
     }
     if (probe.is_lost()) return step < -far_step || counts_again(step, later);

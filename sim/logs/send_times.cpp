@@ -46,7 +46,8 @@ std::optional<StampQuality> judge_stamps(const std::vector<ProbeRun>& runs) {
   if (still == steps.size()) return std::nullopt;
   quality.is_bunched = still > steps.size() / 5;
   // Among bunched stamps, the step that matters is the rare one from a bunch to the next.
-  const auto usual = steps.begin() + std::ssize(steps) * (quality.is_bunched ? 995 : 500) / 1000;
+  const auto usual =
+      steps.begin() + (std::ssize(steps) - 1) * (quality.is_bunched ? 995 : 500) / 1000;
   std::ranges::nth_element(steps, usual);
   quality.usual_step = std::clamp<Duration>(*usual, 0s, 24h);
   return quality;

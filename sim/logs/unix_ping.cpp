@@ -72,7 +72,7 @@ class UnixPingReader {
     if (untimed_ > 0)
       log.remarks.push_back(
           fmt::format("Counted as lost: {} with no time.", count_of(untimed_, "damaged line")));
-    if (is_cut_) log.remarks.emplace_back("The last line is cut short, and is left out.");
+    if (is_cut_) log.remarks.emplace_back("A line that is cut short is left out.");
     if (hosts_.size() > 1)
       log.remarks.push_back(
           fmt::format("The log pings {} hosts, which are fitted as one.", hosts_.size()));
@@ -207,7 +207,15 @@ bool is_unix_ping(std::string_view start) {
 ProbeLog read_unix_ping(std::string_view text, const LogOptions& options) {
   UnixPingReader reader;
   LogLines lines(text);
-  while (const auto line = lines.next()) reader.take(*line);
+  while (auto line = lines.next()) {
+    // When files are joined, the next one's header runs on from a line that was never ended.
+    const std::size_t header = line->text.find("PING", line->text.find("seq="));
+    if (header != std::string_view::npos && is_unix_header(line->text.substr(header))) {
+      reader.take({line->text.substr(0, header), line->number, true});
+      line->text.remove_prefix(header);
+    }
+    reader.take(*line);
+  }
   return reader.finish(options);
 }
 
