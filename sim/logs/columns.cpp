@@ -101,14 +101,14 @@ void put_in_sending_order(std::vector<Probe>& run) {
 }
 
 /// Rows that are written as replies arrive are a little out of order. A long way back is a new run.
-void gather_unnumbered_probes(ProbeLog& log, const std::vector<Sighting>& sightings) {
+void gather_unnumbered_probes(ProbeLog& log, const std::vector<LogEntry>& entries) {
   log.runs.emplace_back();
   Time latest = Time::min();
-  for (const Sighting& sighting : sightings) {
-    const Probe& probe = sighting.probe;
+  for (const LogEntry& entry : entries) {
+    const Probe& probe = entry.probe;
     const bool goes_back = probe.sent < latest;
     const Duration wait = probe.is_lost() ? 30s : probe.round_trip;
-    if (sighting.kind == Sighting::Kind::header ||
+    if (entry.kind == LogEntry::Kind::header ||
         (goes_back && (latest - probe.sent > shortest_pause + wait ||
                        probe.sent == log.runs.back().front().sent))) {
       log.runs.emplace_back();
@@ -116,7 +116,7 @@ void gather_unnumbered_probes(ProbeLog& log, const std::vector<Sighting>& sighti
     } else if (goes_back && !probe.is_lost()) {
       ++log.out_of_order;
     }
-    if (sighting.kind == Sighting::Kind::header) continue;
+    if (entry.kind == LogEntry::Kind::header) continue;
     log.runs.back().push_back(probe);
     latest = std::max(latest, probe.sent);
   }
@@ -141,9 +141,9 @@ class ColumnReader {
     log_.records_loss = roles_.sequence || roles_.lost || roles_.answered ||
                         std::ranges::any_of(rows_, &ProbeRow::is_lost);
     if (roles_.sequence)
-      gather_numbered_probes(log_, sightings(unit), std::nullopt);
+      gather_numbered_probes(log_, entries(unit), std::nullopt);
     else
-      gather_unnumbered_probes(log_, sightings(unit));
+      gather_unnumbered_probes(log_, entries(unit));
     settle_send_times(log_, {.given = options_.interval});
     return std::move(log_);
   }
@@ -233,16 +233,16 @@ class ColumnReader {
     return static_cast<std::int64_t>(number->value);
   }
 
-  [[nodiscard]] std::vector<Sighting> sightings(Duration unit) const {
-    std::vector<Sighting> all;
+  [[nodiscard]] std::vector<LogEntry> entries(Duration unit) const {
+    std::vector<LogEntry> all;
     all.reserve(rows_.size());
     for (const ProbeRow& row : rows_) {
       const auto round_trip = row.is_lost() ? never : round_trip_of(row.round_trip, unit);
       if (!round_trip)
         throw BadInput(fmt::format(
             "line {}: the round trip is over a day; check --rtt-column and --rtt-unit", row.line));
-      if (row.follows_header) all.push_back({Sighting::Kind::header});
-      all.push_back({Sighting::Kind::probe, row.number, {row.sent, *round_trip}});
+      if (row.follows_header) all.push_back({LogEntry::Kind::header});
+      all.push_back({LogEntry::Kind::probe, row.number, {row.sent, *round_trip}});
     }
     return all;
   }

@@ -20,22 +20,22 @@ class RunGatherer {
       : log_(log), first_number_(first_number) {}
 
   /// Takes the first of `rest`. The others help to tell what it means.
-  void take(std::span<const Sighting> rest) {
-    const Sighting& sighting = rest.front();
-    switch (sighting.kind) {
-      case Sighting::Kind::probe:
-        take_probe(sighting, rest.subspan(1));
+  void take(std::span<const LogEntry> rest) {
+    const LogEntry& entry = rest.front();
+    switch (entry.kind) {
+      case LogEntry::Kind::probe:
+        take_probe(entry, rest.subspan(1));
         break;
-      case Sighting::Kind::duplicate:
+      case LogEntry::Kind::duplicate:
         ++log_.duplicates;
         break;
-      case Sighting::Kind::unsent:
+      case LogEntry::Kind::unsent:
         take_unsent();
         break;
-      case Sighting::Kind::summary:
-        take_summary(sighting.number, sighting.received);
+      case LogEntry::Kind::summary:
+        take_summary(entry.number, entry.received);
         break;
-      case Sighting::Kind::header:
+      case LogEntry::Kind::header:
         end_run();
         run_.has_header = true;
     }
@@ -96,24 +96,24 @@ class RunGatherer {
   }
 
   /// The step across a wrap, if that is a long outage and not a restart.
-  [[nodiscard]] std::optional<std::int64_t> long_step_across_wrap(const Sighting& sighting) const {
+  [[nodiscard]] std::optional<std::int64_t> long_step_across_wrap(const LogEntry& entry) const {
     if (run_.last_number >= icmp_numbers) return std::nullopt;
-    const std::int64_t step = sighting.number + icmp_numbers - run_.last_number;
-    const auto room = step_by_the_clock(sighting.probe);
+    const std::int64_t step = entry.number + icmp_numbers - run_.last_number;
+    const auto room = step_by_the_clock(entry.probe);
     const bool is_outage = room ? std::abs(*room / static_cast<double>(step) - 1) < 0.1
-                                : step < icmp_numbers / 8 && sighting.number > 16;
+                                : step < icmp_numbers / 8 && entry.number > 16;
     return is_outage ? std::optional(step) : std::nullopt;
   }
 
   /// Whether the next lines, too, count up through probes that have their answers.
-  [[nodiscard]] bool counts_again(std::int64_t step, std::span<const Sighting> later) const {
+  [[nodiscard]] bool counts_again(std::int64_t step, std::span<const LogEntry> later) const {
     constexpr std::size_t lookahead = 8;
     // Duplicates, too, can come in twos and threes, but anywhere in a run.
     const int enough = size() - 1 + step < 16 ? 2 : 6;
     int repeats = is_answered(size() - 1 + step) ? 1 : 0;
-    for (const Sighting& next : later.first(std::min(lookahead, later.size()))) {
-      if (next.kind == Sighting::Kind::duplicate) continue;
-      if (next.kind != Sighting::Kind::probe) break;
+    for (const LogEntry& next : later.first(std::min(lookahead, later.size()))) {
+      if (next.kind == LogEntry::Kind::duplicate) continue;
+      if (next.kind != LogEntry::Kind::probe) break;
       const std::int64_t next_step = step_to(next.number);
       if (next_step > 0 || next_step < step) break;
       if (next_step > step && !next.probe.is_lost() && is_answered(size() - 1 + next_step))
@@ -124,9 +124,9 @@ class RunGatherer {
   }
 
   /// A number that is not new is a late reply, a duplicate, or the start of another run.
-  [[nodiscard]] bool is_restart(const Sighting& sighting, std::int64_t step,
-                                std::span<const Sighting> later) const {
-    const Probe& probe = sighting.probe;
+  [[nodiscard]] bool is_restart(const LogEntry& entry, std::int64_t step,
+                                std::span<const LogEntry> later) const {
+    const Probe& probe = entry.probe;
     const std::int64_t place = size() - 1 + step;
     if (place < 0 && (step < -far_step || run_.has_header)) return true;
     if (probe.sent != unstamped && run_.last_stamped >= std::max<std::int64_t>(place, 0)) {
@@ -143,8 +143,8 @@ class RunGatherer {
     return !is_slow_copy && counts_again(step, later);
   }
 
-  [[nodiscard]] bool is_stray(std::int64_t step, std::span<const Sighting> later) const {
-    if (step <= far_step || later.empty() || later[0].kind != Sighting::Kind::probe) return false;
+  [[nodiscard]] bool is_stray(std::int64_t step, std::span<const LogEntry> later) const {
+    if (step <= far_step || later.empty() || later[0].kind != LogEntry::Kind::probe) return false;
     const std::int64_t next_step = step_to(later[0].number);
     return next_step > 0 && next_step < step / 2;
   }
@@ -155,35 +155,34 @@ class RunGatherer {
     return room ? *room < static_cast<double>(step) / 4 : step >= icmp_numbers;
   }
 
-  void take_probe(const Sighting& sighting, std::span<const Sighting> later) {
+  void take_probe(const LogEntry& entry, std::span<const LogEntry> later) {
     if (run_.probes.empty()) {
-      start_run(sighting);
+      start_run(entry);
       return;
     }
-    std::int64_t step = step_to(sighting.number);
-    if (step < -far_step) step = long_step_across_wrap(sighting).value_or(step);
+    std::int64_t step = step_to(entry.number);
+    if (step < -far_step) step = long_step_across_wrap(entry).value_or(step);
     if (is_stray(step, later)) {
       ++strays_;
-    } else if (step > 0 ? is_too_far_for_loss(sighting.probe, step)
-                        : is_restart(sighting, step, later)) {
+    } else if (step > 0 ? is_too_far_for_loss(entry.probe, step) : is_restart(entry, step, later)) {
       end_run();
-      start_run(sighting);
+      start_run(entry);
     } else {
-      if (step > 0) run_.last_number = sighting.number;
+      if (step > 0) run_.last_number = entry.number;
       const std::int64_t place = size() - 1 + step;
       grow_to(place + 1);
       if (place < 0) prepend(-place);
-      record(std::max<std::int64_t>(place, 0), sighting.probe);
+      record(std::max<std::int64_t>(place, 0), entry.probe);
     }
   }
 
-  void start_run(const Sighting& sighting) {
-    const std::int64_t missed = sighting.number - first_number_.value_or(sighting.number);
+  void start_run(const LogEntry& entry) {
+    const std::int64_t missed = entry.number - first_number_.value_or(entry.number);
     const bool counts_missed = run_.has_header && missed > 0 && missed < icmp_numbers;
     grow_to(counts_missed ? missed + 1 : 1);
-    run_.last_number = sighting.number;
-    run_.first_number = sighting.number - (size() - 1);
-    record(size() - 1, sighting.probe);
+    run_.last_number = entry.number;
+    run_.first_number = entry.number - (size() - 1);
+    record(size() - 1, entry.probe);
   }
 
   void record(std::int64_t place, const Probe& probe) {
@@ -252,24 +251,24 @@ class RunGatherer {
 };
 
 /// As `ping -c 1 | grep time=` in a loop leaves them: each is a probe, and the lost left no line.
-bool are_lone_replies(std::span<const Sighting> sightings) {
-  return sightings.size() > 2 && std::ranges::all_of(sightings, [&](const Sighting& sighting) {
-           return sighting.kind == Sighting::Kind::probe && sighting.number == sightings[0].number;
+bool are_lone_replies(std::span<const LogEntry> entries) {
+  return entries.size() > 2 && std::ranges::all_of(entries, [&](const LogEntry& entry) {
+           return entry.kind == LogEntry::Kind::probe && entry.number == entries[0].number;
          });
 }
 
 }  // namespace
 
-void gather_numbered_probes(ProbeLog& log, std::span<const Sighting> sightings,
+void gather_numbered_probes(ProbeLog& log, std::span<const LogEntry> entries,
                             std::optional<std::int64_t> first_number) {
-  if (are_lone_replies(sightings)) {
+  if (are_lone_replies(entries)) {
     std::vector<Probe>& run = log.runs.emplace_back();
-    for (const Sighting& sighting : sightings) run.push_back(sighting.probe);
+    for (const LogEntry& entry : entries) run.push_back(entry.probe);
     log.records_loss = std::ranges::any_of(run, &Probe::is_lost);
     return;
   }
   RunGatherer gatherer(log, first_number);
-  for (std::size_t i = 0; i < sightings.size(); ++i) gatherer.take(sightings.subspan(i));
+  for (std::size_t i = 0; i < entries.size(); ++i) gatherer.take(entries.subspan(i));
   gatherer.finish();
 }
 

@@ -7,7 +7,7 @@
 namespace squall::sim {
 
 /// What one line says.
-struct Sighting {
+struct LogEntry {
   enum class Kind : std::uint8_t {
     probe,      ///< Its reply or, if `probe` is lost, that it has none so far.
     duplicate,  ///< A reply that the tool marks as such.
@@ -24,7 +24,7 @@ struct Sighting {
 
 /// Sets the log's runs, ready for `settle_send_times`, and its counts of duplicates and reordering.
 /// `first_number` is where the tool starts to count, if that is known.
-void gather_numbered_probes(ProbeLog& log, std::span<const Sighting> sightings,
+void gather_numbered_probes(ProbeLog& log, std::span<const LogEntry> entries,
                             std::optional<std::int64_t> first_number);
 
 }  // namespace squall::sim

@@ -52,9 +52,9 @@ class UnixPingReader {
     } else if (take_text(text, bsd_timeout)) {
       is_bsd_ = true;
       if (const auto number = take_count(text); number && !line.may_be_cut)
-        add({Sighting::Kind::probe, *number});
+        add({LogEntry::Kind::probe, *number});
     } else if (is_send_error(text)) {
-      add({Sighting::Kind::unsent});
+      add({LogEntry::Kind::unsent});
     } else if (has_text(text, "/mdev = ")) {
       doubt_total_time(text);
     } else if (text.starts_with("round-trip ")) {
@@ -68,7 +68,7 @@ class UnixPingReader {
       throw BadInput("has replies without times; ping needs -s 16 or more to time them");
     if (replies_ == 0 && summaries_count_replies_)
       throw BadInput("has only ping's summary; run ping without -q or -f, to list each reply");
-    gather_numbered_probes(log, sightings_, log.format == "iputils" ? 1 : 0);
+    gather_numbered_probes(log, entries_, log.format == "iputils" ? 1 : 0);
     if (untimed_ > 0)
       log.remarks.push_back(
           fmt::format("Counted as lost: {} with no time.", count_of(untimed_, "damaged line")));
@@ -90,28 +90,28 @@ class UnixPingReader {
 
   [[nodiscard]] std::string dialect() const {
     if (is_busybox_) return "busybox";
-    const bool counts_from_0 = !sightings_.empty() && sightings_[0].kind == Sighting::Kind::probe &&
-                               sightings_[0].number == 0;
+    const bool counts_from_0 =
+        !entries_.empty() && entries_[0].kind == LogEntry::Kind::probe && entries_[0].number == 0;
     return is_bsd_ || counts_from_0 ? "macos" : "iputils";
   }
 
-  void add(const Sighting& sighting) {
-    require_room_for(sightings_.size());
-    sightings_.push_back(sighting);
+  void add(const LogEntry& entry) {
+    require_room_for(entries_.size());
+    entries_.push_back(entry);
   }
 
   void take_header(std::string_view line) {
     if (line.starts_with("PING6(") || has_text(line, "): ")) is_bsd_ = true;
     const std::string_view host = line.substr(line.starts_with("PING6(") ? line.rfind(' ') + 1 : 5);
     hosts_.insert(host.substr(0, host.find_first_of(" (")));
-    add({Sighting::Kind::header});
+    add({LogEntry::Kind::header});
   }
 
   void take_numbered(std::string_view line, const PingFields& fields, std::size_t place,
                      std::optional<Time> stamp, bool may_be_cut) {
     if (fields[place].before.ends_with(" seq")) is_busybox_ = true;
-    Sighting sighting{Sighting::Kind::probe,
-                      static_cast<std::int64_t>(std::min(fields[place].value, 1e15))};
+    LogEntry entry{LogEntry::Kind::probe,
+                   static_cast<std::int64_t>(std::min(fields[place].value, 1e15))};
     const bool is_reply = place + 1 < fields.size() && (fields[place + 1].is_hop_limit() ||
                                                         !fields[fields.size() - 1].unit.empty());
     const auto round_trip = is_reply ? round_trip_in(fields[fields.size() - 1]) : std::nullopt;
@@ -122,12 +122,12 @@ class UnixPingReader {
     if (round_trip && !has_text(line, "BAD CHECKSUM")) {
       ++replies_;
       longest_in_run_ = std::max(longest_in_run_, *round_trip);
-      sighting.probe = {sent_before(stamp, *round_trip), *round_trip};
-      if (line.ends_with("!)") && has_text(line, "DUP")) sighting.kind = Sighting::Kind::duplicate;
+      entry.probe = {sent_before(stamp, *round_trip), *round_trip};
+      if (line.ends_with("!)") && has_text(line, "DUP")) entry.kind = LogEntry::Kind::duplicate;
     } else if (is_reply) {
       ++untimed_;
     }
-    add(sighting);
+    add(entry);
   }
 
   /// As in "5 packets transmitted, 4 received, 20% packet loss, time 4005ms", in any language.
@@ -138,7 +138,7 @@ class UnixPingReader {
     const auto sent = take_next_count(line);
     const auto received = take_next_count(line);
     if (!sent || !received) return;
-    add({.kind = Sighting::Kind::summary, .number = *sent, .received = *received});
+    add({.kind = LogEntry::Kind::summary, .number = *sent, .received = *received});
     if (*received > 0) summaries_count_replies_ = true;
     end.remove_prefix(std::min(end.size(), end.rfind(' ', end.find_last_of(decimal_digits))));
     const auto milliseconds = take_next_count(end);
@@ -177,7 +177,7 @@ class UnixPingReader {
   };
 
   StampReader stamps_;
-  std::vector<Sighting> sightings_;
+  std::vector<LogEntry> entries_;
   std::vector<Total> totals_;
   std::set<std::string_view> hosts_;
   Duration longest_in_run_{};
