@@ -1,7 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "squall/sim/cli/commands.hpp"
+#include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/cli/outputs.hpp"
 #include "squall/sim/system/interrupt.hpp"
 #include "squall/sim/transport_table/transport_table.hpp"
@@ -18,11 +18,13 @@ class Parser {
         "Examples:\n"
         "  squall init && squall run scenario.json\n"
         "  squall run kcp-presets --set link.loss=5% --report report.html\n"
+        "  squall fit player.ping --out player.json && squall run player.json\n"
         "  squall hunt scenario.json --time 1min\n\n"
         "Exit status: 0 all held; 1 a property or an expectation failed; 2 bad input; 130 "
         "interrupted.");
     add_run();
     add_report();
+    add_fit();
     add_searches();
     add_real_network();
     add_small_commands();
@@ -111,10 +113,14 @@ class Parser {
   }
 
   void add_report() {
-    CLI::App& app = add_command("report", report_command,
-                                "Show a result, merge shards, or compare with a baseline",
-                                "  squall report shard-*.json --json result.json\n  squall report "
-                                "new.json --baseline old.json");
+    const auto report = [](const Arguments& arguments) {
+      for (const std::string& file : arguments.files) refuse_measurements(file, "a result");
+      return report_command(arguments);
+    };
+    CLI::App& app =
+        add_command("report", report, "Show a result, merge shards, or compare with a baseline",
+                    "  squall report shard-*.json --json result.json\n  squall report "
+                    "new.json --baseline old.json");
     app.add_option("RESULT", arguments_.files, "A result, or all the shards of one")
         ->required()
         ->type_name("");
@@ -122,6 +128,29 @@ class Parser {
     app.add_option("--baseline", arguments_.baseline,
                    "Show what changed beyond noise; exit 1 on a regression")
         ->type_name("FILE");
+  }
+
+  void add_fit() {
+    CLI::App& app =
+        add_command("fit", fit_command, "Write a scenario from ping logs and packet captures",
+                    "  squall fit player.ping game.pcap --out scenario.json\n"
+                    "  squall fit probes.csv --rtt-column delay --rtt-unit ms --out scenario.json");
+    const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
+      return app.add_option(name, value, help)->type_name(type);
+    };
+    add("FILE", arguments_.files, "", "Logs of ping, fping or irtt, columns, or captures")
+        ->required();
+    add("--out", arguments_.out, "SCENARIO", "The scenario to write")->required();
+    add("--json", arguments_.json, "FILE|-",
+        "Write what was read and fitted; - is standard output");
+    add("--port", arguments_.port, "N", "In a capture, take the conversation on this UDP port")
+        ->check(CLI::Range(1, 65535).description(""));
+    add("--target", arguments_.log.target, "HOST", "In a log of several hosts, take this one");
+    add("--interval", arguments_.interval, "DURATION", "Between probes, in a log with no times");
+    add("--time-column", arguments_.log.time_column, "NAME|N", "The column of sending times");
+    add("--time-unit", arguments_.log.time_unit, "UNIT", "Its unit: s, ms, us or ns");
+    add("--rtt-column", arguments_.log.round_trip_column, "NAME|N", "The column of round trips");
+    add("--rtt-unit", arguments_.log.round_trip_unit, "UNIT", "Its unit, likewise");
   }
 
   void add_searches() {

@@ -2,6 +2,7 @@
 // each of which returns the exit status and throws `BadInput` for status 2.
 #pragma once
 
+#include "squall/sim/logs/read_log.hpp"
 #include "squall/sim/study/study.hpp"
 
 namespace squall::sim {
@@ -37,12 +38,17 @@ struct Arguments {
   std::optional<std::string> peer;
   std::size_t max_clients = 256;
   bool markdown = false;
+
+  LogOptions log;
+  std::optional<std::string> interval;
+  std::optional<std::uint16_t> port;
 };
 
 int run_command_line(int argc, const char* const* argv);
 
 ExitStatus run_scenario_command(const Arguments& arguments);
 ExitStatus report_command(const Arguments& arguments);
+ExitStatus fit_command(const Arguments& arguments);
 ExitStatus hunt_command(const Arguments& arguments);
 ExitStatus tune_command(const Arguments& arguments);
 ExitStatus live_command(const Arguments& arguments);

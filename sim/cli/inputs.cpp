@@ -26,6 +26,25 @@ std::filesystem::path find_scenario(const std::string& name) {
   return std::filesystem::exists(bundled, ignored) ? bundled : std::filesystem::path(name);
 }
 
+std::optional<FileKind> kind_of_file(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
+  std::ifstream file(path, std::ios::binary);
+  if (!file) return std::nullopt;
+  std::string start(telling_bytes, '\0');
+  file.read(start.data(), std::ssize(start));
+  start.resize(static_cast<std::size_t>(file.gcount()));
+  return kind_of(start);
+}
+
+void refuse_measurements(const std::filesystem::path& path, std::string_view wanted) {
+  const auto kind = kind_of_file(path);
+  if (!kind || (kind->kind != FileKind::log && kind->kind != FileKind::capture)) return;
+  throw BadInput(fmt::format(
+      "{}: looks like {}, not {}; make a scenario of it with: squall fit {} --out fitted.json",
+      path.string(), kind->looks_like, wanted, path_word(path.string())));
+}
+
 Overrides overrides_of(const Arguments& arguments) {
   Overrides overrides = arguments.overrides;
   if (arguments.seed) overrides.settings.push_back("seed=" + *arguments.seed);
@@ -34,11 +53,14 @@ Overrides overrides_of(const Arguments& arguments) {
   return overrides;
 }
 
-Study load_named_study(const std::string& name, const Arguments& arguments) {
+Study load_named_study(const std::string& name, const Arguments& arguments) try {
   Study study = load_study(find_scenario(name), overrides_of(arguments));
   study.invocation.file = name;
   blaming(name, [&] { check_tune_key(study); });
   return study;
+} catch (const BadInput&) {
+  refuse_measurements(name, "a scenario");
+  throw;
 }
 
 std::optional<reports::Shard> shard_of(const Arguments& arguments) {
@@ -62,13 +84,16 @@ std::optional<reports::Shard> shard_of(const Arguments& arguments) {
 
 unsigned jobs_of(const Arguments& arguments) { return arguments.jobs.value_or(available_cores()); }
 
-Duration time_of(const Arguments& arguments) {
-  Duration time = never;
-  if (!arguments.time) return time;
-  Json written = parse_setting_value(*arguments.time);
+Duration duration_of(const std::string& flag, const std::string& text, Duration min, Duration max) {
+  Duration duration{};
+  Json written = parse_setting_value(text);
   Reading reading;
-  Value::to_read(written, reading, "--time").duration(time, 1ms, 365 * 24h);
-  return time;
+  Value::to_read(written, reading, flag).duration(duration, min, max);
+  return duration;
+}
+
+Duration time_of(const Arguments& arguments) {
+  return arguments.time ? duration_of("--time", *arguments.time, 1ms, 365 * 24h) : never;
 }
 
 void require_one_cell(const Study& study, const std::string& who, bool one_run) {

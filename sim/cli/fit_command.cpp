@@ -1,0 +1,110 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "squall/sim/cli/inputs.hpp"
+#include "squall/sim/cli/outputs.hpp"
+#include "squall/sim/fit/fit_summary.hpp"
+#include "squall/sim/fit/fitted_scenario.hpp"
+#include "squall/sim/study/replay.hpp"
+#include "squall/sim/system/interrupt.hpp"
+#include "squall/sim/transport_table/starter.hpp"
+
+namespace squall::sim {
+namespace {
+
+LogOptions log_options_of(const Arguments& arguments) {
+  LogOptions options = arguments.log;
+  if (arguments.interval)
+    options.interval = duration_of("--interval", *arguments.interval, 1us, 24h);
+  return options;
+}
+
+/// A pipe can be read only once, so anything but a capture on disk is read whole.
+void fit_file(const std::string& file, const LogOptions& options, std::optional<std::uint16_t> port,
+              FittedParts& parts) {
+  if (const auto kind = kind_of_file(file); kind && kind->kind == FileKind::capture) {
+    parts.captures.emplace_back(file, read_capture(file, port));
+    return;
+  }
+  const std::string bytes = read_file(file, max_log_mib);
+  const FileKind kind = kind_of(std::string_view(bytes).substr(0, telling_bytes));
+  if (kind.kind == FileKind::capture)
+    throw BadInput("is a capture, which cannot be read from a pipe; save it to a file");
+  if (kind.kind == FileKind::scenario || kind.kind == FileKind::result) {
+    throw BadInput(fmt::format("looks like {}, not a log or a capture; try: squall {} {}",
+                               kind.looks_like, kind.kind == FileKind::scenario ? "run" : "report",
+                               path_word(file)));
+  }
+  parts.logs.emplace_back(file, fit_log(read_log(bytes, options)));
+}
+
+std::string name_in_json(const std::filesystem::path& file) {
+  return file.is_absolute() ? file.filename() : file;
+}
+
+Json parts_as_json(const FittedParts& parts) {
+  Json json{{"logs", Json::array()}, {"captures", Json::array()}};
+  for (const auto& [file, fit] : parts.logs)
+    json["logs"].emplace_back(Json{{"file", name_in_json(file)}}).update(fit_as_json(fit));
+  const auto way_as_json = [](const CapturedWay& way) {
+    return Json{{"datagrams", way.datagrams}, {"bytes", way.bytes}};
+  };
+  for (const auto& [file, capture] : parts.captures) {
+    json["captures"].push_back({{"file", name_in_json(file)},
+                                {"up", way_as_json(capture.ways[up])},
+                                {"down", way_as_json(capture.ways[down])},
+                                {"remarks", capture.remarks}});
+  }
+  return json;
+}
+
+std::string parts_as_text(const FittedParts& parts) {
+  std::string text;
+  for (const auto& [file, fit] : parts.logs)
+    text += fmt::format("{}: {}\n", reports::printable(file), fit_as_text(fit));
+  if (!parts.logs.empty()) text += fmt::format("{}\n", what_logs_cannot_know);
+  for (const auto& [file, capture] : parts.captures) {
+    text += fmt::format("{}: client {}, server {}; {} long\n{}", reports::printable(file),
+                        capture.client, capture.server, spell_roughly(as_ms(capture.length)),
+                        compare_flows(capture));
+    for (const std::string& remark : capture.remarks) text += as_bullet(remark);
+    text += "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+ExitStatus fit_command(const Arguments& arguments) {
+  // The scenario is guarded as a trace would be: it is one more file that the command writes.
+  Arguments writing = arguments;
+  writing.trace = arguments.out;
+  check_outputs(writing, {arguments.files.begin(), arguments.files.end()});
+  const LogOptions options = log_options_of(arguments);
+
+  FittedParts parts;
+  for (const std::string& file : arguments.files)
+    blaming(file, [&] { fit_file(file, options, arguments.port, parts); });
+  if (arguments.port && parts.captures.empty())
+    throw BadInput("--port: picks a conversation in a capture, but no file is one");
+  const FittedScenario scenario = blaming(arguments.out, [&] {
+    return write_fitted_scenario(parts, parse_document(starter_scenario));
+  });
+  if (interrupted()) throw Interrupted();
+
+  write_file(arguments.out, scenario.text);
+  if (arguments.json) {
+    Json json = parts_as_json(parts);
+    json["remarks"] = scenario.remarks;
+    write_file(*arguments.json, reports::pretty(json));
+  }
+  std::string text = parts_as_text(parts);
+  for (const std::string& remark : scenario.remarks) text += as_bullet(remark);
+  text += reports::printable(fmt::format("Wrote {}. Next: squall run {} --report report.html",
+                                         arguments.out, path_word(arguments.out)));
+  say(writing, text + "\n");
+  return all_held;
+}
+
+}  // namespace squall::sim
