@@ -9,3 +9,6 @@ squall_program(parts_benchmark FILES parts_benchmark.cpp LINK squall::sim ${benc
 set(CMAKE_CXX_STANDARD 17)
 squall_program(ns3_tcp FILES ns3_tcp.cpp LINK ns3-point-to-point ns3-internet ns3-network ns3-core
                ONLY_IF SQUALL_BENCHMARKS)
+squall_program(ns3_fq_codel FILES ns3_fq_codel.cpp
+               LINK ns3-applications ns3-traffic-control ns3-point-to-point ns3-internet ns3-network ns3-core
+               ONLY_IF SQUALL_BENCHMARKS)

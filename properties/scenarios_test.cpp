@@ -128,6 +128,8 @@ TEST(Scenarios, SkippingIdleTicksAndWatchingChangeNothing) {
     const sim::Quarry quarry = quarry_of(transport);
     check_property(100, 100, [&] {
       const sim::Scenario scenario = quarry.read(any_case(quarry));
+      // A timer that was never set cannot be late, so there an idle tick does show.
+      RC_PRE(scenario.server.computer.is_punctual() && scenario.groups[0].computer.is_punctual());
       const auto digest = [&](const sim::Hooks& hooks) {
         return run_once(scenario, scenario.protocols[0], scenario.seed, hooks).digest;
       };

@@ -56,6 +56,7 @@ Json describe_sessions(const Sessions& sessions) {
 Json describe_crossings(const Crossings& met) {
   return {{"datagrams", met.datagrams()},
           {"loss", rounded_ratio(met.dropped, met.datagrams())},
+          {"overtaking", rounded_ratio(met.overtaking, met.datagrams())},
           {"longest_loss_ms", static_cast<double>(met.peak_loss_us) / 1e3},
           {"delay_ms", describe_latency(met.delay)}};
 }

@@ -117,13 +117,15 @@ struct Crossings {
   static void members(auto visit) {
     visit("dropped", &Crossings::dropped);
     visit("delay", &Crossings::delay);
+    visit("overtaking", &Crossings::overtaking);
     visit("kept_in_order_us", &Crossings::kept_in_order_us);
     visit("peak_loss_us", &Crossings::peak_loss_us);
   }
   [[nodiscard]] std::uint64_t datagrams() const { return dropped + delay.total; }
 
   std::uint64_t dropped = 0;
-  Histogram delay;  ///< Of the others.
+  Histogram delay;               ///< Of the others.
+  std::uint64_t overtaking = 0;  ///< Those that arrived before one that was sent earlier.
   /// The part of all those delays that was spent behind a datagram which drew a longer one.
   std::uint64_t kept_in_order_us = 0;
   /// The longest time over which all that one end sent was lost.

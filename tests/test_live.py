@@ -161,3 +161,30 @@ def test_a_port_in_use_and_an_absent_peer_are_named(squall):
         assert "Address already in use" in squall("live", name, "--listen", port, status=2).stderr
         assert f"no answer from 127.0.0.1:{port}" in squall("live", name, "--connect", port, status=2).stderr
     assert "is not an address" in squall("live", name, "--connect", "99999", status=2).stderr
+
+
+def test_the_proxy_shares_its_link_with_a_download_and_says_what_delay_it_added(squall):
+    up = {"rate": "2Mbit/s", "discipline": "fq_codel", "competing": [{"type": "tcp"}]}
+    with udp() as server, udp() as client:
+        process, running = proxy(squall, server.getsockname()[1], delay="30ms", up=up)
+        with running as front:
+            for _ in range(10):
+                client.sendto(b"probe", ("127.0.0.1", front))
+                assert server.recv(2000) == b"probe"
+            process.send_signal(signal.SIGINT)
+            report = process.stdout.read()
+    assert re.search(r"up +10 +50 +10 +0 ", report) and re.search(r"Competing flows got [1-9]", report)
+    assert float(re.search(r"going up +([\d.]+)", report)[1]) >= 30
+
+
+def test_the_proxy_plays_a_stalled_server_whose_socket_overflows(squall):
+    computer = 'server={"stalls": {"at": "0s", "for": "2s"}, "socket_buffer": 10}'
+    with udp() as server, udp() as client:
+        process, running = proxy(squall, server.getsockname()[1], "--set", computer)
+        with running as front:
+            for text in (b"first", b"other", b"third"):
+                client.sendto(text, ("127.0.0.1", front))
+            assert [server.recv(99), server.recv(99)] == [b"first", b"other"]
+            process.send_signal(signal.SIGINT)
+            report = process.stdout.read()
+    assert "socket 1" in report

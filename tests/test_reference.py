@@ -98,3 +98,21 @@ def test_tcp_agrees_with_linux(squall):
         linux = [float(row["within_50"]), float(row["within_100"])]
         print(loss, ours, linux, cell["latency_ms"], row["mean_ms"], row["p50_ms"], row["p99_ms"])
         assert ours == pytest.approx(linux, abs=0.03 if loss <= 0.05 else 0.06)
+
+
+def test_a_game_beside_downloads_fares_as_under_linux(squall):
+    for row in rows("tcp/bloat.csv"):
+        downloads = [{"type": "tcp", "count": int(row["downloads"])}]
+        scenario = squall.scenario(
+            duration="60s",
+            runs=5,
+            transports=[{"type": "udp"}],
+            link={"down": {"rate": row["mbit"] + "Mbit/s", "queue": int(row["queue_bytes"]), "competing": downloads}},
+            traffic=[{"from": "server", "rate": 60, "size": 200, "arrival": "poisson", "reliability": "unreliable"}],
+        )
+        [cell] = squall.cells(scenario)
+        delays = [cell["latency_ms"]["mean"], cell["latency_ms"]["p50"]]
+        goodput = cell["competing"]["kbit_per_second"] / 1000
+        print(row, delays, goodput, cell["link"]["down"]["loss"])
+        assert delays == pytest.approx([float(row["mean_ms"]), float(row["p50_ms"])], rel=0.15)
+        assert goodput == pytest.approx(float(row["goodput_mbit"]), rel=0.05)

@@ -8,6 +8,8 @@ namespace squall::tcp {
 namespace {
 
 constexpr Duration ack_delay = 40ms;
+/// After a silence, so many segments are acknowledged one by one, to speed the sender's slow start.
+constexpr int most_quick_acks = 16;
 
 }  // namespace
 
@@ -31,7 +33,7 @@ void Receiver::take(Time now, const Segment& segment, Outbox& out) {
   } else if (range.end - expected_ <= window) {
     hold(range, segment.data);
   }
-  schedule_ack(now, !in_sequence);
+  schedule_ack(now, !in_sequence, segment.more_follows);
 }
 
 void Receiver::deliver(Range range, Bytes data, Outbox& out) {
@@ -57,11 +59,14 @@ void Receiver::hold(Range range, Bytes data) {
   }
 }
 
-void Receiver::schedule_ack(Time now, bool urgent) {
+void Receiver::schedule_ack(Time now, bool urgent, bool more_follows) {
+  if (now - last_data_ > rto_floor) quick_acks_ = most_quick_acks;
   last_data_ = now;
-  // Unless the connection is interactive, Linux acknowledges a small segment once it is read.
+  const bool is_bulk = more_follows && quick_acks_ == 0;
+  quick_acks_ = std::max(quick_acks_ - 1, 0);
+  // Unless the connection is interactive, Linux acknowledges the end of a write once it is read.
   const bool two_segments = expected_ - acknowledged_ > static_cast<std::int64_t>(largest_segment_);
-  const bool at_once = urgent || !delayed_ack_ || !interactive_ || two_segments;
+  const bool at_once = urgent || !delayed_ack_ || (!interactive_ && !is_bulk) || two_segments;
   ack_due_ = std::min(ack_due_, at_once ? now : round_up(now + ack_delay, jiffy));
 }
 

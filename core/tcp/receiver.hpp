@@ -27,7 +27,7 @@ class Receiver {
   };
   void hold(Range range, Bytes data);
   void deliver(Range range, Bytes data, Outbox& out);
-  void schedule_ack(Time now, bool urgent);
+  void schedule_ack(Time now, bool urgent, bool more_follows);
 
   std::int64_t expected_ = 0;
   std::int64_t acknowledged_ = 0;
@@ -39,6 +39,7 @@ class Receiver {
 
   Time ack_due_ = never;
   Time last_data_ = -1h;
+  int quick_acks_ = 0;
   bool delayed_ack_;
   bool interactive_ = false;  ///< Data has been answering data, so an ACK may wait for a ride.
 };

@@ -46,6 +46,11 @@ void TcpTransport::sample_rtt(Time now, const Segment& segment, const Progress& 
   if (sent == never) return;
   rtt_.sample(now - sent, acknowledged_, sent_);
   rto_ = rtt_.rto();
+  if (congestion_.window < congestion_.threshold && progress.first_original != never &&
+      hystart_.finds_path_full(
+          {now, now - progress.last_sent, board_.min_rtt(), acknowledged_, sent_},
+          congestion_.window))
+    congestion_.threshold = congestion_.window;
 }
 
 void TcpTransport::adapt_to_reordering(Time now, const Segment& segment, const Progress& progress) {

@@ -28,7 +28,7 @@ void encode(const Segment& segment, const Route& route, Outbox& out) {
   store_be(at + 4, segment.sequence);
   store_be(at + 8, segment.ack);
   at[12] = static_cast<std::uint8_t>(headers / 4 << 4U);
-  at[13] = segment.data.empty() ? ack_flag : ack_flag | push_flag;
+  at[13] = segment.data.empty() || segment.more_follows ? ack_flag : ack_flag | push_flag;
   store_be(at + 14, segment.window);
   store_be(at + 16, 0U);
   store_be(at + 20, timestamp_option);
@@ -61,6 +61,7 @@ std::optional<Segment> decode(Bytes datagram) {
                         load_be<std::uint32_t>(at + 40 + 8 * i)};
   }
   segment.data = datagram.subspan(headers);
+  segment.more_follows = !segment.data.empty() && (at[13] & push_flag) == 0;
   return segment;
 }
 

@@ -28,6 +28,7 @@ struct Segment {
   std::uint8_t sack_count = 0;
   std::array<Block, max_sack_blocks> sacks{};
   Bytes data{};
+  bool more_follows = false;  ///< It has data, but no PSH.
 
   [[nodiscard]] std::size_t options_size() const {
     return sack_count == 0 ? 0 : 4 + 8U * sack_count;

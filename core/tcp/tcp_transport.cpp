@@ -86,6 +86,7 @@ void TcpTransport::transmit(Time now, std::int64_t begin, std::int64_t end, Rese
                   .timestamp = static_cast<std::uint32_t>(now / 1ms),
                   .data = stream_.view(static_cast<std::size_t>(begin - acknowledged_),
                                        static_cast<std::size_t>(end - begin))};
+  segment.more_follows = segment.data.size() >= mss() && end < sent_ + unsent();
   receiver_.acknowledge(now, segment);
   while (header_size + segment.options_size() + segment.data.size() > options_.mtu)
     --segment.sack_count;

@@ -1,9 +1,10 @@
 // TCP as Linux runs it for small messages, as a baseline: SACK, RACK, tail-loss probes, CUBIC with
-// proportional rate reduction, F-RTO, delayed ACKs and Nagle. A connection is already open and
-// never closes. Its timers are the kernel's, so the host should tick it every `jiffy`.
+// HyStart and proportional rate reduction, F-RTO, delayed ACKs and Nagle. A connection is already
+// open and never closes. Its timers are the kernel's, so the host should tick it every `jiffy`.
 #pragma once
 
 #include "squall/core/tcp/cubic.hpp"
+#include "squall/core/tcp/hystart.hpp"
 #include "squall/core/tcp/receiver.hpp"
 #include "squall/core/tcp/reorder_window.hpp"
 #include "squall/core/tcp/rtt_estimator.hpp"
@@ -31,6 +32,8 @@ class TcpTransport final : public Transport {
   }
   [[nodiscard]] Promises promises() const override;
   [[nodiscard]] Counters counters() const override;
+  /// The bytes that it has accepted and that are not yet acknowledged.
+  [[nodiscard]] std::size_t held() const { return stream_.size(); }
   /// The bytes that it has accepted and not yet put on the wire.
   [[nodiscard]] std::int64_t unsent() const {
     return acknowledged_ + static_cast<std::int64_t>(stream_.size()) - sent_;
@@ -72,6 +75,7 @@ class TcpTransport final : public Transport {
   RttEstimator rtt_;
   ReorderWindow reordering_;
   Cubic congestion_;
+  HyStart hystart_;
   std::int64_t acknowledged_ = 0;
   std::int64_t sent_ = 0;
   std::int64_t last_small_end_ = 0;

@@ -9,11 +9,22 @@ TEST(Findings, EachFiresOnItsSymptomAndNotOnceCured) {
   for (const TransportType& type : transport_types()) {
     for (const std::string& id : finding_ids_of(type)) std::erase(shared, id);
   }
-  // Only a plug-in can cause this one.
-  std::erase(shared, "delivered-again");
   expect_each_fires_until_cured(
       shared,
       {
+          {"burst-counts-datagrams",
+           R"("transports": [{"type": "tcp"}], "runs": 10, "link": {"loss": {"share": "3%", "burst": 3}})",
+           R"(link.loss={"share": "3%", "lasting": "100ms"})"},
+          {"jitter-queues", R"("link": {"delay": {"min": "20ms", "mean": "60ms"}})",
+           "link.delay.varies_over=100ms"},
+          {"reads-too-few", R"("server": {"tick": "30ms", "reads": 1})", "server.reads=each_tick"},
+          {"socket-overflow",
+           R"("server": {"stalls": {"at": "1s", "for": "1s"}, "socket_buffer": 1000})",
+           "server.socket_buffer=unlimited"},
+          {"reliable-unpromised", R"("transports": [{"type": "udp"}], "link": {"loss": 0.1})",
+           "traffic.reliability=unreliable"},
+          {"delivered-again", R"("transports": [{"type": "udp"}], "link": {"duplicate": 0.1})",
+           "link.duplicate=0"},
           {"no-delivery", R"("link": {"up": {"loss": 1}})", "link.up.loss=0.3"},
           {"mtu-black-hole", R"("link": {"mtu": 1280}, "traffic": [{"rate": 5, "size": 2000}])",
            "transports.mtu=1252"},
@@ -40,12 +51,22 @@ TEST(Findings, EachFiresOnItsSymptomAndNotOnceCured) {
       });
 }
 
+TEST(Findings, ATransportIsNotBlamedForWhatASettingExplains) {
+  EXPECT_THAT(
+      Played(
+          R"("transports": [{"type": "tcp"}], "runs": 30, "link": {"loss": {"share": "3%", "burst": 3}})")
+          .findings(),
+      ElementsAre("burst-counts-datagrams"));
+  EXPECT_THAT(Played(R"("server": {"tick": "30ms", "reads": 1})").findings(),
+              testing::Not(testing::Contains("send-queue-growing")));
+}
+
 TEST(Findings, AHealthyRunHasNone) {
   for (const char* transport :
        {R"({"type": "kcp", "preset": "turbo", "min_rto": "60ms", "session": true})",
         R"({"type": "mercury"})", R"({"type": "tcp"})", R"({"type": "enet"})"}) {
     for (const char* link : {R"({"profile": "lan"})", R"({"profile": "broadband"})",
-                             R"({"loss": 0.05})", R"({"profile": "intercontinental"})"}) {
+                             R"({"loss": 0.05})", R"({"delay": "75ms", "loss": 0.005})"}) {
       EXPECT_THAT(Played(std::string(R"("transports": [)") + transport + R"(], "link": )" + link)
                       .findings(),
                   IsEmpty())

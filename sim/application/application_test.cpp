@@ -21,7 +21,7 @@ struct Game : testing::Test {
                    .broadcast = true,
                    .reply = 9,
                    .listed = {{1s, 1}, {2s, 2}, {3s, 3}}}};
-    made.server.stalls = {{2500ms, 1s}};
+    made.server.computer.stalls = {{2500ms, 1s}};
     return made;
   }
   Offer take_offer() {
@@ -52,8 +52,8 @@ struct Game : testing::Test {
   Scenario scenario = make_scenario();
   Protocol protocol;
   Scheduler scheduler{0ns};
-  Machine server{{}, scenario.server.stalls, never, Random(1)};
-  Application application{{scenario, protocol, 1}, {scheduler, 0}, server};
+  Machines machines{{scenario, protocol, 1}};
+  Application application{{scenario, protocol, 1}, {scheduler, 0}, machines};
   SendResult last_outcome = SendResult::accepted;
 };
 

@@ -140,7 +140,7 @@ class Parser {
     };
     add("FILE", arguments_.files, "", "Logs of ping, fping or irtt, columns, or captures")
         ->required();
-    add("--out", arguments_.out, "SCENARIO", "The scenario to write")->required();
+    add("--out", arguments_.fitted, "SCENARIO", "The scenario to write")->required();
     add("--json", arguments_.json, "FILE|-",
         "Write what was read and fitted; - is standard output");
     add("--port", arguments_.port, "N", "In a capture, take the conversation on this UDP port")

@@ -28,6 +28,7 @@ struct Arguments {
   std::optional<std::string> trace;
   std::optional<std::string> pcap;
   std::optional<std::string> baseline;
+  std::optional<std::string> fitted;  ///< The scenario that `fit` writes.
 
   std::optional<std::uint64_t> cases;
   std::optional<std::string> time;

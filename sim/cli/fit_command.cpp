@@ -77,10 +77,8 @@ std::string parts_as_text(const FittedParts& parts) {
 }  // namespace
 
 ExitStatus fit_command(const Arguments& arguments) {
-  // The scenario is guarded as a trace would be: it is one more file that the command writes.
-  Arguments writing = arguments;
-  writing.trace = arguments.out;
-  check_outputs(writing, {arguments.files.begin(), arguments.files.end()});
+  const std::string out = arguments.fitted.value_or("");
+  check_outputs(arguments, {arguments.files.begin(), arguments.files.end()});
   const LogOptions options = log_options_of(arguments);
 
   FittedParts parts;
@@ -88,12 +86,11 @@ ExitStatus fit_command(const Arguments& arguments) {
     blaming(file, [&] { fit_file(file, options, arguments.port, parts); });
   if (arguments.port && parts.captures.empty())
     throw BadInput("--port: picks a conversation in a capture, but no file is one");
-  const FittedScenario scenario = blaming(arguments.out, [&] {
-    return write_fitted_scenario(parts, parse_document(starter_scenario));
-  });
+  const FittedScenario scenario =
+      blaming(out, [&] { return write_fitted_scenario(parts, parse_document(starter_scenario)); });
   if (interrupted()) throw Interrupted();
 
-  write_file(arguments.out, scenario.text);
+  write_file(out, scenario.text);
   if (arguments.json) {
     Json json = parts_as_json(parts);
     json["remarks"] = scenario.remarks;
@@ -101,9 +98,9 @@ ExitStatus fit_command(const Arguments& arguments) {
   }
   std::string text = parts_as_text(parts);
   for (const std::string& remark : scenario.remarks) text += as_bullet(remark);
-  text += reports::printable(fmt::format("Wrote {}. Next: squall run {} --report report.html",
-                                         arguments.out, path_word(arguments.out)));
-  say(writing, text + "\n");
+  text += reports::printable(
+      fmt::format("Wrote {}. Next: squall run {} --report report.html", out, path_word(out)));
+  say(arguments, text + "\n");
   return all_held;
 }
 

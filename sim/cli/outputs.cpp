@@ -20,7 +20,8 @@ std::string extension_of(const std::filesystem::path& path) {
 
 std::vector<std::string> outputs_of(const Arguments& arguments) {
   std::vector<std::string> outputs = arguments.reports;
-  for (const auto& output : {arguments.json, arguments.junit, arguments.trace, arguments.pcap}) {
+  for (const auto& output :
+       {arguments.json, arguments.junit, arguments.trace, arguments.pcap, arguments.fitted}) {
     if (output) outputs.push_back(*output);
   }
   return outputs;

@@ -72,9 +72,10 @@ ExitStatus list_command(const Arguments& arguments) {
     for (const auto& [name, meaning] : type.presets) types.rows.push_back({"", name, meaning});
   }
   say(arguments,
-      fmt::format("Transports\n{}\nMeasured link profiles\n{}\nIllustrative link profiles. Their "
-                  "numbers are made up.\n{}\nBundled scenarios, which run by name\n{}",
-                  to_text(types), list_profiles(true), list_profiles(false), list_bundled()));
+      fmt::format(
+          "Transports\n{}\nMeasured link profiles\n{}\nOther link profiles. Their "
+          "numbers are illustrative, not measured.\n{}\nBundled scenarios, which run by name\n{}",
+          to_text(types), list_profiles(true), list_profiles(false), list_bundled()));
   return all_held;
 }
 

@@ -1,6 +1,5 @@
 #include "squall/sim/competition/competition.hpp"
 
-#include "squall/core/udp/udp_transport.hpp"
 #include "squall/sim/competition/download.hpp"
 #include "squall/sim/competition/steady_stream.hpp"
 
@@ -70,16 +69,14 @@ void Competition::start_or_stop(Rival& rival) {
   const Address both{0, rival.connection};
   const Placement placement{.route = {both, both}};
   auto& sender = rival.ends[rival.direction];
-  auto& receiver = rival.ends[opposite(rival.direction)];
   if (rival.plan.type == Competitor::Type::tcp) {
     const tcp::Options options{.mtu = payload};
     sender = std::make_unique<Download>(options, placement);
-    receiver = std::make_unique<tcp::TcpTransport>(options, placement);
+    rival.ends[opposite(rival.direction)] = std::make_unique<tcp::TcpTransport>(options, placement);
   } else {
     const Duration interval(1 + rival.packet_size * 8'000'000'000 / rival.plan.bits_per_second);
     sender = std::make_unique<SteadyStream>(
         payload, interval, now + Duration(rival.random.between(0, interval.count())));
-    receiver = std::make_unique<udp::UdpTransport>(payload, placement);
   }
 }
 
@@ -87,9 +84,10 @@ void Competition::land(std::uint32_t landing) {
   const std::uint32_t index = network_.about_to_land(landing).competitor - 1;
   const Arrival arrival = network_.land(landing);
   Rival* const rival = rivals_[index].get();
-  if (rival == nullptr || arrival.label.route.to.port != rival->connection) return;
+  if (rival == nullptr) return;
+  if (rival->plan.type == Competitor::Type::constant) count_delivery(*rival, arrival.bytes.size());
   const Direction sends = opposite(arrival.label.direction);
-  if (!rival->ends[sends]) return;
+  if (!rival->ends[sends] || arrival.label.route.to.port != rival->connection) return;
   rival->ends[sends]->receive(wakings_.now(), arrival.label.route, arrival.bytes, outbox_);
   carry_output(index, sends);
   schedule(index);
@@ -102,12 +100,15 @@ void Competition::carry_output(std::uint32_t index, Direction sends) {
     network_.send_competing(rival.line, {.direction = sends, .route = {both, both}}, index + 1,
                             outbox_.bytes(datagram), headers_for(rival.plan));
   }
-  for (const Outbox::Delivery& delivery : outbox_.deliveries()) {
-    if (wakings_.now() >= counts_until_) break;
-    rival.delivered_bytes += delivery.size;
-    delivered_bytes_ += delivery.size;
-  }
+  for (const Outbox::Delivery& delivery : outbox_.deliveries())
+    count_delivery(rival, delivery.size);
   outbox_.clear();
+}
+
+void Competition::count_delivery(Rival& rival, std::size_t bytes) {
+  if (wakings_.now() >= counts_until_) return;
+  rival.delivered_bytes += bytes;
+  delivered_bytes_ += bytes;
 }
 
 /// An event cannot be taken back, so one that comes too early only schedules the next.

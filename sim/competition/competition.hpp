@@ -1,6 +1,6 @@
-// The competition is the other traffic on the clients' links. Each flow is a pair of transports,
-// the same TCP that a game may use, on the network's own paths. Nothing judges them: all that is
-// kept is how much they deliver. The simulator and the real-time proxy both run it.
+// The competition is the other traffic on the clients' links: steady streams, and downloads by the
+// same TCP that a game may use. Nothing judges them, and all that is kept is how much they deliver.
+// The simulator and the real-time proxy both run it.
 #pragma once
 
 #include "squall/core/transport.hpp"
@@ -47,10 +47,12 @@ class Competition {
     Time wakes = never;
     std::uint64_t delivered_bytes = 0;
     std::uint16_t connection = 0;  ///< Tells its datagrams from those of the one before.
-    BothWays<std::unique_ptr<Transport>> ends{};  ///< By the way they send. Null while it is off.
+    BothWays<std::unique_ptr<Transport>>
+        ends{};  ///< By the way they send. Null where there is none.
   };
   void start_or_stop(Rival& rival);
   void carry_output(std::uint32_t index, Direction sends);
+  void count_delivery(Rival& rival, std::size_t bytes);
   void schedule(std::uint32_t index);
 
   Network& network_;

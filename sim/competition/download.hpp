@@ -25,8 +25,13 @@ class Download final : public Transport {
   [[nodiscard]] Promises promises() const override { return tcp_.promises(); }
 
  private:
+  /// The most that Linux was measured to keep in flight with its default buffers. In a queue with
+  /// no limit, this is all that bounds the delay.
+  static constexpr std::size_t send_buffer = 2'300'000;
+
   void top_up(Time now, Outbox& out) {
-    while (tcp_.unsent() < std::ssize(chunk_)) tcp_.send(now, {chunk_}, out);
+    while (tcp_.unsent() < std::ssize(chunk_) && tcp_.held() < send_buffer)
+      tcp_.send(now, {chunk_}, out);
   }
 
   tcp::TcpTransport tcp_;

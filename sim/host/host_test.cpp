@@ -28,9 +28,13 @@ class Sleeper final : public Transport {
 
 /// A host that started 3 ms before time 0.
 struct Running {
-  explicit Running(Machine* machine = nullptr, bool kernel_timers = false)
+  explicit Running(Machine* machine = nullptr, bool in_kernel = false, Inbox* inbox = nullptr)
       : host(std::unique_ptr<Transport>(sleeper), scheduler,
-             {.kernel_timers = kernel_timers, .start = -3ms, .tick = 10ms, .machine = machine}) {}
+             {.in_kernel = in_kernel,
+              .start = -3ms,
+              .tick = 10ms,
+              .machine = machine,
+              .inbox = inbox}) {}
   void ask_for(Time wake) {
     sleeper->wake = wake;
     host.receive({}, {}, out);
@@ -59,7 +63,8 @@ TEST(Host, TicksOnItsOwnClockAndOnlyWhenAsked) {
 }
 
 TEST(Host, StillOwesTheTickThatItIsLateFor) {
-  Machine machine(Delay::fixed(25ms), {}, never, Random(1));
+  const Computer late{.lateness = Delay::fixed(25ms)};
+  Machine machine(late, never, Random(1));
   Running running(&machine);
   running.ask_for(10ms);
   running.scheduler.advance(30ms);
@@ -70,15 +75,29 @@ TEST(Host, StillOwesTheTickThatItIsLateFor) {
 }
 
 TEST(Host, InAStallNeitherReadsNorTicksButForTheKernel) {
-  const std::array stalls{Period{0s, 1s}, Period{500ms, 1s}};
-  Machine machine({}, stalls, 1h, Random(1));
-  for (const bool kernel_timers : {false, true}) {
-    Running running(&machine, kernel_timers);
+  const Computer stalled{.stalls = {Period{0s, 1s}, Period{500ms, 1s}}};
+  Machine machine(stalled, 1h, Random(1));
+  for (const bool in_kernel : {false, true}) {
+    Running running(&machine, in_kernel);
     running.ask_for(10ms);
-    EXPECT_EQ(running.host.when_listening(), 1500ms);
-    EXPECT_EQ(running.scheduler.next_time(), kernel_timers ? 7ms : 1500ms);
+    EXPECT_EQ(running.host.is_listening(), in_kernel);
+    EXPECT_EQ(running.host.next_look(), 1500ms);
+    EXPECT_EQ(running.scheduler.next_time(), in_kernel ? 7ms : 1500ms);
   }
-  EXPECT_EQ(Machine({}, stalls, 700ms, Random(1)).when_running(0s), 700ms);
+  EXPECT_EQ(Machine(stalled, 700ms, Random(1)).when_running(0s), 700ms);
+}
+
+TEST(Host, ALateTickReadsTheSocketAndThenServicesTheTransport) {
+  const Computer late{.lateness = Delay::fixed(4ms), .reads = Computer::reads_all};
+  Machine machine(late, never, Random(1));
+  Inbox inbox(machine, -3ms);
+  Running running(&machine, false, &inbox);
+  running.scheduler.advance(9ms);
+  EXPECT_EQ(running.host.admit(100), 11ms) << "the tick of 7 ms has yet to come";
+  running.scheduler.advance(11ms);
+  running.ask_for(14ms);
+  running.host.finish_reading();
+  EXPECT_EQ(running.scheduler.next_time(), 11ms);
 }
 
 }  // namespace

@@ -161,7 +161,11 @@ void Meter::count_crossing(const Datagram& datagram) {
   reports::Crossings& met = datagram.label.direction == up ? link.up : link.down;
   Time& losing_since = account.losing_since[datagram.label.direction];
   if (fate.drop == Drop::no) {
-    met.delay.record(static_cast<std::uint64_t>((fate.copies[0].arrives - datagram.sent).count()));
+    const Time arrives = fate.copies[0].arrives;
+    Time& last_arrival = account.last_arrival[datagram.label.direction];
+    met.overtaking += arrives < last_arrival ? 1 : 0;
+    last_arrival = std::max(last_arrival, arrives);
+    met.delay.record(static_cast<std::uint64_t>((arrives - datagram.sent).count()));
     met.kept_in_order_us += static_cast<std::uint64_t>(fate.kept_in_order / 1us);
     losing_since = never;
     return;

@@ -66,6 +66,7 @@ class Meter {
     std::uint64_t backlog = 0;
     reports::Player player;
     BothWays<Time> losing_since{never, never};
+    BothWays<Time> last_arrival{};
     bool was_rejected = false;
   };
   [[nodiscard]] std::size_t place(std::uint32_t client, std::size_t flow) const {

@@ -13,12 +13,12 @@
 namespace squall::sim {
 namespace {
 
-using asio::ip::udp;
+using Udp = asio::ip::udp;
 
-udp::endpoint to_endpoint(Address address) {
+Udp::endpoint to_endpoint(Address address) {
   return {asio::ip::address_v4(address.host), address.port};
 }
-Address to_address(const udp::endpoint& endpoint) {
+Address to_address(const Udp::endpoint& endpoint) {
   return {endpoint.address().to_v4().to_uint(), endpoint.port()};
 }
 
@@ -36,25 +36,25 @@ Address parse_address(const std::string& text) {
   if (colon == std::string::npos || colon == 0) return {loopback, port};
   asio::io_context context;
   asio::error_code error;
-  const auto found = udp::resolver(context).resolve(udp::v4(), text.substr(0, colon), "0",
-                                                    udp::resolver::flags(), error);
+  const auto found = Udp::resolver(context).resolve(Udp::v4(), text.substr(0, colon), "0",
+                                                    Udp::resolver::flags(), error);
   if (error) throw BadInput(fmt::format("{}: is no IPv4 host: {}", text, error.message()));
   return {to_address(*found.begin()).host, port};
 }
 
 struct Sockets::State {
   struct Open {
-    udp::socket socket;
+    Udp::socket socket;
     Receiver receiver;
   };
 
   Socket open(Address address, Receiver receiver, bool connects) {
     constexpr int roomy = 4 << 20;
-    udp::socket socket(context);
+    Udp::socket socket(context);
     try {
-      socket.open(udp::v4());
+      socket.open(Udp::v4());
       socket.non_blocking(true);
-      socket.set_option(udp::socket::receive_buffer_size(roomy));
+      socket.set_option(Udp::socket::receive_buffer_size(roomy));
       connects ? socket.connect(to_endpoint(address)) : socket.bind(to_endpoint(address));
     } catch (const std::system_error& error) {
       throw BadInput(fmt::format("cannot {} {}: {}", connects ? "reach" : "listen on",
@@ -66,7 +66,7 @@ struct Sockets::State {
   }
 
   void watch(Socket id) {
-    sockets.at(id).socket.async_wait(udp::socket::wait_read,
+    sockets.at(id).socket.async_wait(Udp::socket::wait_read,
                                      [this, id](const asio::error_code& /*error*/) {
                                        if (sockets.contains(id)) take_one(id);
                                      });
@@ -74,7 +74,7 @@ struct Sockets::State {
 
   void take_one(Socket id) {
     Open& open = sockets.at(id);
-    udp::endpoint from;
+    Udp::endpoint from;
     asio::error_code error;
     const std::size_t size = open.socket.receive_from(asio::buffer(buffer), from, 0, error);
     if (error == asio::error::would_block) {

@@ -22,15 +22,12 @@ bool BlackoutStage::is_dark(Time at) {
 }
 
 OutageStage::OutageStage(std::span<const Outage> outages, const Random& random) {
-  for (const Outage& outage : outages) {
-    Random own = random.named("outages").numbered(series_.size());
-    const Duration phase(own.between(0, outage.about_every.count() - 1));
-    series_.push_back({outage, own, phase});
-  }
+  for (const Outage& outage : outages)
+    series_.push_back({outage, random.named("outages").numbered(series_.size())});
 }
 
 void OutageStage::take(Packet& packet, Network& network) {
-  const auto drops = [&](const Series& series) {
+  const auto drops = [&](Series& series) {
     return !series.outage.holds && series.clears(packet.at) > packet.at;
   };
   if (std::ranges::any_of(series_, drops)) {
@@ -42,21 +39,33 @@ void OutageStage::take(Packet& packet, Network& network) {
 }
 
 /// One outage may run into the next.
-Time OutageStage::release(Time at) const {
+Time OutageStage::release(Time at) {
   const Time latest = at + Delay::longest;
   for (Time before = never; at != before && at < latest;) {
     before = at;
-    for (const Series& series : series_) at = series.outage.holds ? series.clears(at) : at;
+    for (Series& series : series_) at = series.outage.holds ? series.clears(at) : at;
   }
   return std::min(at, latest);
 }
 
-Time OutageStage::Series::clears(Time at) const {
-  const std::int64_t period = period_of(at - phase, outage.about_every);
-  const Duration place(places.numbered(static_cast<std::uint64_t>(period))
-                           .between(0, (outage.about_every - outage.length).count()));
-  const Time begins = phase + period * outage.about_every + place;
-  return at < begins ? at : std::max(at, begins + outage.length);
+Time OutageStage::Series::clears(Time at) {
+  if (at < found_at || at >= begins + outage.length) find_next(at);
+  return at < begins ? at : begins + outage.length;
+}
+
+/// An outage that is due before the last one is over follows it at once.
+void OutageStage::Series::find_next(Time at) {
+  constexpr std::int64_t longest_chain = 64;
+  const auto [length, period, holds] = outage;
+  const std::int64_t chain = std::min(period / (period - length), longest_chain);
+  Time ends = Time::min();
+  for (std::int64_t number = period_of(at, period) - chain - 2; ends <= at; ++number) {
+    const Duration place(
+        places.numbered(static_cast<std::uint64_t>(number)).between(0, period.count() - 1));
+    begins = std::max(ends, number * period + place);
+    ends = begins + length;
+  }
+  found_at = at;
 }
 
 }  // namespace squall::sim

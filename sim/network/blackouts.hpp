@@ -28,15 +28,19 @@ class OutageStage final : public Stage {
   void take(Packet& packet, Network& network) override;
 
  private:
+  /// The outages of one entry. Periods count from time 0, so a run of whole periods meets its
+  /// share.
   struct Series {
     /// When the outage that holds at `at` ends, or `at` if there is none.
-    [[nodiscard]] Time clears(Time at) const;
+    Time clears(Time at);
+    void find_next(Time at);
 
     Outage outage;
     Random places;
-    Duration phase;
+    Time found_at = never;
+    Time begins{};  ///< Of the first that ends after `found_at`.
   };
-  [[nodiscard]] Time release(Time at) const;
+  Time release(Time at);
 
   std::vector<Series> series_;
 };

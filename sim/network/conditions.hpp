@@ -109,7 +109,7 @@ struct Spells {
   Patch patch;
 };
 
-/// Comes once in each period of `about_every`, at a random place in it.
+/// Begins once in each period of `about_every`, at a random place in it.
 struct Outage {
   Duration length{};
   Duration about_every{};

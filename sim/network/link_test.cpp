@@ -5,6 +5,7 @@
 #include "squall/sim/network/network.hpp"
 #include "squall/sim/play_test.hpp"
 #include "squall/sim/scenario/link_keys.hpp"
+#include "squall/sim/scenario/profiles.hpp"
 
 // Each fault against its closed form. The tolerances are about four standard errors.
 namespace squall::sim {
@@ -82,6 +83,66 @@ TEST(Link, BurstLossHasItsShareAndLength) {
   const Sample sample(R"({"loss": {"share": "10%", "burst": 5}})");
   EXPECT_NEAR(sample.lost(), 0.1, 0.008);
   EXPECT_NEAR(sample.mean_burst(), 5, 0.3);
+}
+
+TEST(Link, BlackoutsCoverTheirShareOfTimeWhateverIsSent) {
+  const std::string link = R"({"loss": {"share": "20%", "lasting": "20ms"}})";
+  const Sample dense(link);
+  EXPECT_NEAR(dense.lost(), 0.2, 0.02);
+  EXPECT_NEAR(dense.mean_burst(), 20, 2);
+  for (const Fate& fate : Sample(link, 1000, 200ms).fates)
+    EXPECT_EQ(fate.drop, dense.fates[200 * (fate.number - 1)].drop);
+}
+
+TEST(Link, AnOutageComesOnceInEachPeriodAndDropsOrHolds) {
+  const Sample dropped(R"({"outages": [{"for": "100ms", "about_every": "2s"}]})");
+  EXPECT_NEAR(dropped.lost(), 0.05, 0.0005);
+  EXPECT_NEAR(dropped.mean_burst(), 100, 2);
+  const Sample held(R"({"outages": [{"for": "100ms", "about_every": "2s", "datagrams": "held"}]})");
+  EXPECT_EQ(held.lost() + held.overtaken(), 0);
+  EXPECT_NEAR(held.slower_than(20 + 50), 0.025, 0.001);
+}
+
+TEST(Link, OutagesStrikeBothWaysAtOnceAndBlackoutsEachAlone) {
+  const auto answered = [](const std::string& link) {
+    const Played played(
+        R"("transports": [{"type": "udp"}], "duration": "200s", "link": {"delay": "1ms", )" + link +
+        R"(}, "traffic": [{"rate": 20, "size": 9, "reply": 9}])");
+    return static_cast<double>(played.cell.tally.all.round_trip.total) / played["messages.sent"];
+  };
+  EXPECT_NEAR(answered(R"("outages": [{"for": "1s", "about_every": "2s"}])"), 0.5, 0.01);
+  EXPECT_NEAR(answered(R"("loss": {"share": 0.5, "lasting": "100ms"})"), 0.25, 0.03);
+}
+
+TEST(Link, EveryProfileLooksTheSameToSlowProbesAndFastOnes) {
+  for (const Profile& profile : profiles()) {
+    const std::string keys =
+        std::string(R"("transports": [{"type": "udp"}], "duration": "15min", "runs": 1,
+        "traffic": [{"rate": 50, "size": 9}], "link": {"profile": ")") +
+        profile.name + "\"}";
+    const Played fast(keys);
+    const Played slow(keys, {"traffic.rate=5"});
+    const double loss = fast["link.up.loss"];
+    const double mean = fast["link.up.delay_ms.mean"];
+    EXPECT_NEAR(slow["link.up.loss"], loss, 4 * std::sqrt(loss / 4500)) << profile.name;
+    EXPECT_NEAR(slow["link.up.delay_ms.mean"], mean, 0.05 * mean) << profile.name;
+    EXPECT_EQ(fast["link.up.overtaking"], 0) << profile.name;
+  }
+}
+
+TEST(Link, ResultsShowWhatDatagramsMet) {
+  const Played played(R"("transports": [{"type": "udp"}], "traffic": [{"rate": 100, "size": 972}],
+      "link": {"rate": "1Mbit/s", "timeline": [{"at": "5s", "for": "2s", "loss": 1}]})");
+  EXPECT_EQ(played["link.up.loss"], 0.1);
+  EXPECT_EQ(played["link.up.longest_loss_ms"], 1990);
+  EXPECT_EQ(played["link.up.delay_ms.mean"], 28);
+  EXPECT_EQ(played["link.down.datagrams"], 0);
+}
+
+TEST(Link, AnUnlimitedQueueDropsNothing) {
+  const Sample flood(R"({"rate": "2Mbit/s", "queue": " Unlimited"})", 10'000, 1ms, 972);
+  EXPECT_EQ(flood.lost(), 0);
+  EXPECT_EQ(flood.delay_ms(flood.fates.back()), 40'000 - 9999 + 20);
 }
 
 TEST(Link, GilbertElliottLosesItsStationaryShare) {

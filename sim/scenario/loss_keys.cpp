@@ -54,7 +54,8 @@ void declare_outage(const Value& value, Outage& outage) {
   value.object(
       [&](Keys& keys) {
         keys.required("for", "How long each lasts.").duration(outage.length, 1ms);
-        keys.required("about_every", "One comes in each such period, at a random place in it.")
+        keys.required("about_every",
+                      "One begins in each such period from time 0, at a random place in it.")
             .duration(outage.about_every, 10ms, 30 * longest_duration);
         keys.usual("datagrams", "Whether they are lost, or wait for its end, for 60s at most.")
             .choice(outage.holds, {"dropped", "held"});

@@ -57,9 +57,10 @@ void draw_bottleneck(Dice& dice, Json& link) {
   link[dice.one_in(2) ? "up" : "down"]["competing"].push_back(competitor);
 }
 
+/// Nothing here is left to the seed, so that a case can be made explicit.
 void draw_computer(Dice& dice, const Terrain& terrain, Json& computer) {
   if (dice.one_in(3)) computer["tick"] = spell(dice.time(2ms, 50ms));
-  if (dice.one_in(3)) computer["lateness"] = {{"min", "0ms"}, {"max", spell(dice.time(1ms, 40ms))}};
+  if (dice.one_in(3)) computer["lateness"] = spell(dice.time(1ms, 40ms));
   if (dice.one_in(2))
     computer["stalls"] = {{"at", dice.instant(terrain.duration)},
                           {"for", spell(dice.time(20ms, terrain.longest_blackout))}};

@@ -51,10 +51,8 @@ Json make_explicit(const Quarry& quarry, const Json& document) {
   const Scenario scenario = quarry.read(document);
   const Duration delay = scenario.groups[0].link[up].usual.delay.min;
   BothWays<Json> scripts{Json::array(), Json::array()};
-  bool settling = false;
   const Observer record = [&](const Happening& happening) {
-    settling = settling || happening.kind == Happening::Kind::settling;
-    if (happening.kind == Happening::Kind::sent && !settling)
+    if (happening.kind == Happening::Kind::sent && happening.time < scenario.drain_ends())
       script_fate(happening, delay, scripts[happening.direction]);
   };
   run_once(scenario, scenario.protocols[0], scenario.seed, {.observer = record});

@@ -27,7 +27,7 @@ struct Flow {
   bool broadcast = false;
   std::uint32_t min_size = 0;
   std::uint32_t max_size = 0;
-  std::vector<SizeClass> size_classes;  ///< If there are any, each size comes from one of them.
+  std::vector<SizeClass> size_classes{};  ///< If there are any, each size comes from one of them.
   double burst = 1;  ///< The mean. Each is rounded up or down, in an even pattern.
   Reliability reliability = Reliability::reliable;
   std::uint32_t reply = 0;

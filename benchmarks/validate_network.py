@@ -1,4 +1,4 @@
-"""Prints the tables of docs/fidelity.md that set Squall's TCP beside this machine's own."""
+"""Sets Squall's TCP beside this machine's own, and its fq_codel beside ns-3's. The argument is the build's bin."""
 
 import json
 import selectors
@@ -23,6 +23,8 @@ SECONDS = 60
 REORDERINGS = [(0.0, 0.1, 30), (0.01, 0.1, 30), (0.01, 0.05, 45)]
 # Mbit/s, the queue's bytes, and for how many seconds the download runs.
 DOWNLOADS: list[tuple[int, int | None, int]] = [(5, 62500, 60), (5, 500000, 10), (5, None, 10), (5, None, 60)]
+# Mbit/s, the game's datagrams a second, downloads, constant flows, and the Mbit/s of each of those.
+SHARINGS = [(5, 60, 1, 0, 0), (6, 60, 4, 0, 0), (20, 60, 1, 0, 0), (5, 60, 0, 8, 1), (2, 600, 0, 1, 1.5)]
 
 
 def simulate(squall: str, scenario: dict[str, Any]) -> dict[str, Any]:
@@ -80,13 +82,34 @@ def linux_download(mbit: int, queue: int | None, seconds: int) -> list[float]:
 
 def squall_download(squall: str, mbit: int, queue: int | None, seconds: int) -> list[float]:
     link = {"down": {"rate": f"{mbit}Mbit/s", "queue": queue or "unlimited", "competing": [{"type": "tcp"}]}}
-    traffic = [{"from": "server", "rate": 60, "size": DATAGRAM.size, "arrival": "poisson", "reliability": "unreliable"}]
-    scenario = {"duration": f"{seconds}s", "transports": [{"type": "udp"}], "link": link, "traffic": traffic}
+    scenario = {"duration": f"{seconds}s", "transports": [{"type": "udp"}], "link": link, "traffic": game_flow(60)}
     latency = simulate(squall, scenario)["latency_ms"]
     return [latency["mean"], latency["p50"]]
 
 
-def main(squall: str) -> None:
+def game_flow(rate: int) -> list[dict[str, Any]]:
+    return [{"from": "server", "rate": rate, "size": DATAGRAM.size, "arrival": "poisson", "reliability": "unreliable"}]
+
+
+def print_fq_codel(squall: str, peer: str) -> None:
+    print("\n| Mbit/s | Game | Beside | Mean ms: ns-3 | Squall | p99 ms | Squall | Lost | Squall | Goodput | Squall |")
+    print("|--:|--:|---|" + 8 * "--:|")
+    for sharing in SHARINGS:
+        mbit, rate, downloads, constant, each = sharing
+        theirs = map(float, subprocess.check_output([peer, *map(str, sharing)]).split())
+        rival = {"type": "tcp", "count": downloads}
+        if constant:
+            rival = {"type": "constant", "count": constant, "rate": f"{each}Mbit/s"}
+        link = {"rate": f"{mbit}Mbit/s", "queue": "unlimited", "discipline": "fq_codel", "down": {"competing": [rival]}}
+        cell = simulate(squall, {"runs": 5, "transports": [{"type": "udp"}], "link": link, "traffic": game_flow(rate)})
+        latency, goodput = cell["latency_ms"], cell["competing"]["kbit_per_second"] / 1000
+        ours = [latency["mean"], latency["p99"], cell["link"]["down"]["loss"], goodput]
+        figures = [f"{a:{form}} | {b:{form}}" for a, b, form in zip(theirs, ours, (".1f", ".1f", ".1%", ".2f"))]
+        beside = f"{constant} × {each} Mbit/s" if constant else f"{downloads} × TCP"
+        print(f"| {mbit} | {rate}/s | {beside} | {' | '.join(figures)} |")
+
+
+def print_tcp(squall: str) -> None:
     with Pool(len(REORDERINGS) + len(DOWNLOADS)) as pool:
         reorderings = pool.starmap_async(linux_reordering, REORDERINGS, chunksize=1)
         downloads = pool.starmap(linux_download, DOWNLOADS, chunksize=1)
@@ -107,4 +130,5 @@ def main(squall: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    print_tcp(f"{sys.argv[1]}/squall")
+    print_fq_codel(f"{sys.argv[1]}/squall", f"{sys.argv[1]}/ns3_fq_codel")
