@@ -56,6 +56,24 @@ TEST(Competition, ItSharesALinkThatLiesBehindAnEgress) {
   }
 }
 
+TEST(Competition, WhatAQueueHoldsIsNotTakenForAResend) {
+  const Played played(
+      R"("transports": [{"type": "mercury", "regular": false, "min_resend_delay": "60s"}],
+      "server": {"egress": {"rate": "100kbit/s", "queue": 3000}}, "link": {"rate": "1Mbit/s", "discipline": "fq_codel"},
+      "duration": "100ms", "traffic": [{"from": "server", "rate": 100, "burst": 10, "size": 1000}])");
+  EXPECT_GT(played["wire.dropped_egress"], 0);
+  EXPECT_EQ(played["wire.retransmits"], 0);
+}
+
+TEST(Competition, WhatAQueueHoldsOverAResetIsNotJudgedByTheNewNumbers) {
+  const Played played(
+      R"("transports": [{"type": "mercury", "regular": false, "channels": 1, "window": 1}],
+      "link": {"rate": "100kbit/s", "discipline": "fq_codel"}, "events": [{"at": "1200ms", "do": "reset"}],
+      "traffic": [{"messages": [{"at": "1s", "size": 4000}]}])");
+  EXPECT_EQ(played["messages.abandoned"], played["messages.sent"]);
+  EXPECT_THAT(played.cell.tally.violations, IsEmpty());
+}
+
 TEST(Competition, KeysThatWouldDoNothingAreRefused) {
   const auto objection = [](const std::string& link) { return objection_to("\"link\": " + link); };
   EXPECT_THAT(objection(R"({"competing": [{"type": "tcp"}]})"),

@@ -35,7 +35,8 @@ std::size_t WireJudge::settled(const Datagram& datagram) {
   const bool gets_through = note_withholding(datagram);
   Sighting sighting;
   if (record_.cast.protocol.wire.read != nullptr) {
-    sighting = connections_[client].monitor.observe(direction, datagram.bytes, gets_through);
+    sighting =
+        connections_[client].monitor.observe(direction, fate.number, datagram.bytes, gets_through);
   } else if (resend != Resend::no) {
     sighting = {.retransmits = 1, .resent_bytes = size, .resends_marked = true};
   }

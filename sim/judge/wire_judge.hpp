@@ -10,6 +10,7 @@ class WireJudge {
   explicit WireJudge(Record& record);
 
   void sent(const Label& label, Bytes bytes) {
+    ++connections_[label.client].sent[label.direction];
     record_.meter.hash(record_.now(), label.client, label.direction, false, bytes);
   }
   /// Returns how many of its bytes, with their share of its headers, count as resent.
@@ -22,7 +23,7 @@ class WireJudge {
 
   void widen_window(std::uint32_t client, std::uint32_t window);
   void renumber(std::uint32_t client, std::uint32_t channel) {
-    connections_[client].monitor.reset(channel);
+    connections_[client].monitor.reset(channel, connections_[client].sent);
   }
   /// Sending again what has been sent so far is from now on a sign of unrest.
   void mark();
@@ -36,6 +37,7 @@ class WireJudge {
   struct Connection {
     BothWays<std::uint32_t> window;  ///< The largest that each end has been given.
     WireMonitor monitor;
+    BothWays<std::uint64_t> sent{};
   };
   /// Returns whether an intact copy gets through.
   bool note_withholding(const Datagram& datagram);

@@ -5,11 +5,13 @@ namespace squall::sim {
 void WireMonitor::select(std::uint32_t channel) {
   if (channel > others_.size()) others_.resize(channel, Channel(format_->first_number));
   selected_ = channel == 0 ? &first_ : &others_[channel - 1];
+  is_stale_ = place_ <= selected_->sent_before_reset[direction_];
 }
 
-void WireMonitor::reset(std::uint32_t channel) {
+void WireMonitor::reset(std::uint32_t channel, const BothWays<std::uint64_t>& sent) {
   select(channel);
   *selected_ = Channel(format_->first_number);
+  selected_->sent_before_reset = sent;
 }
 
 void WireMonitor::mark() {

@@ -53,17 +53,21 @@ class WireMonitor {
  public:
   explicit WireMonitor(const WireFormat& format) : format_(&format), first_(format.first_number) {}
 
-  /// An acknowledgement counts from when it is sent, if it will get through.
-  const Sighting& observe(Direction direction, Bytes datagram, bool gets_through) {
+  /// An acknowledgement counts from when it is sent, if it will get through. `place` is the
+  /// datagram's in its direction.
+  const Sighting& observe(Direction direction, std::uint64_t place, Bytes datagram,
+                          bool gets_through) {
     sighting_ = {};
+    place_ = place;
+    is_stale_ = false;
     direction_ = direction;
     gets_through_ = gets_through;
     selected_ = &first_;
     if (const auto inner = format_->inner(datagram)) format_->read(*inner, *this);
     return sighting_;
   }
-  /// Numbering starts afresh.
-  void reset(std::uint32_t channel);
+  /// Numbering starts afresh, after so many datagrams each way. Some may be yet to be observed.
+  void reset(std::uint32_t channel, const BothWays<std::uint64_t>& sent);
   void mark();
 
   // For a format's `read`.
@@ -71,6 +75,7 @@ class WireMonitor {
   /// `count` numbers, in `bytes` of the datagram.
   void data(std::uint32_t number, std::uint32_t count, std::size_t bytes,
             bool bound_by_window = true) {
+    if (is_stale_) return;
     Track& track = selected_->tracks[direction_];
     const std::int64_t begin = unwrap(number, track);
     if (begin < track.sent_end) {
@@ -93,7 +98,8 @@ class WireMonitor {
   }
   void ack_below(std::uint32_t number) {
     Track& track = selected_->tracks[opposite(direction_)];
-    if (gets_through_) track.released.add(track.released.floor(), unwrap(number, track));
+    if (gets_through_ && !is_stale_)
+      track.released.add(track.released.floor(), unwrap(number, track));
   }
   /// The other end may never have more out than the largest window it was offered.
   void offer_window(std::uint32_t window) {
@@ -114,6 +120,7 @@ class WireMonitor {
   struct Channel {
     explicit Channel(std::int64_t first) : tracks{Track(first), Track(first)} {}
     BothWays<Track> tracks;
+    BothWays<std::uint64_t> sent_before_reset{};
   };
 
   [[nodiscard]] std::int64_t unwrap(std::uint32_t number, const Track& track) const {
@@ -123,6 +130,7 @@ class WireMonitor {
                              spare);
   }
   void release(Track& track, std::uint32_t number) const {
+    if (is_stale_) return;
     const std::int64_t position = unwrap(number, track);
     track.released.add(position, position + 1);
   }
@@ -132,6 +140,8 @@ class WireMonitor {
   Channel* selected_ = nullptr;
   Direction direction_ = up;
   bool gets_through_ = false;
+  bool is_stale_ = false;  ///< The datagram was sent before the selected channel was reset.
+  std::uint64_t place_ = 0;
   Sighting sighting_;
   Channel first_;
   std::vector<Channel> others_;

@@ -57,13 +57,16 @@ struct Label {
   Route route{};
 };
 
+class SettlingOrder;
+
 /// A datagram that the network holds.
 struct Datagram {
   Label label;
   Time sent{};
   Fate fate;
   Buffer bytes;
-  std::uint32_t competitor = 0;  ///< Its sender's number, from 1, if it is not the game's.
+  SettlingOrder* order = nullptr;  ///< Null if its fate is settled as it is sent.
+  std::uint32_t competitor = 0;    ///< Its sender's number, from 1, if it is not the game's.
   std::uint32_t slot = 0;
   std::uint32_t pieces =
       0;  ///< Its packets that are among the stages; later, its copies in flight.

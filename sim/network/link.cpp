@@ -46,6 +46,7 @@ Link::Link(const Path& path, const Luck& luck, std::span<Stage* const> shared, b
        changes || usual.fragment_oversize ? make_rare<Defragmenter>() : nullptr, &delay_,
        changes || has_mishaps ? make_rare<MishapStage>(weather_, delay_, luck.datagrams) : nullptr,
        path.script.empty() ? nullptr : make_rare<ScriptStage>(path.script)});
+  if (follows_clock) order_ = std::make_unique<SettlingOrder>();
   if (is_contested) chain_competitors(common, luck);
 }
 

@@ -2,6 +2,7 @@
 
 #include "squall/sim/network/address.hpp"
 #include "squall/sim/network/link_stages.hpp"
+#include "squall/sim/network/settling_order.hpp"
 
 namespace squall::sim {
 
@@ -17,6 +18,7 @@ class Link {
   [[nodiscard]] Stage* const* stages() const { return chain_.data(); }
   [[nodiscard]] Stage* const* competitors_stages() const { return competitors_chain_.data(); }
   [[nodiscard]] bool is_busy() const;
+  [[nodiscard]] SettlingOrder* settling_order() const { return order_.get(); }
   std::uint64_t number_next() { return ++count_; }
   [[nodiscard]] bool leads_to(Address address) const { return entrance_.leads_to(address); }
   void lead_only_to(Address address) { entrance_.lead_only_to(address); }
@@ -39,6 +41,7 @@ class Link {
 
   std::uint64_t count_ = 0;
   std::vector<Stage*> chain_;
+  std::unique_ptr<SettlingOrder> order_;
   Weather weather_;
   Entrance entrance_{weather_};
   LossStage loss_;

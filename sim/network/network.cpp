@@ -66,6 +66,7 @@ void Network::send(Line& line, const Label& label, Bytes bytes) {
   Packet packet = launch(label, bytes, options_.headers, link.stages());
   Datagram& datagram = *packet.datagram;
   datagram.fate.number = link.number_next();
+  datagram.order = is_perfect_ ? nullptr : link.settling_order();
   if (is_full) {
     drop(packet, Drop::queue);
   } else if (!is_perfect_) {
@@ -84,7 +85,7 @@ void Network::drop(const Packet& packet, Drop why) {
   Fate& fate = datagram.fate;
   fate = {fate.number, fate.drop == Drop::no ? why : fate.drop, 0, fate.more_fragments};
   if (--datagram.pieces > 0) return;
-  datagram.competitor == 0 ? settled_.push_back(&datagram) : release(datagram);
+  datagram.competitor == 0 ? settle(datagram) : release(datagram);
 }
 
 void Network::finish(const Packet& packet) {
@@ -97,7 +98,12 @@ void Network::finish(const Packet& packet) {
     last_landing_ = std::max(last_landing_, copy.arrives);
     landings_.schedule(copy.arrives, landing++);
   }
-  if (datagram.competitor == 0) settled_.push_back(&datagram);
+  if (datagram.competitor == 0) settle(datagram);
+}
+
+void Network::settle(const Datagram& datagram) {
+  datagram.order == nullptr ? settled_.push_back(&datagram)
+                            : datagram.order->add(datagram, settled_);
 }
 
 Arrival Network::land(std::uint32_t landing) {

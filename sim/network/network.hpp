@@ -72,6 +72,7 @@ class Network {
  private:
   Packet launch(const Label& label, Bytes bytes, std::size_t headers, Stage* const* stages);
   void finish(const Packet& packet);
+  void settle(const Datagram& datagram);
   void release(const Datagram& datagram);
 
   Scheduler::Port landings_;

@@ -26,8 +26,8 @@ TEST(Filters, TheWireIsReadThroughAllOfThem) {
   apply_filters(protocol);
   EXPECT_EQ(overhead_of(protocol.filters), 5);
   WireMonitor monitor(protocol.wire);
-  EXPECT_EQ(monitor.observe(up, Buffer{1, 7, 9, 9, 9, 9}, true).first_transmissions, 1);
-  EXPECT_EQ(monitor.observe(up, Buffer{0, 7, 9, 9, 9, 9}, true).retransmits, 0);
+  EXPECT_EQ(monitor.observe(up, 1, Buffer{1, 7, 9, 9, 9, 9}, true).first_transmissions, 1);
+  EXPECT_EQ(monitor.observe(up, 2, Buffer{0, 7, 9, 9, 9, 9}, true).retransmits, 0);
 }
 
 TEST(Filters, CountWithinTheMtuOfEveryTypeThatHasOne) {
