@@ -20,6 +20,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 CLONE_NEWNET = 0x40000000
+TCP_CONGESTION = 13
 TUNSETIFF = 0x400454CA
 IFF_TUN_WITHOUT_HEADER = 0x1001
 CLIENT, SERVER = "10.0.0.1", "10.0.0.2"
@@ -65,7 +66,7 @@ def enter_namespace(own: str, peer: str) -> int:
 
 def cubic_socket() -> socket.socket:
     made = socket.socket()
-    made.setsockopt(socket.IPPROTO_TCP, socket.TCP_CONGESTION, b"cubic")
+    made.setsockopt(socket.IPPROTO_TCP, TCP_CONGESTION, b"cubic")
     made.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return made
 

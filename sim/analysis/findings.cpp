@@ -164,7 +164,7 @@ std::string event_ignored(const Evidence& seen) {
     if (!seen.protocol.supports(event.command.kind))
       return fmt::format("This transport cannot \"{}\", so it ran without that event.", event.name);
   }
-  return "";
+  return starts_too_late(seen.scenario);
 }
 
 std::string socket_overflow(const Evidence& seen) {
@@ -192,7 +192,7 @@ std::string reliable_unpromised(const Evidence& seen) {
 }
 
 struct Rule {
-  /// Where one that explains the trouble fires, those that blame the transport are left out.
+  /// Where one that explains the trouble fires, later ones that blame the transport are left out.
   enum Weight : std::uint8_t { plain, explains, blames };
   const char* id;
   std::string (*judge)(const Evidence&);
@@ -200,7 +200,7 @@ struct Rule {
 };
 
 constexpr const char* event_ignored_id = "event-ignored";
-constexpr std::array<Rule, 15> rules{{
+constexpr std::array<Rule, 18> rules{{
     {"burst-counts-datagrams",
      [](const Evidence& seen) { return burst_counts_datagrams(seen.scenario, seen.tally); },
      Rule::explains},
@@ -217,6 +217,11 @@ constexpr std::array<Rule, 15> rules{{
     {"no-checksum", no_checksum},
     {"retransmission-storm", retransmission_storm},
     {"sessions-timing-out", sessions_timing_out, Rule::blames},
+    {"long-outages", [](const Evidence& seen) { return long_outages(seen.scenario, seen.tally); },
+     Rule::explains},
+    {"long-stall", [](const Evidence& seen) { return long_stall(seen.scenario); }, Rule::explains},
+    {"bufferbloat", [](const Evidence& seen) { return bufferbloat(seen.scenario, seen.tally); },
+     Rule::explains},
     {"send-queue-growing", send_queue_growing, Rule::blames},
     {"slow-recovery", slow_recovery, Rule::blames},
     {"spurious-retransmits", spurious_retransmits, Rule::blames},
@@ -236,8 +241,9 @@ std::vector<reports::Finding> diagnose(const CellPlan& plan, const reports::Cell
   bool is_explained = false;
   for (const auto& [id, judge, weight] : rules) {
     if (is_explained && weight == Rule::blames) continue;
-    note(id, judge(seen));
-    is_explained = is_explained || (weight == Rule::explains && !findings.empty());
+    std::string detail = judge(seen);
+    is_explained = is_explained || (weight == Rule::explains && !detail.empty());
+    note(id, std::move(detail));
   }
   for (const FindingRule& rule : transport_type(plan.protocol().type).findings)
     note(rule.id, rule.judge(cell.tally));

@@ -17,6 +17,12 @@ TEST(Findings, EachFiresOnItsSymptomAndNotOnceCured) {
            R"(link.loss={"share": "3%", "lasting": "100ms"})"},
           {"jitter-queues", R"("link": {"delay": {"min": "20ms", "mean": "60ms"}})",
            "link.delay.varies_over=100ms"},
+          {"long-outages", R"("link": {"outages": [{"for": "2s", "about_every": "10s"}]})",
+           "link.outages=[]"},
+          {"bufferbloat", R"("link": {"rate": "2Mbit/s", "up": {"competing": [{"type": "tcp"}]}})",
+           "link.discipline=fq_codel"},
+          {"long-stall", R"("client": {"stalls": {"at": "1s", "for": "2s"}})",
+           "client.stalls.for=20ms"},
           {"reads-too-few", R"("server": {"tick": "30ms", "reads": 1})", "server.reads=each_tick"},
           {"socket-overflow",
            R"("server": {"stalls": {"at": "1s", "for": "1s"}, "socket_buffer": 1000})",
@@ -59,6 +65,13 @@ TEST(Findings, ATransportIsNotBlamedForWhatASettingExplains) {
       ElementsAre("burst-counts-datagrams"));
   EXPECT_THAT(Played(R"("server": {"tick": "30ms", "reads": 1})").findings(),
               testing::Not(testing::Contains("send-queue-growing")));
+}
+
+TEST(Findings, AStallOrADownloadThatNeverBeginsIsNamed) {
+  for (const char* keys :
+       {R"("client": {"stalls": {"at": "100s", "for": "6s"}})",
+        R"("link": {"rate": "9Mbit/s", "competing": [{"type": "tcp", "at": "100s"}]})"})
+    EXPECT_THAT(Played(keys).findings(), testing::Contains("event-ignored")) << keys;
 }
 
 TEST(Findings, AHealthyRunHasNone) {

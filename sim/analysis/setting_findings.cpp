@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "squall/reports/tables.hpp"
+#include "squall/sim/keys/units.hpp"
+
 namespace squall::sim {
 namespace {
 
@@ -49,6 +52,28 @@ bool draws_for_each_datagram(const Conditions& state) {
          std::max(delay.max, delay.mean) > delay.min;
 }
 
+/// The mean of the slowest of a path's states, in milliseconds.
+double unloaded_delay(const Path& path) {
+  constexpr int draws = 256;
+  Duration slowest{};
+  for (const Conditions& state : path.states()) {
+    Random random(0);
+    Duration sum{};
+    for (int i = 0; i < draws; ++i) sum += state.delay.draw(random);
+    slowest = std::max(slowest, sum / draws);
+  }
+  return std::chrono::duration<double, std::milli>(slowest).count();
+}
+
+std::vector<std::pair<const char*, Period>> stalls_of(const Scenario& scenario) {
+  std::vector<std::pair<const char*, Period>> stalls;
+  for (const Group& group : scenario.groups) {
+    for (const Period& stall : group.computer.stalls) stalls.emplace_back("client", stall);
+  }
+  for (const Period& stall : scenario.server.computer.stalls) stalls.emplace_back("server", stall);
+  return stalls;
+}
+
 std::string tell_of_reads(const char* who, const char* key, const Computer& computer,
                           double per_second) {
   const double per_tick = per_second * std::chrono::duration<double>(computer.tick).count();
@@ -93,6 +118,77 @@ std::string jitter_queues(const Scenario& scenario, const reports::Tally& tally)
         "own delay and then waits for the slowest before it, so sending more makes the link "
         R"(slower. Add "varies_over": "100ms" to the delay, which makes it follow time.)",
         way.name, met, drawn);
+  }
+  return "";
+}
+
+std::string long_outages(const Scenario& scenario, const reports::Tally& tally) {
+  for (const Way& way : ways_of(scenario, tally)) {
+    double clear = 1;
+    Duration longest{};
+    for (const Outage& outage : way.group.link[way.direction].outages) {
+      if (outage.length < 1s) continue;
+      clear *= 1 - std::chrono::duration<double>(outage.length) / outage.about_every;
+      longest = std::max(longest, outage.length);
+    }
+    const bool met_one = way.met.peak_loss_us >= 500'000 || Duration(way.met.delay.max) >= 500ms;
+    if (clear > 0.99 || !met_one) continue;
+    return fmt::format(
+        "Outages of a second or more, up to {}, stop the link {} for {} of the time. They set the "
+        "p99 and cap every share, whatever the transport; it only decides how soon play resumes. "
+        "One with no timeout, such as TCP, is never dropped by them, though a player would be "
+        "gone. To "
+        R"(compare the time between them, give the link "outages": [].)",
+        spell(longest), way.name, reports::percent(1 - clear));
+  }
+  return "";
+}
+
+std::string long_stall(const Scenario& scenario) {
+  for (const auto& [whose, stall] : stalls_of(scenario)) {
+    if (stall.length < 1s || stall.at >= scenario.duration) continue;
+    return fmt::format(
+        "The {} stalls {} from {}. It reads and sends nothing meanwhile, so messages wait, and a "
+        "transport that runs in the game resends or times out. Service the network while it is "
+        "frozen, or keep any timeout above the stall.",
+        whose, stall.length == never ? "for good" : "for " + spell(stall.length), spell(stall.at));
+  }
+  return "";
+}
+
+std::string starts_too_late(const Scenario& scenario) {
+  const auto tell = [&](const std::string& what, const Period& period) {
+    return fmt::format("The {} at {} comes after the last message.", what, spell(period.at));
+  };
+  for (const auto& [whose, stall] : stalls_of(scenario)) {
+    if (stall.at >= scenario.duration) return tell(whose + std::string("'s stall"), stall);
+  }
+  for (const Group& group : scenario.groups) {
+    for (const Path& path : group.link) {
+      for (const Competitor& competitor : path.competing) {
+        if (competitor.period.at >= scenario.duration)
+          return tell("competing flow", competitor.period);
+      }
+    }
+  }
+  return "";
+}
+
+std::string bufferbloat(const Scenario& scenario, const reports::Tally& tally) {
+  for (const Way& way : ways_of(scenario, tally)) {
+    const Path& path = way.group.link[way.direction];
+    if (path.competing.empty() || path.discipline != Discipline::fifo || way.met.delay.total == 0 ||
+        std::ranges::any_of(path.outages, &Outage::holds))
+      continue;
+    const double unloaded =
+        unloaded_delay(path) + ratio(way.met.kept_in_order_us, way.met.delay.total) / 1000;
+    if (way.met.delay.mean() < 1.5 * unloaded + 20) continue;
+    return fmt::format(
+        "Datagrams {} took {:.0f} ms on average on a path of {:.0f} ms: they share a queue with "
+        "the "
+        R"(competing flows, which no transport can jump. Try "discipline": "fq_codel", or a smaller )"
+        R"("queue"; both are the router's to change.)",
+        way.name, way.met.delay.mean(), unloaded);
   }
   return "";
 }

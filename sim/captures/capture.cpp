@@ -8,6 +8,7 @@
 #include "squall/sim/captures/copies.hpp"
 #include "squall/sim/captures/fitting.hpp"
 #include "squall/sim/captures/roles.hpp"
+#include "squall/sim/keys/units.hpp"
 
 namespace squall::sim::captures {
 namespace {

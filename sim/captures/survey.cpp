@@ -4,13 +4,10 @@
 
 #include <algorithm>
 
+#include "squall/sim/keys/units.hpp"
 #include "squall/sim/system/files.hpp"
 
 namespace squall::sim::captures {
-
-std::string count_of(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 void Survey::add(const Frame& frame) {
   ++frames_[static_cast<std::size_t>(frame.kind)];

@@ -52,7 +52,4 @@ class Survey {
   bool has_forgotten_ = false;
 };
 
-/// Such as "1 packet" and "2 packets".
-std::string count_of(std::uint64_t count, std::string_view noun);
-
 }  // namespace squall::sim::captures

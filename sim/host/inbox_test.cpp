@@ -41,6 +41,14 @@ TEST(Inbox, AStallEndsWithOneTick) {
 const std::string bare_probes = R"("transports": [{"type": "udp"}], "runs": 4,
     "traffic": [{"from": "server", "rate": 100, "arrival": "poisson", "size": 50, "reliability": "unreliable"}], )";
 
+TEST(Computers, LikelyMistakesAreNamed) {
+  EXPECT_THAT(objection_to(R"("link": {"stalls": []})"),
+              HasSubstr(R"(goes in "client" or "server")"));
+  EXPECT_THAT(objection_to(R"("competing": [])"), HasSubstr(R"(goes in "link")"));
+  EXPECT_THAT(objection_to(R"("client": {"tick": "60 FPS"})"), HasSubstr("16.667ms"));
+  EXPECT_THAT(objection_to(R"("server": {"socket_buffer": "64kB"})"), HasSubstr("number of bytes"));
+}
+
 TEST(Computers, ReadingOnTicksAddsHalfATick) {
   const std::string keys = bare_probes + R"("client": {"tick": "40ms", "reads": "each_tick"})";
   EXPECT_NEAR(Played(keys)["latency_ms.mean"], 20 + 20, 0.6);

@@ -130,6 +130,9 @@ void Value::duration(Duration& out, Duration min, Duration max) const {
   if (!*this) return;
   const auto nanoseconds = take_quantity(*json_, Dimension::duration);
   if (!nanoseconds) {
+    const std::string text = json_->is_string() ? folded(json_->get<std::string>()) : "";
+    if (text.ends_with("fps") || text.ends_with("hz"))
+      fail(quote(*json_) + R"( is a rate, not a duration; for 60 a second write "16.667ms")");
     fail(fmt::format(
         R"({0} is not a duration, which has a unit (us, ms, s, min or h); write "{1}ms" or "{1}s")",
         quote(*json_), leading_number(*json_, "20")));
@@ -274,10 +277,12 @@ bool Keys::is_declared(std::string_view key) const {
 void Keys::finish() const {
   if (!whole_) return;
   for (const auto& item : whole_.json().items()) {
-    if (!is_declared(item.key())) {
-      whole_.member(item.key())
-          .fail("unknown key" + suggest(item.key(), {known_.begin(), known_.end()}));
-    }
+    if (is_declared(item.key())) continue;
+    const auto find_homes = whole_.reading().homes_of;
+    const std::string homes = find_homes == nullptr ? "" : find_homes(item.key());
+    whole_.member(item.key())
+        .fail("unknown key" + (homes.empty() ? suggest(item.key(), {known_.begin(), known_.end()})
+                                             : " here; it goes in " + homes));
   }
   if (missing_ != nullptr)
     whole_.member(missing_).fail(fmt::format("is missing. {}", missing_help_));

@@ -21,6 +21,8 @@ struct Reading {
   /// The files of numbers that have been read, which all sweep points share.
   std::map<std::filesystem::path, std::shared_ptr<const std::vector<std::uint32_t>>> traces{};
   std::set<std::string> absolute_paths{};  ///< Those that have been read, as they were written.
+  /// Names the objects where a misplaced key belongs, if any.
+  std::string (*homes_of)(const std::string& key) = nullptr;
 };
 
 inline constexpr Duration longest_duration = 24h;

@@ -81,6 +81,10 @@ std::string in_milliseconds(Time time) {
   return fmt::format("{:.3f} ms", static_cast<double>(time.count()) / 1e6);
 }
 
+std::string count_of(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string_view trimmed(std::string_view text) {
   // Pasted text often has a no-break space, wide or narrow, before its unit.
   constexpr std::array<std::string_view, 4> spaces{" ", "\t", "\u00A0", "\u202F"};

@@ -23,6 +23,9 @@ std::string spell(Duration duration);
 /// Such as "1.250 ms".
 std::string in_milliseconds(Time time);
 
+/// Such as "1 line" or "2 lines".
+std::string count_of(std::uint64_t count, std::string_view noun);
+
 std::string_view trimmed(std::string_view text);
 std::string lowercase(std::string_view text);
 /// A word as it is compared: in lower case, with no spaces around it.

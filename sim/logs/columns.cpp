@@ -166,6 +166,8 @@ class ColumnReader {
     table_.each_row([&](const TableRow& cells, const LogLine& line) {
       if (cells.empty()) {
         follows_header = true;
+      } else if (roles_.time && std::ranges::all_of(cells, &std::string_view::empty)) {
+        return;  // A spreadsheet's blank row.
       } else if (line.may_be_cut && is_cut(cells)) {
         log_.remarks.emplace_back("The last line looks cut short, and is left out.");
       } else if (!target || cell_at(cells, roles_.target) == *target) {

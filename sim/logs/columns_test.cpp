@@ -19,6 +19,7 @@ TEST(Columns, GiveTheSameProbesHoweverTheyAreSaved) {
         "1700000001,0 19,5\n1700000000,5 -1\n1700000000,0 20,5\n",
         "date,time,success,time_ms\n5/1/2024,10:00:00.0,true,20.5\n5/1/"
         "2024,10:00:00.5,false,4000\n5/1/2024,10:00:01.0,true,19.5\n",
+        "unix_s,rtt_ms\n1700000000.0,20.5\n,\n1700000000.5,\n1700000001.0,19.5\n,\n",
         "1700000000.0,20.5\n1700000000.5,0\n1700000001.0,19.5\n",
         "elapsed_ms, rtt_ms\n0, 20.5\n500, Request timed out.\n1000, 19.5\n"}) {
     SCOPED_TRACE(text);

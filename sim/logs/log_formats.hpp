@@ -30,4 +30,7 @@ struct LogFormat {
 /// Null if the text is in none.
 const LogFormat* log_format_of(std::string_view text);
 
+/// Adds a remark if probes of so many bytes were too large for one packet.
+void remark_on_probe_size(ProbeLog& log, double bytes);
+
 }  // namespace squall::sim

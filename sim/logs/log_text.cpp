@@ -148,8 +148,4 @@ std::string quotable(std::string_view text) {
   return text.size() > longest ? safe + "..." : safe;
 }
 
-std::string count_of(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace squall::sim

@@ -65,7 +65,5 @@ std::optional<Duration> round_trip_of(double count, Duration unit);
 
 /// A log's own words, made short and safe for a message.
 std::string quotable(std::string_view text);
-/// Such as "1 line" or "2 lines".
-std::string count_of(std::size_t count, std::string_view noun);
 
 }  // namespace squall::sim

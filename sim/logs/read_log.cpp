@@ -35,6 +35,15 @@ Duration resolution_of(const ProbeLog& log) {
 
 }  // namespace
 
+void remark_on_probe_size(ProbeLog& log, double bytes) {
+  constexpr double most_in_one_packet = 1480;
+  if (bytes <= most_in_one_packet) return;
+  log.remarks.push_back(fmt::format(
+      "The probes have {:.0f} bytes, so each crossed in fragments. A game's datagrams would be "
+      "lost less often, and be faster. Ping with the default size.",
+      bytes));
+}
+
 const LogFormat* log_format_of(std::string_view text) {
   const auto* format = std::ranges::find_if(log_formats, [&](const LogFormat& candidate) {
     return candidate.matches(text.substr(0, telling_bytes));

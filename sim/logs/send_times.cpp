@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "squall/sim/keys/units.hpp"
 #include "squall/sim/logs/log_text.hpp"
 
 namespace squall::sim {

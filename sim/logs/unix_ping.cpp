@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "squall/sim/keys/units.hpp"
 #include "squall/sim/logs/log_formats.hpp"
 #include "squall/sim/logs/numbered_probes.hpp"
 #include "squall/sim/logs/ping_fields.hpp"
@@ -76,6 +77,7 @@ class UnixPingReader {
     if (hosts_.size() > 1)
       log.remarks.push_back(
           fmt::format("The log pings {} hosts, which are fitted as one.", hosts_.size()));
+    remark_on_probe_size(log, static_cast<double>(reply_bytes_));
     settle_send_times(log, {summarised_interval(), options.interval, true});
     return log;
   }
@@ -121,6 +123,8 @@ class UnixPingReader {
     }
     if (round_trip && !has_text(line, "BAD CHECKSUM")) {
       ++replies_;
+      if (std::string_view start = line; replies_ == 1)
+        reply_bytes_ = take_count(start).value_or(0);
       longest_in_run_ = std::max(longest_in_run_, *round_trip);
       entry.probe = {sent_before(stamp, *round_trip), *round_trip};
       if (line.ends_with("!)") && has_text(line, "DUP")) entry.kind = LogEntry::Kind::duplicate;
@@ -182,6 +186,7 @@ class UnixPingReader {
   std::set<std::string_view> hosts_;
   Duration longest_in_run_{};
   std::size_t replies_ = 0;
+  std::int64_t reply_bytes_ = 0;
   std::size_t untimed_ = 0;
   bool after_title_ = false;
   bool summaries_count_replies_ = false;

@@ -126,4 +126,11 @@ TEST(UnixPing, SaysWhyALogHasNoRoundTrips) {
   EXPECT_EQ(story(linux_header + summary(2, 0, 1000)), "- -");
 }
 
+TEST(ProbeSize, IsRemarkedOnWhereProbesWereFragmented) {
+  for (const char* text : {"3008 bytes from 192.0.2.1: icmp_seq=1 ttl=60 time=20.1 ms\n",
+                           "Reply from 192.0.2.1: bytes=3000 time=20ms TTL=60\n"})
+    EXPECT_THAT(read_log(text, {}).remarks, Contains(HasSubstr("fragments"))) << text;
+  EXPECT_THAT(read_log(reply(1, 20), {}).remarks, testing::Not(Contains(HasSubstr("fragments"))));
+}
+
 }  // namespace squall::sim::log_test

@@ -22,6 +22,7 @@ struct WindowsLine {
   Probe probe{unstamped};
   double sent = 0;
   double received = 0;
+  double bytes = 0;  ///< Of a reply, if it says.
 };
 
 std::optional<Duration> windows_round_trip(const PingFields& fields) {
@@ -50,7 +51,10 @@ WindowsLine shape_of_line(std::string_view text, StampReader& stamps) {
   take_spaces(text);
   const PingFields fields(text);
   if (const auto round_trip = windows_round_trip(fields))
-    return {reply, text, {sent_before(stamp, *round_trip), *round_trip}};
+    return {.shape = reply,
+            .text = text,
+            .probe = {sent_before(stamp, *round_trip), *round_trip},
+            .bytes = fields.size() == 3 ? fields[0].value : 0};
   if (fields.size() >= 2 && has_text(fields[0].before, ":") && !has_digit(fields[0].before))
     return {.shape = counts, .text = text, .sent = fields[0].value, .received = fields[1].value};
   if (fields.size() > 0) return {other, text};
@@ -75,6 +79,7 @@ class WindowsPingReader {
     for (const Run& run : runs_) log.runs.push_back(run.probes);
     settle_send_times(log, {.given = options.interval});
     if (!is_stamped_) wait_out_timeouts(log);
+    remark_on_probe_size(log, reply_bytes_);
     if (is_cut_) log.remarks.emplace_back("The last line is cut short, and is left out.");
     return log;
   }
@@ -120,6 +125,7 @@ class WindowsPingReader {
       take_counts(line);
     } else if (line.shape == reply) {
       is_probing_ = true;
+      reply_bytes_ = line.bytes;
       add(line.probe, false);
     } else if (line.shape == sentence) {
       if (is_probing_) failures_.insert(line.text);
@@ -173,6 +179,7 @@ class WindowsPingReader {
   std::vector<Run> runs_;
   std::set<std::string_view> failures_{"Request timed out."};
   std::size_t total_ = 0;
+  double reply_bytes_ = 0;
   bool is_probing_ = false;
   bool after_title_ = false;
   bool skipped_sentences_ = false;

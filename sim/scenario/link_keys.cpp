@@ -262,6 +262,10 @@ void check_bottleneck(const Value& value, const BothWays<Path>& link) {
 }  // namespace
 
 void declare_bytes_or_unlimited(const Value& value, std::size_t& bytes, std::int64_t least) {
+  if (value && !value.is_word() && !value.json().is_number()) {
+    value.fail(quote(value.json()) +
+               " is not a number of bytes, with no quotes or unit; 100 ms at 1Mbit/s is 12500");
+  }
   if (value.describing() || !value.is_word()) value.integer(bytes, least, 1L << 30);
   if (!value.is_word()) return;
   value.choice(bytes = 0, {"unlimited"});

@@ -182,6 +182,19 @@ void declare_scenario(Keys& keys, Scenario& scenario) {
   });
 }
 
+/// Only for a key that has no meaning anywhere else.
+std::string homes_of_key(const std::string& key) {
+  const std::set<std::string> named{"link", "client", "server", "session"};
+  const std::set<std::string> within_link{"direction", "phase", "conditions", "spells"};
+  std::vector<std::string> homes;
+  for (const auto& [name, object] : scenario_schema()["$defs"].items()) {
+    if (!object["properties"].contains(key) || within_link.contains(name)) continue;
+    if (!named.contains(name)) return "";
+    homes.push_back(name);
+  }
+  return listed(homes, "or");
+}
+
 /// Turns each choice of one form into that form.
 void simplify(Json& schema) {
   if (!schema.is_structured()) return;
@@ -213,6 +226,7 @@ Ticks Scenario::ticks() const {
 
 Scenario read_scenario(Json& document, Reading& reading) {
   Scenario scenario;
+  reading.homes_of = homes_of_key;
   Value::to_read(document, reading).object([&](Keys& keys) { declare_scenario(keys, scenario); });
   return scenario;
 }
