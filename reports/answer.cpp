@@ -2,8 +2,8 @@
 
 #include "squall/reports/contest.hpp"
 #include "squall/reports/flaws.hpp"
+#include "squall/reports/metric.hpp"
 #include "squall/reports/render.hpp"
-#include "squall/reports/series.hpp"
 #include "squall/reports/tables.hpp"
 
 namespace squall::reports {
@@ -15,7 +15,28 @@ std::string share_text(const Cell* cell, std::size_t deadline) {
   return percent(share_within(cell->tally.all, deadline).share);
 }
 
+std::string value_text(const Metric& metric, const Cell* cell, const Result& result) {
+  return metric.text(metric.of(*cell, result.deadlines));
+}
+
+/// What the leader pays for its figure, if that is much.
+std::string hidden_cost(const Metric& metric, const Lead& lead, const Result& result) {
+  const auto hidden = metric.blind_spot();
+  if (!hidden || !hidden->is_much_worse(hidden->of(*lead.ahead, result.deadlines),
+                                        hidden->of(*lead.behind, result.deadlines)))
+    return "";
+  return fmt::format("; but its {} is worse, {} against {}", hidden->path,
+                     value_text(*hidden, lead.ahead, result),
+                     value_text(*hidden, lead.behind, result));
+}
+
 std::string figures(const Lead& lead, const Result& result) {
+  if (const auto metric = Metric::named(result.rank_by)) {
+    return fmt::format("{} is {} against {}, at {:.1f} kbit/s against {:.1f}{}", metric->path,
+                       value_text(*metric, lead.ahead, result),
+                       value_text(*metric, lead.behind, result), lead.ahead->kbit_per_second(),
+                       lead.behind->kbit_per_second(), hidden_cost(*metric, lead, result));
+  }
   return fmt::format("{} of messages within {} against {}, at {:.1f} kbit/s against {:.1f}",
                      share_text(lead.ahead, lead.deadline), result.deadlines[lead.deadline].label,
                      share_text(lead.behind, lead.deadline), lead.ahead->kbit_per_second(),
@@ -27,7 +48,11 @@ std::string all_shares(const Cell& cell, const Result& result) {
   shares.reserve(result.deadlines.size());
   for (std::size_t i = 0; i < result.deadlines.size(); ++i)
     shares.push_back(share_text(&cell, i) + " within " + result.deadlines[i].label);
-  return fmt::format("{}, at {:.1f} kbit/s", listed(shares), cell.kbit_per_second());
+  const auto metric = Metric::named(result.rank_by);
+  return fmt::format(
+      "{}, at {:.1f} kbit/s{}", listed(shares), cell.kbit_per_second(),
+      metric ? fmt::format("; its {} is {}", metric->path, value_text(*metric, &cell, result))
+             : "");
 }
 
 /// The flows and groups that fare far worse than the whole, which would hide them.
@@ -35,15 +60,24 @@ std::string laggards(const Cell& cell, const Result& result) {
   constexpr double far_worse = 0.1;
   std::multimap<double, std::string, std::greater<>> by_shortfall;
   for (const Part& part : Part::within(cell)) {
+    const Traffic& own = part.traffic();
+    const Traffic& all = cell.tally.all;
+    if (own.messages.sent == 0) continue;
     double largest = far_worse;
     std::string text;
-    for (std::size_t i = 0; i < result.deadlines.size() && part.traffic().messages.sent > 0; ++i) {
-      const double share = share_within(part.traffic(), i).share;
-      const double shortfall = share_within(cell.tally.all, i).share - share;
-      if (shortfall < largest) continue;
-      largest = shortfall;
-      text = fmt::format("{} ({} within {}, against {} in all)", part.name(), percent(share),
-                         result.deadlines[i].label, share_text(&cell, i));
+    const auto weigh = [&](const Within& its, const Within& whole, const std::string& when) {
+      const double share = share_of(its, own.messages).share;
+      const double usual = share_of(whole, all.messages).share;
+      if (usual - share < largest) return;
+      largest = usual - share;
+      text = fmt::format("{} ({} {}, against {} in all)", part.name(), percent(share), when,
+                         percent(usual));
+    };
+    if (own.on_time && all.on_time) {
+      weigh(*own.on_time, *all.on_time, "on time");
+    } else {
+      for (std::size_t i = 0; i < result.deadlines.size(); ++i)
+        weigh(own.within[i], all.within[i], "within " + result.deadlines[i].label);
     }
     if (!text.empty()) by_shortfall.emplace(largest, text);
   }
@@ -55,9 +89,10 @@ std::string laggards(const Cell& cell, const Result& result) {
 }
 
 std::string tell(const Contest& contest, const Result& result) {
-  const auto& [outcome, lead, reverse] = contest;
+  const Lead& lead = contest.lead;
+  const Lead& reverse = contest.reverse;
   const Cell& first = *lead.ahead;
-  switch (outcome) {
+  switch (contest.outcome) {
     case Outcome::walkover:
       return fmt::format("Only {} qualifies{}: it delivers {}.", first.transport, at_point(first),
                          all_shares(first, result));
@@ -76,9 +111,10 @@ std::string tell(const Contest& contest, const Result& result) {
           share_text(lead.behind, reverse.deadline), first.kbit_per_second(),
           lead.behind->kbit_per_second());
     default:
-      return fmt::format("{} leads {} by {:.1f} points{}: {}.", first.transport,
-                         lead.behind->transport, 100 * lead.size(), at_point(first),
-                         figures(lead, result));
+      return fmt::format(
+          "{} leads {}{}{}: {}.", first.transport, lead.behind->transport,
+          result.rank_by.empty() ? fmt::format(" by {:.1f} points", 100 * lead.size()) : "",
+          at_point(first), figures(lead, result));
   }
 }
 
@@ -164,24 +200,57 @@ std::string disqualified(const Result& result) {
 
 std::string standings(const Result& result) {
   std::vector<const Cell*> measured;
-  std::vector<std::vector<const Cell*>> points;
-  std::map<std::string, std::size_t> index_of;
   for (const Cell& cell : result.cells) {
-    if (cell.tally.all.messages.sent == 0) continue;
-    measured.push_back(&cell);
-    if (index_of.emplace(cell.point(), points.size()).second) points.emplace_back();
-    points[index_of[cell.point()]].push_back(&cell);
+    if (cell.tally.all.messages.sent > 0) measured.push_back(&cell);
   }
   if (measured.empty()) return disqualified(result) + " No message was measured.";
-  std::vector<Contest> contests;
-  for (const auto& cells : points) {
-    if (cells.size() > 1) contests.push_back(Contest::among(cells));
-  }
+  const std::vector<Contest> contests = Contest::all_in(result);
   return contests.empty() ? disqualified(result) + describe_alone(measured, result)
                           : compare(contests, result) + disqualified(result);
 }
 
+/// The choice, and the reason for it.
+std::pair<std::string, std::string> choose(const Contest& contest, const Result& result) {
+  const Lead& lead = contest.lead;
+  switch (contest.outcome) {
+    case Outcome::nobody:
+      return {"none", "All are disqualified."};
+    case Outcome::walkover:
+      return {lead.ahead->transport, "The others are disqualified."};
+    case Outcome::trade_off:
+      return {fmt::format("{} or {}", lead.ahead->transport, lead.behind->transport),
+              fmt::format("{} is ahead within {}, and {} within {}.", lead.ahead->transport,
+                          result.deadlines[lead.deadline].label, lead.behind->transport,
+                          result.deadlines[contest.reverse.deadline].label)};
+    case Outcome::unclear: {
+      const std::vector level =
+          contest.level.empty() ? std::vector{lead.ahead, lead.behind} : contest.level;
+      std::vector<std::string> names(level.size());
+      std::ranges::transform(level, names.begin(), &Cell::transport);
+      return {listed(names, 4, "or"), fmt::format("No clear lead; {} uses {:.1f} kbit/s{}.",
+                                                  names[0], level[0]->kbit_per_second(),
+                                                  contest.level.size() > 1 ? ", the least" : "")};
+    }
+    default:
+      return {lead.ahead->transport,
+              fmt::format("Leads {}: {}.", lead.behind->transport, figures(lead, result))};
+  }
+}
+
 }  // namespace
+
+Table choice_table(const Result& result) {
+  Table table = start_table("Which to choose", result);
+  table.columns.erase(table.columns.begin());
+  if (table.columns.empty() || result.shard) return table;
+  table.columns.insert(table.columns.end(), {{"choose"}, {"why"}});
+  for (const Contest& contest : Contest::all_in(result)) {
+    const auto [choice, reason] = choose(contest, result);
+    std::vector<std::string>& row = start_row(table, *contest.any, {choice, reason});
+    row.erase(row.begin());
+  }
+  return table;
+}
 
 std::string title_of(const Result& result) {
   return result.name.empty() ? "Squall results" : result.name;

@@ -25,6 +25,13 @@ void audit_shape(const Cell& cell, std::size_t deadlines) {
                  tally.worst,
                  [&](const Player& player) { return player.group < tally.groups.size(); }),
          "its tally does not fit its flows, groups and deadlines");
+  for (const Group& group : tally.groups) {
+    insist((!group.feel || group.feel->size() == tally.flows.size()) &&
+               (!group.slices || group.slices->size() == Slice::count),
+           "a group's figures do not fit its flows and its time");
+  }
+  for (const Mark& mark : cell.marks)
+    insist(mark.group.value_or(0) < tally.groups.size(), "a mark is for no group");
 }
 
 void audit_runs(const Tally& tally) {
@@ -62,6 +69,12 @@ void audit_traffic(const Traffic& traffic, std::uint64_t runs) {
   }
 }
 
+void audit_feel(const Feel& feel) {
+  insist(feel.rises_from.total == feel.rises_to.total && feel.rises_from.sum <= feel.rises_to.sum &&
+             (feel.rises_to.total > 0 || feel.rises_to.sum == 0),
+         "its staleness is not that of any deliveries");
+}
+
 void audit_counts(const Tally& tally) {
   audit_traffic(tally.all, tally.runs);
   Traffic of_flows;
@@ -73,6 +86,7 @@ void audit_counts(const Tally& tally) {
   for (const Group& group : tally.groups) {
     audit_traffic(group.traffic, tally.runs);
     merge(of_groups, group.traffic);
+    if (group.feel) std::ranges::for_each(*group.feel, audit_feel);
     insist(group.sessions.survived <= group.sessions.opened, "more sessions survived than opened");
   }
   for (const Traffic* sum : {&of_flows, &of_groups}) {

@@ -1,7 +1,7 @@
 #include "squall/reports/contest.hpp"
 
 #include "squall/reports/flaws.hpp"
-#include "squall/reports/series.hpp"
+#include "squall/reports/metric.hpp"
 
 namespace squall::reports {
 namespace {
@@ -32,6 +32,17 @@ std::optional<Lead> largest_lead_over(const Cell* cell, const std::vector<const 
   return largest;
 }
 
+std::vector<const Cell*> qualified_among(std::vector<const Cell*> cells) {
+  std::erase_if(cells, [](const Cell* cell) { return !flaws_of(*cell).empty(); });
+  return cells;
+}
+
+Contest undecided(const Lead& lead, std::vector<const Cell*> level, auto is_behind) {
+  std::erase_if(level, is_behind);
+  std::ranges::stable_sort(level, {}, &Cell::kbit_per_second);
+  return {.outcome = Contest::Outcome::unclear, .lead = lead, .level = level};
+}
+
 }  // namespace
 
 double Lead::size() const {
@@ -40,8 +51,7 @@ double Lead::size() const {
 }
 
 Contest Contest::among(const std::vector<const Cell*>& cells) {
-  std::vector<const Cell*> qualified = cells;
-  std::erase_if(qualified, [](const Cell* cell) { return !flaws_of(*cell).empty(); });
+  const std::vector<const Cell*> qualified = qualified_among(cells);
   if (qualified.empty()) return {};
   if (qualified.size() == 1) return {Outcome::walkover, {qualified[0]}};
   for (std::size_t deadline = 0; deadline < qualified[0]->tally.all.within.size(); ++deadline) {
@@ -51,7 +61,39 @@ Contest Contest::among(const std::vector<const Cell*>& cells) {
     if (!reverse) return {Outcome::won, lead};
     return {Outcome::trade_off, {lead.ahead, reverse->ahead, deadline}, *reverse};
   }
-  return {Outcome::unclear, best_two(qualified, 0)};
+  return undecided(best_two(qualified, 0), qualified, [&](const Cell* cell) {
+    return largest_lead_over(cell, qualified).has_value();
+  });
+}
+
+Contest Contest::among(const std::vector<const Cell*>& cells, const Result& result) {
+  const auto metric = Metric::named(result.rank_by);
+  std::vector<const Cell*> ranked = qualified_among(cells);
+  if (!metric || ranked.size() < 2) return among(cells);
+  std::map<const Cell*, Series> series;
+  for (const Cell* cell : ranked) series[cell] = metric->series(*cell, result.deadlines);
+  std::ranges::stable_sort(ranked, std::greater{},
+                           [&](const Cell* cell) { return metric->merit(series[cell].value); });
+  const auto is_behind = [&](const Cell* cell) {
+    return cell->tally.runs > 1 && metric->is_clearly_better(series[ranked[0]], series[cell]);
+  };
+  const Lead lead{ranked[0], ranked[1]};
+  return is_behind(ranked[1]) ? Contest{Outcome::won, lead} : undecided(lead, ranked, is_behind);
+}
+
+std::vector<Contest> Contest::all_in(const Result& result) {
+  std::vector<std::vector<const Cell*>> points;
+  std::map<std::string, std::size_t> index_of;
+  for (const Cell& cell : result.cells) {
+    if (cell.tally.all.messages.sent == 0) continue;
+    if (index_of.emplace(cell.point(), points.size()).second) points.emplace_back();
+    points[index_of[cell.point()]].push_back(&cell);
+  }
+  std::vector<Contest> contests;
+  for (const auto& cells : points) {
+    if (cells.size() > 1) contests.emplace_back(among(cells, result)).any = cells[0];
+  }
+  return contests;
 }
 
 }  // namespace squall::reports

@@ -23,6 +23,10 @@ struct Contest {
     won,
   };
   static Contest among(const std::vector<const Cell*>& cells);
+  /// By the result's `rank_by`, if it has one. There is then no trade-off.
+  static Contest among(const std::vector<const Cell*>& cells, const Result& result);
+  /// One for each sweep point at which several transports were measured.
+  static std::vector<Contest> all_in(const Result& result);
 
   [[nodiscard]] bool has_winner() const {
     return outcome == Outcome::walkover || outcome == Outcome::won;
@@ -31,6 +35,9 @@ struct Contest {
   Outcome outcome = Outcome::nobody;
   Lead lead{};
   Lead reverse{};
+  const Cell* any = nullptr;  ///< A cell of its sweep point.
+  /// If it is unclear: all that are not clearly behind the first, from the least bandwidth up.
+  std::vector<const Cell*> level{};
 };
 
 }  // namespace squall::reports

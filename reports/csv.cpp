@@ -4,6 +4,7 @@
 
 #include "squall/reports/flaws.hpp"
 #include "squall/reports/json.hpp"
+#include "squall/reports/metric.hpp"
 #include "squall/reports/render.hpp"
 
 namespace squall::reports {
@@ -56,6 +57,10 @@ Json row_of(const Cell& cell, const Result& result) {
   row["disqualified"] = tell_flaws(flaws_of(cell));
   for (const char* key : {"link", "competing"}) {
     if (figures.contains(key)) flatten(key, figures[key], row);
+  }
+  if (const auto metric = Metric::named(result.rank_by)) {
+    const Json* value = find_metric(figures, metric->path);
+    row[metric->path] = value == nullptr ? Json() : *value;
   }
   return row;
 }

@@ -32,17 +32,46 @@ Json describe_latency(const Histogram& histogram) {
           {"min", figure([&] { return static_cast<double>(histogram.min) / 1e6; })}};
 }
 
+Json describe_share(const Within& within, const Messages& messages) {
+  const Share share = share_of(within, messages);
+  return {{"share", rounded_ratio(within.count, messages.sent)},
+          {"low", rounded(share.low)},
+          {"high", rounded(share.high)}};
+}
+
+void add_feel(Json& json, std::span<const Feel* const> groups, const Cell& cell) {
+  if (groups.empty()) return;
+  const Feel feel = merged(groups);
+  const auto figure = [&](auto compute) {
+    return feel.is_measured() ? rounded(compute()) : Json();
+  };
+  const auto staleness = [&](double share) {
+    return figure([&] { return feel.staleness(share); });
+  };
+  const auto buffer = [&](double share) {
+    return figure([&] { return interpolation_buffer(groups, share); });
+  };
+  json["staleness_ms"] = {{"mean", figure([&] { return feel.mean_staleness(); })},
+                          {"p50", staleness(0.5)},
+                          {"p99", staleness(0.99)},
+                          {"p999", staleness(0.999)},
+                          {"max", figure([&] { return ratio(feel.rises_to.max, 1'000'000); })}};
+  json["freezes"] = {
+      {"per_minute", figure([&] { return feel.freezes_per_minute(cell.duration_ns); })},
+      {"longest_ms", figure([&] { return ratio(feel.longest_freeze_us, 1000); })},
+      {"share", figure([&] { return feel.frozen_share(cell.duration_ns); })}};
+  json["interpolation_buffer_ms"] = {{"p99", buffer(0.99)}, {"p999", buffer(0.999)}};
+}
+
 void add_traffic(Json& json, const Traffic& traffic, const std::vector<Deadline>& deadlines) {
   json["messages"] = traffic.messages;
-  if (const auto& remainder = traffic.remainder)
+  if (const auto& remainder = traffic.remainder) {
     json["messages"].update({{"lost", remainder->lost}, {"late", remainder->late}});
-  for (std::size_t i = 0; i < deadlines.size(); ++i) {
-    const Share within = share_within(traffic, i);
-    json["within"][deadlines[i].label] = {
-        {"share", rounded_ratio(traffic.within[i].count, traffic.messages.sent)},
-        {"low", rounded(within.low)},
-        {"high", rounded(within.high)}};
+    json["delivered"]["share"] = rounded_ratio(traffic.messages.delivered, traffic.messages.sent);
   }
+  for (std::size_t i = 0; i < deadlines.size(); ++i)
+    json["within"][deadlines[i].label] = describe_share(traffic.within[i], traffic.messages);
+  if (traffic.on_time) json["on_time"] = describe_share(*traffic.on_time, traffic.messages);
   json["latency_ms"] = describe_latency(traffic.latency);
   if (traffic.round_trip.total > 0) json["round_trip_ms"] = describe_latency(traffic.round_trip);
 }
@@ -68,30 +97,42 @@ void add_link(Json& json, const std::optional<Link>& link, const Cell& cell) {
 }
 
 Json describe_player(const Player& player, const Cell& cell) {
-  return {{"client", player.client},
-          {"seed", player.seed},
-          {"group", cell.group_names.at(player.group)},
-          {"sent", player.sent},
-          {"delivered", player.delivered},
-          {"within_last_deadline", rounded(ratio(player.in_time, player.sent))},
-          {"mean_ms", rounded(ratio(player.latency_us, player.delivered) / 1e3)},
-          {"max_ms", rounded(static_cast<double>(player.max_latency_us) / 1e3)},
-          {"retransmits", player.retransmits},
-          {"peak_backlog", player.peak_backlog},
-          {"timeouts", player.timeouts}};
+  Json json{{"client", player.client},
+            {"seed", player.seed},
+            {"group", cell.group_names.at(player.group)},
+            {"sent", player.sent},
+            {"delivered", player.delivered},
+            {"within_last_deadline", rounded(ratio(player.in_time, player.sent))},
+            {"mean_ms", rounded(ratio(player.latency_us, player.delivered) / 1e3)},
+            {"max_ms", rounded(static_cast<double>(player.max_latency_us) / 1e3)},
+            {"retransmits", player.retransmits},
+            {"peak_backlog", player.peak_backlog},
+            {"timeouts", player.timeouts}};
+  if (player.rejected) json["rejected"] = *player.rejected;
+  return json;
 }
 
 void add_parts(Json& json, const Cell& cell, const std::vector<Deadline>& deadlines) {
   const Tally& tally = cell.tally;
   for (std::size_t i = 0; i < tally.flows.size(); ++i) {
-    add_traffic(json["flows"].emplace_back(Json{{"name", cell.flow_names.at(i)}}), tally.flows[i],
-                deadlines);
+    Json& flow = json["flows"].emplace_back(Json{{"name", cell.flow_names.at(i)}});
+    add_traffic(flow, tally.flows[i], deadlines);
+    if (const auto own = cell.flow_deadlines.find(i); own != cell.flow_deadlines.end()) {
+      flow["deadline"] = own->second;
+      flow["within"].emplace(own->second, flow.value("on_time", Json()));
+    }
+    add_feel(flow, tally.feel_by_group(i), cell);
   }
   for (std::size_t i = 0; i < tally.groups.size(); ++i) {
     Json& group = json["groups"].emplace_back(Json{{"name", cell.group_names.at(i)}});
     add_traffic(group, tally.groups[i].traffic, deadlines);
     group["sessions"] = describe_sessions(tally.groups[i].sessions);
     add_link(group, tally.groups[i].link, cell);
+    const auto& feel = tally.groups[i].feel;
+    for (std::size_t flow = 0; feel && tally.groups.size() > 1 && flow < feel->size(); ++flow) {
+      add_feel(group["flows"].emplace_back(Json{{"name", cell.flow_names.at(flow)}}),
+               std::array{&feel->at(flow)}, cell);
+    }
   }
   json["worst_sessions"] = Json::array();
   for (const Player& player : tally.worst)

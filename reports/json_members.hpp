@@ -36,6 +36,25 @@ void read_member(const Json& json, const char* name, std::optional<T>& value) {
   if (json.contains(name)) json[name].get_to(value.emplace());
 }
 
+template <class T>
+void write_column(Json& json, const T& value) {
+  json.push_back(value);
+}
+/// Only the last column may be optional.
+template <class T>
+void write_column(Json& json, const std::optional<T>& value) {
+  if (value) json.push_back(*value);
+}
+
+template <class T>
+void read_column(const Json& json, std::size_t column, T& value) {
+  json.at(column).get_to(value);
+}
+template <class T>
+void read_column(const Json& json, std::size_t column, std::optional<T>& value) {
+  if (column < json.size()) json[column].get_to(value.emplace());
+}
+
 template <HasMembers T>
 void to_json(Json& json, const T& value) {
   json = Json::object();
@@ -50,17 +69,19 @@ void from_json(const Json& json, T& value) {
 template <HasColumns T>
 void to_json(Json& json, const T& value) {
   json = Json::array();
-  T::columns([&](auto member) { json.push_back(value.*member); });
+  T::columns([&](auto member) { write_column(json, value.*member); });
 }
 
 template <HasColumns T>
 void from_json(const Json& json, T& value) {
   std::size_t column = 0;
-  T::columns([&](auto member) { json.at(column++).get_to(value.*member); });
+  T::columns([&](auto member) { read_column(json, column++, value.*member); });
 }
 
 void to_json(Json& json, const Spread& spread);
 void from_json(const Json& json, Spread& spread);
+void to_json(Json& json, const Feel::Squares& squares);
+void from_json(const Json& json, Feel::Squares& squares);
 void to_json(Json& json, const Histogram& histogram);
 void from_json(const Json& json, Histogram& histogram);
 

@@ -5,6 +5,7 @@
 namespace squall::reports {
 
 std::string to_terminal(const Result& result);
+std::string to_terminal(const Section& section);
 std::string to_markdown(const Result& result);
 std::string to_csv(const Result& result);
 std::string to_junit(const Result& result);

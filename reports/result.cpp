@@ -24,8 +24,11 @@ bool Result::failed() const {
 }
 
 Share share_within(const Traffic& traffic, std::size_t deadline) {
-  const Within& within = traffic.within.at(deadline);
-  const double share = ratio(within.count, traffic.messages.sent);
+  return share_of(traffic.within.at(deadline), traffic.messages);
+}
+
+Share share_of(const Within& within, const Messages& messages) {
+  const double share = ratio(within.count, messages.sent);
   const auto margin = within.millionths.margin();
   if (!margin) return {share};
   return {share, std::max(share - *margin / 1e6, 0.0), std::min(share + *margin / 1e6, 1.0)};

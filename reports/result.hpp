@@ -44,9 +44,26 @@ struct Finding {
   static void members(auto visit) {
     visit("id", &Finding::id);
     visit("detail", &Finding::detail);
+    visit("set", &Finding::set);
   }
   std::string id;
   std::string detail;
+  /// Its advice as arguments for `--set`, where that is one definite change.
+  std::optional<std::vector<std::string>> set{};
+};
+
+/// Something that the scenario has happen at a set time, such as an event or an outage.
+struct Mark {
+  static void members(auto visit) {
+    visit("label", &Mark::label);
+    visit("group", &Mark::group);
+    visit("begin_ns", &Mark::begin_ns);
+    visit("end_ns", &Mark::end_ns);
+  }
+  std::string label;
+  std::optional<std::uint64_t> group{};  ///< Nothing if it is for all.
+  std::int64_t begin_ns = 0;
+  std::int64_t end_ns = 0;
 };
 
 struct Cell {
@@ -67,6 +84,8 @@ struct Cell {
   std::vector<Finding> findings;
   /// For a result of Squall 0.1, whose tally has no `Remainder`: the flows that had to arrive.
   std::vector<std::string> reliable_flows{};
+  std::map<std::size_t, std::string> flow_deadlines{};  ///< Of the flows that have their own.
+  std::vector<Mark> marks{};
 };
 
 struct Shard {
@@ -114,6 +133,20 @@ struct Ruling {
   std::vector<Check> checks{};
 };
 
+/// Lines to copy, such as a command.
+struct Snippet {
+  std::string title;
+  std::string text;
+};
+
+/// What a command found out beyond the cells, which its reports lead with.
+struct Section {
+  std::string title;
+  std::vector<std::string> paragraphs{};
+  std::vector<Table> tables{};
+  std::vector<Snippet> snippets{};
+};
+
 struct Result {
   /// An interrupted one has failed too, as it does not show that all held.
   [[nodiscard]] bool failed() const;
@@ -123,9 +156,12 @@ struct Result {
   std::vector<Deadline> deadlines;
   std::vector<Cell> cells;
   std::optional<Shard> shard;
-  bool partial = false;            ///< Interrupted: only the finished cells are here.
-  std::vector<Rung> ladder;        ///< For the page alone; a result file does not hold it.
-  std::optional<Ruling> ruling{};  ///< Nor this, which is for every report.
+  bool partial = false;             ///< Interrupted: only the finished cells are here.
+  std::vector<Rung> ladder;         ///< For the page alone; a result file does not hold it.
+  std::optional<Ruling> ruling{};   ///< Nor this, which is for every report.
+  std::vector<Section> sections{};  ///< Nor these, which are for the page and Markdown.
+  /// The path of the figure that decides who leads. If empty, the deadlines decide.
+  std::string rank_by{};
 };
 
 /// The share of the messages sent that met a deadline, and its 95% interval.
@@ -135,5 +171,6 @@ struct Share {
   std::optional<double> high{};
 };
 Share share_within(const Traffic& traffic, std::size_t deadline);
+Share share_of(const Within& within, const Messages& messages);
 
 }  // namespace squall::reports

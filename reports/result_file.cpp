@@ -4,6 +4,7 @@
 
 #include "squall/reports/audit.hpp"
 #include "squall/reports/json_members.hpp"
+#include "squall/reports/metric.hpp"
 
 namespace squall::reports {
 namespace {
@@ -39,7 +40,11 @@ Cell read_cell(const Json& json, const Json& scenario) {
   json.at("transport").get_to(cell.transport);
   for (const auto& [key, value] : json.at("sweep").items())
     cell.sweep.push_back({key, value.dump()});
-  for (const Json& flow : json.at("flows")) cell.flow_names.push_back(flow.at("name"));
+  for (const Json& flow : json.at("flows")) {
+    if (flow.contains("deadline")) cell.flow_deadlines[cell.flow_names.size()] = flow["deadline"];
+    cell.flow_names.push_back(flow.at("name"));
+  }
+  if (json.contains("marks")) json["marks"].get_to(cell.marks);
   for (const Json& group : json.at("groups")) cell.group_names.push_back(group.at("name"));
   const double duration_ms = json.at("duration_ms");
   require(duration_ms > 0 && duration_ms < 1e12, "a duration is out of range");
@@ -64,6 +69,10 @@ void to_json(Json& json, const Spread& spread) {
 void from_json(const Json& json, Spread& spread) {
   spread = {json.at(0), json.at(1), joined(json.at(2))};
 }
+
+void to_json(Json& json, const Feel::Squares& squares) { json = halves(squares.sum); }
+
+void from_json(const Json& json, Feel::Squares& squares) { squares.sum = joined(json); }
 
 /// The buckets in use go as pairs: the step from the one before, and the count.
 void to_json(Json& json, const Histogram& histogram) {
@@ -103,9 +112,13 @@ std::string to_json(const Result& result) {
   if (result.shard) file["shard"] = *result.shard;
   file["scenario"] = Json::parse(result.scenario);
   file["deadlines"] = result.deadlines;
+  if (!result.rank_by.empty()) file["rank_by"] = result.rank_by;
   Json& cells = file["cells"] = Json::array();
-  for (const Cell& cell : result.cells)
-    cells.emplace_back(describe(cell, result.deadlines))["tally"] = cell.tally;
+  for (const Cell& cell : result.cells) {
+    Json& written = cells.emplace_back(describe(cell, result.deadlines));
+    if (!cell.marks.empty()) written["marks"] = cell.marks;
+    written["tally"] = cell.tally;
+  }
   return pretty(file);
 }
 
@@ -119,6 +132,8 @@ Result result_from_json(const Json& file) try {
   Result result;
   file.at("name").get_to(result.name);
   result.scenario = file.at("scenario").dump();
+  result.rank_by = file.value("rank_by", "");
+  require(result.rank_by.empty() || Metric::named(result.rank_by), "its rank_by is no figure");
   result.partial = file.value("partial", false);
   if (file.contains("shard")) result.shard = file["shard"].get<Shard>();
   file.at("deadlines").get_to(result.deadlines);

@@ -120,6 +120,10 @@ Series Series::kbit_per_second(const Cell& cell) {
   return series;
 }
 
+Series Series::ranked(const Cell& cell, Figure overall) {
+  return series_of(cell, overall, [](const Run& run) { return run.ranked; });
+}
+
 bool Gap::exceeds(double least, double margins) const {
   if (std::abs(overall) <= least) return false;
   return !margin || (overall > 0 ? by_run : -by_run) > margins * *margin;

@@ -32,6 +32,8 @@ struct Series {
   static Series latency(const Part& part, std::size_t which);
   static Series round_trip(const Part& part, std::size_t which);
   static Series kbit_per_second(const Cell& cell);
+  /// Of the figure that the runs are ranked by, which is `overall` for all of them together.
+  static Series ranked(const Cell& cell, std::optional<double> overall);
 
   std::optional<double> value{};  ///< Nothing if nothing was measured.
   std::map<std::uint64_t, double> by_seed{};

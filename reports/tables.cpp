@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "squall/reports/flaws.hpp"
+#include "squall/reports/metric.hpp"
 
 namespace squall::reports {
 namespace {
@@ -17,18 +18,29 @@ std::string quantile_text(const Histogram& histogram, double share) {
   return histogram.total == 0 ? "-" : fmt::format("{:.1f}", histogram.quantile(share));
 }
 
+bool has_flow_deadlines(const Result& result) {
+  return !result.cells.empty() && result.cells[0].tally.all.on_time;
+}
+
 void add_traffic_columns(Table& table, const Result& result) {
   for (const Deadline& deadline : result.deadlines)
     table.columns.push_back({"within " + deadline.label, true});
+  if (has_flow_deadlines(result)) table.columns.push_back({"on time", true});
   add_numeric_columns(table, {"p50 ms", "p99 ms"});
 }
 
-void add_traffic_cells(Row& row, const Traffic& traffic) {
-  for (std::size_t i = 0; i < traffic.within.size(); ++i) {
-    row.push_back(traffic.messages.sent == 0 ? "-" : percent(share_within(traffic, i).share));
-    if (const auto margin = traffic.within[i].millionths.margin())
-      row.back() += fmt::format(" ±{:.1f}", *margin / 1e4);
-  }
+std::string share_with_margin(const Within& within, const Messages& messages) {
+  if (messages.sent == 0) return "-";
+  const auto margin = within.millionths.margin();
+  return percent(ratio(within.count, messages.sent)) +
+         (margin ? fmt::format(" ±{:.1f}", *margin / 1e4) : "");
+}
+
+void add_traffic_cells(Row& row, const Traffic& traffic, const Result& result) {
+  for (const Within& within : traffic.within)
+    row.push_back(share_with_margin(within, traffic.messages));
+  if (has_flow_deadlines(result))
+    row.push_back(traffic.on_time ? share_with_margin(*traffic.on_time, traffic.messages) : "-");
   row.insert(row.end(),
              {quantile_text(traffic.latency, 0.5), quantile_text(traffic.latency, 0.99)});
 }
@@ -101,6 +113,10 @@ Table summary_table(const Result& result) {
   });
   Table table = start_table("Results", result);
   add_traffic_columns(table, result);
+  auto ranked = Metric::named(result.rank_by);
+  if (ranked && (ranked->path == "on_time.share" || ranked->path.starts_with("within.")))
+    ranked.reset();
+  if (ranked) add_numeric_columns(table, {ranked->path});
   add_numeric_columns(table, {"kbit/s"});
   if (has_sessions) add_numeric_columns(table, {"survival"});
   if (has_egress) add_numeric_columns(table, {"egress", "storm s"});
@@ -110,7 +126,8 @@ Table summary_table(const Result& result) {
     const Tally& tally = cell.tally;
     if (tally.runs == 0) continue;
     Row& row = start_row(table, cell);
-    add_traffic_cells(row, tally.all);
+    add_traffic_cells(row, tally.all, result);
+    if (ranked) row.push_back(ranked->text(ranked->of(cell, result.deadlines)));
     row.push_back(fmt::format("{:.1f}", cell.kbit_per_second()));
     if (has_sessions) row.push_back(survival_text(tally.sessions()));
     if (has_egress) {
@@ -137,7 +154,7 @@ Table flow_table(const Result& result) {
       Row& row = start_row(table, cell,
                            {cell.flow_names[i], std::to_string(flow.messages.sent),
                             percent(ratio(flow.messages.delivered, flow.messages.sent))});
-      add_traffic_cells(row, flow);
+      add_traffic_cells(row, flow, result);
       if (has_replies)
         row.insert(row.end(),
                    {quantile_text(flow.round_trip, 0.5), quantile_text(flow.round_trip, 0.99)});
@@ -154,7 +171,7 @@ Table group_table(const Result& result) {
   for (const Cell& cell : result.cells) {
     for (std::size_t i = 0; cell.tally.groups.size() > 1 && i < cell.tally.groups.size(); ++i) {
       Row& row = start_row(table, cell, {cell.group_names[i]});
-      add_traffic_cells(row, cell.tally.groups[i].traffic);
+      add_traffic_cells(row, cell.tally.groups[i].traffic, result);
       row.push_back(survival_text(cell.tally.groups[i].sessions));
     }
   }
@@ -165,18 +182,27 @@ Table worst_session_table(const Result& result) {
   constexpr std::size_t shown = 3;
   Table table = start_table("Worst sessions", result);
   table.columns.push_back({"group"});
-  add_numeric_columns(table, {"client", "seed", "within " + result.deadlines.back().label,
-                              "mean ms", "max ms", "retransmits", "peak queue", "timeouts"});
+  add_numeric_columns(
+      table, {"client", "seed",
+              has_flow_deadlines(result) ? "on time" : "within " + result.deadlines.back().label,
+              "mean ms", "max ms", "retransmits", "peak queue", "timeouts"});
+  const bool has_rejected =
+      any_tally(result, [](const Tally& tally) { return tally.sessions().rejected > 0; });
+  if (has_rejected) table.columns.push_back({"session"});
   for (const Cell& cell : result.cells) {
     for (std::size_t i = 0; i < std::min(shown, cell.tally.worst.size()); ++i) {
       const Player& player = cell.tally.worst[i];
+      const auto latency = [&](double ms) {
+        return player.delivered == 0 ? "-" : fmt::format("{:.1f}", ms);
+      };
       start_row(table, cell,
                 {cell.group_names[player.group], std::to_string(player.client),
                  std::to_string(player.seed), percent(ratio(player.in_time, player.sent)),
-                 fmt::format("{:.1f}", ratio(player.latency_us, player.delivered) / 1e3),
-                 fmt::format("{:.1f}", ratio(player.max_latency_us, 1000)),
-                 std::to_string(player.retransmits), std::to_string(player.peak_backlog),
-                 std::to_string(player.timeouts)});
+                 latency(ratio(player.latency_us, player.delivered) / 1e3),
+                 latency(ratio(player.max_latency_us, 1000)), std::to_string(player.retransmits),
+                 std::to_string(player.peak_backlog), std::to_string(player.timeouts)});
+      if (has_rejected)
+        table.rows.back().emplace_back(player.rejected.value_or(false) ? "rejected" : "");
     }
   }
   return table;

@@ -8,6 +8,10 @@ namespace squall::reports {
 
 Table summary_table(const Result& result);
 Table flow_table(const Result& result);
+/// Staleness and freezes, for each flow of more than one message; and for each group too.
+Table feel_table(const Result& result);
+/// Which transport to choose at each sweep point.
+Table choice_table(const Result& result);
 Table group_table(const Result& result);
 /// What datagrams met. Transports that met much the same share a row.
 Table link_table(const Result& result);
@@ -23,6 +27,12 @@ std::vector<std::string>& start_row(Table& table, const Cell& cell,
 
 /// Says what the summary's intervals and bandwidth mean, and whether the result is whole.
 std::string footnote(const Result& result);
+/// Says what the columns of `feel_table` mean.
+inline constexpr const char* feel_footnote =
+    "Freezes are for one client. Stale is the age of the newest message, over time. A buffer is "
+    "how "
+    "far behind its quickest messages a client must play, to have the next for that share of the "
+    "time. Both include the time between a flow's messages, so they suit streams of state.";
 std::string percent(double share);
 /// Such as "a, b and c"; or, with more than `most`, "a, b and 5 more".
 std::string listed(std::vector<std::string> items, std::size_t most = SIZE_MAX,

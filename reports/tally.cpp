@@ -10,6 +10,10 @@ void add_up(Spread& into, const Spread& from) {
   into = {into.runs + from.runs, into.sum + from.sum, into.squares + from.squares};
 }
 void add_up(Histogram& into, const Histogram& from) { into.merge(from); }
+void add_up(Feel& into, const Feel& from) { into.merge(from); }
+void add_up(GroupSlice& into, const GroupSlice& from) {
+  into = {into.sent + from.sent, into.in_time + from.in_time};
+}
 void add_up(Counts& into, const Counts& from) {
   for (const auto& [name, value] : from) add_count(into, name, value);
 }
@@ -49,6 +53,8 @@ void add_up(std::vector<Run>& into, const std::vector<Run>& from) {
 
 template <class T>
 void add_up(T& into, const T& from);
+template <class T>
+void add_up(std::vector<T>& into, const std::vector<T>& from);
 
 template <class T>
 void add_up(std::optional<T>& into, const std::optional<T>& from) {
@@ -76,8 +82,11 @@ std::vector<std::uint32_t> quantile_buckets(const Histogram& histogram) {
 
 void note_shares(Traffic& traffic) {
   if (traffic.messages.sent == 0) return;
-  for (Within& within : traffic.within)
+  const auto note = [&](Within& within) {
     within.millionths = Spread::of(within.count * 1'000'000 / traffic.messages.sent);
+  };
+  std::ranges::for_each(traffic.within, note);
+  if (traffic.on_time) note(*traffic.on_time);
 }
 
 }  // namespace
@@ -152,13 +161,28 @@ std::optional<Link> Tally::link() const {
   return total;
 }
 
+std::vector<const Feel*> Tally::feel_by_group(std::size_t flow) const {
+  std::vector<const Feel*> parts;
+  for (const Group& group : groups) {
+    if (group.feel) parts.push_back(&group.feel->at(flow));
+  }
+  return parts;
+}
+
+Feel merged(std::span<const Feel* const> parts) {
+  Feel whole;
+  for (const Feel* part : parts) whole.merge(*part);
+  return whole;
+}
+
 void merge(Traffic& into, const Traffic& from) { add_up(into, from); }
 
 void merge(Link& into, const Link& from) { add_up(into, from); }
 
 void keep_worst(std::vector<Player>& players) {
   const auto badness = [](const Player& player) {
-    return std::tuple(~player.timeouts, player.sent == 0 ? 1.0 : ratio(player.in_time, player.sent),
+    return std::tuple(~player.timeouts, !player.rejected.value_or(false),
+                      player.sent == 0 ? 1.0 : ratio(player.in_time, player.sent),
                       ~player.max_latency_us, player.seed, player.client);
   };
   const auto kept = std::min<std::ptrdiff_t>(std::ssize(players), 10);

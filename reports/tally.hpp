@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "squall/reports/statistics.hpp"
+#include "squall/reports/feel.hpp"
 
 // Each struct lists its members once, for merging and for the result file.
 namespace squall::reports {
@@ -61,6 +61,7 @@ struct Traffic {
     visit("latency", &Traffic::latency);
     visit("round_trip", &Traffic::round_trip);
     visit("remainder", &Traffic::remainder);
+    visit("on_time", &Traffic::on_time);
   }
   /// Whether each message that was sent is counted under exactly one outcome.
   [[nodiscard]] bool balances() const;
@@ -70,6 +71,8 @@ struct Traffic {
   Histogram latency;
   Histogram round_trip;
   std::optional<Remainder> remainder;  ///< Results of Squall 0.1 have none.
+  /// Only where a flow has a deadline of its own. The other flows are held to the last deadline.
+  std::optional<Within> on_time{};
 };
 
 struct Wire {
@@ -150,15 +153,30 @@ struct Link {
   std::uint64_t competing_bytes = 0;
 };
 
+/// Of the messages that a group created in one of the equal parts of `duration`.
+struct GroupSlice {
+  static void columns(auto visit) {
+    visit(&GroupSlice::sent);
+    visit(&GroupSlice::in_time);
+  }
+  std::uint64_t sent = 0;
+  std::uint64_t in_time = 0;  ///< As a `Player`'s.
+};
+
 struct Group {
   static void members(auto visit) {
     visit("traffic", &Group::traffic);
     visit("sessions", &Group::sessions);
     visit("link", &Group::link);
+    visit("feel", &Group::feel);
+    visit("slices", &Group::slices);
   }
   Traffic traffic;
   Sessions sessions;
-  std::optional<Link> link{};  ///< Results of Squall 0.1 have none.
+  // Results of Squall 0.1 have none of these.
+  std::optional<Link> link{};
+  std::optional<std::vector<Feel>> feel{};  ///< By flow.
+  std::optional<std::vector<GroupSlice>> slices{};
 };
 
 struct Egress {
@@ -214,18 +232,20 @@ struct Player {
     visit("retransmits", &Player::retransmits);
     visit("peak_backlog", &Player::peak_backlog);
     visit("timeouts", &Player::timeouts);
+    visit("rejected", &Player::rejected);
   }
   std::uint64_t seed = 0;
   std::uint64_t client = 0;
   std::uint64_t group = 0;
   std::uint64_t sent = 0;
   std::uint64_t delivered = 0;
-  std::uint64_t in_time = 0;  ///< Within the last deadline.
+  std::uint64_t in_time = 0;  ///< Within its flow's own deadline, or else the last.
   std::uint64_t latency_us = 0;
   std::uint64_t max_latency_us = 0;
   std::uint64_t retransmits = 0;
   std::uint64_t peak_backlog = 0;
   std::uint64_t timeouts = 0;
+  std::optional<bool> rejected{};
 };
 
 /// The main figures of one run's `Traffic`.
@@ -258,6 +278,7 @@ struct Run {
     visit(&Run::all);
     visit(&Run::flows);
     visit(&Run::groups);
+    visit(&Run::ranked);
   }
   std::uint64_t seed = 0;
   std::uint64_t bits_per_second = 0;
@@ -266,6 +287,7 @@ struct Run {
   Sample all;
   std::vector<Sample> flows;  ///< These two are empty where the only one is `all`.
   std::vector<Sample> groups;
+  std::optional<double> ranked{};  ///< The figure that the result is ranked by.
 };
 
 /// Names that start "peak_" merge to the largest, and the rest to the sum.
@@ -300,6 +322,8 @@ struct Tally {
   [[nodiscard]] Sessions sessions() const;
   /// Of all groups together.
   [[nodiscard]] std::optional<Link> link() const;
+  /// One flow's, in each group that has it.
+  [[nodiscard]] std::vector<const Feel*> feel_by_group(std::size_t flow) const;
   /// 0 if there is no such counter.
   [[nodiscard]] std::uint64_t counter(const std::string& name) const;
 
@@ -321,6 +345,7 @@ struct Tally {
 
 void merge(Traffic& into, const Traffic& from);
 void merge(Link& into, const Link& from);
+Feel merged(std::span<const Feel* const> parts);
 /// Sorts the players, worst first, and keeps ten.
 void keep_worst(std::vector<Player>& players);
 

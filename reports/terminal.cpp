@@ -22,6 +22,10 @@ std::string wrapped(const std::string& paragraph, const std::string& indent = " 
   return text + indent + line + "\n";
 }
 
+std::string titled(const Table& table) {
+  return table.rows.empty() ? "" : "\n" + printable(table.title) + "\n" + to_text(table);
+}
+
 std::string violations_text(const Result& result) {
   std::string text;
   for (const Cell& cell : result.cells) {
@@ -74,16 +78,31 @@ std::string findings_text(const Result& result) {
 
 }  // namespace
 
+std::string to_terminal(const Section& section) {
+  std::string text = printable(section.title) + "\n";
+  for (const std::string& paragraph : section.paragraphs) text += wrapped(paragraph, "");
+  for (const Table& table : section.tables) text += titled(table);
+  for (const Snippet& snippet : section.snippets) {
+    text += "\n" + printable(snippet.title) + "\n";
+    std::istringstream lines(snippet.text);
+    for (std::string line; std::getline(lines, line);) text += "  " + printable(line) + "\n";
+  }
+  return text;
+}
+
 std::string to_terminal(const Result& result) {
   std::string text = result.name.empty() ? "" : printable(result.name) + "\n\n";
   text += to_text(summary_table(result)) + "\n" + footnote(result) + "\n";
-  if (const Table link = link_table(result); !link.rows.empty())
-    text += "\n" + link.title + "\n" + to_text(link);
+  const bool has_detail = std::ranges::any_of(result.cells, [](const Cell& cell) {
+    return cell.flow_names.size() > 1 || cell.tally.all.round_trip.total > 0;
+  });
+  if (has_detail) text += titled(flow_table(result));
+  if (const std::string feel = titled(feel_table(result)); !feel.empty())
+    text += feel + wrapped(feel_footnote, "");
+  if (const Table groups = group_table(result); !groups.rows.empty())
+    text += titled(groups) + titled(worst_session_table(result));
+  text += titled(link_table(result));
   if (!result.shard) text += "\n" + wrapped(answer(result), "");
-  if (const Table groups = group_table(result); !groups.rows.empty()) {
-    text += "\nGroups\n" + to_text(groups) + "\nWorst sessions\n" +
-            to_text(worst_session_table(result));
-  }
   text += findings_text(result) + expectations_text(result) + violations_text(result);
   if (const auto& ruling = result.ruling) {
     text += "\n" + ruling->table.title + "\n" +

@@ -10,7 +10,7 @@ import xml.etree.ElementTree as xml
 
 import jsonschema
 import pytest
-from conftest import BUILD, ROOT, SQUALL, TURBO
+from conftest import FIRST_POOR_MOBILE, BUILD, ROOT, SQUALL, TURBO
 
 BUNDLED = sorted(path for path in (ROOT / "scenarios").rglob("*.json") if path.name != "scenario.schema.json")
 
@@ -120,17 +120,10 @@ def test_a_baseline_tells_a_regression_from_other_seeds(squall):
 def test_files_of_format_1_still_open_whole_and_give_the_same_run(squall):
     kept = ROOT / "tests/data/format-1.result.json"
     assert json.loads(squall("report", kept, "--json", "-").stdout) == json.loads(kept.read_text())
-    # The profile and TCP have both been corrected since; these keys are what the profile then stood for.
-    poor_mobile = {
-        "delay": {"min": "50ms", "mean": "85ms", "distribution": "lognormal"},
-        "loss": {"share": "5%", "burst": 3},
-        "down": {"rate": "1.5Mbit/s"},
-        "up": {"rate": "500kbit/s"},
-        "spells": {"mean_gap": "15s", "mean_length": "2s", "loss": "25%", "delay": {"min": "120ms", "mean": "250ms"}},
-    }
     scenario = ROOT / "tests/data/format-1.json"
     assert len(squall.cells(scenario)) == 4
-    cells = squall.cells(scenario, "--set", f"clients.mobile.link={json.dumps(poor_mobile)}")
+    cells = squall.cells(scenario, *FIRST_POOR_MOBILE)
+    # TCP has been corrected since.
     digests = [cell["digest"] for cell in json.loads(kept.read_text())["cells"] if cell["transport"] != "tcp"]
     assert [cell["digest"] for cell in cells[:3]] == digests
 

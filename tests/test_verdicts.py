@@ -3,7 +3,7 @@
 import json
 import xml.etree.ElementTree as xml
 
-from conftest import ROOT, TURBO
+from conftest import FIRST_POOR_MOBILE, ROOT, TURBO
 
 # KCP takes 127 fragments, so the level fits an MTU of 1400 and is refused at 1200.
 WITH_LEVEL = {
@@ -68,7 +68,7 @@ def test_the_gate_sees_a_longer_tail_on_a_bad_network(squall):
 
 def test_a_result_of_the_first_release_serves_as_a_baseline(squall):
     kept = ROOT / "tests/data/format-1.result.json"
-    squall("run", ROOT / "tests/data/format-1.json", "--json", "new.json")
+    squall("run", ROOT / "tests/data/format-1.json", *FIRST_POOR_MOBILE, "--json", "new.json")
     assert "Nothing changed" in squall("report", "new.json", "--baseline", kept).stdout
     squall(
         "run", ROOT / "tests/data/format-1.json", "--set", 'link.reorder={"share":1,"by":"1s"}', "--json", "new.json"

@@ -10,6 +10,11 @@ void attach_expectations(const Json& document, std::vector<CellPlan>& cells);
 /// Why the expectation applies to no cell of the document; empty if it does apply.
 std::string why_unmatched(const Json& document, const Json& expectation);
 
+/// The path of the figure that decides who leads; empty if the deadlines do.
+std::string ranking_of(const Scenario& scenario);
+/// Throws `BadInput` if the cell has no such figure.
+void check_rank_by(const CellPlan& cell);
+
 /// Fills in the cell's findings and expectations from its tally.
 void analyse(const CellPlan& plan, reports::Cell& cell);
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "squall/reports/flaws.hpp"
+#include "squall/reports/metric.hpp"
 #include "squall/sim/analysis/analysis.hpp"
 #include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/paths.hpp"
@@ -28,7 +29,7 @@ Json metrics_of(const reports::Cell& cell, const Scenario& scenario) {
   for (const char* property : property_names()) metrics["failed_runs"].emplace(property, 0);
   // A result has these only where they have something to say.
   for (const char* counter : {"damage_unchecked", "refused_while_open", "rejected_unasked",
-                              "stray_datagrams", "lost_in_kernel"})
+                              "stray_datagrams", "lost_in_kernel", "socket_overflows"})
     metrics["counters"].emplace(counter, 0);
   metrics["disqualified"] = reports::flaws_of(cell).size();
   blank_if_unmeasured(metrics);
@@ -68,8 +69,9 @@ std::optional<double> read_bound(const Json& expectation, const char* key,
                                  const std::string& metric) {
   if (!expectation.contains(key)) return std::nullopt;
   const Json& bound = expectation[key];
-  const bool is_share = metric.find("within.") != std::string::npos ||
-                        metric.ends_with("survival") || metric.ends_with("utilization");
+  const bool is_share =
+      metric.find("within.") != std::string::npos || metric.find("on_time.") != std::string::npos ||
+      metric.ends_with(".share") || metric.ends_with("survival") || metric.ends_with("utilization");
   const auto quantity = bound.is_string() ? parse_quantity(bound.get<std::string>()) : std::nullopt;
   const auto is = [&](Dimension dimension) { return quantity && quantity->dimension == dimension; };
   if (bound.is_number() && is_share && bound > 1)
@@ -153,6 +155,33 @@ std::string why_unmatched(const Json& document, const Json& expectation) {
     }
   }
   return "";
+}
+
+std::string ranking_of(const Scenario& scenario) {
+  if (const auto metric = reports::Metric::named(scenario.rank_by)) return metric->path;
+  return scenario.has_flow_deadlines() ? "on_time.share" : "";
+}
+
+void check_rank_by(const CellPlan& cell) {
+  const std::string& path = cell.scenario().rank_by;
+  if (path.empty()) return;
+  const Json figures = possible_metrics(cell);
+  const bool exists = reports::find_metric(figures, path) != nullptr;
+  if (exists && reports::Metric::named(path)) return;
+  if (exists)
+    throw BadInput(
+        fmt::format("rank_by: {} is not a figure that transports are ranked by; use a "
+                    "share, a latency, staleness, freezes or bandwidth",
+                    quote(path)));
+  std::vector<std::string> paths;
+  list_metrics(figures, "", paths);
+  std::erase_if(paths, [](const std::string& each) { return !reports::Metric::named(each); });
+  // A flow's figure is easily written without its flow.
+  const auto longer = std::ranges::find_if(
+      paths, [&](const std::string& each) { return each.ends_with("." + lowercase(path)); });
+  throw BadInput(fmt::format(
+      "rank_by: there is no {}{}", quote(path),
+      longer == paths.end() ? suggest(path, paths) : "; did you mean " + quote(*longer) + "?"));
 }
 
 void attach_expectations(const Json& document, std::vector<CellPlan>& cells) {

@@ -10,21 +10,26 @@ Application::Application(const Cast& cast, Scheduler::Port creations, Machines& 
     for (std::uint32_t client = begin; client < end; ++client) {
       feeds_.push_back({Source(flow, cast.seed, client),
                         flow.broadcast ? cast.clients : ClientRange{client, client + 1},
-                        static_cast<std::uint8_t>(index), flow.direction});
+                        static_cast<std::uint8_t>(index), flow.direction,
+                        flow.is_packed() ? std::make_unique<Packer>(flow) : nullptr});
       schedule(static_cast<std::uint32_t>(feeds_.size() - 1));
     }
   }
 }
 
 void Application::schedule(std::uint32_t feed) {
-  const auto& [source, clients, flow, direction] = feeds_[feed];
+  const auto& [source, clients, flow, direction, packer] = feeds_[feed];
   const Time at = source.next().at;
   if (at < scenario_.duration)
     creations_.schedule(machines_.when_running(clients.begin, direction, at), feed);
 }
 
 void Application::create(std::uint32_t event) {
-  const auto& [source, clients, flow, direction] = feeds_[event];
+  const auto& [source, clients, flow, direction, packer] = feeds_[event];
+  if (packer) {
+    offer_packed(feeds_[event]);
+    return;
+  }
   for (std::uint32_t client = clients.begin; client < clients.end; ++client) {
     // Field by field: copying an offer that was only just written stalls the processor.
     Offer& offer = fresh_.extend() = {};
@@ -34,6 +39,14 @@ void Application::create(std::uint32_t event) {
     offer.client = client;
     offer.direction = direction;
   }
+}
+
+void Application::offer_packed(const Feed& feed) {
+  const auto [at, size] = feed.source.next();
+  feed.packer->pack({.created = at, .size = size, .flow = feed.flow}, [&](const Entry& entry) {
+    for (std::uint32_t client = feed.clients.begin; client < feed.clients.end; ++client)
+      fresh_.push_back({entry, client, feed.direction});
+  });
 }
 
 void Application::schedule_next(std::uint32_t event) {

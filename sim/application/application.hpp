@@ -8,7 +8,7 @@
 #include "squall/sim/scenario/cast.hpp"
 #include "squall/sim/scenario/per_client.hpp"
 #include "squall/sim/scheduler/scheduler.hpp"
-#include "squall/sim/traffic/offer.hpp"
+#include "squall/sim/traffic/packer.hpp"
 #include "squall/sim/traffic/session_state.hpp"
 
 namespace squall::sim {
@@ -43,6 +43,7 @@ class Application {
     ClientRange clients;
     std::uint8_t flow;
     Direction direction;
+    std::unique_ptr<Packer> packer;  ///< Null unless the flow is packed.
   };
   struct Client {
     SessionState session;
@@ -53,6 +54,7 @@ class Application {
     Direction sends;
   };
   void schedule(std::uint32_t feed);
+  void offer_packed(const Feed& feed);
 
   const Scenario& scenario_;
   Scheduler::Port creations_;

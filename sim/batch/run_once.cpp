@@ -75,8 +75,7 @@ reports::Tally run_in_child(const Scenario& scenario, const Protocol& protocol, 
   const std::string_view rest = replay_happenings(child.output, observer);
   if (child.ending == Isolated::Ending::finished) return reports::tally_from_json(rest);
 
-  reports::Tally tally = reports::Tally::sized(scenario.deadlines.size(), scenario.flows.size(),
-                                               scenario.groups.size());
+  reports::Tally tally = scenario.blank_tally();
   tally.runs = 1;
   const bool hung = child.ending == Isolated::Ending::hung;
   const Time time = std::min(Time(child.last_sign_of_life), never / 2);

@@ -3,6 +3,7 @@
 
 #include <mutex>
 
+#include "squall/reports/metric.hpp"
 #include "squall/sim/analysis/analysis.hpp"
 #include "squall/sim/batch/run.hpp"
 #include "squall/sim/study/replay.hpp"
@@ -20,11 +21,23 @@ std::string fingerprint_of(const Study& study) {
   return fmt::format("{}-{:016x}", SQUALL_VERSION, files);
 }
 
+/// Keeps one run's own value of the figure, by which its noise is known.
+void note_figure(const reports::Metric& metric, const CellPlan& plan, reports::Tally& run) {
+  if (!run.by_seed) return;
+  reports::Cell cell = plan.blank();
+  cell.tally = std::move(run);
+  const std::optional<double> figure = metric.of(cell, plan.scenario().deadlines);
+  run = std::move(cell.tally);
+  if (run.by_seed) run.by_seed->front().ranked = figure;
+}
+
 }  // namespace
 
 reports::Result run_study(const Study& study, const Batch& batch) {
   const Scenario& first = study.first();
   reports::Result result{first.name, study.resolved, first.deadlines, {}, batch.shard, false, {}};
+  result.rank_by = ranking_of(first);
+  const auto metric = reports::Metric::named(result.rank_by);
   if (result.shard) result.shard->fingerprint = fingerprint_of(study);
   for (const CellPlan& plan : study.cells) result.cells.push_back(plan.blank());
 
@@ -52,6 +65,7 @@ reports::Result run_study(const Study& study, const Batch& batch) {
     reports::Tally tally =
         batch.run(study.cells[cell].scenario(), study.cells[cell].protocol(), seed, hooks);
     if (hooks.progress) hooks.progress(1);
+    if (metric) note_figure(*metric, study.cells[cell], tally);
     for (reports::Violation& violation : tally.violations)
       violation.replay = replay_command(study, study.cells[cell], seed, PathForm::relative);
     const std::scoped_lock lock(mutex);

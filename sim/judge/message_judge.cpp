@@ -29,11 +29,14 @@ const Fault& fault_of(Verdict::Kind kind) {
 }  // namespace
 
 MessageJudge::MessageJudge(Record& record)
-    : record_(record), books_(record.cast.clients, [&](std::uint32_t client) {
-        const std::uint32_t channels = record.cast.protocol.channels;
-        return BothWays<Books>{Books(client, up, record.promises[up], channels),
-                               Books(client, down, record.promises[down], channels)};
-      }) {}
+    : record_(record),
+      books_(record.cast.clients,
+             [&](std::uint32_t client) {
+               const std::uint32_t channels = record.cast.protocol.channels;
+               return BothWays<Books>{Books(client, up, record.promises[up], channels),
+                                      Books(client, down, record.promises[down], channels)};
+             }),
+      outcomes_(record) {}
 
 std::uint32_t MessageJudge::channel_of(const Entry& entry) const {
   return record_.cast.protocol.channels > 0 ? record_.cast.scenario.flows[entry.flow].channel : 0;
@@ -56,7 +59,7 @@ void MessageJudge::offered(const Offer& offer, SendResult result) {
     waiting.pop_front();
     change_debt(client, entry, -1);
   } else {
-    record_.meter.created(client, entry);
+    outcomes_.created(client, entry);
   }
   if (result == SendResult::accepted) {
     accept(offer);
@@ -89,13 +92,15 @@ void MessageJudge::refuse(std::uint32_t client, Direction direction, const Entry
   if (record_.settling) {
     write_off(client, entry);
   } else {
-    record_.meter.refused(client, entry, !record_.standings[client].session.is_over());
+    outcomes_.ended(
+        client, entry,
+        record_.standings[client].session.is_over() ? Ending::refused : Ending::turned_away);
   }
 }
 
 std::span<const Entry> MessageJudge::delivered(std::uint32_t client, Direction direction,
                                                std::uint32_t channel, Bytes bytes, Time sent) {
-  completed_.clear();
+  outcomes_.arrived().clear();
   if (!record_.cast.clients.has(client) || !books_[client][direction].has_channel(channel)) {
     record_.violate(
         "integrity", record_.first_damaged(),
@@ -110,7 +115,7 @@ std::span<const Entry> MessageJudge::delivered(std::uint32_t client, Direction d
     if (verdict.kind != Verdict::Kind::nothing_yet) take_verdict(client, direction, verdict);
   } while (!bytes.empty());
   if (!ledger.given_up().empty()) write_off_given_up(client, ledger);
-  return completed_;
+  return outcomes_.arrived();
 }
 
 void MessageJudge::take_verdict(std::uint32_t client, Direction direction, const Verdict& verdict) {
@@ -123,13 +128,12 @@ void MessageJudge::take_verdict(std::uint32_t client, Direction direction, const
   }
   if (record_.is_watched()) tell(Happening::Kind::delivered, client, direction, entry);
   record_.standings[client].liveness.delivered(direction, entry.awaited);
-  if (record_.settling) {
-    record_.settling->progress(record_.now());
-    if (!verdict.was_excused) record_.meter.late(client, entry);
+  if (record_.settling) record_.settling->progress(record_.now());
+  if (verdict.was_excused) {
+    outcomes_.delivered_after_all(client, entry);
   } else {
-    record_.meter.delivered(record_.now(), client, entry, verdict.was_excused);
+    outcomes_.ended(client, entry, record_.settling ? Ending::late : Ending::delivered);
   }
-  completed_.push_back(entry);
 }
 
 void MessageJudge::report_fault(std::uint32_t client, Direction direction, const Verdict& verdict) {
@@ -182,12 +186,13 @@ void MessageJudge::refuse_waiting(std::uint32_t client) {
 void MessageJudge::abandon(std::uint32_t client, const std::vector<Entry>& excused) {
   for (const Entry& entry : excused) {
     change_debt(client, entry, -1);
-    record_.settling ? write_off(client, entry) : record_.meter.abandoned(client, entry);
+    record_.settling ? write_off(client, entry) : outcomes_.ended(client, entry, Ending::abandoned);
   }
 }
 
 void MessageJudge::write_off(std::uint32_t client, const Entry& entry) {
-  record_.meter.lost(client, entry, record_.standings[client].asked_to_end);
+  outcomes_.ended(client, entry,
+                  record_.standings[client].asked_to_end ? Ending::lost_on_request : Ending::lost);
 }
 
 void MessageJudge::write_off_given_up(std::uint32_t client, Ledger& ledger) {
@@ -227,8 +232,9 @@ void MessageJudge::close(std::uint32_t client, Direction direction) {
     report_missing(client, direction);
   books_[client][direction].for_each_outstanding([&](const Entry& entry, bool waits) {
     const bool may_yet_come = !record_.link_is_seen && (waits || entry.awaited);
-    may_yet_come ? record_.meter.late(client, entry) : write_off(client, entry);
+    may_yet_come ? outcomes_.ended(client, entry, Ending::late) : write_off(client, entry);
   });
+  outcomes_.close(client, direction);
 }
 
 void MessageJudge::report_missing(std::uint32_t client, Direction direction) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "squall/sim/judge/books.hpp"
-#include "squall/sim/judge/record.hpp"
+#include "squall/sim/judge/outcomes.hpp"
 
 namespace squall::sim {
 
@@ -14,8 +14,8 @@ class MessageJudge {
   Message compose(const Offer& offer);
   /// `not_ready` means that it waits.
   void offered(const Offer& offer, SendResult result);
-  /// Returns the messages that the bytes complete, valid until the next call. `sent` is when the
-  /// latest datagram to arrive was.
+  /// Returns the game's messages that the bytes complete, valid until the next call. `sent` is when
+  /// the latest datagram to arrive was.
   std::span<const Entry> delivered(std::uint32_t client, Direction direction, std::uint32_t channel,
                                    Bytes bytes, Time sent);
   void criticals_arrived(std::uint32_t client, Direction direction, std::uint32_t channel);
@@ -62,7 +62,7 @@ class MessageJudge {
   std::uint64_t owed_bytes_ = 0;
   std::uint64_t peak_owed_bytes_ = 0;
   Buffer scratch_;
-  std::vector<Entry> completed_;
+  Outcomes outcomes_;
 };
 
 }  // namespace squall::sim

@@ -8,23 +8,31 @@ Meter::Meter(const Cast& cast)
     : scenario_(cast.scenario),
       headers_(cast.protocol.headers),
       flow_count_(scenario_.flows.size()),
+      first_client_(cast.clients.begin),
       accounts_(cast.clients,
                 [&](std::uint32_t client) {
                   return Account{.player = {.seed = cast.seed,
                                             .client = client,
                                             .group = group_of(scenario_, client)}};
                 }),
+      feel_(scenario_.groups.size() * flow_count_),
+      group_slices_(scenario_.groups.size() * reports::Slice::count),
       links_(scenario_.groups.size()),
       slice_length_((scenario_.duration - 1ns) / std::int64_t{reports::Slice::count} + 1ns),
       slice_end_(slice_length_),
-      tally_(
-          reports::Tally::sized(scenario_.deadlines.size(), flow_count_, scenario_.groups.size())) {
+      tally_(scenario_.blank_tally()) {
   for (const reports::Deadline& deadline : scenario_.deadlines)
     deadlines_.push_back(static_cast<std::uint64_t>(deadline.ns));
+  for (const Flow& flow : scenario_.flows) {
+    flow_deadlines_.push_back(flow.deadline ? static_cast<std::uint64_t>(flow.deadline->ns)
+                                            : deadlines_.back());
+  }
   traffic_.assign(scenario_.groups.size() * flow_count_, tally_.all);
   remainders_.resize(traffic_.size());
-  for (std::uint32_t client = cast.clients.begin; client < cast.clients.end; ++client)
+  for (std::uint32_t client = cast.clients.begin; client < cast.clients.end; ++client) {
     session_opened(client);
+    for (const Flow& flow : scenario_.flows) viewers_.emplace_back(flow);
+  }
 }
 
 void Meter::advance(Time now) {
@@ -44,7 +52,10 @@ void Meter::stop() {
   is_running_ = false;
   for (const Account& account : accounts_) {
     tally_.digest += scramble(account.digest + account.player.client);
-    if (!account.was_rejected) tally_.worst.push_back(account.player);
+    tally_.worst.push_back(account.player);
+    const auto client = static_cast<std::uint32_t>(account.player.client);
+    for (std::size_t flow = 0; flow < flow_count_; ++flow)
+      viewer(client, flow).stop(scenario_.duration, feel_[place(client, flow)]);
   }
   reports::keep_worst(tally_.worst);
 }
@@ -53,6 +64,8 @@ void Meter::created(std::uint32_t client, const Entry& entry) {
   if (entry.is_reply) return;
   ++accounts_[client].player.sent;
   ++traffic_[place(client, entry.flow)].messages.sent;
+  ++group_slice(client, slice_of(entry.created)).sent;
+  viewer(client, entry.flow).created(entry.created);
 }
 
 void Meter::count_fault(std::uint32_t client, std::size_t flow,
@@ -81,23 +94,30 @@ void Meter::delivered(Time now, std::uint32_t client, const Entry& entry, bool w
   counted.latency.record(latency);
   for (std::size_t i = 0; i < deadlines_.size(); ++i)
     counted.within[i].count += latency <= deadlines_[i] ? 1 : 0;
+  const std::uint64_t in_time = latency <= flow_deadlines_[entry.flow] ? 1 : 0;
+  if (counted.on_time) counted.on_time->count += in_time;
+  viewer(client, entry.flow)
+      .delivered(now, entry.created, scenario_.duration, feel_[place(client, entry.flow)]);
 
   const std::uint64_t microseconds = latency / 1000;
-  const bool is_recent = entry.created >= slice_begin_;
-  reports::Slice& slice =
-      tally_.slices[is_recent ? slice_ : static_cast<std::size_t>(entry.created / slice_length_)];
+  const std::size_t when = slice_of(entry.created);
+  group_slice(client, when).in_time += in_time;
+  reports::Slice& slice = tally_.slices[when];
   ++slice.delivered;
   slice.latency_us += microseconds;
   reports::Player& player = accounts_[client].player;
   ++player.delivered;
-  player.in_time += latency <= deadlines_.back() ? 1 : 0;
+  player.in_time += in_time;
   player.latency_us += microseconds;
   player.max_latency_us = std::max(player.max_latency_us, microseconds);
 }
 
 void Meter::refused(std::uint32_t client, const Entry& entry, bool is_open) {
   if (!entry.is_reply) ++traffic_[place(client, entry.flow)].messages.refused;
-  if (!is_open) return;
+  if (!is_open) {
+    viewer(client, entry.flow).session_is_over();
+    return;
+  }
   ++remainders_[place(client, entry.flow)].turned_away;
   add_to_counter("refused_while_open");
 }
@@ -206,7 +226,7 @@ void Meter::session_ended(std::uint32_t client, Notice::Kind ending, bool was_as
   if (ending != Notice::Kind::rejected) return;
   --sessions(client).opened;
   ++sessions(client).rejected;
-  accounts_[client].was_rejected = true;
+  accounts_[client].player.rejected = true;
   if (!was_asked_for) add_to_counter("rejected_unasked");
 }
 
@@ -223,7 +243,15 @@ reports::Tally Meter::collect() {
     reports::merge(tally_.groups[i / flow_count_].traffic, traffic_[i]);
   }
   for (const Account& account : accounts_) ++links_[account.player.group].clients;
-  for (std::size_t i = 0; i < links_.size(); ++i) tally_.groups[i].link = std::move(links_[i]);
+  for (std::size_t i = 0; i < links_.size(); ++i) {
+    const auto own = [&]<class Item>(std::vector<Item>& items, std::size_t each) {
+      const std::span<Item> part = std::span(items).subspan(i * each, each);
+      return std::vector(std::move_iterator(part.begin()), std::move_iterator(part.end()));
+    };
+    tally_.groups[i].link = std::move(links_[i]);
+    tally_.groups[i].feel = own(feel_, flow_count_);
+    tally_.groups[i].slices = own(group_slices_, reports::Slice::count);
+  }
   return std::move(tally_);
 }
 

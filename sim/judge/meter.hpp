@@ -1,6 +1,7 @@
 #pragma once
 
 #include "squall/reports/tally.hpp"
+#include "squall/sim/judge/viewer.hpp"
 #include "squall/sim/monitor/wire_monitor.hpp"
 #include "squall/sim/network/datagram.hpp"
 #include "squall/sim/scenario/cast.hpp"
@@ -67,7 +68,6 @@ class Meter {
     reports::Player player;
     BothWays<Time> losing_since{never, never};
     BothWays<Time> last_arrival{};
-    bool was_rejected = false;
   };
   [[nodiscard]] std::size_t place(std::uint32_t client, std::size_t flow) const {
     return accounts_[client].player.group * flow_count_ + flow;
@@ -75,19 +75,33 @@ class Meter {
   reports::Sessions& sessions(std::uint32_t client) {
     return tally_.groups[accounts_[client].player.group].sessions;
   }
+  Viewer& viewer(std::uint32_t client, std::size_t flow) {
+    return viewers_[(client - first_client_) * flow_count_ + flow];
+  }
+  [[nodiscard]] std::size_t slice_of(Time created) const {
+    return created >= slice_begin_ ? slice_ : static_cast<std::size_t>(created / slice_length_);
+  }
+  reports::GroupSlice& group_slice(std::uint32_t client, std::size_t slice) {
+    return group_slices_[accounts_[client].player.group * reports::Slice::count + slice];
+  }
   void count_crossing(const Datagram& datagram);
   [[nodiscard]] bool had_to_arrive(const Entry& entry) const;
 
   const Scenario& scenario_;
   std::size_t headers_;
   std::size_t flow_count_;
+  std::uint32_t first_client_;
   std::vector<std::uint64_t> deadlines_;
+  std::vector<std::uint64_t> flow_deadlines_;
   bool is_running_ = true;
   std::uint64_t backlog_ = 0;
   PerClient<Account> accounts_;
-  std::vector<reports::Traffic> traffic_;       ///< By group, then by flow.
-  std::vector<reports::Remainder> remainders_;  ///< Likewise.
-  std::vector<reports::Link> links_;            ///< By group.
+  std::vector<reports::Traffic> traffic_;          ///< By group, then by flow.
+  std::vector<reports::Remainder> remainders_;     ///< Likewise.
+  std::vector<reports::Feel> feel_;                ///< Likewise.
+  std::vector<reports::GroupSlice> group_slices_;  ///< By group, then by time.
+  std::vector<Viewer> viewers_;                    ///< By client, then by flow.
+  std::vector<reports::Link> links_;               ///< By group.
   Duration slice_length_;
   Time slice_begin_{};
   Time slice_end_;

@@ -12,8 +12,7 @@ class EchoServer {
         socket_(
             sockets_.listen(local, [this](Address from, Bytes bytes) { receive(from, bytes); })),
         address_(sockets_.address_of(socket_)),
-        tally_(reports::Tally::sized(scenario.deadlines.size(), scenario.flows.size(),
-                                     scenario.groups.size())) {
+        tally_(scenario.blank_tally()) {
     tally_.counters = {{"echoed_messages", 0}, {"echoed_bytes", 0}, {"peers", 0}};
   }
 

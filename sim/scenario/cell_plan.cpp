@@ -6,12 +6,14 @@ reports::Cell CellPlan::blank() const {
   reports::Cell cell;
   cell.transport = protocol().name;
   cell.sweep = point->sweep;
-  for (const Flow& flow : scenario().flows) cell.flow_names.push_back(flow.name);
+  for (const Flow& flow : scenario().flows) {
+    if (flow.deadline) cell.flow_deadlines[cell.flow_names.size()] = flow.deadline->label;
+    cell.flow_names.push_back(flow.name);
+  }
   for (const Group& group : scenario().groups) cell.group_names.push_back(group.name);
   cell.duration_ns = scenario().duration.count();
   cell.clients = scenario().clients();
-  cell.tally = reports::Tally::sized(scenario().deadlines.size(), cell.flow_names.size(),
-                                     cell.group_names.size());
+  cell.tally = scenario().blank_tally();
   return cell;
 }
 

@@ -6,9 +6,9 @@ namespace squall::sim {
 namespace {
 
 void declare_size_bounds(Keys& keys, std::uint32_t& min, std::uint32_t& max) {
-  keys.required("min", "The smallest size.").integer(min, 1, max_message_size);
+  keys.required("min", "The smallest size.").integer(min, 1, max_split_message_size);
   keys.required("max", "The largest. Sizes are uniform between the two.")
-      .integer(max, 1, max_message_size);
+      .integer(max, 1, max_split_message_size);
 }
 
 void declare_size_classes(const Value& value, Flow& flow) {
@@ -28,7 +28,7 @@ void declare_size_classes(const Value& value, Flow& flow) {
 
 void declare_size(const Value& value, Flow& flow) {
   if (value.is_scalar()) {
-    value.integer(flow.min_size, 1, max_message_size);
+    value.integer(flow.min_size, 1, max_split_message_size);
     flow.max_size = flow.min_size;
   }
   if (value.is_object()) {
@@ -46,12 +46,51 @@ void declare_listed(const Value& value, Flow& flow) {
         [&](Keys& keys) {
           keys.required("at", "When it is created. It must be before `duration`.")
               .duration(creation.at);
-          keys.required("size", "In bytes.").integer(creation.size, 1, max_message_size);
+          keys.required("size", "In bytes.").integer(creation.size, 1, max_split_message_size);
         },
         "message");
     flow.max_size = std::max(flow.max_size, creation.size);
   });
   std::ranges::stable_sort(flow.listed, {}, &Creation::at);
+}
+
+void declare_feel(Keys& keys, Flow& flow) {
+  const Value own = keys.optional(
+      "deadline",
+      "This flow's own. Adds `on_time`, for which the others have the last of `deadlines`.");
+  Duration deadline{};
+  own.duration(deadline, 1us);
+  if (own) flow.deadline = {own.json(), deadline.count()};
+  keys.usual("freeze_after", "The gap between deliveries that a player sees as a freeze.")
+      .duration(flow.freeze_after, 1us);
+}
+
+void declare_packing(Keys& keys, Flow& flow) {
+  keys.usual("history",
+             "Each message also carries so many before it, and grows by their size. It is "
+             "delivered when its first carrier is.")
+      .integer(flow.history, 0, 255);
+  keys.optional(
+          "split",
+          "Sends each message in pieces of this many bytes. It is delivered with its last piece.")
+      .integer(flow.split, 1, max_message_size);
+}
+
+void check_packing(const Value& value, const Flow& flow) {
+  constexpr std::uint32_t max_pieces = 1'000'000;
+  value.member("split").require(flow.history == 0, R"(cannot go with "history")");
+  value.member("split").require(
+      flow.split == 0 || flow.max_size / flow.split <= max_pieces,
+      fmt::format("cuts a message into more pieces than the limit of {}", max_pieces));
+  if (flow.largest_packed() <= max_message_size) return;
+  if (flow.history > 0 && flow.max_size <= max_message_size) {
+    value.member("history").fail(
+        fmt::format("makes messages of {} bytes, more than the limit of {}", flow.largest_packed(),
+                    max_message_size));
+  }
+  value.member(flow.listed.empty() ? "size" : "messages")
+      .fail(fmt::format(R"({} bytes are more than the limit of {}; send it in pieces with "split")",
+                        flow.max_size, max_message_size));
 }
 
 }  // namespace
@@ -66,7 +105,7 @@ void declare_flow(const Value& value, Flow& flow) {
             .number(flow.rate, 1e-6, 100'000);
         keys.usual("arrival", "Evenly spaced with a random phase, or at random.")
             .choice(flow.poisson, {"periodic", "poisson"});
-        declare_size(keys.optional("size", "In bytes."), flow);
+        declare_size(keys.optional("size", "In bytes. More than 1 MiB needs `split`."), flow);
         keys.usual("burst",
                    "Messages created together. Bursts come at `rate` / `burst`. With 2.5 they hold "
                    "3 and 2 in turn; with 0.8 every fifth is empty.")
@@ -86,6 +125,8 @@ void declare_flow(const Value& value, Flow& flow) {
             keys.optional("messages",
                           "Exact messages, in place of `rate`, `arrival`, `size` and `burst`."),
             flow);
+        declare_feel(keys, flow);
+        declare_packing(keys, flow);
       },
       "flow");
   if (!value) return;
@@ -97,6 +138,7 @@ void declare_flow(const Value& value, Flow& flow) {
   }
   for (const char* key : {"rate", "arrival", "size", "burst"})
     value.member(key).require(flow.listed.empty(), "cannot go with \"messages\"");
+  check_packing(value, flow);
 }
 
 }  // namespace squall::sim

@@ -175,6 +175,10 @@ void declare_scenario(Keys& keys, Scenario& scenario) {
                 });
   const Value events =
       keys.optional("events", "What the application does to its connections, and when.");
+  keys.optional("rank_by",
+                "The figure that the headline, `tune` and `explain` go by, such as "
+                "`flows.state.freezes.per_minute`.")
+      .name(scenario.rank_by);
   declare_study_keys(keys);
   keys.finish();
   events.list(0, 4096, [&](const Value& item) {
@@ -222,6 +226,20 @@ Ticks Scenario::ticks() const {
     all.shortest = std::min(all.shortest, group.computer.tick);
   }
   return all;
+}
+
+bool Scenario::has_flow_deadlines() const {
+  return std::ranges::any_of(flows, [](const Flow& flow) { return flow.deadline.has_value(); });
+}
+
+reports::Tally Scenario::blank_tally() const {
+  reports::Tally tally = reports::Tally::sized(deadlines.size(), flows.size(), groups.size());
+  for (reports::Group& group : tally.groups) group.feel.emplace(flows.size());
+  if (!has_flow_deadlines()) return tally;
+  tally.all.on_time.emplace();
+  for (reports::Traffic& flow : tally.flows) flow.on_time.emplace();
+  for (reports::Group& group : tally.groups) group.traffic.on_time.emplace();
+  return tally;
 }
 
 Scenario read_scenario(Json& document, Reading& reading) {

@@ -12,6 +12,7 @@ namespace squall::sim {
 
 inline constexpr int scenario_format = 1;
 inline constexpr std::uint32_t max_message_size = 1U << 20U;
+inline constexpr std::uint32_t max_split_message_size = 1U << 26U;
 inline constexpr std::int64_t max_seed = INT64_MAX;
 inline constexpr std::int64_t max_runs = 1'000'000;
 
@@ -49,6 +50,8 @@ struct Scenario {
   [[nodiscard]] ClientRange clients_of(std::size_t group) const;
   [[nodiscard]] std::uint32_t clients() const;
   [[nodiscard]] Ticks ticks() const;
+  [[nodiscard]] bool has_flow_deadlines() const;
+  [[nodiscard]] reports::Tally blank_tally() const;
 
   std::string name;
   Duration duration = 60s;
@@ -63,6 +66,7 @@ struct Scenario {
   Server server;
   std::vector<Flow> flows;
   std::vector<Event> events;
+  std::string rank_by{};  ///< As written; empty if it is not.
 };
 
 /// Throws `BadInput`. Leaves `document` in its usual spelling. The keys `sweep`, `expect` and

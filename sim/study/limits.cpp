@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "squall/sim/study/study.hpp"
 
 namespace squall::sim {
@@ -63,7 +65,9 @@ double work_of(const CellPlan& cell) {
     const double messages = flow.listed.empty()
                                 ? flow.rate * seconds(scenario.duration) + flow.burst
                                 : static_cast<double>(flow.listed.size());
-    for_one_client += messages * ((flow.reply > 0 ? 2 : 1) + (flow.max_size + flow.reply) / 1000.0);
+    const double pieces = flow.split > 0 ? std::ceil(1.0 * flow.max_size / flow.split) : 1;
+    const double bytes = flow.max_size * (flow.history + 1.0) + flow.reply;
+    for_one_client += messages * (pieces + (flow.reply > 0 ? 1 : 0) + bytes / 1000);
   }
   for (const Event& event : scenario.events)
     for_one_client += 10 * channels * (1 + seconds(scenario.duration) / seconds(event.every));

@@ -74,8 +74,8 @@ std::size_t count_points(const Json& sweep) {
   std::size_t points = 1;
   for (const auto& [path, values] : sweep.items()) {
     blaming(join_path("sweep", path), [&, &path = path, &values = values] {
-      for (const std::string fixed :
-           {"name", "format", "$schema", "seed", "runs", "deadlines", "sweep", "expect", "tune"}) {
+      for (const std::string fixed : {"name", "format", "$schema", "seed", "runs", "deadlines",
+                                      "sweep", "expect", "tune", "rank_by"}) {
         if (path == fixed || is_within(path, fixed))
           throw BadInput("cannot be swept, as all cells share it");
       }
@@ -212,6 +212,7 @@ Study read_study(Json document, Reading reading, const Overrides& overrides) {
                                  points * chosen.size(), max_cells));
     prepare(point->scenario, chosen, overrides);
     for (const std::size_t transport : chosen) study.cells.push_back({point, transport});
+    check_rank_by(study.cells.back());
   }
   for (const auto& [path, values] : spelt.items()) {
     std::set<std::string> seen;

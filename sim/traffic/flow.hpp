@@ -3,6 +3,7 @@
 #include <string>
 
 #include "squall/core/transport.hpp"
+#include "squall/reports/result.hpp"
 #include "squall/sim/network/conditions.hpp"
 
 namespace squall::sim {
@@ -20,6 +21,13 @@ struct SizeClass {
 };
 
 struct Flow {
+  /// Whether what the transport is given differs from the game's messages.
+  [[nodiscard]] bool is_packed() const { return history > 0 || split > 0; }
+  /// The size of the largest message that the transport is given.
+  [[nodiscard]] std::uint64_t largest_packed() const {
+    return split > 0 ? std::min(split, max_size) : std::uint64_t{max_size} * (history + 1);
+  }
+
   std::string name;
   Direction direction = up;
   double rate = 0;  ///< Messages a second.
@@ -33,6 +41,10 @@ struct Flow {
   std::uint32_t reply = 0;
   std::uint32_t channel = 1;
   std::vector<Creation> listed;  ///< In order of time. If there are any, they are the whole flow.
+  std::optional<reports::Deadline> deadline{};
+  Duration freeze_after = 100ms;
+  std::uint32_t history = 0;
+  std::uint32_t split = 0;  ///< The size of a piece; 0 for whole messages.
 };
 
 /// Yields one flow's messages for one client.

@@ -42,6 +42,8 @@ struct TransportType {
   /// JSON objects from option paths to lists of values: those a hunt tries, and those tuning does.
   const char* edges = "{}";
   const char* space = "{}";
+  /// A JSON list of changes that `explain` tries, each an object from option paths to values.
+  const char* remedies = "[]";
   std::vector<CommandType> commands{};
   std::vector<FindingRule> findings{};
   std::vector<const char*> warning_ids{};  ///< Of all that may go into `Protocol::warnings`.

@@ -67,6 +67,8 @@ TransportType enet_type() {
       .edges =
           R"({"mtu": [580, 1000], "flush_on_send": [true], "clock_start": [4294966000, 4294960000, 64000]})",
       .space = R"({"flush_on_send": [false, true]})",
+      .remedies =
+          R"([{"flush_on_send": true}, {"flush_on_send": false}, {"mtu": 1200}, {"mtu": 580}])",
       .warning_ids = {"server-mtu-ignored"}};
 }
 

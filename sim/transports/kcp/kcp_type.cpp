@@ -92,6 +92,13 @@ TransportType kcp_type() {
           R"({"nodelay": [[0, 40, 2, 1], [0, 20, 2, 1], [0, 10, 2, 1], [1, 40, 2, 1], [1, 20, 2, 1], [1, 10, 2, 1],
                                [1, 20, 1, 1], [1, 10, 1, 1], [1, 10, 0, 1], [2, 10, 1, 1], [1, 10, 2, 0], [0, 40, 0, 0]],
                    "min_rto": ["30ms", "60ms", "100ms", "200ms"], "flush_on_send": [false, true], "flush_on_input": [false, true]})",
+      .remedies =
+          R"([{"nodelay": [1, 10, 2, 1]}, {"nodelay.0": 1}, {"nodelay.0": 2}, {"nodelay.1": 10}, {"nodelay.1": 40},
+              {"nodelay.2": 1}, {"nodelay.2": 2}, {"nodelay.2": 0}, {"nodelay.3": 1}, {"nodelay.3": 0},
+              {"min_rto": "10ms"}, {"min_rto": "200ms"}, {"flush_on_send": true}, {"flush_on_input": true},
+              {"send_window": 32}, {"send_window": 128}, {"send_window": 512, "receive_window": 512},
+              {"send_window": 4096, "receive_window": 4096}, {"mtu": 1200}, {"mtu": 512},
+              {"session.liveness": "heartbeat"}, {"session.timeout": "60s"}])",
       .commands = kcp_commands(),
       .findings = kcp_findings(),
       .warning_ids = kcp_warning_ids(),

@@ -133,6 +133,11 @@ TransportType mercury_type() {
       .space =
           R"({"regular": [true, false], "send_interval": ["10ms", "20ms", "50ms"], "piggyback": [true, false],
               "min_resend_delay": ["50ms", "200ms", "1s"], "resend_check": ["10ms", "100ms"], "push_acks": [0, 1]})",
+      .remedies =
+          R"([{"regular": false}, {"regular": true}, {"send_interval": "10ms"}, {"send_interval": "50ms"},
+              {"min_resend_delay": "20ms", "resend_check": "10ms"}, {"min_resend_delay": "100ms", "resend_check": "10ms"},
+              {"min_resend_delay": "1s"}, {"push_acks": 1}, {"tail_probe": true}, {"piggyback": true},
+              {"piggyback": false}, {"window": 32}, {"window": 4096}, {"mtu": 1200}, {"mtu": 512}])",
       .commands = mercury_commands(),
       .findings = mercury_findings(),
       .warning_ids = mercury_warning_ids()};

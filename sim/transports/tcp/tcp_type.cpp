@@ -46,11 +46,14 @@ Builder declare_tcp(Keys& keys, const Ticks& /*ticks*/, Protocol& protocol) {
 }  // namespace
 
 TransportType tcp_type() {
-  return {.name = "tcp",
-          .summary = "TCP as Linux runs it for small messages, as a baseline.",
-          .declare = declare_tcp,
-          .edges = R"({"nagle": [true], "delayed_ack": [false], "mtu": [128, 576]})",
-          .space = R"({"nagle": [false, true], "delayed_ack": [true, false]})"};
+  return {
+      .name = "tcp",
+      .summary = "TCP as Linux runs it for small messages, as a baseline.",
+      .declare = declare_tcp,
+      .edges = R"({"nagle": [true], "delayed_ack": [false], "mtu": [128, 576]})",
+      .space = R"({"nagle": [false, true], "delayed_ack": [true, false]})",
+      .remedies =
+          R"([{"nagle": false}, {"nagle": true}, {"delayed_ack": false}, {"mtu": 1200}, {"mtu": 556}])"};
 }
 
 }  // namespace squall::sim

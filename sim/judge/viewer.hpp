@@ -1,0 +1,33 @@
+#pragma once
+
+#include "squall/core/ring.hpp"
+#include "squall/reports/feel.hpp"
+#include "squall/sim/traffic/flow.hpp"
+
+namespace squall::sim {
+
+/// Watches one flow of one client as its receiver does, who cares only for the newest message.
+class Viewer {
+ public:
+  explicit Viewer(const Flow& flow);
+
+  void created(Time at) {
+    if (unseen_ && (unseen_->empty() || unseen_->back() != at)) unseen_->push_back(at);
+  }
+  /// Of the messages that cannot come any more, all that matters is when the first was created.
+  void session_is_over();
+  /// `end` is that of `duration`.
+  void delivered(Time now, Time created, Time end, reports::Feel& feel);
+  void stop(Time end, reports::Feel& feel) const;
+
+ private:
+  void count_wait(Time until, Time end, reports::Feel& feel) const;
+
+  Duration freeze_after_;
+  Time newest_ = Time::min();
+  Time shown_since_ = never;
+  /// When the messages after the newest were created. Null for a flow that is never silent.
+  std::unique_ptr<Ring<Time>> unseen_;
+};
+
+}  // namespace squall::sim
