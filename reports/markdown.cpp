@@ -30,7 +30,8 @@ std::string to_markdown(const Result& result) {
   std::string text = "# " + escape_markdown(title_of(result)) + "\n\n";
   for (const Section& section : result.sections) text += section_markdown(section);
   if (const auto& ruling = result.ruling) {
-    text += "## " + ruling->table.title + "\n\n" + escape_markdown(ruling->summary) + "\n\n";
+    text += "## " + escape_markdown(ruling->table.title) + "\n\n";
+    if (result.sections.empty()) text += escape_markdown(ruling->summary) + "\n\n";
     if (!ruling->table.rows.empty()) text += to_markdown(ruling->table) + "\n";
   }
   if (result.ruling || !result.sections.empty()) text += "## Results\n\n";

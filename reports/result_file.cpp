@@ -125,6 +125,9 @@ std::string to_json(const Result& result) {
 Result result_from_json(const Json& file) try {
   if (!file.contains("cells"))
     throw BadInput("is not a result: it has no \"cells\"; write one with squall run --json");
+  if (!file.contains("format") && !file["cells"].empty() &&
+      file["cells"].front().contains("remedies"))
+    throw BadInput("is from squall explain, and not a result; write one with squall run --json");
   if (file.at("format") != result_format) {
     throw BadInput(fmt::format("format: {} is not known; this Squall reads {}",
                                file["format"].dump(), result_format));

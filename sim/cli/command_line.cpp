@@ -19,10 +19,12 @@ class Parser {
         "  squall init && squall run scenario.json\n"
         "  squall run kcp-presets --set link.loss=5% --report report.html\n"
         "  squall fit player.ping --out player.json && squall run player.json\n"
+        "  squall explain scenario.json\n"
         "  squall hunt scenario.json --time 1min\n\n"
         "Exit status: 0 all held; 1 a property or an expectation failed; 2 bad input; 130 "
         "interrupted.");
     add_run();
+    add_explain();
     add_report();
     add_fit();
     add_searches();
@@ -112,6 +114,18 @@ class Parser {
     add_plugins(app);
   }
 
+  void add_explain() {
+    CLI::App& app = add_command(
+        "explain", explain_command, "Find by experiment why a figure is as it is, and what helps",
+        "  squall explain action-game --transport kcp\n"
+        "  squall explain mine.json --set rank_by=flows.state.staleness_ms.p99 --report why.html");
+    add_scenario(app);
+    add_runs(app);
+    add_selection(app);
+    add_outputs(app);
+    add_plugins(app);
+  }
+
   void add_report() {
     const auto report = [](const Arguments& arguments) {
       for (const std::string& file : arguments.files) refuse_measurements(file, "a result");
@@ -172,9 +186,10 @@ class Parser {
     add_shard(hunt);
     add_plugins(hunt);
 
-    CLI::App& tune = add_command("tune", tune_command,
-                                 "Find the cheapest options that meet the scenario's expectations",
-                                 "  squall tune tuning --report front.html");
+    CLI::App& tune =
+        add_command("tune", tune_command,
+                    "Find the cheapest options that meet `expect`, or the best by `rank_by`",
+                    "  squall tune tuning --report front.html");
     add_scenario(tune);
     add_runs(tune);
     add_selection(tune);

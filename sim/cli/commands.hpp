@@ -52,6 +52,7 @@ ExitStatus report_command(const Arguments& arguments);
 ExitStatus fit_command(const Arguments& arguments);
 ExitStatus hunt_command(const Arguments& arguments);
 ExitStatus tune_command(const Arguments& arguments);
+ExitStatus explain_command(const Arguments& arguments);
 ExitStatus live_command(const Arguments& arguments);
 ExitStatus proxy_command(const Arguments& arguments);
 ExitStatus validate_command(const Arguments& arguments);

@@ -12,14 +12,26 @@
 namespace squall::sim {
 namespace {
 
+std::string figure_name(const Tuning& tuning) {
+  return tuning.metric ? tuning.metric->path : "p99";
+}
+
 reports::Table front_table(const Tuning& tuning) {
+  const auto& metric = tuning.metric;
   reports::Table table{
-      "The front of latency against bandwidth",
-      {{"", true}, {"kbit/s", true}, {"p99 ms", true}, {"goal"}, {"transport and options"}}};
+      fmt::format("The front of {} against bandwidth", metric ? metric->path : "latency"),
+      {{"", true},
+       {"kbit/s", true},
+       {metric ? metric->path : "p99 ms", true},
+       {"goal"},
+       {"transport and options"}}};
   for (const Candidate& each : tuning.front) {
-    table.rows.push_back(
-        {std::to_string(table.rows.size() + 1), fmt::format("{:.1f}", each.kbit_per_second),
-         fmt::format("{:.1f}", each.p99_ms), each.meets_goal() ? "met" : "missed", each.label()});
+    const char* missed = tuning.has_goal ? "missed" : "";
+    const char* met = tuning.has_goal ? "met" : "best";
+    table.rows.push_back({std::to_string(table.rows.size() + 1),
+                          fmt::format("{:.1f}", each.kbit_per_second),
+                          metric ? metric->text(each.figure) : fmt::format("{:.1f}", each.p99_ms),
+                          each.meets_goal() ? met : missed, each.label()});
   }
   return table;
 }
@@ -32,6 +44,11 @@ std::string disqualifications(const Tuning& tuning) {
 }
 
 std::string headline(const Tuning& tuning) {
+  if (!tuning.has_goal && tuning.met) {
+    return fmt::format(
+        "The best of {} candidates by {}, and the cheapest that is so good, on fresh seeds:",
+        tuning.tried, figure_name(tuning));
+  }
   const std::string passed_over =
       tuning.unconfirmed == 0
           ? ""
@@ -52,12 +69,23 @@ reports::Ruling ruling_of(const Tuning& tuning) {
   return ruling;
 }
 
+reports::Section winner_section(const Tuning& tuning) {
+  reports::Section section{tuning.met ? "The winner: " + tuning.best.label() : "None met the goal",
+                           {ruling_of(tuning).summary}};
+  section.snippets.push_back(
+      {tuning.met ? R"(For "transports")" : R"(The nearest, for "transports")", tuning.best.json});
+  if (!tuning.calls.empty()) section.snippets.push_back({"As calls", tuning.calls});
+  return section;
+}
+
 std::string to_json(const Tuning& tuning, const reports::Result& result) {
-  const auto describe = [](const Candidate& each) {
-    return Json{{"transport", Json::parse(each.json)},
-                {"kbit_per_second", each.kbit_per_second},
-                {"p99_ms", each.p99_ms},
-                {"meets_goal", each.meets_goal()}};
+  const auto describe = [&](const Candidate& each) {
+    Json json{{"transport", Json::parse(each.json)},
+              {"kbit_per_second", each.kbit_per_second},
+              {"p99_ms", each.p99_ms},
+              {"meets_goal", each.meets_goal()}};
+    if (tuning.metric) json["value"] = each.figure ? Json(*each.figure) : Json();
+    return json;
   };
   Json file{{"format", reports::result_format},
             {"tune",
@@ -87,18 +115,20 @@ ExitStatus tune_command(const Arguments& arguments) {
     reports::Result result =
         compare_front(study, arguments.overrides, tuning, {.jobs = batch.jobs});
     result.ruling = ruling_of(tuning);
+    result.sections = {winner_section(tuning)};
     write_outputs(arguments, result, to_json(tuning, result));
   }
   if (const reports::Table front = front_table(tuning); !front.rows.empty()) {
     say(arguments,
-        fmt::format("{}\n{}Bandwidth is the mean over the sweep points, and p99 the worst.\n\n",
-                    front.title, to_text(front)));
+        fmt::format("{}\n{}Bandwidth is the mean over the sweep points, and {} the worst.\n\n",
+                    reports::printable(front.title), to_text(front),
+                    reports::printable(figure_name(tuning))));
   }
   if (!tuning.disqualified.empty())
     say(arguments, reports::printable(disqualifications(tuning)) + "\n\n");
   tuning.confirmation.name.clear();
   say(arguments,
-      fmt::format("{}\n\n{}\nFor \"transports\":\n{}\n{}", headline(tuning),
+      fmt::format("{}\n\n{}\nFor \"transports\":\n{}\n{}", reports::printable(headline(tuning)),
                   reports::to_terminal(tuning.confirmation), reports::printable(tuning.best.json),
                   tuning.calls.empty() ? "" : "\nAs calls:\n" + tuning.calls));
   if (interrupted()) return was_interrupted;

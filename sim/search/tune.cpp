@@ -7,6 +7,7 @@
 
 #include "squall/reports/flaws.hpp"
 #include "squall/reports/tables.hpp"
+#include "squall/sim/analysis/analysis.hpp"
 #include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/paths.hpp"
 #include "squall/sim/system/interrupt.hpp"
@@ -28,12 +29,18 @@ Json space_of(const Json& source, const Protocol& protocol) {
   return space;
 }
 
+bool has_expectations(const Study& study) {
+  return std::ranges::any_of(study.cells,
+                             [](const CellPlan& cell) { return !cell.expectations.empty(); });
+}
+
 std::vector<Candidate> list_candidates(const Study& study, const Json& source) {
+  const bool is_by_figure = !has_expectations(study) && !ranking_of(study.first()).empty();
   std::vector<Candidate> all;
   for (std::size_t index = 0; index < study.first().protocols.size(); ++index) {
     const Protocol& protocol = study.first().protocols[index];
     if (std::ranges::none_of(study.cells, [&](const CellPlan& cell) {
-          return cell.transport == index && !cell.expectations.empty();
+          return cell.transport == index && (is_by_figure || !cell.expectations.empty());
         }))
       continue;
     const Candidate as_written{index, protocol.name, {}, source["transports"][index].dump()};
@@ -58,7 +65,7 @@ std::vector<Candidate> list_candidates(const Study& study, const Json& source) {
   }
   if (all.empty())
     throw BadInput(
-        R"(expect: is missing, and tuning needs a goal, such as [{"metric": "within.100ms.share", "min": "95%"}])");
+        R"(expect: is missing, and tuning needs a goal, such as [{"metric": "within.100ms.share", "min": "95%"}], or a "rank_by")");
   return all;
 }
 
@@ -91,8 +98,22 @@ Study study_of(const Study& study, Overrides overrides, const Candidate& candida
   return own;
 }
 
+std::optional<double> worst_figure(const std::optional<reports::Metric>& metric,
+                                   const reports::Result& result) {
+  if (!metric) return std::nullopt;
+  std::vector<std::optional<double>> values;
+  values.reserve(result.cells.size());
+  for (const reports::Cell& cell : result.cells)
+    values.push_back(metric->of(cell, result.deadlines));
+  return std::ranges::min(values, {},
+                          [&](std::optional<double> each) { return metric->merit(each); });
+}
+
 void score(Candidate& candidate, const reports::Result& result) {
   if (result.partial) throw Interrupted();
+  const auto metric = reports::Metric::named(result.rank_by);
+  candidate.figure = worst_figure(metric, result);
+  candidate.hidden = worst_figure(metric ? metric->blind_spot() : std::nullopt, result);
   candidate.kbit_per_second = candidate.p99_ms = candidate.shortfall = candidate.flawed_share = 0;
   candidate.flaws.clear();
   for (const reports::Cell& cell : result.cells) {
@@ -116,18 +137,42 @@ void score(Candidate& candidate, const reports::Result& result) {
   }
 }
 
-std::vector<Candidate> front_of(const std::vector<Candidate>& by_bandwidth) {
+/// With no goal, that is to be as good as the best: but not at the cost of what the figure hides.
+void set_goal_by_figure(const reports::Metric& metric, std::vector<Candidate>& candidates) {
+  const auto best_of = [&](const reports::Metric& by, std::optional<double> Candidate::* figure) {
+    std::optional<double> best;
+    for (const Candidate& each : candidates) {
+      if (each.meets_goal() && by.merit(each.*figure) > by.merit(best)) best = each.*figure;
+    }
+    return best;
+  };
+  for (Candidate& each : candidates) each.shortfall = 0;
+  if (const auto hidden = metric.blind_spot()) {
+    const auto best = best_of(*hidden, &Candidate::hidden);
+    for (Candidate& each : candidates)
+      each.shortfall = hidden->is_much_worse(each.hidden, best) ? 1 : 0;
+  }
+  const auto best = best_of(metric, &Candidate::figure);
+  for (Candidate& each : candidates)
+    each.shortfall += !each.figure || metric.is_visibly_better(best, each.figure) ? 1 : 0;
+}
+
+std::vector<Candidate> front_of(const std::vector<Candidate>& by_bandwidth,
+                                const std::optional<reports::Metric>& metric) {
   constexpr double worthwhile = 0.98;
   std::vector<Candidate> front;
-  double lowest_p99 = HUGE_VAL;
+  const auto improves_on_all = [&](const Candidate& each) {
+    return std::ranges::all_of(front, [&](const Candidate& cheaper) {
+      return metric ? metric->is_visibly_better(each.figure, cheaper.figure)
+                    : each.p99_ms < worthwhile * cheaper.p99_ms;
+    });
+  };
   bool is_goal_met = false;
   for (const Candidate& each : by_bandwidth) {
     if (!each.flaws.empty()) continue;
     // A p99 leaves out what never arrived, so by that alone the winner could be passed over.
     const bool is_winner = !is_goal_met && each.meets_goal();
-    if (!front.empty() && !is_winner && each.p99_ms >= worthwhile * lowest_p99) continue;
-    front.push_back(each);
-    lowest_p99 = std::min(lowest_p99, each.p99_ms);
+    if (is_winner || improves_on_all(each)) front.push_back(each);
     is_goal_met = is_goal_met || is_winner;
   }
   return front;
@@ -183,6 +228,8 @@ Tuning tune(const Study& study, const Overrides& overrides, const Batch& batch) 
   std::ranges::stable_sort(candidates, {}, &Candidate::kbit_per_second);
 
   Tuning tuning{candidates.size(), 0, {}, {}, false, {}, {}};
+  tuning.metric = reports::Metric::named(ranking_of(study.first()));
+  tuning.has_goal = has_expectations(study);
   const auto confirm = [&](const Candidate& candidate) {
     const Study fresh = study_of(study, overrides, candidate, true);
     tuning.best = candidate;
@@ -192,13 +239,16 @@ Tuning tune(const Study& study, const Overrides& overrides, const Batch& batch) 
     score(again, tuning.confirmation);
     return again;
   };
-  for (Candidate& candidate : candidates) {
-    if (!candidate.meets_goal()) continue;
-    const Candidate again = confirm(candidate);
+  const auto find_winner = [&] {
+    if (tuning.metric && !tuning.has_goal) set_goal_by_figure(*tuning.metric, candidates);
+    return std::ranges::find_if(candidates, &Candidate::meets_goal);
+  };
+  for (auto winner = find_winner(); winner != candidates.end(); winner = find_winner()) {
+    const Candidate again = confirm(*winner);
     tuning.met = again.meets_goal();
     if (tuning.met) break;
     ++tuning.unconfirmed;
-    std::tie(candidate.shortfall, candidate.flaws, candidate.flawed_share) =
+    std::tie(winner->shortfall, winner->flaws, winner->flawed_share) =
         std::tie(again.shortfall, again.flaws, again.flawed_share);
   }
   if (!tuning.met) {
@@ -206,7 +256,7 @@ Tuning tune(const Study& study, const Overrides& overrides, const Batch& batch) 
       return std::pair(each.flawed_share, each.shortfall);
     }));
   }
-  tuning.front = front_of(candidates);
+  tuning.front = front_of(candidates, tuning.metric);
   std::ranges::copy_if(candidates, std::back_inserter(tuning.disqualified),
                        [](const Candidate& each) { return !each.flaws.empty(); });
   return tuning;
@@ -217,6 +267,7 @@ reports::Result compare_front(const Study& study, Overrides overrides, const Tun
   constexpr std::size_t most_others = 6;
   Json document = Json::parse(study_of(study, overrides, tuning.best, true).source);
   document.erase("tune");
+  document.emplace("expect", Json::array());
   for (Json& expectation : document["expect"])
     expectation["where"].emplace("transport", tuning.best.name);
   overrides.settings.clear();

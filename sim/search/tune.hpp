@@ -1,5 +1,6 @@
 #pragma once
 
+#include "squall/reports/metric.hpp"
 #include "squall/sim/batch/run.hpp"
 
 namespace squall::sim {
@@ -18,6 +19,9 @@ struct Candidate {
   double shortfall = 0;        ///< How far its expectations were missed, summed as fractions.
   std::string flaws{};         ///< What disqualifies it, at the first point where anything does.
   double flawed_share = 0;     ///< How much went wrong in those ways, summed as fractions.
+  // With a `rank_by`: the worst over the sweep points of that figure, and of what it may hide.
+  std::optional<double> figure{};
+  std::optional<double> hidden{};
 
   [[nodiscard]] bool meets_goal() const { return shortfall == 0 && flaws.empty(); }
   [[nodiscard]] std::string label() const;
@@ -25,14 +29,16 @@ struct Candidate {
 
 struct Tuning {
   std::size_t tried = 0;
-  std::size_t unconfirmed = 0;  ///< Cheaper ones that met the goal, but not on fresh seeds.
-  std::vector<Candidate>
-      front;       ///< By bandwidth: the winner, and each with a lower p99. None is disqualified.
-  Candidate best;  ///< The winner, or else the nearest.
+  std::size_t unconfirmed = 0;   ///< Cheaper ones that met the goal, but not on fresh seeds.
+  std::vector<Candidate> front;  ///< By bandwidth: the winner, and each with a better p99 or
+                                 ///< `metric`. None is disqualified.
+  Candidate best;                ///< The winner, or else the nearest.
   bool met = false;
   reports::Result confirmation;  ///< Of `best`, on fresh seeds.
   std::string calls;
   std::vector<Candidate> disqualified{};  ///< By bandwidth.
+  std::optional<reports::Metric> metric{};
+  bool has_goal = true;  ///< If not, the winner is the best by `metric`.
 };
 
 /// Throws `BadInput` if the scenario has no goal, and `Interrupted`.

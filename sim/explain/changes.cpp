@@ -1,0 +1,113 @@
+#include "squall/sim/explain/changes.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "squall/sim/scenario/paths.hpp"
+#include "squall/sim/transports/transport_type.hpp"
+
+namespace squall::sim {
+namespace {
+
+std::string assignment(const std::string& path, const Json& value) {
+  const bool is_plain = value.is_string() && parse_setting_value(value.get<std::string>()) == value;
+  return path + "=" + (is_plain ? value.get<std::string>() : value.dump());
+}
+
+/// An item's name, unless a path cannot hold it.
+std::string step_to(const std::string& name, std::size_t index) {
+  return name.find_first_of(".=") == std::string::npos ? name : std::to_string(index);
+}
+
+/// Nobody knows what a plug-in's options mean, so numbers are scaled and switches thrown.
+void vary_options(const Json& owner, const std::string& prefix, Json& remedies) {
+  if (!owner.contains("options")) return;
+  for (const auto& [name, value] : owner["options"].items()) {
+    const std::string path = fmt::format("{}options.{}", prefix, name);
+    if (value.is_boolean()) remedies.push_back({{path, !value.get<bool>()}});
+    if (!value.is_number() || std::abs(value.get<double>()) > 1e15) continue;
+    for (const double factor : {0.25, 0.5, 2.0, 4.0}) {
+      const double scaled = (value == 0 ? 0.5 : value.get<double>()) * factor;
+      remedies.push_back(
+          {{path,
+            value.is_number_float() ? Json(scaled) : Json(static_cast<std::int64_t>(scaled))}});
+    }
+  }
+}
+
+Json remedies_for(const Json& source, const Json& entry, const std::string& type) {
+  Json remedies = Json::parse(transport_type(type).remedies);
+  const Json space = source.value("tune", Json::object());
+  for (const auto& [path, values] : space.items()) {
+    // A transport may be called after its preset.
+    if (!has_option(type, path) || path == "preset") continue;
+    for (const Json& value : values) remedies.push_back({{path, value}});
+  }
+  vary_options(entry, "", remedies);
+  for (const std::string end : {"client", "server"})
+    vary_options(entry.value(end, Json::object()), end + ".", remedies);
+  return remedies;
+}
+
+/// Empty if it is for a feature that is off.
+Change spell_out(const Json& remedy, const Json& entry, const TransportType& type,
+                 const std::string& prefix) {
+  Change change;
+  for (const auto& [path, value] : remedy.items()) {
+    const std::string key = path.substr(0, path.find('.'));
+    if (std::ranges::count(type.feature_keys, key) > 0 && entry.value(key, Json(false)) == false)
+      return {};
+    change.push_back(assignment(prefix + path, value));
+    // An end's own keys are laid over the shared ones, and would undo it.
+    for (const char* end : {"client", "server"}) {
+      const Json own = entry.value(end, Json::object());
+      if (key != "options" &&
+          (own.contains(key) || (own.contains("preset") && type.blank_lists.contains(key))))
+        change.push_back(assignment(fmt::format("{}{}.{}", prefix, end, path), value));
+    }
+  }
+  return change;
+}
+
+Change split_refused_flows(const Scenario& scenario, const reports::Tally& tally) {
+  constexpr std::uint32_t piece = 1000;
+  Change change;
+  for (std::size_t i = 0; i < scenario.flows.size(); ++i) {
+    const Flow& flow = scenario.flows[i];
+    if (tally.flows[i].remainder.value_or(reports::Remainder()).turned_away > 0 &&
+        flow.largest_packed() > piece)
+      change.push_back(fmt::format("traffic.{}.split={}", step_to(flow.name, i), piece));
+  }
+  return change;
+}
+
+}  // namespace
+
+std::vector<Change> changes_to_try(const Laboratory& laboratory, const reports::Tally& tally) {
+  const Protocol& protocol = laboratory.as_written().protocols[0];
+  const Json source = Json::parse(laboratory.source());
+  const Json& entry = source["transports"][laboratory.transport()];
+  const std::string prefix = "transports." + step_to(protocol.name, laboratory.transport()) + ".";
+  std::vector<Change> changes;
+  const auto add = [&](const Change& change) {
+    if (!change.empty() && std::ranges::count(changes, change) == 0) changes.push_back(change);
+  };
+  add(split_refused_flows(laboratory.as_written(), tally));
+  for (const Json& remedy : remedies_for(source, entry, protocol.type))
+    add(spell_out(remedy, entry, transport_type(protocol.type), prefix));
+  return changes;
+}
+
+bool overlap(const Change& a, const Change& b) {
+  const auto key_of = [](const std::string& setting) {
+    return setting.substr(0, setting.find('=')) + ".";
+  };
+  return std::ranges::any_of(a, [&](const std::string& one) {
+    return std::ranges::any_of(b, [&](const std::string& other) {
+      return key_of(one).starts_with(key_of(other)) || key_of(other).starts_with(key_of(one));
+    });
+  });
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,49 @@
+#include "squall/sim/explain/explain.hpp"
+
+#include <fmt/format.h>
+
+#include "squall/reports/flaws.hpp"
+#include "squall/sim/explain/laboratory.hpp"
+
+namespace squall::sim {
+namespace {
+
+Explanation explain_cell(Laboratory& laboratory) {
+  const reports::Metric& metric = laboratory.metric();
+  const Trial as_written =
+      laboratory.run({laboratory.as_written()}, laboratory.own_seeds(), 0.02)[0];
+  Explanation explanation{as_written.cell, metric, as_written.value(),
+                          find_causes(laboratory, as_written)};
+  if (metric.is_visibly_better(explanation.diagnosis.floor, explanation.value) ||
+      !flaws_of(as_written.cell).empty())
+    explanation.prescription = find_remedies(laboratory, as_written);
+  return explanation;
+}
+
+}  // namespace
+
+std::vector<Explanation> explain(const Study& study, const Overrides& overrides,
+                                 const Batch& batch) {
+  constexpr double experiments = 100;
+  if (experiments * total_work(study.cells) > max_work) {
+    throw BadInput(fmt::format(
+        "runs: explaining takes up to {:.0f} times the scenario's work, which passes the limit; "
+        "shorten it, or pick cells with --transport and --set",
+        experiments));
+  }
+  std::vector<Explanation> explanations;
+  for (const CellPlan& plan : study.cells) {
+    Batch own = batch;
+    if (batch.progress) {
+      own.progress = [&](double share) {
+        batch.progress((static_cast<double>(explanations.size()) + share) /
+                       static_cast<double>(study.cells.size()));
+      };
+    }
+    Laboratory laboratory(study, plan, overrides, own);
+    explanations.push_back(explain_cell(laboratory));
+  }
+  return explanations;
+}
+
+}  // namespace squall::sim
