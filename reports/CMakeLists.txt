@@ -16,7 +16,9 @@ endfunction()
 
 embed(page_html ${CMAKE_CURRENT_SOURCE_DIR}/page/page.html)
 embed(page_css ${CMAKE_CURRENT_SOURCE_DIR}/page/page.css)
-embed(page_js ${CMAKE_CURRENT_SOURCE_DIR}/page/page.js)
+foreach(script charts figures ladder page)
+  embed(${script}_js ${CMAKE_CURRENT_SOURCE_DIR}/page/${script}.js)
+endforeach()
 embed(chart_js ${CHART_JS})
 
 squall_tests(reports LINK squall::reports)

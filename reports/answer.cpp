@@ -243,6 +243,7 @@ Table choice_table(const Result& result) {
   Table table = start_table("Which to choose", result);
   table.columns.erase(table.columns.begin());
   if (table.columns.empty() || result.shard) return table;
+  table.naming_columns = table.columns.size();
   table.columns.insert(table.columns.end(), {{"choose"}, {"why"}});
   for (const Contest& contest : Contest::all_in(result)) {
     const auto [choice, reason] = choose(contest, result);

@@ -25,8 +25,8 @@ Table feel_table(const Result& result) {
   const bool has_groups = std::ranges::any_of(
       result.cells, [](const Cell& cell) { return cell.group_names.size() > 1; });
   Table table = start_table("What the player feels", result);
-  table.columns.push_back({"flow"});
-  if (has_groups) table.columns.push_back({"group"});
+  add_naming_column(table, "flow");
+  if (has_groups) add_naming_column(table, "group");
   for (const char* heading : {"freezes/min", "longest ms", "frozen", "stale mean ms",
                               "stale p99 ms", "buffer 99% ms", "buffer 99.9% ms"})
     table.columns.push_back({heading, true});

@@ -1,9 +1,10 @@
 #include <fmt/format.h>
 
-#include <cmath>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "squall/reports/json_members.hpp"
+#include "squall/reports/chart_data.hpp"
+#include "squall/reports/json.hpp"
 #include "squall/reports/page/assets.hpp"
 #include "squall/reports/render.hpp"
 #include "squall/reports/tables.hpp"
@@ -11,79 +12,71 @@
 namespace squall::reports {
 namespace {
 
-double thousandths(double value) { return std::round(value * 1e3) / 1e3; }
-
-/// Pairs of a latency and the percentage of the messages sent that were no later.
-Json distribution_of(const Traffic& traffic) {
-  constexpr std::size_t buckets_per_point = 4;
-  const Histogram& latency = traffic.latency;
-  Json points = Json::array();
-  std::uint64_t seen = 0;
-  std::uint64_t plotted = 0;
-  for (std::size_t i = 0; i < latency.counts.size(); ++i) {
-    if (seen == 0 && latency.counts[i] > 0) points.push_back({thousandths(latency.value_at(i)), 0});
-    seen += latency.counts[i];
-    if ((i + 1) % buckets_per_point != 0 || seen == std::exchange(plotted, seen)) continue;
-    points.push_back(
-        {thousandths(latency.value_at(i)), thousandths(100 * ratio(seen, traffic.messages.sent))});
-  }
-  return points;
-}
-
-Json chart_data_of(const Cell& cell, const Result& result) {
-  const Json figures = describe(cell, result.deadlines);
-  Json data{{"transport", cell.transport},
-            {"sweep", Json::array()},
-            {"point", cell.point()},
-            {"within", figures["within"]},
-            {"p99", figures["latency_ms"]["p99"]},
-            {"kbit", cell.kbit_per_second()},
-            {"distribution", distribution_of(cell.tally.all)}};
-  for (const Setting& setting : cell.sweep)
-    data["sweep"].push_back({{"key", setting.key}, {"text", setting.text()}});
-  const double seconds = static_cast<double>(cell.duration_ns) / 1e9 / Slice::count;
-  for (const Slice& slice : cell.tally.slices) {
-    Json& slices = data["slices"];
-    slices.push_back(
-        {{"time", thousandths(seconds * (static_cast<double>(slices.size()) + 0.5))},
-         {"latency", slice.delivered == 0
-                         ? Json()
-                         : Json(thousandths(ratio(slice.latency_us, slice.delivered) / 1e3))},
-         {"queue", thousandths(ratio(slice.backlog, cell.tally.runs * cell.clients))},
-         {"egress", thousandths(ratio(slice.server_bytes, cell.tally.runs) * 8 / 1e3 / seconds)}});
-  }
-  return data;
-}
-
-/// JSON that cannot end the script element it sits in.
-std::string chart_data(const Result& result) {
-  Json data{{"deadlines", result.deadlines}, {"cells", Json::array()}, {"ladder", result.ladder}};
-  for (const Cell& cell : result.cells) data["cells"].push_back(chart_data_of(cell, result));
-  std::string text;
-  for (const char each : data.dump(-1, ' ', false, Json::error_handler_t::replace)) {
-    text += each == '<' ? "\\u003c" : std::string(1, each);
-  }
-  return text;
-}
-
-std::string section(const Table& table, std::string_view when_empty = "") {
-  if (table.rows.empty())
-    return when_empty.empty() ? ""
-                              : fmt::format("<h2>{}</h2>\n<p>{}</p>\n", table.title, when_empty);
+/// A long table starts closed.
+std::string table_markup(const Table& table, std::string_view note = "", int level = 2) {
+  if (table.rows.empty()) return "";
   constexpr std::size_t longest_open = 24;
-  return fmt::format("<details{}><summary><h2>{}</h2> <span>{} {}</span></summary>\n{}</details>\n",
-                     table.rows.size() > longest_open ? "" : " open", table.title,
-                     table.rows.size(), table.rows.size() == 1 ? "row" : "rows", to_html(table));
+  return fmt::format(
+      "<details{0}><summary><h{1}>{2}</h{1}> <span>{3} {4}</span></summary>\n{5}{6}</details>\n",
+      table.rows.size() > longest_open ? "" : " open", level, escape_markup(table.title),
+      table.rows.size(), table.rows.size() == 1 ? "row" : "rows", to_html(table),
+      note.empty() ? "" : fmt::format(R"(<p class="note">{}</p>)", note));
 }
 
-std::string ruling_markup(const Result& result) {
-  if (!result.ruling) return "";
-  return fmt::format(R"(<p id="ruling"{}>{}</p>{})",
-                     result.ruling->failed() ? R"( class="failed")" : "",
-                     escape_markup(result.ruling->summary), section(result.ruling->table));
+std::string table_or_else(const Table& table, std::string_view words) {
+  return table.rows.empty() ? fmt::format("<h2>{}</h2>\n<p>{}</p>\n", table.title, words)
+                            : table_markup(table);
 }
 
-std::string command_for(const Result& result) {
+std::string lines_markup(const std::string& text) {
+  std::string markup;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) markup += escape_markup(line) + "\n";
+  return markup;
+}
+
+std::string section_markup(const Section& section, bool has_failed) {
+  std::string markup = fmt::format("<section class=\"lead{}\">\n<h2>{}</h2>\n",
+                                   has_failed ? " failed" : "", escape_markup(section.title));
+  for (const std::string& paragraph : section.paragraphs)
+    markup += "<p>" + escape_markup(paragraph) + "</p>\n";
+  for (const Table& table : section.tables) markup += table_markup(table, "", 3);
+  for (const auto& [title, text] : section.snippets)
+    markup += fmt::format("<h3>{}</h3>\n<pre>{}</pre>\n", escape_markup(title), lines_markup(text));
+  return markup + "</section>\n";
+}
+
+/// What the command found out, and then who leads.
+std::string lead_markup(const Result& result) {
+  const bool has_failed = result.ruling && result.ruling->failed();
+  std::string markup;
+  if (result.ruling && !result.sections.empty()) {
+    // The ruling has chosen among the cells, by other rules than a comparison's.
+    for (const Section& section : result.sections) markup += section_markup(section, has_failed);
+    return markup + table_markup(result.ruling->table);
+  }
+  if (result.ruling) {
+    markup = fmt::format(R"(<p id="ruling"{}>{}</p>{})", has_failed ? R"( class="failed")" : "",
+                         escape_markup(result.ruling->summary), table_markup(result.ruling->table));
+  }
+  markup += fmt::format("<p id=\"answer\">{}</p>\n", escape_markup(answer(result)));
+  for (const Section& section : result.sections) markup += section_markup(section, false);
+  return markup + table_markup(choice_table(result));
+}
+
+std::string tables_markup(const Result& result) {
+  Table violations = violation_table(result);
+  violations.title = "Properties";
+  return table_markup(feel_table(result), feel_footnote) +
+         table_or_else(violations, "Every property held in every run.") +
+         table_markup(expectation_table(result)) + table_or_else(finding_table(result), "None.") +
+         table_markup(flow_table(result)) + table_markup(group_table(result)) +
+         table_markup(link_table(result)) + table_markup(worst_session_table(result));
+}
+
+}  // namespace
+
+std::string flags_to_remake(const Result& result) {
   const Json transports = Json::parse(result.scenario).value("transports", Json::array());
   std::string chosen;
   bool all_ran = true;
@@ -95,34 +88,24 @@ std::string command_for(const Result& result) {
     all_ran = all_ran && ran;
     has_plugins = has_plugins || (ran && transport.value("type", "") == "plugin");
   }
-  return fmt::format("squall run scenario.json{}{} --report report.html", all_ran ? "" : chosen,
-                     has_plugins ? " --allow-plugins" : "");
+  return (all_ran ? "" : chosen) + (has_plugins ? " --allow-plugins" : "");
 }
-
-std::string scenario_markup(const Result& result) {
-  std::string markup;
-  std::istringstream lines(pretty(Json::parse(result.scenario)));
-  for (std::string line; std::getline(lines, line);) markup += escape_markup(line) + "\n";
-  return markup;
-}
-
-}  // namespace
 
 std::string to_html(const Result& result) {
-  Table violations = violation_table(result);
-  violations.title = "Properties";
-  const std::string tables = section(violations, "Every property held in every run.") +
-                             section(expectation_table(result)) +
-                             section(finding_table(result), "None.") + section(flow_table(result)) +
-                             section(group_table(result)) + section(link_table(result)) +
-                             section(worst_session_table(result));
+  const Recipe recipe = result.recipe.value_or(
+      Recipe{"squall run scenario.json" + flags_to_remake(result) + " --report report.html",
+             result.scenario});
+  const std::string caveat =
+      result.partial ? "This run was interrupted; the command makes the whole." : recipe.caveat;
   return fmt::format(
       fmt::runtime(page_html), fmt::arg("title", escape_markup(title_of(result))),
-      fmt::arg("ruling", ruling_markup(result)), fmt::arg("answer", escape_markup(answer(result))),
-      fmt::arg("summary", to_html(summary_table(result))), fmt::arg("footnote", footnote(result)),
-      fmt::arg("tables", tables), fmt::arg("command", escape_markup(command_for(result))),
-      fmt::arg("scenario", scenario_markup(result)), fmt::arg("data", chart_data(result)),
-      fmt::arg("style", page_css), fmt::arg("library", chart_js), fmt::arg("script", page_js));
+      fmt::arg("lead", lead_markup(result)), fmt::arg("summary", to_html(summary_table(result))),
+      fmt::arg("footnote", footnote(result)), fmt::arg("tables", tables_markup(result)),
+      fmt::arg("command", lines_markup(recipe.command)), fmt::arg("caveat", escape_markup(caveat)),
+      fmt::arg("scenario", lines_markup(pretty(Json::parse(recipe.scenario)))),
+      fmt::arg("data", chart_data(result)), fmt::arg("style", page_css),
+      fmt::arg("library", chart_js),
+      fmt::arg("script", fmt::format("{}{}{}{}", charts_js, figures_js, ladder_js, page_js)));
 }
 
 }  // namespace squall::reports

@@ -66,7 +66,7 @@ Table link_table(const Result& result) {
     return cell.tally.link().value_or(Link()).competing_bytes > 0;
   });
   Table table = start_table("What datagrams met on the link", result);
-  if (has_groups) table.columns.push_back({"group"});
+  if (has_groups) add_naming_column(table, "group");
   for (const char* heading : {"up: lost", "mean ms", "p99 ms", "down: lost", "mean ms", "p99 ms"})
     table.columns.push_back({heading, true});
   if (has_competition) table.columns.push_back({"competing kbit/s", true});

@@ -14,6 +14,8 @@ std::string to_html(const Result& result);
 
 /// Who leads, by how much and at what bandwidth, or that the runs do not say; and who is out.
 std::string answer(const Result& result);
+/// The flags with which `squall run` makes a result's cells of its scenario.
+std::string flags_to_remake(const Result& result);
 std::string title_of(const Result& result);
 
 }  // namespace squall::reports

@@ -59,11 +59,15 @@ struct Mark {
     visit("group", &Mark::group);
     visit("begin_ns", &Mark::begin_ns);
     visit("end_ns", &Mark::end_ns);
+    visit("every_ns", &Mark::every_ns);
+    visit("at_random", &Mark::at_random);
   }
   std::string label;
   std::optional<std::uint64_t> group{};  ///< Nothing if it is for all.
   std::int64_t begin_ns = 0;
   std::int64_t end_ns = 0;
+  std::optional<std::int64_t> every_ns{};
+  std::optional<bool> at_random{};  ///< Its times differ with the client and the run.
 };
 
 struct Cell {
@@ -108,6 +112,11 @@ struct Rung {
     visit("dropped", &Rung::dropped);
     visit("resent", &Rung::resent);
     visit("text", &Rung::text);
+    visit("has_data", &Rung::has_data);
+    visit("needless", &Rung::needless);
+    visit("resends", &Rung::resends);
+    visit("repairs", &Rung::repairs);
+    visit("delivered_ns", &Rung::delivered_ns);
   }
   bool up = true;
   std::int64_t sent_ns = 0;
@@ -115,6 +124,20 @@ struct Rung {
   bool dropped = false;
   bool resent = false;
   std::string text;
+  bool has_data = false;  ///< Of the numbered kind, which a transport sends until it arrives.
+  bool needless = false;  ///< All that it sends again had arrived, or was on its way.
+  /// For a dropped one: the later rungs that carry its data, until all of that gets through.
+  std::vector<std::size_t> resends{};
+  std::vector<std::size_t> repairs{};  ///< The dropped ones that have this among their `resends`.
+  /// For a dropped one: the first delivery once its data, and all before that, had arrived.
+  std::optional<std::int64_t> delivered_ns{};
+};
+
+/// How to make a page again.
+struct Recipe {
+  std::string command;   ///< For a shell, in a folder where `scenario` is scenario.json.
+  std::string scenario;  ///< As JSON.
+  std::string caveat{};
 };
 
 /// One test case for CI. It passes if it has no problems.
@@ -162,6 +185,8 @@ struct Result {
   std::vector<Section> sections{};  ///< Nor these, which are for the page and Markdown.
   /// The path of the figure that decides who leads. If empty, the deadlines decide.
   std::string rank_by{};
+  std::uint64_t beyond_ladder = 0;  ///< The datagrams for which `ladder` had no room.
+  std::optional<Recipe> recipe{};   ///< For the page. If there is none, `squall run` makes it.
 };
 
 /// The share of the messages sent that met a deadline, and its 95% interval.

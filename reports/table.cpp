@@ -121,7 +121,9 @@ std::string to_markdown(const Table& table) {
 }
 
 std::string to_html(const Table& table) {
-  std::string text = R"(<div class="scroll" tabindex="0"><table>)";
+  std::string text = fmt::format(
+      R"(<div class="scroll" tabindex="0" role="region" aria-label="{}"><table data-naming="{}">)",
+      escape_markup(table.title), table.naming_columns);
   const auto add_row = [&](const std::vector<std::string>& row, std::string_view tag) {
     text += "<tr>";
     for (std::size_t i = 0; i < row.size(); ++i) {

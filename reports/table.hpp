@@ -14,6 +14,7 @@ struct Table {
   std::string title;
   std::vector<Column> columns{};
   std::vector<std::vector<std::string>> rows{};
+  std::size_t naming_columns = 1;  ///< The first ones, which say whose row it is.
 };
 
 /// Aligned columns for a terminal, without the title.

@@ -14,10 +14,6 @@ void add_numeric_columns(Table& table, const Row& headings) {
   for (const std::string& heading : headings) table.columns.push_back({heading, true});
 }
 
-std::string quantile_text(const Histogram& histogram, double share) {
-  return histogram.total == 0 ? "-" : fmt::format("{:.1f}", histogram.quantile(share));
-}
-
 bool has_flow_deadlines(const Result& result) {
   return !result.cells.empty() && result.cells[0].tally.all.on_time;
 }
@@ -27,13 +23,6 @@ void add_traffic_columns(Table& table, const Result& result) {
     table.columns.push_back({"within " + deadline.label, true});
   if (has_flow_deadlines(result)) table.columns.push_back({"on time", true});
   add_numeric_columns(table, {"p50 ms", "p99 ms"});
-}
-
-std::string share_with_margin(const Within& within, const Messages& messages) {
-  if (messages.sent == 0) return "-";
-  const auto margin = within.millionths.margin();
-  return percent(ratio(within.count, messages.sent)) +
-         (margin ? fmt::format(" ±{:.1f}", *margin / 1e4) : "");
 }
 
 void add_traffic_cells(Row& row, const Traffic& traffic, const Result& result) {
@@ -76,7 +65,13 @@ Table start_table(std::string title, const Result& result) {
   Table table{std::move(title), {{"transport"}}};
   if (result.cells.empty()) return table;
   for (const Setting& setting : result.cells[0].sweep) table.columns.push_back({setting.key, true});
+  table.naming_columns = table.columns.size();
   return table;
+}
+
+void add_naming_column(Table& table, std::string heading) {
+  table.columns.push_back({std::move(heading)});
+  ++table.naming_columns;
 }
 
 Row& start_row(Table& table, const Cell& cell, const Row& more) {
@@ -90,6 +85,17 @@ std::string percent(double share) {
   // Only all is 100% and only none is 0%.
   if (share > 0 && share < 0.0005) return "<0.1%";
   return fmt::format("{:.1f}%", 100 * (share < 1 ? std::min(share, 0.999) : share));
+}
+
+std::string share_with_margin(const Within& within, const Messages& messages) {
+  if (messages.sent == 0) return "-";
+  const auto margin = within.millionths.margin();
+  return percent(ratio(within.count, messages.sent)) +
+         (margin ? fmt::format(" ±{:.1f}", *margin / 1e4) : "");
+}
+
+std::string quantile_text(const Histogram& histogram, double share) {
+  return histogram.total == 0 ? "-" : fmt::format("{:.1f}", histogram.quantile(share));
 }
 
 std::string listed(std::vector<std::string> items, std::size_t most, std::string_view conjunction) {
@@ -144,7 +150,7 @@ Table flow_table(const Result& result) {
   const bool has_replies =
       any_tally(result, [](const Tally& tally) { return tally.all.round_trip.total > 0; });
   Table table = start_table("Flows", result);
-  table.columns.push_back({"flow"});
+  add_naming_column(table, "flow");
   add_numeric_columns(table, {"sent", "delivered"});
   add_traffic_columns(table, result);
   if (has_replies) add_numeric_columns(table, {"round trip p50 ms", "round trip p99 ms"});
@@ -165,7 +171,7 @@ Table flow_table(const Result& result) {
 
 Table group_table(const Result& result) {
   Table table = start_table("Groups", result);
-  table.columns.push_back({"group"});
+  add_naming_column(table, "group");
   add_traffic_columns(table, result);
   add_numeric_columns(table, {"survival"});
   for (const Cell& cell : result.cells) {
@@ -181,7 +187,7 @@ Table group_table(const Result& result) {
 Table worst_session_table(const Result& result) {
   constexpr std::size_t shown = 3;
   Table table = start_table("Worst sessions", result);
-  table.columns.push_back({"group"});
+  add_naming_column(table, "group");
   add_numeric_columns(
       table, {"client", "seed",
               has_flow_deadlines(result) ? "on time" : "within " + result.deadlines.back().label,
@@ -239,7 +245,9 @@ Table finding_table(const Result& result) {
   table.columns.insert(table.columns.end(), {{"finding"}, {"evidence and advice"}});
   for (const Cell& cell : result.cells) {
     for (const Finding& finding : cell.findings)
-      start_row(table, cell, {finding.id, finding.detail});
+      start_row(
+          table, cell,
+          {finding.id, finding.detail + (finding.set ? " Try: " + set_flags(*finding.set) : "")});
   }
   return table;
 }
@@ -270,6 +278,13 @@ std::string explain(const Expectation& expectation) {
   return expectation.metric +
          (expectation.value ? fmt::format(" is {:.8g}", *expectation.value) : " has no value") +
          ", expected " + bounds_of(expectation);
+}
+
+std::string set_flags(const std::vector<std::string>& settings) {
+  std::string flags;
+  for (const std::string& setting : settings)
+    flags += (flags.empty() ? "--set " : " --set ") + shell_word(setting);
+  return flags;
 }
 
 std::string explain(const Violation& violation) {

@@ -22,6 +22,7 @@ Table finding_table(const Result& result);
 
 /// A table whose first columns are the transport and the swept keys, and a row of it.
 Table start_table(std::string title, const Result& result);
+void add_naming_column(Table& table, std::string heading);
 std::vector<std::string>& start_row(Table& table, const Cell& cell,
                                     const std::vector<std::string>& more = {});
 
@@ -30,10 +31,14 @@ std::string footnote(const Result& result);
 /// Says what the columns of `feel_table` mean.
 inline constexpr const char* feel_footnote =
     "Freezes are for one client. Stale is the age of the newest message, over time. A buffer is "
-    "how "
-    "far behind its quickest messages a client must play, to have the next for that share of the "
+    "how far behind its quickest messages a client must play, to have the next for that share of "
+    "the "
     "time. Both include the time between a flow's messages, so they suit streams of state.";
 std::string percent(double share);
+/// Such as "95.1% ±0.3".
+std::string share_with_margin(const Within& within, const Messages& messages);
+/// In milliseconds, without the unit.
+std::string quantile_text(const Histogram& histogram, double share);
 /// Such as "a, b and c"; or, with more than `most`, "a, b and 5 more".
 std::string listed(std::vector<std::string> items, std::size_t most = SIZE_MAX,
                    std::string_view conjunction = "and");
@@ -44,5 +49,7 @@ std::string bounds_of(const Expectation& expectation);
 /// Such as "within.100ms.share is 0.85, expected at least 0.9".
 std::string explain(const Expectation& expectation);
 std::string explain(const Violation& violation);
+/// Such as "--set a=1 --set 'b=[2]'".
+std::string set_flags(const std::vector<std::string>& settings);
 
 }  // namespace squall::reports

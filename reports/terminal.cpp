@@ -71,6 +71,7 @@ std::string findings_text(const Result& result) {
           count.mapped() > 1 ? fmt::format(" (and {} more)", count.mapped() - 1) : "";
       text += "  " + printable(finding.id + ": " + cell.label()) + more + "\n" +
               wrapped(finding.detail);
+      if (finding.set) text += "    try: " + printable(set_flags(*finding.set)) + "\n";
     }
   }
   return text.empty() ? text : "\nFindings\n" + text;

@@ -49,6 +49,11 @@ class Played {
     std::ranges::transform(cell.findings, ids.begin(), &reports::Finding::id);
     return ids;
   }
+  [[nodiscard]] const reports::Finding& finding(const std::string& id) const {
+    const auto found = std::ranges::find(cell.findings, id, &reports::Finding::id);
+    if (found == cell.findings.end()) throw std::out_of_range(id);
+    return *found;
+  }
 
   reports::Result result;
   reports::Cell cell;

@@ -1,11 +1,15 @@
 """The HTML report, in real Chromium."""
 
+import json
 import os
+import subprocess
 
 import pytest
-from conftest import TURBO
+from conftest import SQUALL, TURBO
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.ui import Select
 
 HOSTILE = "</script><b>"
 OFFLINE = [
@@ -19,7 +23,11 @@ OFFLINE = [
     "--disable-dev-shm-usage",
     "--host-resolver-rules=MAP * ~NOTFOUND",
 ]
-FIRST_CHART = "const canvas = document.querySelector('canvas'), chart = Chart.getChart(canvas);"
+PRELUDE = """
+const figures = [...document.querySelectorAll('figure')];
+const figure = (title) => figures.find((each) => each.firstChild.textContent.startsWith(title));
+const chartOf = (title) => Chart.getChart(figure(title).querySelector('canvas'));
+"""
 
 
 @pytest.fixture(scope="module")
@@ -33,25 +41,50 @@ def browser(tmp_path_factory):
         yield driver
 
 
-def show(browser, squall, *arguments, width=1280):
-    squall("run", *arguments, "--report", "r.html")
+def show(browser, squall, *arguments, command="run", status=0, width=1280, theme="light"):
+    squall(command, *arguments, "--report", "r.html", status=status)
     browser.execute_cdp_cmd(
         "Emulation.setDeviceMetricsOverride", {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
     )
+    use_theme(browser, theme)
+    browser.get("about:blank")
     browser.get((squall.directory / "r.html").as_uri())
+    settle(browser)
+
+
+def settle(browser):
+    browser.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
     assert browser.get_log("browser") == []
 
 
-def point_at(browser, place, *kinds):
-    """Moves the real mouse to a place on the first chart, and lets the chart react."""
-    x, y = browser.execute_script(
-        FIRST_CHART + f"const at = {place}, box = canvas.getBoundingClientRect(); return [box.x + at.x, box.y + at.y];"
+def use_theme(browser, theme):
+    browser.execute_cdp_cmd(
+        "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": theme}]}
     )
-    for kind in ("mouseMoved", *kinds):
-        browser.execute_cdp_cmd(
-            "Input.dispatchMouseEvent", {"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1}
-        )
-    browser.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+
+
+def ask(browser, expression):
+    return browser.execute_script(PRELUDE + "return " + expression)
+
+
+def text_of(browser, selector):
+    return browser.find_element("css selector", selector).text
+
+
+def tip_at(browser, title, place):
+    """Moves the real mouse to a place on a chart, and returns the tip's lines."""
+    x, y = browser.execute_script(
+        PRELUDE + f"const chart = chartOf({title!r}); chart.canvas.scrollIntoView({{block: 'center'}});"
+        f"const at = {place}, box = chart.canvas.getBoundingClientRect(); return [box.x + at.x, box.y + at.y];"
+    )
+    browser.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": "mouseMoved", "x": x, "y": y})
+    settle(browser)
+    return ask(browser, f"chartOf({title!r}).tooltip.body.flatMap((item) => item.lines)")
+
+
+def rows_of(browser, title):
+    table = f"document.querySelector('[aria-label=\"{title}\"] table')"
+    return ask(browser, f"[...{table}.rows].slice(1).map((row) => [...row.cells].map((cell) => cell.textContent))")
 
 
 def comparison(squall):
@@ -62,30 +95,118 @@ def comparison(squall):
 def test_the_page_opens_with_the_answer_and_keeps_names_as_text(browser, squall):
     show(browser, squall, comparison(squall))
     assert browser.title == HOSTILE
-    assert browser.find_element("id", "answer").text.startswith(HOSTILE + " leads normal by")
+    assert text_of(browser, "#answer").startswith(HOSTILE + " leads normal by")
+    assert [row[:2] for row in rows_of(browser, "Which to choose")] == [["0%", HOSTILE], ["5%", HOSTILE]]
     assert browser.find_elements("tag name", "b") == []
-    assert browser.execute_script("return Object.keys(Chart.instances).length") == 7
-    assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
+    assert ask(browser, "performance.getEntriesByType('resource').length") == 0
 
 
-def test_a_point_shows_its_value_and_a_name_hides_its_series(browser, squall):
+def test_a_tip_names_every_series_with_the_tables_figures(browser, squall):
     show(browser, squall, comparison(squall))
-    point_at(browser, "({x: chart.getDatasetMeta(0).data[0].x + 2, y: chart.getDatasetMeta(0).data[0].y + 2})")
-    assert browser.execute_script(FIRST_CHART + "return chart.tooltip.body[0].lines[0]").startswith("0%: 100.0%")
-    point_at(
-        browser,
-        "({x: chart.legend.legendHitBoxes[0].left + 5, y: chart.legend.legendHitBoxes[0].top + 5})",
-        "mousePressed",
-        "mouseReleased",
-    )
-    assert not browser.execute_script(FIRST_CHART + "return chart.isDatasetVisible(0)")
+    lossy = [row for row in rows_of(browser, "Results") if row[1] == "5%"]
+    place = "({x: chart.chartArea.right - 3, y: chart.chartArea.top + 99})"
+    assert tip_at(browser, "Within 50ms", place) == [f"{row[0]}: {row[2]}" for row in lossy]
+    assert tip_at(browser, "Bandwidth", place) == [f"{row[0]}: {row[6]} kbit/s" for row in lossy]
 
 
-def test_the_layout_holds_on_a_phone(browser, squall):
-    show(browser, squall, comparison(squall), width=360)
-    assert browser.execute_script("return document.documentElement.scrollWidth") <= 360
+def test_the_keyboard_hides_a_transport_everywhere_and_reads_values(browser, squall):
+    show(browser, squall, comparison(squall))
+    ask(browser, "figure('Within 50ms').querySelector('canvas')").send_keys(Keys.END)
+    assert ask(browser, "document.querySelector('.spoken').textContent").startswith(f"link.loss=5%. {HOSTILE}: ")
+    browser.switch_to.active_element.send_keys(Keys.TAB)
+    browser.switch_to.active_element.send_keys(Keys.ENTER)
+    Select(browser.find_element("id", "point")).select_by_index(0)
+    shown = "Object.values(Chart.instances).map((chart) => [0, 1].map((i) => chart.isDatasetVisible(i)))"
+    assert ask(browser, shown) == [[False, True]] * 9
+    assert ask(browser, "document.querySelectorAll('[aria-pressed=false]').length") == 9
 
 
-def test_a_traced_run_has_a_packet_ladder(browser, squall):
-    show(browser, squall, squall.scenario(runs=1), "--trace", "t.jsonl")
-    assert browser.find_element("css selector", "#ladder canvas").is_displayed()
+def test_after_back_the_picker_and_the_charts_agree(browser, squall):
+    show(browser, squall, comparison(squall))
+    Select(browser.find_element("id", "point")).select_by_index(0)
+    # Such a handler keeps the page out of the cache, so that Back loads it afresh.
+    browser.execute_script("onunload = () => {}")
+    browser.get("about:blank")
+    browser.back()
+    settle(browser)
+    assert ask(browser, "byId('point').value") == "link.loss=0%"
+    titles = [each.text for each in browser.find_elements("css selector", "#latency figcaption, #time figcaption")]
+    assert len(titles) == 5 and all(title.endswith(", at link.loss=0%") for title in titles)
+
+
+def test_each_group_is_drawn_over_time_with_its_outages_and_the_rejected_are_among_the_worst(browser, squall):
+    outage = {"timeline": [{"at": "2s", "for": "1s", "loss": 1}]}
+    clients = [{"name": "home", "count": 4}, {"name": "train", "count": 4, "link": outage}]
+    show(browser, squall, squall.scenario(clients=clients, transports=[TURBO | {"session": {"reject": "13%"}}]))
+    place = "({x: chart.scales.x.getPixelForValue(2.5), y: chart.chartArea.top + 9})"
+    assert tip_at(browser, "Group train", place) == ["turbo: 0.0%"]
+    assert ask(browser, "chartOf('Group train').tooltip.title[0]").endswith(", outage")
+    assert tip_at(browser, "Group home", place) != ["turbo: 0.0%"]
+    assert "outage" not in ask(browser, "chartOf('Group home').tooltip.title[0]")
+    assert rows_of(browser, "Worst sessions")[0][-1] == "rejected"
+
+
+def test_a_phone_keeps_a_rows_names_in_view_and_the_plots_tall(browser, squall):
+    show(browser, squall, "kcp-presets", "--runs", 2, "--set", "duration=2s", width=360)
+    assert ask(browser, "document.documentElement.scrollWidth") <= 360
+    assert ask(browser, "Math.min(...Object.values(Chart.instances).map((chart) => chart.chartArea.height))") > 250
+    results = "document.querySelector('[aria-label=Results]')"
+    assert ask(browser, f"({results}.scrollLeft = 999, {results}.scrollLeft)") > 200
+    edges = ask(browser, f"[...{results}.firstChild.rows[1].cells].map((cell) => cell.getBoundingClientRect().left)")
+    assert 0 <= edges[0] < edges[1] < 180 and edges[2] < 0
+
+
+def test_the_theme_follows_the_readers(browser, squall):
+    show(browser, squall, comparison(squall), theme="dark")
+    colours = "[getComputedStyle(document.body).backgroundColor, chartOf('Bandwidth').options.color]"
+    assert ask(browser, colours) == ["rgb(20, 24, 31)", "#e4e8ee"]
+    use_theme(browser, "light")
+    settle(browser)
+    assert ask(browser, colours) == ["rgb(255, 255, 255)", "#1c2430"]
+
+
+def test_the_ladder_tells_of_the_line_under_the_pointer_and_walks_through_the_drops(browser, squall):
+    name = squall.scenario(runs=1, duration="30s", link={"loss": "10%", "delay": "60ms"})
+    show(browser, squall, name, "--trace", "t.jsonl")
+    assert "The ladder stops at" in text_of(browser, "#ladder-end")
+    for line in range(2, 12):
+        ends = f"chart.getDatasetMeta({line}).data"
+        middle = f"({{x: 0.7 * {ends}[0].x + 0.3 * {ends}[1].x, y: 0.7 * {ends}[0].y + 0.3 * {ends}[1].y}})"
+        assert ask(browser, f"report.ladder[{line}].text").split()[0] in tip_at(browser, "Datagrams", middle)[0]
+    events = [json.loads(line) for line in squall.read("t.jsonl").splitlines()]
+    drops = [each for each in events if each["event"] == "send" and "dropped" in each][:8]
+    for drop in drops:
+        browser.find_element("id", "next-drop").click()
+        story = text_of(browser, "#rung-story")
+        assert f"at {drop['time_ms']:.1f} ms: #{drop['datagram']} " in story
+        assert ("Delivery followed" in story) == (drop["direction"] == "up")
+    assert {drop["direction"] for drop in drops} == {"up", "down"}
+
+
+def tuning(squall, share):
+    goal = [{"metric": "within.100ms.share", "min": share}]
+    return squall.scenario(link={"loss": "5%"}, expect=goal, tune={"nodelay.1": [10, 40]})
+
+
+def test_tunes_page_leads_with_the_winner_or_says_that_there_is_none(browser, squall):
+    show(browser, squall, tuning(squall, "50%"), command="tune")
+    assert text_of(browser, "h2") == "The winner: turbo nodelay.1=40"
+    assert "ikcp_nodelay(kcp, 1, 40, 2, 1);" in text_of(browser, ".lead")
+    show(browser, squall, tuning(squall, "100%"), "--set", "link.loss=30%", command="tune", status=1)
+    assert text_of(browser, "h2") == "None met the goal"
+
+
+@pytest.mark.parametrize(
+    "command, flags",
+    [
+        ("run", ["--transport", "normal", "--set", "link.loss=5%", "--seed", 7, "--runs", 1, "--pcap", "t.pcap"]),
+        ("explain", ["--transport", "normal", "--runs", 2, "--set", "link.loss=5%"]),
+        ("tune", ["--set", "link.delay=30ms"]),
+    ],
+)
+def test_the_command_shown_remakes_the_page(browser, squall, command, flags):
+    show(browser, squall, tuning(squall, "50%") if command == "tune" else comparison(squall), *flags, command=command)
+    (squall.directory / "scenario.json").write_text(ask(browser, "byId('scenario').textContent"))
+    path = {"PATH": f"{SQUALL.parent}:{os.environ['PATH']}"}
+    subprocess.run(text_of(browser, "#command"), shell=True, cwd=squall.directory, env=os.environ | path, check=True)
+    assert squall.read("report.html") == squall.read("r.html")

@@ -7,6 +7,9 @@ namespace squall::reports {
 
 extern const std::string_view page_html;
 extern const std::string_view page_css;
+extern const std::string_view charts_js;
+extern const std::string_view figures_js;
+extern const std::string_view ladder_js;
 extern const std::string_view page_js;
 extern const std::string_view chart_js;
 

@@ -49,6 +49,19 @@ TEST(Findings, EachFiresOnItsSymptomAndNotOnceCured) {
            "link.loss=0"},
           {"spurious-retransmits", R"("link": {"reorder": {"share": 0.2, "by": "150ms"}})",
            "link.reorder.by=1ms"},
+          {"lost-acks", R"("link": {"down": {"loss": 0.6}}, "traffic": [{"rate": 10, "size": 9}])",
+           "link.down.loss=0"},
+          {"bottleneck-queue", R"("link": {"rate": "60kbit/s"})", "link.rate=1Mbit/s"},
+          {"window-limited",
+           R"("transports": [{"type": "kcp", "preset": "turbo", "send_window": 8}], "traffic": [{"rate": 20, "burst": 100, "size": 50}])",
+           "transports.send_window=128"},
+          {"tick-wait", R"("tick": "50ms")", "transports.flush_on_send=true"},
+          {"sequencing-discards",
+           R"("transports": [{"type": "enet"}], "link": {"reorder": {"share": 0.2, "by": "50ms"}}, "traffic": [{"rate": 50, "size": 9, "reliability": "unreliable"}])",
+           "link.reorder.by=1ms"},
+          {"unreliable-as-reliable",
+           R"("traffic": [{"rate": 5, "size": 9, "reliability": "unreliable"}])",
+           "traffic.reliability=reliable"},
           {"messages-refused", R"("traffic": [{"rate": 1, "size": 174753}])",
            "traffic.size=174752"},
           {"event-ignored",
@@ -65,6 +78,70 @@ TEST(Findings, ATransportIsNotBlamedForWhatASettingExplains) {
       ElementsAre("burst-counts-datagrams"));
   EXPECT_THAT(Played(R"("server": {"tick": "30ms", "reads": 1})").findings(),
               testing::Not(testing::Contains("send-queue-growing")));
+}
+
+TEST(Findings, NeedlessResendsAreBlamedOnWhatTheRunShows) {
+  const auto said = [](const char* keys) {
+    return Played(keys).finding("spurious-retransmits").detail;
+  };
+  EXPECT_THAT(said(R"("link": {"reorder": {"share": 0.2, "by": "150ms"}})"), HasSubstr("reorders"));
+  EXPECT_THAT(said(R"("server": {"stalls": {"at": "1s", "for": "300ms", "every": "1s"}})"),
+              HasSubstr("stalls"));
+  EXPECT_THAT(
+      said(
+          R"("link": {"timeline": [{"at": "1s", "for": "300ms", "every": "2s", "delay": "200ms"}]})"),
+      HasSubstr("varies from 20 to 200 ms"));
+  const Played lossy(R"("link": {"up": {"loss": 0.4}, "down": {"loss": 0.7}})");
+  EXPECT_THAT(lossy.finding("lost-acks").detail, HasSubstr("% of datagrams down were lost"));
+  EXPECT_THAT(lossy.findings(), testing::Not(testing::Contains("spurious-retransmits")));
+}
+
+TEST(Findings, SlowRecoveryStatesTheScenariosOwnPathAndTimeout) {
+  const Played played(
+      R"("transports": [{"type": "kcp", "preset": "turbo", "server": {"min_rto": "400ms"}}],
+      "link": {"loss": 0.1, "up": {"delay": "5ms"}, "down": {"delay": "35ms"}},
+      "traffic": [{"rate": 1, "size": 9}, {"from": "server", "rate": 2, "size": 9}])",
+      {"duration=200s"});
+  const reports::Finding& finding = played.finding("slow-recovery");
+  EXPECT_THAT(finding.detail,
+              HasSubstr("on a path that takes 35 ms. Here a timeout takes at least 400ms."));
+  EXPECT_THAT(finding.set.value_or(std::vector<std::string>()),
+              testing::Contains("transports.turbo.server.min_rto=30ms"));
+}
+
+TEST(Findings, ARefusalGivesTheVeryLimit) {
+  for (const auto& [transport, limit] :
+       {std::pair{R"({"type": "kcp"})", 174'752},
+        {R"({"type": "kcp", "mtu": 500, "session": true, "checksum": "crc32c"})", 59'053},
+        {R"({"type": "udp"})", 65'507}}) {
+    const std::string keys =
+        std::string(R"("traffic": [{"rate": 0.1, "size": 1}], "transports": [)") + transport + "]";
+    EXPECT_EQ(Played(keys, {"traffic.size=" + std::to_string(limit)})["messages.refused"], 0);
+    EXPECT_THAT(Played(keys, {"traffic.size=" + std::to_string(limit + 1)})
+                    .finding("messages-refused")
+                    .detail,
+                HasSubstr("at most " + std::to_string(limit) + " bytes"));
+  }
+}
+
+TEST(Findings, ADownloadIsHeldByTheBottleneckAndNotByAWindow) {
+  const Played played(
+      R"("transports": [{"type": "tcp"}], "link": {"rate": "2Mbit/s", "queue": "unlimited"},
+      "traffic": [{"messages": [{"at": "1s", "size": 1000000}]}])");
+  EXPECT_THAT(played.findings(), ElementsAre("bottleneck-queue"));
+}
+
+TEST(Findings, ATickThatDecidesADeadlineIsNamedHoweverShort) {
+  EXPECT_THAT(Played(R"("link": {"delay": "45ms"})").finding("tick-wait").detail,
+              HasSubstr("miss 50ms"));
+  EXPECT_THAT(Played(R"("link": {"delay": "55ms"})").findings(), IsEmpty());
+}
+
+TEST(Findings, NoSettingThatSendsMoreIsAdvisedOnANarrowPath) {
+  const char* keys =
+      R"("transports": [{"type": "kcp", "preset": "kcptun-normal"}], "link": {"loss": 0.1})";
+  EXPECT_TRUE(Played(keys).finding("slow-recovery").set);
+  EXPECT_FALSE(Played(keys, {"link.rate=200kbit/s"}).finding("slow-recovery").set);
 }
 
 TEST(Findings, AStallOrADownloadThatNeverBeginsIsNamed) {

@@ -1,38 +1,13 @@
-#include "squall/sim/analysis/setting_findings.hpp"
-
 #include <fmt/format.h>
 
 #include "squall/reports/tables.hpp"
+#include "squall/sim/analysis/rules.hpp"
 #include "squall/sim/keys/units.hpp"
 
-namespace squall::sim {
+namespace squall::sim::rules {
 namespace {
 
 using reports::ratio;
-
-/// One direction of one group's link.
-struct Way {
-  const Group& group;
-  Direction direction;
-  const reports::Crossings& met;
-  double seconds;  ///< Of one client's time, over all clients and runs.
-  std::string name;
-};
-
-std::vector<Way> ways_of(const Scenario& scenario, const reports::Tally& tally) {
-  std::vector<Way> ways;
-  for (std::size_t i = 0; i < scenario.groups.size(); ++i) {
-    const auto& link = tally.groups[i].link;
-    if (!link) continue;
-    const Group& group = scenario.groups[i];
-    const double seconds = std::chrono::duration<double>(scenario.duration).count() *
-                           static_cast<double>(link->clients);
-    const std::string whose = scenario.groups.size() > 1 ? " for " + group.name : "";
-    ways.push_back({group, up, link->up, seconds, "up" + whose});
-    ways.push_back({group, down, link->down, seconds, "down" + whose});
-  }
-  return ways;
-}
 
 /// The mean datagrams in a burst, if the path's only long losses are bursts; or else 0.
 double burst_length(const Path& path) {
@@ -52,19 +27,6 @@ bool draws_for_each_datagram(const Conditions& state) {
          std::max(delay.max, delay.mean) > delay.min;
 }
 
-/// The mean of the slowest of a path's states, in milliseconds.
-double unloaded_delay(const Path& path) {
-  constexpr int draws = 256;
-  Duration slowest{};
-  for (const Conditions& state : path.states()) {
-    Random random(0);
-    Duration sum{};
-    for (int i = 0; i < draws; ++i) sum += state.delay.draw(random);
-    slowest = std::max(slowest, sum / draws);
-  }
-  return std::chrono::duration<double, std::milli>(slowest).count();
-}
-
 std::vector<std::pair<const char*, Period>> stalls_of(const Scenario& scenario) {
   std::vector<std::pair<const char*, Period>> stalls;
   for (const Group& group : scenario.groups) {
@@ -76,84 +38,12 @@ std::vector<std::pair<const char*, Period>> stalls_of(const Scenario& scenario) 
 
 std::string tell_of_reads(const char* who, const char* key, const Computer& computer,
                           double per_second) {
-  const double per_tick = per_second * std::chrono::duration<double>(computer.tick).count();
+  const double per_tick = per_second * milliseconds_of(computer.tick) / 1000;
   if (computer.reads == Computer::reads_on_arrival || per_tick < 0.95 * computer.reads) return "";
   return fmt::format(
       "{} gets {:.2f} datagrams a tick, ACKs included, and reads at most {}, so they pile up in "
-      "its "
-      R"(socket. Read until it is empty: "{}": {{"reads": "each_tick"}}.)",
+      R"(its socket. Read until it is empty: "{}": {{"reads": "each_tick"}}.)",
       who, per_tick, computer.reads, key);
-}
-
-}  // namespace
-
-std::string burst_counts_datagrams(const Scenario& scenario, const reports::Tally& tally) {
-  constexpr std::uint64_t telling_us = 1'000'000;
-  for (const Way& way : ways_of(scenario, tally)) {
-    const double burst = burst_length(way.group.link[way.direction]);
-    if (burst == 0 || way.met.peak_loss_us < telling_us) continue;
-    return fmt::format(
-        "A burst of loss {} lasted {:.1f} s. As in netem, it ends only when enough datagrams have "
-        "been sent, so a sender that backs off stays in it: these figures are the model's, and "
-        R"(unfair to this transport. For blackouts that pass with time, write "loss": {{"share": )"
-        R"(..., "lasting": "{:.0f}ms"}}, which is {:.3g} datagrams at this mean rate.)",
-        way.name, ratio(way.met.peak_loss_us, 1'000'000),
-        std::max(1.0, 1000 * burst * way.seconds / static_cast<double>(way.met.datagrams())),
-        burst);
-  }
-  return "";
-}
-
-std::string jitter_queues(const Scenario& scenario, const reports::Tally& tally) {
-  for (const Way& way : ways_of(scenario, tally)) {
-    if (way.met.delay.total == 0 ||
-        std::ranges::none_of(way.group.link[way.direction].states(), draws_for_each_datagram))
-      continue;
-    const double met = way.met.delay.mean();
-    const double drawn = met - ratio(way.met.kept_in_order_us, way.met.delay.total) / 1000;
-    if (met <= 1.1 * drawn || met < drawn + 1) continue;
-    return fmt::format(
-        "Datagrams {} took {:.0f} ms on average, where {:.0f} ms was drawn for them. Each draws "
-        "its "
-        "own delay and then waits for the slowest before it, so sending more makes the link "
-        R"(slower. Add "varies_over": "100ms" to the delay, which makes it follow time.)",
-        way.name, met, drawn);
-  }
-  return "";
-}
-
-std::string long_outages(const Scenario& scenario, const reports::Tally& tally) {
-  for (const Way& way : ways_of(scenario, tally)) {
-    double clear = 1;
-    Duration longest{};
-    for (const Outage& outage : way.group.link[way.direction].outages) {
-      if (outage.length < 1s) continue;
-      clear *= 1 - std::chrono::duration<double>(outage.length) / outage.about_every;
-      longest = std::max(longest, outage.length);
-    }
-    const bool met_one = way.met.peak_loss_us >= 500'000 || Duration(way.met.delay.max) >= 500ms;
-    if (clear > 0.99 || !met_one) continue;
-    return fmt::format(
-        "Outages of a second or more, up to {}, stop the link {} for {} of the time. They set the "
-        "p99 and cap every share, whatever the transport; it only decides how soon play resumes. "
-        "One with no timeout, such as TCP, is never dropped by them, though a player would be "
-        "gone. To "
-        R"(compare the time between them, give the link "outages": [].)",
-        spell(longest), way.name, reports::percent(1 - clear));
-  }
-  return "";
-}
-
-std::string long_stall(const Scenario& scenario) {
-  for (const auto& [whose, stall] : stalls_of(scenario)) {
-    if (stall.length < 1s || stall.at >= scenario.duration) continue;
-    return fmt::format(
-        "The {} stalls {} from {}. It reads and sends nothing meanwhile, so messages wait, and a "
-        "transport that runs in the game resends or times out. Service the network while it is "
-        "frozen, or keep any timeout above the stall.",
-        whose, stall.length == never ? "for good" : "for " + spell(stall.length), spell(stall.at));
-  }
-  return "";
 }
 
 std::string starts_too_late(const Scenario& scenario) {
@@ -174,28 +64,79 @@ std::string starts_too_late(const Scenario& scenario) {
   return "";
 }
 
-std::string bufferbloat(const Scenario& scenario, const reports::Tally& tally) {
-  for (const Way& way : ways_of(scenario, tally)) {
-    const Path& path = way.group.link[way.direction];
-    if (path.competing.empty() || path.discipline != Discipline::fifo || way.met.delay.total == 0 ||
-        std::ranges::any_of(path.outages, &Outage::holds))
-      continue;
-    const double unloaded =
-        unloaded_delay(path) + ratio(way.met.kept_in_order_us, way.met.delay.total) / 1000;
-    if (way.met.delay.mean() < 1.5 * unloaded + 20) continue;
+}  // namespace
+
+Remark burst_counts_datagrams(const Evidence& seen) {
+  constexpr std::uint64_t telling_us = 1'000'000;
+  for (const Way& way : seen.ways) {
+    const double burst = burst_length(way.path());
+    if (burst == 0 || way.met.peak_loss_us < telling_us) continue;
     return fmt::format(
-        "Datagrams {} took {:.0f} ms on average on a path of {:.0f} ms: they share a queue with "
-        "the "
-        R"(competing flows, which no transport can jump. Try "discipline": "fq_codel", or a smaller )"
-        R"("queue"; both are the router's to change.)",
-        way.name, way.met.delay.mean(), unloaded);
+        "A burst of loss {} lasted {:.1f} s. As in netem, it ends only when enough datagrams have "
+        "been sent, so a sender that backs off stays in it: these figures are the model's, and "
+        R"(unfair to this transport. For blackouts that pass with time, write "loss": {{"share": )"
+        R"(..., "lasting": "{:.0f}ms"}}, which is {:.3g} datagrams at this mean rate.)",
+        way.name, ratio(way.met.peak_loss_us, 1'000'000),
+        std::max(1.0, 1000 * burst * way.seconds / static_cast<double>(way.met.datagrams())),
+        burst);
   }
-  return "";
+  return {};
 }
 
-std::string reads_too_few(const Scenario& scenario, const reports::Tally& tally) {
+Remark jitter_queues(const Evidence& seen) {
+  for (const Way& way : seen.ways) {
+    if (way.met.delay.total == 0 ||
+        std::ranges::none_of(way.path().states(), draws_for_each_datagram))
+      continue;
+    const double met = way.met.delay.mean();
+    const double drawn = met - ratio(way.met.kept_in_order_us, way.met.delay.total) / 1000;
+    if (met <= 1.1 * drawn || met < drawn + 1) continue;
+    return fmt::format(
+        "Datagrams {} took {:.0f} ms on average, where {:.0f} ms was drawn for them. Each draws "
+        "its own delay and then waits for the slowest before it, so sending more makes the link "
+        R"(slower. Add "varies_over": "100ms" to the delay, which makes it follow time.)",
+        way.name, met, drawn);
+  }
+  return {};
+}
+
+Remark long_outages(const Evidence& seen) {
+  for (const Way& way : seen.ways) {
+    double clear = 1;
+    Duration longest{};
+    for (const Outage& outage : way.path().outages) {
+      if (outage.length < 1s) continue;
+      clear *= 1 - std::chrono::duration<double>(outage.length) / outage.about_every;
+      longest = std::max(longest, outage.length);
+    }
+    const bool met_one = way.met.peak_loss_us >= 500'000 || Duration(way.met.delay.max) >= 500ms;
+    if (clear > 0.99 || !met_one) continue;
+    return fmt::format(
+        "Outages of a second or more, up to {}, stop the link {} for {} of the time. They set the "
+        "p99 and cap every share, whatever the transport; it only decides how soon play resumes. "
+        "One with no timeout, such as TCP, is never dropped by them, though a player would be "
+        R"(gone. To compare the time between them, give the link "outages": [].)",
+        spell(longest), way.name, reports::percent(1 - clear));
+  }
+  return {};
+}
+
+Remark long_stall(const Evidence& seen) {
+  for (const auto& [whose, stall] : stalls_of(seen.scenario)) {
+    if (stall.length < 1s || stall.at >= seen.scenario.duration) continue;
+    return fmt::format(
+        "The {} stalls {} from {}. It reads and sends nothing meanwhile, so messages wait, and a "
+        "transport that runs in the game resends or times out. Only a shorter stall ends the wait.",
+        whose, stall.length == never ? "for good" : "for " + spell(stall.length), spell(stall.at));
+  }
+  return {};
+}
+
+Remark reads_too_few(const Evidence& seen) {
+  if (seen.protocol.own_tick) return {};
+  const Scenario& scenario = seen.scenario;
   double to_server = 0;
-  for (const Way& way : ways_of(scenario, tally)) {
+  for (const Way& way : seen.ways) {
     if (way.seconds == 0) continue;
     const double per_second = static_cast<double>(way.met.delay.total) / way.seconds;
     if (way.direction == up) {
@@ -205,8 +146,29 @@ std::string reads_too_few(const Scenario& scenario, const reports::Tally& tally)
       return told;
     }
   }
-  return tell_of_reads("The server", "server", scenario.server.computer,
-                       to_server / std::min(scenario.server.instances, scenario.clients()));
+  return {tell_of_reads("The server", "server", scenario.server.computer,
+                        to_server / std::min(scenario.server.instances, scenario.clients())),
+          {"server.reads=each_tick"}};
 }
 
-}  // namespace squall::sim
+Remark socket_overflow(const Evidence& seen) {
+  const std::uint64_t count = seen.tally.counter("socket_overflows");
+  if (count == 0) return {};
+  return fmt::format(
+      R"({} of {} datagrams crossed the link and found a socket's buffer full. A larger "socket_buffer" )"
+      "keeps them, but they wait until it is read.",
+      count, seen.tally.wire.datagrams);
+}
+
+Remark event_ignored(const Evidence& seen) {
+  for (const Event& event : seen.scenario.events) {
+    if (event.at >= seen.scenario.drain_ends())
+      return fmt::format("The \"{}\" at {} comes after the run is over.", event.name,
+                         spell(event.at));
+    if (!seen.protocol.supports(event.command.kind))
+      return fmt::format("This transport cannot \"{}\", so it ran without that event.", event.name);
+  }
+  return starts_too_late(seen.scenario);
+}
+
+}  // namespace squall::sim::rules

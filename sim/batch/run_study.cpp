@@ -6,6 +6,7 @@
 #include "squall/reports/metric.hpp"
 #include "squall/sim/analysis/analysis.hpp"
 #include "squall/sim/batch/run.hpp"
+#include "squall/sim/scenario/marks.hpp"
 #include "squall/sim/study/replay.hpp"
 #include "squall/sim/system/parallel.hpp"
 
@@ -39,7 +40,8 @@ reports::Result run_study(const Study& study, const Batch& batch) {
   result.rank_by = ranking_of(first);
   const auto metric = reports::Metric::named(result.rank_by);
   if (result.shard) result.shard->fingerprint = fingerprint_of(study);
-  for (const CellPlan& plan : study.cells) result.cells.push_back(plan.blank());
+  for (const CellPlan& plan : study.cells)
+    result.cells.emplace_back(plan.blank()).marks = marks_of(plan.scenario(), plan.protocol());
 
   // Shard I of N takes every Nth run, so each gets its share of the costly cells.
   const reports::Shard shard = batch.shard.value_or(reports::Shard());

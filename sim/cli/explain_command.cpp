@@ -1,4 +1,5 @@
 #include "squall/reports/render.hpp"
+#include "squall/reports/tables.hpp"
 #include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/cli/outputs.hpp"
 #include "squall/sim/explain/explain.hpp"
@@ -18,7 +19,10 @@ ExitStatus explain_command(const Arguments& arguments) {
   if (result.partial) throw Interrupted();
   bar.clear();
 
+  result.recipe = recipe_for("explain", study);
   std::string text;
+  if (const reports::Table feel = feel_table(result); !feel.rows.empty())
+    text = feel.title + "\n" + to_text(feel);
   for (const Explanation& explanation : explanations) {
     result.sections.push_back(to_section(explanation));
     text += (text.empty() ? "" : "\n\n") + reports::to_terminal(result.sections.back());

@@ -100,8 +100,10 @@ ExitStatus live_command(const Arguments& arguments) {
                     const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
                     const Hooks&) { return run_echo_client(scenario, protocol, seed, server); };
   }
-  const reports::Result result = run_study(study, batch);
+  reports::Result result = run_study(study, batch);
   bar.clear();
+  result.recipe = recipe_for("live", study, arguments.peer ? R"( --connect "$SERVER")" : "");
+  result.recipe->caveat = "It runs on the real clock, so its figures will differ a little.";
   return conclude(arguments, study, result);
 }
 

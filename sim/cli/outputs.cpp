@@ -70,6 +70,17 @@ std::vector<std::filesystem::path> inputs_of(const Study& study, const std::stri
   return inputs;
 }
 
+reports::Recipe recipe_for(const std::string& command, const Study& study,
+                           const std::string& flags) {
+  reports::Result planned;
+  planned.scenario = study.resolved;
+  for (const CellPlan& plan : study.cells)
+    planned.cells.emplace_back().transport = plan.protocol().name;
+  return {fmt::format("squall {} scenario.json{}{} --report report.html", command,
+                      reports::flags_to_remake(planned), flags),
+          study.resolved};
+}
+
 void write_outputs(const Arguments& arguments, const reports::Result& result,
                    const std::string& json) {
   if (arguments.json)

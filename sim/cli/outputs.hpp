@@ -9,6 +9,10 @@ void check_outputs(const Arguments& arguments, const std::vector<std::filesystem
 /// The scenario and the files that it names.
 std::vector<std::filesystem::path> inputs_of(const Study& study, const std::string& name);
 
+/// How a command makes its page of this study again.
+reports::Recipe recipe_for(const std::string& command, const Study& study,
+                           const std::string& flags = "");
+
 /// Writes the files asked for. `json` stands in for the result's own JSON, if it is not empty.
 void write_outputs(const Arguments& arguments, const reports::Result& result,
                    const std::string& json = "");

@@ -29,6 +29,10 @@ ExitStatus report_command(const Arguments& arguments) {
     const reports::Result baseline = merge_shards({{*path, load_result(*path)}});
     result.ruling = blaming(
         *path, [&]() -> reports::Ruling { return compare_with_baseline(result, baseline); });
+    result.recipe = {"squall run scenario.json" + reports::flags_to_remake(result) +
+                         " --json result.json\n"
+                         "squall report result.json --baseline baseline.json --report report.html",
+                     result.scenario, "It also needs the baseline's result, as baseline.json."};
   }
   write_outputs(arguments, result);
   say(arguments, reports::to_terminal(result));

@@ -1,6 +1,9 @@
+#include <fmt/format.h>
+
 #include "squall/sim/batch/run.hpp"
 #include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/cli/outputs.hpp"
+#include "squall/sim/trace/ladder.hpp"
 #include "squall/sim/trace/trace.hpp"
 
 namespace squall::sim {
@@ -16,8 +19,8 @@ ExitStatus run_scenario_command(const Arguments& arguments) {
   const CellPlan& first = study.cells.front();
   std::optional<OutputFile> trace;
   std::optional<OutputFile> capture;
-  std::vector<reports::Rung> ladder;
-  std::vector<Observer> observers{collect_ladder(ladder, first.protocol())};
+  Ladder ladder(first.protocol());
+  std::vector<Observer> observers{[&](const Happening& happening) { ladder.observe(happening); }};
   if (arguments.trace)
     observers.push_back(write_json_lines(trace.emplace(*arguments.trace).stream(), first.scenario(),
                                          first.protocol()));
@@ -31,7 +34,12 @@ ExitStatus run_scenario_command(const Arguments& arguments) {
   reports::Result result = run_study(study, {jobs_of(arguments), shard_of(arguments),
                                              traced ? tell_all : Observer(), bar.callback()});
   bar.clear();
-  result.ladder = std::move(ladder);
+  result.ladder = ladder.finish();
+  result.beyond_ladder = ladder.left_out();
+  std::string flags = traced ? " --trace trace.jsonl" : "";
+  if (const auto& shard = result.shard)
+    flags += fmt::format(" --shard {}/{} --json shard.json", shard->index, shard->count);
+  result.recipe = recipe_for("run", study, flags);
   if (trace && !result.partial) trace->commit();
   if (capture && !result.partial) capture->commit();
   return conclude(arguments, study, result);

@@ -70,8 +70,12 @@ reports::Ruling ruling_of(const Tuning& tuning) {
 }
 
 reports::Section winner_section(const Tuning& tuning) {
-  reports::Section section{tuning.met ? "The winner: " + tuning.best.label() : "None met the goal",
-                           {ruling_of(tuning).summary}};
+  reports::Section section{
+      tuning.met ? "The winner: " + tuning.best.label() : "None met the goal",
+      {ruling_of(tuning).summary,
+       fmt::format(
+           R"(In the charts, which are of fresh seeds, "{}" is this one and "front N" is row N of the front.)",
+           tuning.best.name)}};
   section.snippets.push_back(
       {tuning.met ? R"(For "transports")" : R"(The nearest, for "transports")", tuning.best.json});
   if (!tuning.calls.empty()) section.snippets.push_back({"As calls", tuning.calls});
@@ -116,6 +120,7 @@ ExitStatus tune_command(const Arguments& arguments) {
         compare_front(study, arguments.overrides, tuning, {.jobs = batch.jobs});
     result.ruling = ruling_of(tuning);
     result.sections = {winner_section(tuning)};
+    result.recipe = recipe_for("tune", study);
     write_outputs(arguments, result, to_json(tuning, result));
   }
   if (const reports::Table front = front_table(tuning); !front.rows.empty()) {

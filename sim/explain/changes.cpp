@@ -15,11 +15,6 @@ std::string assignment(const std::string& path, const Json& value) {
   return path + "=" + (is_plain ? value.get<std::string>() : value.dump());
 }
 
-/// An item's name, unless a path cannot hold it.
-std::string step_to(const std::string& name, std::size_t index) {
-  return name.find_first_of(".=") == std::string::npos ? name : std::to_string(index);
-}
-
 /// Nobody knows what a plug-in's options mean, so numbers are scaled and switches thrown.
 void vary_options(const Json& owner, const std::string& prefix, Json& remedies) {
   if (!owner.contains("options")) return;

@@ -20,12 +20,7 @@ std::string change_text(const Metric& metric, std::optional<double> from,
   return (*to < *from ? "-" : "+") + metric.text(std::abs(*to - *from));
 }
 
-std::string set_flags_of(const Remedy& remedy) {
-  std::string flags;
-  for (const std::string& setting : remedy.settings)
-    flags += (flags.empty() ? "--set " : " --set ") + shell_word(setting);
-  return flags;
-}
+std::string set_flags_of(const Remedy& remedy) { return reports::set_flags(remedy.settings); }
 
 std::string tell_figure(const Explanation& explanation) {
   const auto& [cell, metric, value, diagnosis, prescription] = explanation;
@@ -89,8 +84,8 @@ std::string tell_remedies(const Explanation& explanation) {
 }
 
 reports::Table cause_table(const Explanation& explanation) {
-  reports::Table table{"Causes",
-                       {{"cause"}, {"without it", true}, {"gain", true}, {"the experiment"}}};
+  reports::Table table{
+      "Causes", {{"cause"}, {"without it", true}, {"a change of", true}, {"the experiment"}}};
   const Metric& metric = explanation.metric;
   for (const auto& [key, taken_away, without] : explanation.diagnosis.causes)
     table.rows.push_back(
@@ -103,11 +98,11 @@ reports::Table remedy_table(const Explanation& explanation) {
   const std::vector<Remedy>& remedies = explanation.prescription.remedies;
   reports::Table table{"Remedies",
                        {{"gives", true},
-                        {"gain", true},
+                        {"a change of", true},
                         {"on fresh seeds", true},
                         {"kbit/s", true},
                         {"cost", true},
-                        {"change"}}};
+                        {"with"}}};
   const bool has_side_effects =
       std::ranges::any_of(remedies, [](const Remedy& each) { return !each.side_effect.empty(); });
   if (has_side_effects) table.columns.push_back({"but"});

@@ -22,24 +22,16 @@ std::size_t WireJudge::settled(const Datagram& datagram) {
   const auto& [client, direction, resend, route] = datagram.label;
   const Fate& fate = datagram.fate;
   const std::size_t size = datagram.bytes.size();
-  if (record_.is_watched()) {
-    record_.tell({.kind = Happening::Kind::sent,
-                  .time = datagram.sent,
-                  .client = client,
-                  .direction = direction,
-                  .route = route,
-                  .fate = fate,
-                  .resend = resend,
-                  .bytes = datagram.bytes});
-  }
+  const bool is_watched = record_.is_watched();
   const bool gets_through = note_withholding(datagram);
   Sighting sighting;
   if (record_.cast.protocol.wire.read != nullptr) {
-    sighting =
-        connections_[client].monitor.observe(direction, fate.number, datagram.bytes, gets_through);
+    sighting = connections_[client].monitor.observe(direction, fate.number, datagram.bytes,
+                                                    gets_through, is_watched ? &data_ : nullptr);
   } else if (resend != Resend::no) {
     sighting = {.retransmits = 1, .resent_bytes = size, .resends_marked = true};
   }
+  if (is_watched) tell_of_sending(datagram);
   check_limits(datagram, sighting);
   record_.meter.carried(datagram, sighting);
 
@@ -118,6 +110,19 @@ void WireJudge::turned_away(const Arrival& arrival, Drop why) {
   Liveness& liveness = record_.standings[arrival.label.client].liveness;
   why == Drop::address ? liveness.misdirected(record_.now())
                        : liveness.withheld(arrival.sent, record_.now());
+}
+
+void WireJudge::tell_of_sending(const Datagram& datagram) {
+  record_.tell({.kind = Happening::Kind::sent,
+                .time = datagram.sent,
+                .client = datagram.label.client,
+                .direction = datagram.label.direction,
+                .route = datagram.label.route,
+                .fate = datagram.fate,
+                .resend = datagram.label.resend,
+                .data = data_,
+                .bytes = datagram.bytes});
+  data_.clear();
 }
 
 void WireJudge::tell_of_landing(Happening::Kind kind, const Arrival& arrival, Drop drop) const {

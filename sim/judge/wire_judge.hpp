@@ -42,10 +42,12 @@ class WireJudge {
   /// Returns whether an intact copy gets through.
   bool note_withholding(const Datagram& datagram);
   void check_limits(const Datagram& datagram, const Sighting& sighting);
+  void tell_of_sending(const Datagram& datagram);
   void tell_of_landing(Happening::Kind kind, const Arrival& arrival, Drop drop = Drop::no) const;
 
   Record& record_;
   PerClient<Connection> connections_;
+  std::vector<NumberedData> data_;  ///< Of the datagram in hand, if the run is watched.
 };
 
 }  // namespace squall::sim

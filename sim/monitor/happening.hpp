@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "squall/core/transport.hpp"
+#include "squall/sim/monitor/numbered_data.hpp"
 #include "squall/sim/network/datagram.hpp"
 
 namespace squall::sim {
@@ -31,6 +32,7 @@ struct Happening {
   Route route{};
   Fate fate{};
   Resend resend = Resend::no;
+  std::span<const NumberedData> data{};  ///< Of one that is sent, if its format is known.
 
   // Of a message.
   std::uint32_t flow = 0;

@@ -29,4 +29,12 @@ void WireMonitor::note_resend(const Track& track, std::int64_t begin, std::uint3
   sighting_.resends_marked = sighting_.resends_marked || begin < track.marked_end;
 }
 
+void WireMonitor::list(std::int64_t begin, std::uint32_t count) {
+  const std::ptrdiff_t channel = selected_ == &first_ ? 0 : selected_ - others_.data() + 1;
+  listed_->push_back(
+      {{direction_, static_cast<std::uint32_t>(channel), selected_->sent_before_reset[direction_]},
+       begin,
+       begin + count});
+}
+
 }  // namespace squall::sim

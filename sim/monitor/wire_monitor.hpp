@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "squall/sim/monitor/numbered_data.hpp"
 #include "squall/sim/monitor/range_set.hpp"
 #include "squall/sim/network/conditions.hpp"
 
@@ -54,10 +55,11 @@ class WireMonitor {
   explicit WireMonitor(const WireFormat& format) : format_(&format), first_(format.first_number) {}
 
   /// An acknowledgement counts from when it is sent, if it will get through. `place` is the
-  /// datagram's in its direction.
+  /// datagram's in its direction. Its data is added to `listed`, if there is one.
   const Sighting& observe(Direction direction, std::uint64_t place, Bytes datagram,
-                          bool gets_through) {
+                          bool gets_through, std::vector<NumberedData>* listed = nullptr) {
     sighting_ = {};
+    listed_ = listed;
     place_ = place;
     is_stale_ = false;
     direction_ = direction;
@@ -78,6 +80,8 @@ class WireMonitor {
     if (is_stale_) return;
     Track& track = selected_->tracks[direction_];
     const std::int64_t begin = unwrap(number, track);
+    if (listed_ != nullptr) [[unlikely]]
+      list(begin, count);
     if (begin < track.sent_end) {
       note_resend(track, begin, count, bytes);
     } else {
@@ -135,8 +139,10 @@ class WireMonitor {
     track.released.add(position, position + 1);
   }
   void note_resend(const Track& track, std::int64_t begin, std::uint32_t count, std::size_t bytes);
+  void list(std::int64_t begin, std::uint32_t count);
 
   const WireFormat* format_;
+  std::vector<NumberedData>* listed_ = nullptr;
   Channel* selected_ = nullptr;
   Direction direction_ = up;
   bool gets_through_ = false;

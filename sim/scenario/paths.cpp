@@ -70,13 +70,18 @@ Pointer set_in_every_item(Json& list, const Pointer& where, std::string_view pat
   return *first;
 }
 
+/// As results show it.
+std::string item_name(const Json& list, const Pointer& where, std::size_t index) {
+  if (where == Pointer("/transports")) return transport_name(list[index]);
+  const std::string name = text_at(list[index], "name");
+  return name.empty() && where == Pointer("/traffic") ? default_flow_name(index) : name;
+}
+
 Pointer set_in_list(Json& list, const Pointer& where, std::string_view path, const Json& value) {
   const std::string lower = lowercase(path) + ".";
-  const bool of_transports = where == Pointer("/transports");
   for (const bool by_name : {true, false}) {
     for (std::size_t i = 0; i < list.size(); ++i) {
-      const std::string name = of_transports ? transport_name(list[i]) : text_at(list[i], "name");
-      const std::string step = by_name ? folded(name) : std::to_string(i);
+      const std::string step = by_name ? folded(item_name(list, where, i)) : std::to_string(i);
       const bool replaces_item = step.size() == path.size();
       if (step.empty() || !lower.starts_with(step + ".") ||
           (by_name && replaces_item && !value.is_object()))
@@ -109,6 +114,12 @@ std::string set_path(Json& document, std::string_view path, const Json& value) {
   if (path.empty() || path.ends_with('.') || std::ranges::count(path, '.') > 16)
     throw BadInput("is not a dotted path, such as link.loss");
   return set_within(document, Pointer(), path, value).to_string();
+}
+
+std::string default_flow_name(std::size_t index) { return fmt::format("flow{}", index + 1); }
+
+std::string step_to(const std::string& name, std::size_t index) {
+  return name.find_first_of(".=") == std::string::npos ? name : std::to_string(index);
 }
 
 bool has_option(const std::string& type, std::string_view path) {

@@ -9,11 +9,16 @@ namespace squall::sim {
 /// pointer to the first place set. Throws `BadInput`.
 std::string set_path(Json& document, std::string_view path, const Json& value);
 
+/// How a path names an item of a list: by its name, unless a path cannot hold that.
+std::string step_to(const std::string& name, std::size_t index);
+
 /// Whether a transport of this type has the option that `path` starts with.
 bool has_option(const std::string& type, std::string_view path);
 
 /// The name that a transport has, or gets by default.
 std::string transport_name(const Json& transport);
+
+std::string default_flow_name(std::size_t index);
 
 /// Text that is not JSON stands for a string.
 Json parse_setting_value(const std::string& text);

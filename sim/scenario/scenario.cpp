@@ -8,6 +8,7 @@
 #include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/event_keys.hpp"
 #include "squall/sim/scenario/link_keys.hpp"
+#include "squall/sim/scenario/paths.hpp"
 #include "squall/sim/transports/transport_keys.hpp"
 
 namespace squall::sim {
@@ -166,7 +167,7 @@ void declare_scenario(Keys& keys, Scenario& scenario) {
   });
   declare_named(keys.required("traffic", "The flows of messages."), scenario.flows,
                 [&](const Value& item, Flow& flow) {
-                  flow.name = fmt::format("flow{}", scenario.flows.size());
+                  flow.name = default_flow_name(scenario.flows.size() - 1);
                   declare_flow(item, flow);
                   check_channel(item.member("channel"), scenario, flow.channel);
                   item.member("messages")

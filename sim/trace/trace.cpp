@@ -25,27 +25,6 @@ Json headers_of(const Happening& sent, const Protocol& protocol) {
   return Json::parse(wire.describe(*inner));
 }
 
-/// Such as "data sn=3 una=1 len=100 + ack sn=0", leaving out what rarely matters.
-std::string summary_of(const Happening& sent, const Protocol& protocol) {
-  constexpr std::size_t most = 4;
-  const Json headers = headers_of(sent, protocol);
-  const DullFields& dull = protocol.dull_fields;
-  std::vector<std::string> parts;
-  for (std::size_t i = 0; i < std::min(headers.size(), most); ++i) {
-    std::string& part = parts.emplace_back(headers[i]["kind"]);
-    for (const auto& [key, value] : headers[i].items()) {
-      const bool is_dull = key == "kind" || std::ranges::count(dull.always, key) > 0 ||
-                           (value == 0 && std::ranges::count(dull.when_zero, key) > 0);
-      if (!is_dull) part += fmt::format(" {}={}", key, quote(value));
-    }
-  }
-  if (headers.size() > most) parts.push_back(fmt::format("{} more", headers.size() - most));
-  const std::string text = parts.empty() ? fmt::format("{} bytes", sent.bytes.size())
-                                         : fmt::format("{}", fmt::join(parts, " + "));
-  return text +
-         (sent.resend == Resend::no ? "" : fmt::format(" (resend: {})", name_of(sent.resend)));
-}
-
 void add_datagram(Json& line, const Happening& sent, const Protocol& protocol) {
   line.update({{"from", to_string(sent.route.from)},
                {"to", to_string(sent.route.to)},
@@ -138,6 +117,26 @@ std::string to_sentence(const Happening& happening, const Scenario& scenario,
 
 }  // namespace
 
+std::string summary_of(const Happening& sent, const Protocol& protocol) {
+  constexpr std::size_t most = 4;
+  const Json headers = headers_of(sent, protocol);
+  const DullFields& dull = protocol.dull_fields;
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < std::min(headers.size(), most); ++i) {
+    std::string& part = parts.emplace_back(headers[i]["kind"]);
+    for (const auto& [key, value] : headers[i].items()) {
+      const bool is_dull = key == "kind" || std::ranges::count(dull.always, key) > 0 ||
+                           (value == 0 && std::ranges::count(dull.when_zero, key) > 0);
+      if (!is_dull) part += fmt::format(" {}={}", key, quote(value));
+    }
+  }
+  if (headers.size() > most) parts.push_back(fmt::format("{} more", headers.size() - most));
+  const std::string text = parts.empty() ? fmt::format("{} bytes", sent.bytes.size())
+                                         : fmt::format("{}", fmt::join(parts, " + "));
+  return text +
+         (sent.resend == Resend::no ? "" : fmt::format(" (resend: {})", name_of(sent.resend)));
+}
+
 Observer write_json_lines(std::ostream& out, const Scenario& scenario, const Protocol& protocol) {
   return [&](const Happening& happening) {
     out << to_line(happening, scenario, protocol)
@@ -152,21 +151,6 @@ Observer write_story(std::vector<std::string>& lines, const Scenario& scenario,
     const std::string sentence = to_sentence(happening, scenario, protocol);
     if (!sentence.empty())
       lines.push_back(fmt::format("{:>12.3f} ms  {}", milliseconds(happening.time), sentence));
-  };
-}
-
-Observer collect_ladder(std::vector<reports::Rung>& ladder, const Protocol& protocol) {
-  constexpr std::size_t most_rungs = 2000;
-  return [&](const Happening& sent) {
-    if (sent.kind != Kind::sent || sent.client != 0 || sent.time < 0ns ||
-        ladder.size() == most_rungs)
-      return;
-    const bool dropped = sent.fate.drop != Drop::no;
-    ladder.push_back({sent.direction == up, sent.time.count(),
-                      (dropped ? sent.time : sent.fate.copies[0].arrives).count(), dropped,
-                      sent.resend != Resend::no,
-                      fmt::format("#{} {}{}{}", sent.fate.number, summary_of(sent, protocol),
-                                  dropped ? ", dropped: " : "", name_of(sent.fate.drop))});
   };
 }
 

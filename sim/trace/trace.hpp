@@ -12,10 +12,11 @@ namespace squall::sim {
 Observer write_json_lines(std::ostream& out, const Scenario& scenario, const Protocol& protocol);
 Observer write_story(std::vector<std::string>& lines, const Scenario& scenario,
                      const Protocol& protocol);
-/// Keeps the first client's first datagrams from time 0 on.
-Observer collect_ladder(std::vector<reports::Rung>& ladder, const Protocol& protocol);
 /// Every datagram as its sender handed it over, so with those that were then lost.
 Observer write_capture(std::ostream& out, const Protocol& protocol);
+
+/// Such as "data sn=3 una=1 len=100 + ack sn=0", leaving out what rarely matters.
+std::string summary_of(const Happening& sent, const Protocol& protocol);
 
 void write_pcap_header(std::ostream& out);
 /// `time` counts from 1970. Bytes without a header of their `own` get UDP's.

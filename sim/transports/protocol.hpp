@@ -11,6 +11,7 @@
 #include "squall/core/transport.hpp"
 #include "squall/reports/result.hpp"
 #include "squall/sim/monitor/wire_monitor.hpp"
+#include "squall/sim/transports/advice.hpp"
 
 namespace squall::sim {
 
@@ -20,17 +21,6 @@ inline constexpr std::uint32_t max_clients = 50'000;
 struct Ticks {
   BothWays<Duration> longest{};  ///< Of any client, and the server's.
   Duration shortest{};
-};
-
-/// What to try when a finding fires. An empty `recovery` means that there is nothing to try.
-struct Advice {
-  std::string recovery;
-  Duration recovery_floor{};  ///< A p99 below this is not those settings' fault.
-  std::string queue = "Send less, or open the window.";
-  std::string storm = "Resend less eagerly, or give the server more egress.";
-  std::string spurious = "Give the resend timer more slack.";
-  std::string timeouts = "The silence outlasted the transport's timeout.";
-  bool has_mtu_option = true;
 };
 
 /// What a command means outside the transport, to the network and the monitors.
@@ -98,8 +88,9 @@ struct Protocol {
   std::uint64_t fingerprint = 0;  ///< Of any code that it loads.
 
   std::vector<reports::Finding> warnings;  ///< Settings that do not do what they say.
-  Advice advice;
-  std::string calls;  ///< The same settings, as calls to the original library.
+  BothWays<Advice> advice;                 ///< By the direction in which an end sends.
+  bool has_own_ends = false;  ///< Has `client` or `server` options, which overlay the others.
+  std::string calls;          ///< The same settings, as calls to the original library.
 };
 
 }  // namespace squall::sim

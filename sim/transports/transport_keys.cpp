@@ -40,6 +40,7 @@ void declare_as(const TransportType& type, const Value& value, const Ticks& tick
         if (value) {
           build(overhead_of(protocol.filters), protocol);
           apply_filters(protocol);
+          protocol.has_own_ends = value.member("client") || value.member("server");
         }
         own_name.name(protocol.name);
       },

@@ -12,6 +12,20 @@ std::string enet_with_large_messages(const std::string& options) {
                      options);
 }
 
+constexpr const char* rising_delay = R"("transports": [{"type": "enet"}], "duration": "40s",
+    "link": {"delay": "1ms", "timeline": [{"at": "15s", "for": "3s", "every": "15s", "delay": "40ms"}]},
+    "traffic": [{"rate": 25, "size": 40, "reliability": "unreliable"}, {"rate": 20, "size": 9}])";
+
+TEST(Enet, CountsWhatItsThrottleDiscardsAndNothingElse) {
+  const Played played(rising_delay);
+  EXPECT_GT(played["counters.throttled"], 0);
+  EXPECT_EQ(played["counters.throttled"], played["messages.lost"]);
+  const Played cut_off(rising_delay,
+                       {R"(link.timeline=[{"at": "1s", "loss": 1}])", "traffic.0.rate=1000"});
+  EXPECT_EQ(cut_off["sessions.survival"], 0);
+  EXPECT_EQ(cut_off["counters.throttled"], 0);
+}
+
 TEST(Enet, BothEndsAreHeldToTheClientsMtu) {
   for (const char* checksum : {"none", "crc32c"}) {
     for (const auto& [client, server] : {std::pair(1400U, 600U), std::pair(600U, 1400U)}) {
@@ -31,6 +45,7 @@ TEST(Enet, EachOfItsFindingsFiresUntilCured) {
   expect_each_fires_until_cured(
       finding_ids_of(transport_type("enet")),
       {
+          {"throttle-discards", rising_delay, "link.timeline=[]"},
           {"server-mtu-ignored",
            R"("transports": [{"type": "enet", "client": {"mtu": 600}, "server": {"mtu": 1000}}])",
            "transports.server.mtu=600"},

@@ -8,8 +8,6 @@
 namespace squall::sim {
 namespace {
 
-/// ENet walks its whole queue on every call, so an endless one would take quadratic time.
-constexpr std::size_t max_queued = ENET_PEER_RELIABLE_WINDOW_SIZE;
 std::size_t pieces_of(const ENetPacket& packet) {
   return 1 + packet.dataLength / ENET_HOST_DEFAULT_MTU;
 }
@@ -25,7 +23,10 @@ EnetTransport::EnetTransport(const EnetOptions& options, const Placement& placem
   host_->mtu = host_->peers->mtu = options.mtu;
 }
 
-EnetTransport::~EnetTransport() { libenet().host_destroy(host_); }
+EnetTransport::~EnetTransport() {
+  state_ = State::over;
+  libenet().host_destroy(host_);
+}
 
 SendResult EnetTransport::send(Time now, const Message& message, Outbox& out) {
   if (state_ != State::open)
@@ -39,7 +40,12 @@ SendResult EnetTransport::send(Time now, const Message& message, Outbox& out) {
   queued_ += pieces_of(*packet);
   packet->userData = this;
   packet->freeCallback = [](ENetPacket* freed) {
-    static_cast<EnetTransport*>(freed->userData)->queued_ -= pieces_of(*freed);
+    auto& self = *static_cast<EnetTransport*>(freed->userData);
+    self.queued_ -= pieces_of(*freed);
+    // A peer that is being reset has left this state before its queues are emptied.
+    if ((freed->flags & (ENET_PACKET_FLAG_RELIABLE | ENET_PACKET_FLAG_SENT)) == 0 &&
+        self.state_ == State::open && self.host_->peers->state == ENET_PEER_STATE_CONNECTED)
+      ++self.throttled_;
   };
   if (libenet().peer_send(host_->peers, 0, packet) != 0) {
     libenet().packet_destroy(packet);

@@ -15,6 +15,9 @@ struct EnetOptions {
 /// One end of a connection in the system's own libenet. No socket is opened.
 class EnetTransport final : public Transport {
  public:
+  /// ENet walks its whole queue on every call, so an endless one would take quadratic time.
+  static constexpr std::size_t max_queued = 4096;
+
   EnetTransport(const EnetOptions& options, const Placement& placement);
   EnetTransport(const EnetTransport&) = delete;
   EnetTransport& operator=(const EnetTransport&) = delete;
@@ -25,6 +28,7 @@ class EnetTransport final : public Transport {
   void tick(Time now, Outbox& out) override { service(now, {}, out); }
   [[nodiscard]] Time next_wake() const override { return state_ == State::over ? never : 0ns; }
   [[nodiscard]] Promises promises() const override;
+  [[nodiscard]] Counters counters() const override { return {{"throttled", throttled_}}; }
 
  private:
   enum class State : std::uint8_t { idle, connecting, open, over };
@@ -35,6 +39,7 @@ class EnetTransport final : public Transport {
   Placement placement_;
   _ENetHost* host_;
   std::size_t queued_ = 0;  ///< Fragments that ENet has not finished with.
+  std::uint64_t throttled_ = 0;
   State state_ = State::idle;
 };
 

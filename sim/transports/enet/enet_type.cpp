@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include "squall/core/filter.hpp"
 #include "squall/sim/transports/ends.hpp"
+#include "squall/sim/transports/enet/enet_findings.hpp"
 #include "squall/sim/transports/enet/enet_library.hpp"
 #include "squall/sim/transports/enet/enet_transport.hpp"
 #include "squall/sim/transports/enet/enet_wire.hpp"
@@ -43,12 +44,7 @@ Builder declare_enet(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   protocol.wire = {read_enet, describe_enet, 16, 1};
   protocol.port = 7777;
   protocol.idle_period = ticks.shortest;
-  protocol.advice.spurious =
-      "ENet's timeout is the round trip plus four times its variation, with no floor, and has no "
-      "option.";
-  protocol.advice.timeouts =
-      "ENet gives a peer up after 5 to 30 s without any ACK, or once the doubling wait for one "
-      "packet's resend reaches 5 s; see enet_peer_timeout.";
+  protocol.advice = {advise_on_enet(ends[0]), advise_on_enet(ends[1])};
   return [ends, written = keys.whole()](std::size_t overhead, Protocol& built) mutable {
     leave_room(written, ends, overhead, ENET_PROTOCOL_MINIMUM_MTU);
     built.make = [ends](const Placement& placement) {
@@ -69,6 +65,7 @@ TransportType enet_type() {
       .space = R"({"flush_on_send": [false, true]})",
       .remedies =
           R"([{"flush_on_send": true}, {"flush_on_send": false}, {"mtu": 1200}, {"mtu": 580}])",
+      .findings = enet_findings(),
       .warning_ids = {"server-mtu-ignored"}};
 }
 

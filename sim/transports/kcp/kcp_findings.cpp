@@ -1,7 +1,9 @@
 #include "squall/sim/transports/kcp/kcp_findings.hpp"
 
 #include <fmt/format.h>
+#include "squall/core/session/frame.hpp"
 #include "squall/sim/keys/units.hpp"
+#include "squall/sim/transports/kcp/kcp_options.hpp"
 
 namespace squall::sim {
 namespace {
@@ -9,17 +11,62 @@ namespace {
 std::string large_messages(const reports::Tally& tally) {
   if (tally.counter("large_messages") == 0) return "";
   return fmt::format(
-      "{} messages were over 1200 bytes. They may fragment, and then wait for every piece. Split "
-      "them.",
-      tally.counter("large_messages"));
+      "Sessions carried {} of over 1200 bytes. Such a message goes in fragments, and it and those "
+      "behind it wait for the last.",
+      count_of(tally.counter("large_messages"), "message"));
 }
 
 std::string dead_link(const reports::Tally& tally) {
   if (tally.counter("dead_links") == 0) return "";
   return fmt::format(
-      "{} ends sent one segment dead_link times. KCP only sets a flag and carries on; a game that "
+      "{} sent one segment dead_link times. KCP only sets a flag and carries on; a game that "
       "checks the flag would disconnect.",
-      tally.counter("dead_links"));
+      count_of(tally.counter("dead_links"), "end"));
+}
+
+Counsel counsel_on_recovery(const kcp::Options& options) {
+  const auto [nodelay, interval, resend, no_congestion_control] = options.nodelay;
+  const Duration min_rto = options.min_rto.value_or(nodelay == 0 ? 100ms : 30ms);
+  std::vector<std::string> causes;
+  if (min_rto >= 100ms) causes.push_back("a timeout takes at least " + spell(min_rto));
+  if (nodelay == 0) causes.emplace_back("nodelay 0 doubles the wait after each timeout");
+  if (interval > 20)
+    causes.push_back(
+        fmt::format("ACKs and resends wait for a {} ms interval", std::min(interval, 5000)));
+  if (resend == 0) causes.emplace_back("fast resend is off");
+  if (no_congestion_control == 0)
+    causes.emplace_back("nc 0 cuts the window to one segment on each timeout");
+  if (causes.empty()) return {};
+  // Whatever is already quicker than the usual quick settings is left as it is.
+  const std::string quick =
+      fmt::format("[{},10,{},1]", std::max(nodelay, 1), resend == 0 ? 2 : resend);
+  Counsel counsel{fmt::format("Here {}.", fmt::join(causes, "; ")),
+                  "Quicker settings repair a loss sooner, for more bandwidth.",
+                  {{"nodelay", quick}}};
+  if (options.min_rto > 30ms) counsel.changes.push_back({"min_rto", "30ms"});
+  return counsel;
+}
+
+Counsel counsel_on_window(const kcp::Options& options) {
+  const int window = std::min(options.send_window, std::max(options.receive_window, 128));
+  const std::string limit = fmt::format(
+      "The send and receive windows let {} wait for an ACK at once, and each message takes at "
+      "least one.",
+      count_of(static_cast<std::uint64_t>(window), "segment"));
+  const int wider = std::clamp(4 * window, 128, int{max_kcp_window});
+  Counsel counsel{limit,
+                  "Wider windows let more out.",
+                  {{"send_window", std::to_string(std::max(wider, options.send_window))},
+                   {"receive_window", std::to_string(std::max(wider, options.receive_window))}}};
+  if (options.nodelay[3] != 0) return counsel;
+  counsel.cause =
+      "With nc 0, a congestion window opens from one segment by slow start, and closes on each "
+      "timeout. " +
+      limit;
+  counsel.remedy = "With nc 1 and wider windows, more gets out.";
+  counsel.changes.push_back({"nodelay", fmt::format("[{},{},{},1]", options.nodelay[0],
+                                                    options.nodelay[1], options.nodelay[2])});
+  return counsel;
 }
 
 }  // namespace
@@ -51,7 +98,7 @@ void warn_about_kcp(const kcp::Options& options, Duration tick, Protocol& protoc
                      asked, interval));
   if (asked * 1ms < tick) {
     warn("interval-below-tick", fmt::format("The interval is {} ms, but the host updates KCP only "
-                                            "every {}. Shorten the tick, or set flush_on_send.",
+                                            "every {}. Only a shorter tick makes it count.",
                                             asked, spell(tick)));
   }
 }
@@ -65,39 +112,45 @@ void warn_about_sessions(const session::Options& options, Protocol& protocol) {
   }
 }
 
-Advice advise_on_kcp(const kcp::Options& options) {
-  const auto [nodelay, interval, resend, no_congestion_control] = options.nodelay;
-  std::vector<std::string> causes;
-  if (nodelay == 0) causes.emplace_back("nodelay 0 waits at least 100 ms and doubles the wait");
-  if (interval > 20)
-    causes.push_back(fmt::format("ACKs and resends wait for a {} ms interval", interval));
-  if (resend == 0) causes.emplace_back("fast resend is off");
-  if (no_congestion_control == 0)
-    causes.emplace_back("nc 0 cuts the window to one segment on each timeout");
-  Advice advice;
-  if (!causes.empty())
-    advice.recovery = fmt::format("Here {}. Try nodelay [1, 10, 2, 1], and watch the bandwidth.",
-                                  fmt::join(causes, "; "));
-  advice.queue = no_congestion_control == 0 ? "With nc 0, loss keeps the congestion window at a "
-                                              "few segments: set nc to 1, or send less."
-                                            : "Raise send_window and receive_window, or send less.";
-  advice.storm =
-      "With nc 1 nothing slows a sender down. Try nc 0, a higher min_rto, a smaller send_window or "
-      "more egress.";
-  advice.spurious = "Raise min_rto above the jitter, and resend above the depth of reordering.";
+Advice advise_on_kcp(const kcp::Options& options, bool has_session) {
+  const std::size_t framing = has_session ? session::frame_header_size : 0;
+  const std::size_t segment = static_cast<std::size_t>(options.mtu) - framing - kcp::header_size;
+  const std::size_t largest = kcp::max_fragments * segment - (has_session ? session::type_size : 0);
+  Advice advice{
+      .recovery = counsel_on_recovery(options),
+      .window = counsel_on_window(options),
+      .early_resends = "A higher min_rto would save some, but would repair true losses later.",
+      .reordering =
+          "A higher third number of nodelay would save some, but would repair true losses later.",
+      .congestion = options.nodelay[3] == 0 ? "" : "With nc 1, only its windows hold KCP back.",
+      .sending = {"KCP sends on the first tick after each interval.",
+                  "With flush_on_send it sends at once, in more datagrams.",
+                  {{"flush_on_send", "true"}}},
+      .largest_message = largest,
+      .refusals = fmt::format("KCP takes messages of at most {} bytes here: {} segments of {}.",
+                              largest, kcp::max_fragments, segment),
+      .least_mtu = kcp::min_mtu + framing};
+  // Behind a narrow window, flushing can do harm.
+  if (options.nodelay[3] == 0 || options.send_window < 32)
+    advice.sending = {advice.sending.cause, "squall explain tries shorter intervals and flushing."};
+  if (!options.flush_on_send) advice.sends_every = std::clamp(options.nodelay[1], 10, 5000) * 1ms;
   return advice;
 }
 
-std::string advise_on_timeouts(const session::Options& options) {
-  return options.liveness == session::Liveness::unacked
-             ? fmt::format(
-                   R"(Liveness "unacked" kicks a player after {} without an ACK, which a network switch takes. Use "heartbeat".)",
-                   spell(options.unacked_limit))
-             : fmt::format(
-                   "The timeout is {} and the heartbeat {}. Make the timeout several heartbeats "
-                   "long, "
-                   "and longer than any outage.",
-                   spell(options.timeout), spell(options.heartbeat));
+Counsel counsel_on_timeouts(const session::Options& options) {
+  if (options.liveness == session::Liveness::unacked) {
+    return {
+        fmt::format(
+            R"(Liveness "unacked" kicks a player after {} without an ACK, which a network switch takes.)",
+            spell(options.unacked_limit)),
+        R"(Use "heartbeat".)",
+        {{"session.liveness", "heartbeat", false}}};
+  }
+  const Duration ample = std::max<Duration>(60s, 4 * std::max(options.timeout, options.heartbeat));
+  return {fmt::format("The timeout is {} and the heartbeat {}.", spell(options.timeout),
+                      spell(options.heartbeat)),
+          "Make the timeout several heartbeats long, and longer than any outage or stall.",
+          {{"session.timeout", spell(std::min<Duration>(ample, 24h)), false}}};
 }
 
 }  // namespace squall::sim

@@ -11,7 +11,7 @@ std::vector<const char*> kcp_warning_ids();
 
 void warn_about_kcp(const kcp::Options& options, Duration tick, Protocol& protocol);
 void warn_about_sessions(const session::Options& options, Protocol& protocol);
-Advice advise_on_kcp(const kcp::Options& options);
-std::string advise_on_timeouts(const session::Options& options);
+Advice advise_on_kcp(const kcp::Options& options, bool has_session);
+Counsel counsel_on_timeouts(const session::Options& options);
 
 }  // namespace squall::sim

@@ -59,7 +59,7 @@ void use_sessions(const BothWays<kcp::Options>& ends, const SessionSettings& set
   protocol.commands.insert(
       protocol.commands.end(),
       {Command::Kind::switch_address, Command::Kind::disconnect, Command::Kind::reconnect});
-  protocol.advice.timeouts = advise_on_timeouts(options);
+  for (Advice& advice : protocol.advice) advice.timeouts = counsel_on_timeouts(options);
   warn_about_sessions(options, protocol);
 }
 

@@ -19,8 +19,6 @@ void use_bare_kcp(const BothWays<kcp::Options>& ends, const Ticks& ticks, Protoc
   protocol.dull_fields = {.always = {"conv", "ts", "wnd"}, .when_zero = {"frg", "len"}};
   protocol.port = 29900;
   protocol.commands = {Command::Kind::retune};
-  protocol.advice = advise_on_kcp(ends[0]);
-  if (protocol.advice.recovery.empty()) protocol.advice = advise_on_kcp(ends[1]);
   protocol.calls = calls_for(ends[0]);
   if (calls_for(ends[1]) != protocol.calls)
     protocol.calls = "/* client */\n" + protocol.calls + "/* server */\n" + calls_for(ends[1]);
@@ -66,6 +64,7 @@ Builder declare_kcp(Keys& keys, const Ticks& ticks, Protocol& protocol) {
                "this session and checksum");
     if (settings.on && (ends[0].stream || ends[1].stream))
       written.member("stream").fail("cannot go with a session, which needs whole messages");
+    built.advice = {advise_on_kcp(ends[0], settings.on), advise_on_kcp(ends[1], settings.on)};
     use_bare_kcp(ends, ticks, built);
     if (settings.on) {
       use_sessions(ends, settings, ticks, built);

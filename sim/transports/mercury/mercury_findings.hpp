@@ -9,6 +9,6 @@ std::vector<FindingRule> mercury_findings();
 std::vector<const char*> mercury_warning_ids();
 
 void warn_about_mercury(const mercury::ChannelOptions& end, Duration tick, Protocol& protocol);
-Advice advise_on_mercury(const BothWays<mercury::ChannelOptions>& ends);
+Advice advise_on_mercury(const mercury::ChannelOptions& end);
 
 }  // namespace squall::sim

@@ -24,6 +24,17 @@ void declare_tcp_end(Keys& keys, tcp::Options& options) {
       .integer(options.mtu, least_tcp_mtu + Crc32cFilter::size, 65000);
 }
 
+Advice advise_on_tcp(const tcp::Options& options) {
+  Advice advice{
+      .window = {"TCP's congestion window decides: it opens by slow start, a round trip at a time, "
+                 "and closes after each loss or silence. No option changes that."},
+      .early_resends = "TCP has no option for this.",
+      .reordering = "TCP has no option for this.",
+      .least_mtu = least_tcp_mtu + Crc32cFilter::size};
+  if (options.nagle) advice.window.cause += " With nagle, small writes also wait for an ACK.";
+  return advice;
+}
+
 Builder declare_tcp(Keys& keys, const Ticks& /*ticks*/, Protocol& protocol) {
   auto ends = declare_ends(keys, tcp::Options(), declare_tcp_end, "tcp_end");
   protocol.wire = {read_tcp, describe_tcp};
@@ -31,10 +42,7 @@ Builder declare_tcp(Keys& keys, const Ticks& /*ticks*/, Protocol& protocol) {
       .ip_protocol = IPPROTO_TCP, .checksum_at = 16, .server_port = unclaimed_port};
   protocol.headers = ip_header_size;
   protocol.own_tick = tcp::jiffy;
-  protocol.advice.queue =
-      "TCP's congestion window and back-off hold it below this rate: send less, or use a UDP "
-      "transport.";
-  protocol.advice.spurious = "TCP has no option for this: the path reorders, or its delay jumps.";
+  protocol.advice = {advise_on_tcp(ends[0]), advise_on_tcp(ends[1])};
   return [ends, written = keys.whole()](std::size_t overhead, Protocol& built) mutable {
     leave_room(written, ends, overhead, least_tcp_mtu);
     built.make = [ends](const Placement& placement) {

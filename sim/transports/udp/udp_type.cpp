@@ -5,10 +5,12 @@
 namespace squall::sim {
 namespace {
 
-Builder declare_udp(Keys& /*keys*/, const Ticks& /*ticks*/, Protocol& protocol) {
-  protocol.advice.has_mtu_option = false;
+Builder declare_udp(Keys& /*keys*/, const Ticks& /*ticks*/, Protocol& /*protocol*/) {
   return [](std::size_t overhead, Protocol& built) {
-    built.make = [mtu = udp::largest_datagram - overhead](const Placement& placement) {
+    const std::size_t mtu = udp::largest_datagram - overhead;
+    built.advice.fill({.largest_message = mtu,
+                       .refusals = "A datagram holds at most " + std::to_string(mtu) + " bytes."});
+    built.make = [mtu](const Placement& placement) {
       return std::make_unique<udp::UdpTransport>(mtu, placement);
     };
   };

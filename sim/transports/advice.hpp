@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "squall/core/basics.hpp"
+
+namespace squall::sim {
+
+/// A new value for one of a transport's options, as `--set` takes it.
+struct OptionChange {
+  std::string key;
+  std::string value;
+  bool is_for_each_end = true;  ///< False for an option that the ends cannot have their own of.
+};
+
+/// Which of a transport's settings bring a symptom about, and what changes them.
+struct Counsel {
+  std::string cause{};
+  std::string remedy{};
+  std::vector<OptionChange> changes{};
+};
+
+/// What findings say of one end of a transport. No remedy is one that a scenario cannot write.
+struct Advice {
+  Counsel recovery{};         ///< With no cause, its settings do not slow the repair of a loss.
+  Duration recovery_floor{};  ///< A p99 below this is not those settings' fault.
+  Counsel window{"A window, slow start or pacing in the transport holds them back."};
+  Counsel timeouts{"The silence outlasted the transport's timeout."};
+  std::string early_resends{};
+  std::string reordering{};
+  std::string congestion{};  ///< How it meets a full queue.
+
+  /// How often it sends, if that is not at once. It never does so more often than its host ticks.
+  std::optional<Duration> sends_every{};
+  Counsel sending{};
+
+  std::size_t largest_message = SIZE_MAX;
+  std::string refusals{};     ///< Its limits, as a sentence.
+  std::size_t least_mtu = 0;  ///< That its option takes; 0 if it has no such option.
+};
+
+}  // namespace squall::sim
