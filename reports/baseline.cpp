@@ -97,7 +97,8 @@ std::string other_differences(const Result& result, const Result& baseline) {
     const std::string path = step["path"].get<std::string>() + "/";
     keys.insert(path.substr(1, path.find('/', 1) - 1));
   }
-  for (const char* key : {"transports", "name", "format", "deadlines", "sweep", "expect", "tune"})
+  for (const char* key :
+       {"transports", "name", "format", "deadlines", "sweep", "expect", "tune", "rank_by"})
     keys.erase(key);
   if (keys.empty()) return "";
   return fmt::format(
@@ -110,13 +111,14 @@ std::string other_differences(const Result& result, const Result& baseline) {
 Changes compare_with_baseline(const Result& result, const Result& baseline) {
   std::map<std::string, const Cell*> unmatched;
   for (const Cell& cell : baseline.cells) unmatched[cell.label()] = &cell;
+  const auto ranked = Metric::named(result.rank_by == baseline.rank_by ? result.rank_by : "");
   Gate gate;
   if (const auto changes = changes_in_all_cells(result, baseline); !changes.empty())
     gate.add("every cell", changes);
   for (const Cell& cell : result.cells) {
     if (const auto before = unmatched.extract(cell.label())) {
-      gate.add_cell(cell,
-                    compare_cells(cell, result.deadlines, *before.mapped(), baseline.deadlines));
+      gate.add_cell(cell, compare_cells(cell, result.deadlines, *before.mapped(),
+                                        baseline.deadlines, ranked));
     } else {
       gate.add(cell.label(), {{"cell", "absent", "present", Change::Kind::added}});
     }

@@ -60,8 +60,9 @@ class Comparison {
              const std::vector<Deadline>& old_deadlines)
       : now_(now), deadlines_(deadlines), before_(before), old_deadlines_(old_deadlines) {}
 
-  CellChanges run() {
+  CellChanges run(const std::optional<Metric>& ranked) {
     compare_flaws();
+    if (ranked) compare_ranked(*ranked);
     compare("survival", share_reading(Series::survival(now_)),
             share_reading(Series::survival(before_)), least_share, Good::more);
     compare_parts({&now_}, {&before_});
@@ -107,6 +108,15 @@ class Comparison {
       if (find_like(flaws_, flaw) == nullptr)
         note(flaw.label(), amount(flaw), "none", Change::Kind::better);
     }
+  }
+
+  void compare_ranked(const Metric& metric) {
+    const Series now = metric.series(now_, deadlines_);
+    const Series before = metric.series(before_, old_deadlines_);
+    const bool is_share = metric.unit == Metric::Unit::share;
+    compare(metric.path, {now, metric.text(now.value)}, {before, metric.text(before.value)},
+            is_share ? least_share : 0.05 * before.value.value_or(0),
+            metric.more_is_better ? Good::more : Good::less);
   }
 
   void compare_parts(const Part& now, const Part& before) {
@@ -192,8 +202,9 @@ class Comparison {
 }  // namespace
 
 CellChanges compare_cells(const Cell& now, const std::vector<Deadline>& deadlines,
-                          const Cell& before, const std::vector<Deadline>& old_deadlines) {
-  return Comparison(now, deadlines, before, old_deadlines).run();
+                          const Cell& before, const std::vector<Deadline>& old_deadlines,
+                          const std::optional<Metric>& ranked) {
+  return Comparison(now, deadlines, before, old_deadlines).run(ranked);
 }
 
 }  // namespace squall::reports

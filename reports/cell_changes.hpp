@@ -1,6 +1,6 @@
 #pragma once
 
-#include "squall/reports/result.hpp"
+#include "squall/reports/metric.hpp"
 
 namespace squall::reports {
 
@@ -26,7 +26,9 @@ struct CellChanges {
   bool noise_is_known = true;
 };
 
+/// `ranked` is the figure that both results are ranked by, if there is one.
 CellChanges compare_cells(const Cell& now, const std::vector<Deadline>& deadlines,
-                          const Cell& before, const std::vector<Deadline>& old_deadlines);
+                          const Cell& before, const std::vector<Deadline>& old_deadlines,
+                          const std::optional<Metric>& ranked = {});
 
 }  // namespace squall::reports

@@ -66,10 +66,18 @@ def test_the_gate_sees_a_longer_tail_on_a_bad_network(squall):
     assert any(" p99 " in row and row.endswith("WORSE") for row in rows)
 
 
+def test_the_gate_watches_the_figure_that_ranks(squall):
+    name = squall.scenario(runs=10, rank_by="flows.input.freezes.per_minute", link={"loss": "10%"})
+    squall("run", name, "--json", "old.json")
+    squall("run", name, "--set", "transports.preset=kcptun-normal", "--json", "new.json")
+    rows = squall("report", "new.json", "--baseline", "old.json", status=1).stdout.splitlines()
+    assert any("freezes.per_minute" in row and row.endswith("WORSE") for row in rows)
+
+
 def test_a_result_of_the_first_release_serves_as_a_baseline(squall):
     kept = ROOT / "tests/data/format-1.result.json"
     squall("run", ROOT / "tests/data/format-1.json", *FIRST_POOR_MOBILE, "--json", "new.json")
-    assert "Nothing changed" in squall("report", "new.json", "--baseline", kept).stdout
+    assert "Regressions: 0, in 4 cells" in squall("report", "new.json", "--baseline", kept).stdout
     squall(
         "run", ROOT / "tests/data/format-1.json", "--set", 'link.reorder={"share":1,"by":"1s"}', "--json", "new.json"
     )

@@ -121,6 +121,8 @@ ExitStatus tune_command(const Arguments& arguments) {
     result.ruling = ruling_of(tuning);
     result.sections = {winner_section(tuning)};
     result.recipe = recipe_for("tune", study);
+    // The winner is printed as its transport was written.
+    result.recipe->scenario = study.source;
     write_outputs(arguments, result, to_json(tuning, result));
   }
   if (const reports::Table front = front_table(tuning); !front.rows.empty()) {
