@@ -102,6 +102,10 @@ std::string tell(const Contest& contest, const Result& result) {
                          first.tally.runs < 2 ? ", as one run gives no interval" : "",
                          figures(lead, result));
     case Outcome::trade_off:
+      if (!result.rank_by.empty()) {
+        return fmt::format("There is a trade-off between {} and {}{}: {}.", first.transport,
+                           lead.behind->transport, at_point(first), figures(lead, result));
+      }
       return fmt::format(
           "There is a trade-off{}: {} is {:.1f} points ahead of {} within {}, but {:.1f} "
           "points behind it within {} ({} against {}), at {:.1f} kbit/s against {:.1f}.",
@@ -198,6 +202,20 @@ std::string disqualified(const Result& result) {
   return text;
 }
 
+/// As when each group's own link lies over the swept one.
+std::string idle_sweep(const Result& result) {
+  const auto is_of_link = [](const Setting& setting) { return setting.key.starts_with("link."); };
+  std::map<std::string, std::uint64_t> digests;
+  for (const Cell& cell : result.cells) {
+    if (digests.emplace(cell.transport, cell.tally.digest).first->second != cell.tally.digest)
+      return "";
+  }
+  if (digests.size() == result.cells.size() ||
+      !std::ranges::all_of(result.cells[0].sweep, is_of_link))
+    return "";
+  return " The sweep changed nothing: every point gave the very same runs.";
+}
+
 std::string standings(const Result& result) {
   std::vector<const Cell*> measured;
   for (const Cell& cell : result.cells) {
@@ -219,9 +237,11 @@ std::pair<std::string, std::string> choose(const Contest& contest, const Result&
       return {lead.ahead->transport, "The others are disqualified."};
     case Outcome::trade_off:
       return {fmt::format("{} or {}", lead.ahead->transport, lead.behind->transport),
-              fmt::format("{} is ahead within {}, and {} within {}.", lead.ahead->transport,
-                          result.deadlines[lead.deadline].label, lead.behind->transport,
-                          result.deadlines[contest.reverse.deadline].label)};
+              !result.rank_by.empty()
+                  ? fmt::format("For {}, {}.", lead.ahead->transport, figures(lead, result))
+                  : fmt::format("{} is ahead within {}, and {} within {}.", lead.ahead->transport,
+                                result.deadlines[lead.deadline].label, lead.behind->transport,
+                                result.deadlines[contest.reverse.deadline].label)};
     case Outcome::unclear: {
       const std::vector level =
           contest.level.empty() ? std::vector{lead.ahead, lead.behind} : contest.level;
@@ -263,7 +283,7 @@ std::string answer(const Result& result) {
   std::string text = result.partial
                          ? " The run was interrupted, so this covers only the cells that finished."
                          : "";
-  text += standings(result);
+  text += idle_sweep(result) + standings(result);
   const bool all_met = std::ranges::all_of(result.cells, [](const Cell& cell) {
     return std::ranges::all_of(cell.expectations, &Expectation::passed);
   });

@@ -77,6 +77,13 @@ Contest Contest::among(const std::vector<const Cell*>& cells, const Result& resu
   const auto is_behind = [&](const Cell* cell) {
     return cell->tally.runs > 1 && metric->is_clearly_better(series[ranked[0]], series[cell]);
   };
+  if (const auto hidden = metric->blind_spot()) {
+    const auto leaders = hidden->of(*ranked[0], result.deadlines);
+    for (const Cell* other : ranked) {
+      if (hidden->is_far_worse(leaders, hidden->of(*other, result.deadlines)))
+        return {Outcome::trade_off, {ranked[0], other}, {other, ranked[0]}};
+    }
+  }
   const Lead lead{ranked[0], ranked[1]};
   return is_behind(ranked[1]) ? Contest{Outcome::won, lead} : undecided(lead, ranked, is_behind);
 }

@@ -23,7 +23,7 @@ struct Contest {
     won,
   };
   static Contest among(const std::vector<const Cell*>& cells);
-  /// By the result's `rank_by`, if it has one. There is then no trade-off.
+  /// By the result's `rank_by`, if it has one. A trade-off is then with what that figure hides.
   static Contest among(const std::vector<const Cell*>& cells, const Result& result);
   /// One for each sweep point at which several transports were measured.
   static std::vector<Contest> all_in(const Result& result);

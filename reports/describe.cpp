@@ -59,7 +59,9 @@ void add_feel(Json& json, std::span<const Feel* const> groups, const Cell& cell)
   json["freezes"] = {
       {"per_minute", figure([&] { return feel.freezes_per_minute(cell.duration_ns); })},
       {"longest_ms", figure([&] { return ratio(feel.longest_freeze_us, 1000); })},
-      {"share", figure([&] { return feel.frozen_share(cell.duration_ns); })}};
+      {"share",
+       feel.viewers + feel.starved > 0 ? rounded(feel.frozen_share(cell.duration_ns)) : Json()},
+      {"starved_clients", feel.starved}};
   json["interpolation_buffer_ms"] = {{"p99", buffer(0.99)}, {"p999", buffer(0.999)}};
 }
 

@@ -40,6 +40,7 @@ void Feel::merge(const Feel& other) {
   rises_to.merge(other.rises_to);
   squares.sum += other.squares.sum;
   viewers += other.viewers;
+  starved += other.starved;
   freezes += other.freezes;
   frozen_us += other.frozen_us;
   longest_freeze_us = std::max(longest_freeze_us, other.longest_freeze_us);
@@ -61,7 +62,7 @@ double Feel::freezes_per_minute(std::int64_t duration_ns) const {
 }
 
 double Feel::frozen_share(std::int64_t duration_ns) const {
-  return ratio(frozen_us, viewers) * 1e3 / static_cast<double>(duration_ns);
+  return ratio(frozen_us, viewers + starved) * 1e3 / static_cast<double>(duration_ns);
 }
 
 double interpolation_buffer(std::span<const Feel* const> groups, double share) {

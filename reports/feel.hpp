@@ -16,6 +16,7 @@ struct Feel {
     visit("rises_to", &Feel::rises_to);
     visit("squares", &Feel::squares);
     visit("viewers", &Feel::viewers);
+    visit("starved", &Feel::starved);
     visit("freezes", &Feel::freezes);
     visit("frozen_us", &Feel::frozen_us);
     visit("longest_freeze_us", &Feel::longest_freeze_us);
@@ -43,8 +44,9 @@ struct Feel {
   Histogram rises_to;
   Squares squares;            ///< Twice the integral of the age over time.
   std::uint64_t viewers = 0;  ///< Clients that got a message in time, each once for each run.
+  std::uint64_t starved = 0;  ///< Those that waited for one in vain.
   std::uint64_t freezes = 0;
-  std::uint64_t frozen_us = 0;
+  std::uint64_t frozen_us = 0;  ///< With any long wait for the first message.
   std::uint64_t longest_freeze_us = 0;
 };
 

@@ -8,9 +8,14 @@ namespace {
 void add_feel_row(Table& table, const Cell& cell, const std::vector<std::string>& names,
                   std::span<const Feel* const> groups) {
   const Feel feel = merged(groups);
-  if (!feel.is_measured() || feel.rises_to.total <= feel.viewers) return;
+  if (feel.starved == 0 && (!feel.is_measured() || feel.rises_to.total <= feel.viewers)) return;
   const auto tenths = [](double value) { return fmt::format("{:.1f}", value); };
   std::vector<std::string>& row = start_row(table, cell, names);
+  if (!feel.is_measured()) {
+    row.insert(row.end(),
+               {"-", "-", percent(feel.frozen_share(cell.duration_ns)), "-", "-", "-", "-"});
+    return;
+  }
   row.insert(
       row.end(),
       {fmt::format("{:.2f}", feel.freezes_per_minute(cell.duration_ns)),

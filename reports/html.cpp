@@ -13,9 +13,9 @@ namespace squall::reports {
 namespace {
 
 /// A long table starts closed.
-std::string table_markup(const Table& table, std::string_view note = "", int level = 2) {
+std::string table_markup(const Table& table, std::string_view note = "", int level = 2,
+                         std::size_t longest_open = 24) {
   if (table.rows.empty()) return "";
-  constexpr std::size_t longest_open = 24;
   return fmt::format(
       "<details{0}><summary><h{1}>{2}</h{1}> <span>{3} {4}</span></summary>\n{5}{6}</details>\n",
       table.rows.size() > longest_open ? "" : " open", level, escape_markup(table.title),
@@ -64,11 +64,16 @@ std::string lead_markup(const Result& result) {
   return markup + table_markup(choice_table(result));
 }
 
+std::string feel_markup(const Result& result) {
+  const bool has_sweep =
+      !result.cells.empty() && result.cells.front().sweep != result.cells.back().sweep;
+  return table_markup(feel_table(result), feel_footnote, 2, has_sweep ? 12 : 60);
+}
+
 std::string tables_markup(const Result& result) {
   Table violations = violation_table(result);
   violations.title = "Properties";
-  return table_markup(feel_table(result), feel_footnote) +
-         table_or_else(violations, "Every property held in every run.") +
+  return table_or_else(violations, "Every property held in every run.") +
          table_markup(expectation_table(result)) + table_or_else(finding_table(result), "None.") +
          table_markup(flow_table(result)) + table_markup(group_table(result)) +
          table_markup(link_table(result)) + table_markup(worst_session_table(result));
@@ -99,9 +104,10 @@ std::string to_html(const Result& result) {
       result.partial ? "This run was interrupted; the command makes the whole." : recipe.caveat;
   return fmt::format(
       fmt::runtime(page_html), fmt::arg("title", escape_markup(title_of(result))),
-      fmt::arg("lead", lead_markup(result)), fmt::arg("summary", to_html(summary_table(result))),
-      fmt::arg("footnote", footnote(result)), fmt::arg("tables", tables_markup(result)),
-      fmt::arg("command", lines_markup(recipe.command)), fmt::arg("caveat", escape_markup(caveat)),
+      fmt::arg("lead", lead_markup(result) + feel_markup(result)),
+      fmt::arg("summary", to_html(summary_table(result))), fmt::arg("footnote", footnote(result)),
+      fmt::arg("tables", tables_markup(result)), fmt::arg("command", lines_markup(recipe.command)),
+      fmt::arg("caveat", escape_markup(caveat)),
       fmt::arg("scenario", lines_markup(pretty(Json::parse(recipe.scenario)))),
       fmt::arg("data", chart_data(result)), fmt::arg("style", page_css),
       fmt::arg("library", chart_js),

@@ -98,6 +98,10 @@ bool Metric::is_much_worse(std::optional<double> a, std::optional<double> b) con
   return merit(a) < merit(b) - tolerated;
 }
 
+bool Metric::is_far_worse(std::optional<double> a, std::optional<double> b) const {
+  return merit(a) < merit(b) - (more_is_better ? 0.2 : 0.02 + b.value_or(0));
+}
+
 std::string Metric::text(std::optional<double> value) const {
   if (!value) return "-";
   if (unit == share) return percent(*value);

@@ -26,6 +26,8 @@ struct Metric {
   [[nodiscard]] std::optional<Metric> blind_spot() const;
   /// For a `blind_spot`: whether `a` is so much worse than `b` that it outweighs a gain.
   [[nodiscard]] bool is_much_worse(std::optional<double> a, std::optional<double> b) const;
+  /// And whether it is so far worse that the other figure says little.
+  [[nodiscard]] bool is_far_worse(std::optional<double> a, std::optional<double> b) const;
   [[nodiscard]] std::string text(std::optional<double> value) const;
 
   std::string path;

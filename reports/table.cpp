@@ -128,6 +128,7 @@ std::string to_html(const Table& table) {
     text += "<tr>";
     for (std::size_t i = 0; i < row.size(); ++i) {
       const char* text_style = row[i].size() > 40 ? " class=\"long\"" : "";
+      if (row[i].size() > 120) text_style = " class=\"long prose\"";
       text += fmt::format("<{0}{1}>{2}</{0}>", tag,
                           table.columns[i].numeric ? " class=\"n\"" : text_style,
                           escape_markup(row[i]));

@@ -20,6 +20,7 @@ void add_up(Counts& into, const Counts& from) {
 
 void add_up(Crossings& into, const Crossings& from) {
   into.dropped += from.dropped;
+  into.overflowed += from.overflowed;
   into.delay.merge(from.delay);
   into.overtaking += from.overtaking;
   into.kept_in_order_us += from.kept_in_order_us;

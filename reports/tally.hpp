@@ -119,6 +119,7 @@ struct Sessions {
 struct Crossings {
   static void members(auto visit) {
     visit("dropped", &Crossings::dropped);
+    visit("overflowed", &Crossings::overflowed);
     visit("delay", &Crossings::delay);
     visit("overtaking", &Crossings::overtaking);
     visit("kept_in_order_us", &Crossings::kept_in_order_us);
@@ -127,6 +128,7 @@ struct Crossings {
   [[nodiscard]] std::uint64_t datagrams() const { return dropped + delay.total; }
 
   std::uint64_t dropped = 0;
+  std::uint64_t overflowed = 0;  ///< Those of them that the bottleneck's queue dropped.
   Histogram delay;               ///< Of the others.
   std::uint64_t overtaking = 0;  ///< Those that arrived before one that was sent earlier.
   /// The part of all those delays that was spent behind a datagram which drew a longer one.

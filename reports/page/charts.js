@@ -36,10 +36,11 @@ function stroke(context, colour, dash, segments) {
 
 const axis = (text, more = {}) => ({ type: "linear", title: { display: true, text }, ...more });
 
-// Over less than a decade, the round numbers are too few.
+// The more decades there are, the rounder a number must be to get a label.
 function logTick(value) {
-  const isShown = this.max < 6 * this.min || /^[0.]*[125]0*$/.test(String(value));
-  return isShown ? value.toLocaleString("en", { notation: "compact" }) : null;
+  const decades = Math.log10(this.max / this.min);
+  const round = decades > 3 ? /^[0.]*10*$/ : decades > 0.8 ? /^[0.]*[125]0*$/ : /./;
+  return round.test(String(value)) ? value.toLocaleString("en", { notation: "compact" }) : null;
 }
 const logAxis = (text, more = {}) => axis(text, { type: "logarithmic", ticks: { callback: logTick, maxRotation: 0 }, ...more });
 

@@ -59,12 +59,13 @@ function drawSweep() {
       const points = line.map(point).sort((a, b) => (numeric ? a.x - b.x : 0));
       return series(lineName(line[0]), i, points, { owner, pointRadius: 5, pointHoverRadius: 7, clip: 8, ...hollowIfOut });
     });
+    const highest = cells.reduce((most, cell) => Math.max(most, cell.figures[index].whisker?.[1] ?? 0), 0);
     draw("shares", {
       title: figure.title,
       labels: numeric ? undefined : steps,
       datasets,
       x: x(),
-      y: axis(figure.axis, figure.isShare ? { min: 0, max: 100 } : { min: 0 }),
+      y: axis(figure.axis, figure.isShare ? { min: 0, max: 100 } : { min: 0, suggestedMax: highest }),
       heading: (p) => (swept ? `${swept.key}=${p.step}` : ""),
       tip: (p) => p.text + verdict(p),
       plugins: [whiskers],

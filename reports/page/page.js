@@ -30,11 +30,18 @@ function pinColumns(table) {
   }
 }
 
+// A heading that is a long path may break after its dots.
+for (const heading of document.querySelectorAll("th")) {
+  heading.replaceChildren(...heading.textContent.split(/(?<=[a-z]\.)/).flatMap((part) => [part, make("wbr")]));
+}
+
 const tableWatcher = new ResizeObserver((entries) => entries.forEach(({ target }) => pinColumns(target.firstChild)));
 for (const table of document.querySelectorAll("table")) {
   for (const cell of table.querySelectorAll(`tr > :nth-child(-n + ${table.dataset.naming})`)) {
     cell.classList.add("naming");
-    cell.replaceChildren(make("span", { textContent: cell.textContent }));
+    const box = make("span");
+    box.append(...cell.childNodes);
+    cell.append(box);
   }
   tableWatcher.observe(table.parentElement);
 }

@@ -103,9 +103,21 @@ Remark sessions_timing_out(const Evidence& seen) {
   if (sessions.survived == sessions.opened || seen.tally.worst.empty() ||
       seen.tally.worst[0].timeouts == 0)
     return {};
-  return seen.advise(fmt::format("{} of {} timed out.", sessions.opened - sessions.survived,
-                                 count_of(sessions.opened, "session")),
-                     seen.protocol.advice[up].timeouts);
+  std::string evidence = fmt::format("{} of {} timed out.", sessions.opened - sessions.survived,
+                                     count_of(sessions.opened, "session"));
+  const auto most = std::ranges::max_element(
+      seen.tally.groups, {},
+      [](const reports::Group& group) { return group.sessions.opened - group.sessions.survived; });
+  const Group& group =
+      seen.scenario.groups[static_cast<std::size_t>(most - seen.tally.groups.begin())];
+  if (seen.scenario.groups.size() > 1) evidence += fmt::format(" Most were of {}.", group.name);
+  for (const Way& way : seen.ways) {
+    if (&way.group != &group || way.met.peak_loss_us < 1'000'000) continue;
+    evidence += fmt::format(" The link {} lost everything for {:.1f} s or more at a stretch.",
+                            way.name, ratio(way.met.peak_loss_us, 1'000'000));
+    break;
+  }
+  return seen.advise(evidence, seen.protocol.advice[up].timeouts);
 }
 
 Remark messages_refused(const Evidence& seen) {

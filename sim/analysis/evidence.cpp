@@ -6,7 +6,7 @@
 
 #include "squall/sim/scenario/paths.hpp"
 
-namespace squall::sim {
+namespace squall::sim::rules {
 namespace {
 
 Demand demand_of(const Flow& flow, Direction direction, Duration duration) {
@@ -115,7 +115,9 @@ bool Evidence::has_room_for_more() const {
   for (const Way& way : ways) {
     // After an outage, it is luck whose timer comes due first.
     const auto fits = [&](const Conditions& state) {
-      return state.loss.when_good < 1 && (state.corrupt == 0 || promises[opposite(way.direction)].detects_damage) && (state.fragment_oversize || state.mtu >= largest_packet) &&
+      return state.loss.when_good < 1 &&
+             (state.corrupt == 0 || promises[opposite(way.direction)].detects_damage) &&
+             (state.fragment_oversize || state.mtu >= largest_packet) &&
              fits_easily(with_acks(way.direction), state.capacity, state.queue_limit());
     };
     if (!way.path().competing.empty() || !way.path().outages.empty() ||
@@ -166,4 +168,4 @@ double milliseconds_of(Duration duration) {
   return std::chrono::duration<double, std::milli>(duration).count();
 }
 
-}  // namespace squall::sim
+}  // namespace squall::sim::rules

@@ -4,12 +4,11 @@
 
 #include "squall/sim/scenario/cell_plan.hpp"
 
-namespace squall::sim {
+namespace squall::sim::rules {
 
 /// A rule's evidence and advice. With no words, it found nothing.
 struct Remark {
   Remark() = default;
-  // NOLINTNEXTLINE(google-explicit-constructor): most rules have words alone.
   Remark(std::string text, std::vector<std::string> set = {})
       : words(std::move(text)), settings(std::move(set)) {}
 
@@ -72,4 +71,4 @@ struct Evidence {
 std::string joined_sentences(const std::string& first, const std::string& second);
 double milliseconds_of(Duration duration);
 
-}  // namespace squall::sim
+}  // namespace squall::sim::rules

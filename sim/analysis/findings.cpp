@@ -5,6 +5,9 @@
 namespace squall::sim {
 namespace {
 
+using rules::Evidence;
+using rules::Remark;
+
 struct Rule {
   /// Where one that explains the trouble fires, later ones that blame the transport are left out.
   enum Weight : std::uint8_t { plain, explains, blames };
@@ -13,7 +16,8 @@ struct Rule {
   Weight weight = plain;
 };
 
-constexpr std::array<Rule, 25> shared_rules{{
+constexpr std::array<Rule, 26> shared_rules{{
+    {"key-overridden", rules::key_overridden},
     {"burst-counts-datagrams", rules::burst_counts_datagrams, Rule::explains},
     {"reads-too-few", rules::reads_too_few, Rule::explains},
     {"jitter-queues", rules::jitter_queues},

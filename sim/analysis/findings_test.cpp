@@ -49,6 +49,9 @@ TEST(Findings, EachFiresOnItsSymptomAndNotOnceCured) {
            "link.loss=0"},
           {"spurious-retransmits", R"("link": {"reorder": {"share": 0.2, "by": "150ms"}})",
            "link.reorder.by=1ms"},
+          {"key-overridden",
+           R"("link": {"loss": 0.1}, "clients": [{"count": 1, "link": {"profile": "4g"}}])",
+           "clients.0.link={}"},
           {"lost-acks", R"("link": {"down": {"loss": 0.6}}, "traffic": [{"rate": 10, "size": 9}])",
            "link.down.loss=0"},
           {"bottleneck-queue", R"("link": {"rate": "60kbit/s"})", "link.rate=1Mbit/s"},
@@ -129,6 +132,17 @@ TEST(Findings, ADownloadIsHeldByTheBottleneckAndNotByAWindow) {
       R"("transports": [{"type": "tcp"}], "link": {"rate": "2Mbit/s", "queue": "unlimited"},
       "traffic": [{"messages": [{"at": "1s", "size": 1000000}]}])");
   EXPECT_THAT(played.findings(), ElementsAre("bottleneck-queue"));
+}
+
+TEST(Findings, NameTheGroupWhoseQueueOverflowsOrWhoseSessionsEnd) {
+  const Played narrow(R"("transports": [{"type": "udp"}], "traffic": [{"rate": 100, "size": 972}],
+      "clients": [{"name": "wide", "count": 9, "link": {"rate": "9Mbit/s"}}, {"name": "thin", "count": 1, "link": {"rate": "400kbit/s"}}])");
+  EXPECT_THAT(narrow.finding("bottleneck-queue").detail,
+              HasSubstr("up for thin, which carries 400 kbit/s: it dropped 49."));
+  const Played cut(R"("transports": [{"type": "enet"}],
+      "clients": [{"count": 1}, {"name": "train", "count": 1, "link": {"timeline": [{"at": "1s", "for": "15s", "loss": 1}]}}])");
+  EXPECT_THAT(cut.finding("sessions-timing-out").detail,
+              HasSubstr("Most were of train. The link up for train lost everything"));
 }
 
 TEST(Findings, ATickThatDecidesADeadlineIsNamedHoweverShort) {

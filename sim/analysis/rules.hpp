@@ -12,6 +12,7 @@ Remark long_outages(const Evidence& seen);
 Remark long_stall(const Evidence& seen);
 Remark reads_too_few(const Evidence& seen);
 Remark socket_overflow(const Evidence& seen);
+Remark key_overridden(const Evidence& seen);
 Remark event_ignored(const Evidence& seen);
 
 // waiting_findings.cpp: messages wait in a queue, for a window or for a tick.

@@ -160,6 +160,16 @@ Remark socket_overflow(const Evidence& seen) {
       count, seen.tally.wire.datagrams);
 }
 
+Remark key_overridden(const Evidence& seen) {
+  const std::vector<std::string>& keys = seen.scenario.overridden_keys;
+  if (keys.empty()) return {};
+  return fmt::format(
+      "No client meets {}: each group's own link, or its profile, lies over that. Set clients.{} "
+      "for "
+      "every group, or clients.{}.{} for one.",
+      reports::listed(keys), keys[0], seen.scenario.groups[0].name, keys[0]);
+}
+
 Remark event_ignored(const Evidence& seen) {
   for (const Event& event : seen.scenario.events) {
     if (event.at >= seen.scenario.drain_ends())

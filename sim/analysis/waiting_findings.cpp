@@ -92,13 +92,14 @@ std::string tell_of_egress(const Evidence& seen) {
 
 std::string tell_of_bottleneck(const Evidence& seen, const Way& way) {
   const auto rate = way.least_bits_per_second();
-  const double overflowed = ratio(seen.tally.wire.dropped_queue, seen.tally.wire.datagrams);
+  const double overflowed = ratio(way.met.overflowed, way.met.datagrams());
   const std::string name = fmt::format(
       "the bottleneck on the way {}, which carries {}{}", way.name,
       rate ? rate_text(*rate) : "what its trace allows",
       way.path().competing.empty() ? "" : " for the game and the competing flows together");
   if (overflowed >= 0.01)
-    return fmt::format("{} of datagrams overflowed the queue of {}.", percent(overflowed), name);
+    return fmt::format("The queue overflowed at {}: it dropped {} of the datagrams sent that way.",
+                       name, percent(overflowed));
   if (has_long_queue(way) && way.path().competing.empty()) {
     return fmt::format(
         "Datagrams took {:.0f} ms on average on a path of {:.0f} ms: they wait in the queue of {}.",
@@ -147,6 +148,8 @@ std::string tell_of_ticks(const Evidence& seen, std::size_t index, bool is_round
       "The median {} of {} is {:.1f} ms, where the link takes {:.1f} ms: the rest is the wait for "
       "ticks, of up to {:.1f} ms",
       is_round_trip ? "round trip" : "latency", flow.name, took.quantile(0.5), link_ms, wait_ms);
+  if (!is_round_trip && wait_ms >= milliseconds_of(flow.freeze_after))
+    return evidence + ", which is itself on or past the edge of a freeze.";
   if (excess > 12 && excess > link_ms / 4) return evidence + ".";
   if (is_round_trip) return "";
   for (const reports::Deadline& deadline :
@@ -201,11 +204,8 @@ Remark bottleneck_queue(const Evidence& seen) {
   for (const Way& way : seen.ways) {
     if (way.has_bottleneck()) narrow.push_back(&way);
   }
-  // Overflows are counted for all ways together, so they are put down to the fullest.
   std::ranges::stable_sort(narrow, std::greater{}, [](const Way* way) {
-    return std::pair(
-        !way->path().competing.empty(),
-        way->met.delay.total == 0 ? 0 : way->met.delay.quantile(0.9) - way->unloaded_ms());
+    return ratio(way->met.overflowed, way->met.datagrams());
   });
   for (const Way* way : narrow) {
     if (const std::string told = tell_of_bottleneck(seen, *way); !told.empty())

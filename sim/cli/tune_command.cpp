@@ -40,7 +40,9 @@ std::string disqualifications(const Tuning& tuning) {
   if (tuning.disqualified.empty()) return "";
   const Candidate& cheapest = tuning.disqualified.front();
   return fmt::format("Disqualified: {} of {} candidates. The cheapest of those, {}, {}.",
-                     tuning.disqualified.size(), tuning.tried, cheapest.label(), cheapest.flaws);
+                     tuning.disqualified.size(), tuning.tried,
+                     cheapest.label() + (cheapest.changes.empty() ? " as written" : ""),
+                     cheapest.flaws);
 }
 
 std::string headline(const Tuning& tuning) {
@@ -72,7 +74,7 @@ reports::Ruling ruling_of(const Tuning& tuning) {
 reports::Section winner_section(const Tuning& tuning) {
   reports::Section section{
       tuning.met ? "The winner: " + tuning.best.label() : "None met the goal",
-      {ruling_of(tuning).summary,
+      {ruling_of(tuning).summary, answer(tuning.confirmation),
        fmt::format(
            R"(In the charts, which are of fresh seeds, "{}" is this one and "front N" is row N of the front.)",
            tuning.best.name)}};

@@ -79,10 +79,17 @@ Diagnosis find_causes(Laboratory& laboratory, const Trial& as_written) {
     const auto& [key, taken_away, without, flow] = suspects[i];
     // Without the flow that the figure is of, there is no figure.
     if (flow && !trials[i].value()) continue;
-    const bool is_cause = gains(metric, trials[i], as_written) &&
-                          (!flow || hinders_the_others(laboratory, *flow, trials[i], as_written));
-    (is_cause ? diagnosis.causes : diagnosis.cleared)
-        .push_back({key, taken_away, trials[i].value()});
+    const Cause cause{key, taken_away, trials[i].value()};
+    if (flow && !hinders_the_others(laboratory, *flow, trials[i], as_written)) {
+      diagnosis.cleared.push_back(cause);
+    } else if (gains(metric, trials[i], as_written)) {
+      diagnosis.causes.push_back(cause);
+    } else {
+      const double now = metric.merit(as_written.value());
+      const bool is_large =
+          4 * (metric.merit(cause.without) - now) >= metric.merit(diagnosis.floor) - now;
+      (is_large ? diagnosis.unclear : diagnosis.cleared).push_back(cause);
+    }
   }
   judge_transport(laboratory, as_written, diagnosis);
   std::ranges::stable_sort(diagnosis.causes, std::greater{},

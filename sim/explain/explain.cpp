@@ -17,6 +17,8 @@ Explanation explain_cell(Laboratory& laboratory) {
   if (metric.is_visibly_better(explanation.diagnosis.floor, explanation.value) ||
       !flaws_of(as_written.cell).empty())
     explanation.prescription = find_remedies(laboratory, as_written);
+  if (const auto hidden = metric.blind_spot())
+    explanation.hidden = hidden->of(as_written.cell, laboratory.as_written().deadlines);
   return explanation;
 }
 

@@ -18,6 +18,7 @@ struct Diagnosis {
   std::optional<double> on_perfect_link{};
   bool is_slow_on_perfect_link = false;
   std::vector<Cause> causes{};   ///< Best first.
+  std::vector<Cause> unclear{};  ///< Those that seem to gain much, but within the runs' noise.
   std::vector<Cause> cleared{};  ///< Those whose absence gains nothing that is clear.
 };
 
@@ -43,6 +44,7 @@ struct Explanation {
   std::optional<double> value{};
   Diagnosis diagnosis{};
   Prescription prescription{};
+  std::optional<double> hidden{};  ///< The value of the metric's blind spot.
 };
 
 /// One for each cell. Throws `BadInput` if that is too much work, and `Interrupted`.

@@ -30,7 +30,7 @@ Json remedy_json(const Remedy& remedy) {
 }
 
 Json explanation_json(const Explanation& explanation) {
-  const auto& [cell, metric, value, diagnosis, prescription] = explanation;
+  const auto& [cell, metric, value, diagnosis, prescription, hidden] = explanation;
   Json json{{"transport", cell.transport},
             {"sweep", Json::object()},
             {"metric", metric.path},
@@ -39,6 +39,7 @@ Json explanation_json(const Explanation& explanation) {
             {"floor", number_or_null(diagnosis.floor)},
             {"on_perfect_link", number_or_null(diagnosis.on_perfect_link)},
             {"causes", causes_json(diagnosis.causes)},
+            {"unclear_causes", causes_json(diagnosis.unclear)},
             {"not_causes", causes_json(diagnosis.cleared)},
             {"changes_tried", prescription.tried},
             {"remedies", Json::array()}};

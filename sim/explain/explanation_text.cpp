@@ -23,8 +23,8 @@ std::string change_text(const Metric& metric, std::optional<double> from,
 std::string set_flags_of(const Remedy& remedy) { return reports::set_flags(remedy.settings); }
 
 std::string tell_figure(const Explanation& explanation) {
-  const auto& [cell, metric, value, diagnosis, prescription] = explanation;
-  const std::string text =
+  const auto& [cell, metric, value, diagnosis, prescription, hidden] = explanation;
+  std::string text =
       value ? fmt::format("{} is {}, at {:.1f} kbit/s.", metric.path, metric.text(value),
                           cell.kbit_per_second())
             : fmt::format("{} has no value, as nothing was there to measure.", metric.path);
@@ -35,7 +35,7 @@ std::string tell_figure(const Explanation& explanation) {
 }
 
 std::string tell_causes(const Explanation& explanation) {
-  const auto& [cell, metric, value, diagnosis, prescription] = explanation;
+  const auto& [cell, metric, value, diagnosis, prescription, hidden] = explanation;
   const std::string perfect = metric.text(diagnosis.on_perfect_link);
   std::string text;
   if (!diagnosis.causes.empty()) {
@@ -51,6 +51,10 @@ std::string tell_causes(const Explanation& explanation) {
                     " Even a perfect link gives only {}, so the transport's settings are a cause.",
                     perfect)
               : fmt::format(" A perfect link gives {}.", perfect);
+  for (const Cause& cause : diagnosis.unclear) {
+    text += fmt::format(" {} may be one ({}: {}), but it takes more --runs to tell.", cause.key,
+                        cause.taken_away, metric.text(cause.without));
+  }
   std::vector<std::string> cleared(diagnosis.cleared.size());
   std::ranges::transform(diagnosis.cleared, cleared.begin(), &Cause::key);
   return cleared.empty()
@@ -58,13 +62,27 @@ std::string tell_causes(const Explanation& explanation) {
              : fmt::format("{} Tried with no clear gain: {}.", text, reports::listed(cleared));
 }
 
+/// Empty unless what the figure hides is grave.
+std::string tell_blind_spot(const Explanation& explanation) {
+  const auto hidden = explanation.metric.blind_spot();
+  if (!hidden || !explanation.hidden ||
+      !hidden->is_far_worse(explanation.hidden, hidden->more_is_better ? 1 : 0.06))
+    return "";
+  return fmt::format(
+      "Beware: {} is {}, and this figure can look better for that being worse. Explain it too: {}",
+      hidden->path, hidden->text(explanation.hidden),
+      reports::set_flags({"rank_by=" + hidden->path}));
+}
+
 std::string tell_flaw(const Explanation& explanation) {
   const std::string text =
       "As written it is disqualified: it " + tell_flaws(flaws_of(explanation.cell)) + ".";
   const auto& repair = explanation.prescription.repair;
   if (!repair) return text + " No change that was tried mends that.";
-  return fmt::format("{} That is mended by {}, which gives {}.", text, set_flags_of(*repair),
-                     explanation.metric.text(repair->value));
+  return fmt::format("{} That is mended by {}, which gives {}, at {:.1f} kbit/s{}.", text,
+                     set_flags_of(*repair), explanation.metric.text(repair->value),
+                     repair->kbit_per_second,
+                     repair->side_effect.empty() ? "" : "; but " + repair->side_effect);
 }
 
 std::string tell_remedies(const Explanation& explanation) {
@@ -77,10 +95,15 @@ std::string tell_remedies(const Explanation& explanation) {
         "clearly gains on fresh seeds without being disqualified.",
         tried);
   }
+  const Metric& metric = explanation.metric;
+  const double now = metric.merit(explanation.value);
+  const bool gains_most = 4 * (metric.merit(remedies[0].value) - now) >
+                          3 * (metric.merit(explanation.diagnosis.floor) - now);
   return fmt::format(
-      "The best of the changes that were tried ({}) gives {}, at {:.1f} kbit/s. "
+      "The best of the changes that were tried ({}) gives {}, at {:.1f} kbit/s{}. "
       "Each one below also gained on fresh seeds.",
-      tried, explanation.metric.text(remedies[0].value), remedies[0].kbit_per_second);
+      tried, metric.text(remedies[0].value), remedies[0].kbit_per_second,
+      gains_most ? ": most of what there is to gain lies in the transport's settings" : "");
 }
 
 reports::Table cause_table(const Explanation& explanation) {
@@ -126,6 +149,8 @@ reports::Section to_section(const Explanation& explanation) {
   reports::Section section{explanation.cell.label(),
                            {tell_figure(explanation)},
                            {cause_table(explanation), remedy_table(explanation)}};
+  if (const std::string warning = tell_blind_spot(explanation); !warning.empty())
+    section.paragraphs.push_back(warning);
   if (is_flawed) section.paragraphs.push_back(tell_flaw(explanation));
   if (!has_room(explanation)) return section;
   section.paragraphs.push_back(tell_causes(explanation));

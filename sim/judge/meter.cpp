@@ -54,6 +54,7 @@ void Meter::stop() {
     tally_.digest += scramble(account.digest + account.player.client);
     tally_.worst.push_back(account.player);
     const auto client = static_cast<std::uint32_t>(account.player.client);
+    if (account.player.rejected && account.player.delivered == 0) continue;
     for (std::size_t flow = 0; flow < flow_count_; ++flow)
       viewer(client, flow).stop(scenario_.duration, feel_[place(client, flow)]);
   }
@@ -191,6 +192,7 @@ void Meter::count_crossing(const Datagram& datagram) {
     return;
   }
   ++met.dropped;
+  met.overflowed += fate.drop == Drop::queue ? 1 : 0;
   if (fate.drop != Drop::loss && fate.drop != Drop::outage) return;
   losing_since = std::min(losing_since, datagram.sent);
   met.peak_loss_us =

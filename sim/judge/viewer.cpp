@@ -31,14 +31,28 @@ void Viewer::delivered(Time now, Time created, Time end, reports::Feel& feel) {
   if (shown_since_ != never) {
     count_wait(now, end, feel);
   } else if (now < end) {
+    has_viewed_ = true;
     ++feel.viewers;
+    count_first_wait(now, feel);
   }
   newest_ = created;
   shown_since_ = now;
   while (unseen_ && !unseen_->empty() && unseen_->front() <= created) unseen_->pop_front();
 }
 
-void Viewer::stop(Time end, reports::Feel& feel) const { count_wait(end, end, feel); }
+void Viewer::stop(Time end, reports::Feel& feel) const {
+  if (!has_viewed_ && count_first_wait(end, feel)) ++feel.starved;
+  count_wait(end, end, feel);
+}
+
+bool Viewer::count_first_wait(Time until, reports::Feel& feel) const {
+  constexpr Duration longer_than_a_path = 1s;
+  if (last_created_ <= first_created_ ||
+      until - first_created_ <= std::max(freeze_after_, longer_than_a_path))
+    return false;
+  feel.frozen_us += nanoseconds(until - first_created_) / 1000;
+  return true;
+}
 
 void Viewer::count_wait(Time until, Time end, reports::Feel& feel) const {
   if (shown_since_ >= end) return;

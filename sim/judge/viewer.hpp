@@ -12,6 +12,8 @@ class Viewer {
   explicit Viewer(const Flow& flow);
 
   void created(Time at) {
+    first_created_ = std::min(first_created_, at);
+    last_created_ = at;
     if (unseen_ && (unseen_->empty() || unseen_->back() != at)) unseen_->push_back(at);
   }
   /// Of the messages that cannot come any more, all that matters is when the first was created.
@@ -21,11 +23,16 @@ class Viewer {
   void stop(Time end, reports::Feel& feel) const;
 
  private:
+  /// Returns whether it was long, and more than one message's own way.
+  bool count_first_wait(Time until, reports::Feel& feel) const;
   void count_wait(Time until, Time end, reports::Feel& feel) const;
 
   Duration freeze_after_;
+  Time first_created_ = never;
+  Time last_created_{};
   Time newest_ = Time::min();
   Time shown_since_ = never;
+  bool has_viewed_ = false;  ///< Within `duration`.
   /// When the messages after the newest were created. Null for a flow that is never silent.
   std::unique_ptr<Ring<Time>> unseen_;
 };

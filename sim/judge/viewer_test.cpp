@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "squall/reports/render.hpp"
 #include "squall/sim/play_test.hpp"
 
 namespace squall::sim {
@@ -53,6 +54,30 @@ TEST(Feel, AnOutageIsOneFreezeEvenIfItNeverEnds) {
       bare_flow(R"("rate": 20, "size": 9)", R"(, "timeline": [{"at": "10s", "loss": 1}])", "30s");
   EXPECT_EQ(dead["flows.f.freezes.per_minute"], 2);
   EXPECT_NEAR(dead["flows.f.freezes.longest_ms"], 20'000, 50);
+}
+
+TEST(Feel, AWaitForTheFirstMessageIsFrozenTimeAndSoIsGettingNone) {
+  const char* flow = R"("rate": 20, "size": 9)";
+  const Played late =
+      bare_flow(flow, R"(, "timeline": [{"at": "0s", "for": "5s", "loss": 1}])", "20s");
+  EXPECT_EQ(late["flows.f.freezes.per_minute"], 0);
+  EXPECT_NEAR(late["flows.f.freezes.share"], 0.25, 0.005);
+  const Played halved(
+      R"("clients": [{"count": 1}, {"count": 1, "link": {"loss": 1}}], "transports": [{"type": "udp"}])");
+  EXPECT_NEAR(halved["flows.input.freezes.share"], 0.5, 0.005);
+  EXPECT_EQ(halved["flows.input.freezes.starved_clients"], 2);
+  EXPECT_EQ(
+      Played(
+          R"("clients": 2, "transports": [{"type": "kcp", "preset": "turbo", "session": {"reject": 0.5}}])")
+          ["flows.input.freezes.share"],
+      0);
+}
+
+TEST(RankBy, FewFreezesAreNoLeadForATransportThatStaysFrozen) {
+  const Played played(
+      R"("rank_by": "flows.f.freezes.per_minute", "runs": 5, "transports": [{"type": "kcp", "preset": "turbo"}, {"type": "udp"}],
+      "link": {"mtu": 800}, "traffic": [{"name": "f", "rate": 30, "size": {"min": 300, "max": 990}, "reliability": "unreliable"}])");
+  EXPECT_THAT(answer(played.result), testing::StartsWith("There is a trade-off"));
 }
 
 TEST(Feel, AnOlderMessageThatComesLateChangesNothing) {

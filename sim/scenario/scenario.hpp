@@ -66,6 +66,7 @@ struct Scenario {
   Server server;
   std::vector<Flow> flows;
   std::vector<Event> events;
+  std::vector<std::string> overridden_keys{};
   std::string rank_by{};  ///< As written; empty if it is not.
 };
 

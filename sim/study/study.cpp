@@ -7,6 +7,7 @@
 
 #include "squall/sim/analysis/analysis.hpp"
 #include "squall/sim/keys/units.hpp"
+#include "squall/sim/scenario/overridden_keys.hpp"
 #include "squall/sim/scenario/paths.hpp"
 
 namespace squall::sim {
@@ -114,6 +115,7 @@ Point read_point(Json document, const Json& sweep, std::size_t index, Reading& r
     if (values.size() > 1) pins.push_back({path, values[choices.back()].dump()});
   }
   Point point{{}, read_scenario(document, reading), std::move(pins)};
+  point.scenario.overridden_keys = overridden_link_keys(document);
   for (std::size_t i = 0; i < placed.size(); ++i) {
     const auto& [path, pointer] = placed[i];
     if (!document.contains(Json::json_pointer(pointer)))

@@ -47,7 +47,7 @@ Advice advise_on_mercury(const mercury::ChannelOptions& end) {
            "A shorter tick and send_interval send sooner, in more datagrams."},
       .refusals = fmt::format("Mercury holds at most {} reliable packets, its window and "
                               "max_overflow, or about {} bytes; a message must fit beside those "
-                              "that wait.",
+                              "that wait. A higher max_overflow makes room.",
                               packets, packets * end.capacity()),
       .least_mtu = mercury::min_packet_size + Crc32cFilter::size};
   if (end.local_regular) advice.sends_every = end.send_interval == never ? 0ns : end.send_interval;

@@ -137,7 +137,8 @@ TransportType mercury_type() {
           R"([{"regular": false}, {"regular": true}, {"send_interval": "10ms"}, {"send_interval": "50ms"},
               {"min_resend_delay": "20ms", "resend_check": "10ms"}, {"min_resend_delay": "100ms", "resend_check": "10ms"},
               {"min_resend_delay": "1s"}, {"push_acks": 1}, {"tail_probe": true}, {"piggyback": true},
-              {"piggyback": false}, {"window": 32}, {"window": 4096}, {"mtu": 1200}, {"mtu": 512}])",
+              {"piggyback": false}, {"window": 32}, {"window": 4096}, {"max_overflow": 65536},
+              {"mtu": 1200}, {"mtu": 512}])",
       .commands = mercury_commands(),
       .findings = mercury_findings(),
       .warning_ids = mercury_warning_ids()};
