@@ -34,7 +34,7 @@ std::uint64_t competing_bytes = 0;
 void send_game(const ns3::Ptr<ns3::Socket>& socket,
                const ns3::Ptr<ns3::ExponentialRandomVariable>& gaps) {
   if (ns3::Simulator::Now() >= ns3::Seconds(seconds)) return;
-  ns3::SeqTsHeader stamp;
+  const ns3::SeqTsHeader stamp;
   const auto packet = ns3::Create<ns3::Packet>(200 - stamp.GetSerializedSize());
   packet->AddHeader(stamp);
   socket->Send(packet);

@@ -134,9 +134,9 @@ Remark messages_refused(const Evidence& seen) {
     const bool is_reply = seen.tally.flows[i].messages.refused == 0;
     const Advice& advice =
         seen.protocol.advice[is_reply ? opposite(flow.direction) : flow.direction];
-    remark.words +=
-        fmt::format(" The {} of {} have up to {} bytes.", is_reply ? "replies" : "messages",
-                    flow.name, is_reply ? flow.reply : flow.largest_packed());
+    remark.words += fmt::format(
+        " The {} of {} have up to {} bytes.", is_reply ? "replies" : "messages", flow.name,
+        is_reply ? flow.reply : std::max<std::uint64_t>(flow.max_size, flow.largest_packed()));
     limits = advice.refusals;
     if (!is_reply && flow.history == 0 && flow.largest_packed() > advice.largest_message) {
       remark.settings.push_back(seen.setting_of_flow(

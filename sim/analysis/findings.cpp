@@ -5,14 +5,11 @@
 namespace squall::sim {
 namespace {
 
-using rules::Evidence;
-using rules::Remark;
-
 struct Rule {
   /// Where one that explains the trouble fires, later ones that blame the transport are left out.
   enum Weight : std::uint8_t { plain, explains, blames };
   const char* id;
-  Remark (*judge)(const Evidence&);
+  rules::Remark (*judge)(const rules::Evidence&);
   Weight weight = plain;
 };
 
@@ -49,16 +46,16 @@ constexpr std::array<Rule, 26> shared_rules{{
 
 std::vector<reports::Finding> diagnose(const CellPlan& plan, const reports::Cell& cell) {
   std::vector<reports::Finding> findings;
-  const auto note = [&](const char* id, Remark remark) {
+  const auto note = [&](const char* id, rules::Remark remark) {
     if (remark.words.empty()) return;
     findings.push_back({id, std::move(remark.words)});
     if (!remark.settings.empty()) findings.back().set = std::move(remark.settings);
   };
-  const Evidence seen(plan, cell.tally);
+  const rules::Evidence seen(plan, cell.tally);
   bool is_explained = false;
   for (const auto& [id, judge, weight] : shared_rules) {
     if (is_explained && weight == Rule::blames) continue;
-    Remark remark = judge(seen);
+    rules::Remark remark = judge(seen);
     is_explained = is_explained || (weight == Rule::explains && !remark.words.empty());
     note(id, std::move(remark));
   }

@@ -47,13 +47,18 @@ std::optional<HeldFlow> held_flow(const Evidence& seen) {
     return !each.is_punctual() || each.has_limited_socket();
   };
   const double harmed = ratio(wire.dropped + wire.corrupted, wire.datagrams);
-  if (harmed > 0.01 || !seen.scenario.events.empty() || seen.any_computer(up, falters) ||
+  if (harmed > 0.05 || !seen.scenario.events.empty() || seen.any_computer(up, falters) ||
       seen.any_computer(down, falters) || seen.link.up.delay.total == 0 ||
       seen.link.down.delay.total == 0)
     return std::nullopt;
   // A rare loss can explain the slowest messages, but not half of them.
   const double share = harmed == 0 ? 0.01 : 0.5;
   const double round_trip = seen.link.up.delay.quantile(0.5) + seen.link.down.delay.quantile(0.5);
+  const double repairs_ms =
+      harmed <= 0.01
+          ? 0
+          : 2000 + 10 * round_trip +
+                2 * ratio(std::max(seen.link.up.peak_loss_us, seen.link.down.peak_loss_us), 1000);
   const bool may_wait_for_handshake =
       seen.scenario.head_start[up] || seen.scenario.head_start[down];
   std::optional<HeldFlow> worst;
@@ -64,7 +69,8 @@ std::optional<HeldFlow> held_flow(const Evidence& seen) {
     const HeldFlow held{&flow, share, latency.quantile(1 - share),
                         seen.met(flow.direction).delay.quantile(1)};
     const Duration ticks = sending_wait(seen, flow.direction) + seen.tick(up) + seen.tick(down);
-    const double explained = held.link_ms + (may_wait_for_handshake ? 4 : 1) * round_trip +
+    const double explained = held.link_ms + repairs_ms +
+                             (may_wait_for_handshake ? 4 : 1) * round_trip +
                              milliseconds_of(ticks + 40ms);
     const Duration deadline(flow.deadline.value_or(seen.scenario.deadlines.front()).ns);
     if (held.latency_ms > std::max(explained, milliseconds_of(deadline)) &&
@@ -245,7 +251,10 @@ Remark window_limited(const Evidence& seen) {
       fmt::format("{} of {} took {:.0f} ms or more, though no datagram took over {:.1f} ms and {} "
                   "were lost: messages wait at the sender.",
                   held->share < 0.5 ? "The slowest 1%" : "Half", held->flow->name, held->latency_ms,
-                  held->link_ms, seen.tally.wire.dropped == 0 ? "none" : "few"),
+                  held->link_ms,
+                  seen.tally.wire.dropped == 0
+                      ? "none"
+                      : percent(ratio(seen.tally.wire.dropped, seen.tally.wire.datagrams))),
       seen.protocol.advice[held->flow->direction].window);
 }
 

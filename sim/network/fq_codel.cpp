@@ -22,7 +22,8 @@ void FqCodelStage::take(Packet& packet, Network& network) {
 
 void FqCodelStage::wake(Network& network) {
   if (!sending_) return;
-  Packet sent = *std::exchange(sending_, std::nullopt);
+  Packet sent = *sending_;
+  sending_.reset();
   const Time wire_free = sent.at;
   weather_.advance(network.now());
   // A real clock wakes it late, which must not cost the wire any capacity.

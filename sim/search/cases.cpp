@@ -29,7 +29,7 @@ Json draw_blackout(Dice& dice, const Terrain& terrain) {
 }
 
 Json draw_loss(Dice& dice) {
-  const Json share = dice.percent(2, 45);
+  Json share = dice.percent(2, 45);
   if (dice.one_in(2)) return share;
   if (dice.one_in(2)) return {{"share", share}, {"burst", dice.between(2, 8)}};
   return {{"share", share}, {"lasting", spell(dice.time(5ms, 500ms))}};

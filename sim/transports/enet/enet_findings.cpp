@@ -30,9 +30,9 @@ Advice advise_on_enet(const EnetOptions& options) {
       .window = {fmt::format("ENet's window allows at most {} bytes of reliable data in a round "
                              "trip, and fewer while its throttle is down. No option raises it.",
                              int{ENET_PROTOCOL_MAXIMUM_WINDOW_SIZE})},
-      .timeouts =
-          {"ENet gives a peer up after 5 to 30 s without any ACK, or once the doubling wait "
-           "for one packet's resend reaches 5 s. These are its defaults, which Squall runs."},
+      .timeouts = {"ENet gives a peer up after 5 to 30 s without any ACK, or once the doubling "
+                   "wait for one packet's resend reaches 5 s. A shorter outage is enough, if the "
+                   "next resend is not due before then."},
       .early_resends = fixed_timer,
       .reordering = fixed_timer,
       .sending = {"ENet sends when its host is serviced.",
