@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 #include "squall/sim/scenario/scenario.hpp"
 
 namespace squall::sim {
@@ -60,7 +62,7 @@ void declare_feel(Keys& keys, Flow& flow) {
       "This flow's own. Adds `on_time`, for which the others have the last of `deadlines`.");
   Duration deadline{};
   own.duration(deadline, 1us);
-  if (own) flow.deadline = {own.json(), deadline.count()};
+  if (own) flow.deadline = {own.json().get<std::string>(), deadline.count()};
   keys.usual("freeze_after", "The gap between deliveries that a player sees as a freeze.")
       .duration(flow.freeze_after, 1us);
 }
