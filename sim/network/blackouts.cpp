@@ -57,7 +57,7 @@ Time OutageStage::Series::clears(Time at) {
 void OutageStage::Series::find_next(Time at) {
   constexpr std::int64_t longest_chain = 64;
   const auto [length, period, holds] = outage;
-  const std::int64_t chain = std::min(period / (period - length), longest_chain);
+  const std::int64_t chain = std::min<std::int64_t>(period / (period - length), longest_chain);
   Time ends = Time::min();
   for (std::int64_t number = period_of(at, period) - chain - 2; ends <= at; ++number) {
     const Duration place(
