@@ -29,6 +29,7 @@ struct Route {
   Address from;
   Address to;
   [[nodiscard]] Route reversed() const { return {to, from}; }
+  auto operator<=>(const Route&) const = default;
 };
 
 /// The first multiple of `step` at or after `time`, which must not be negative.

@@ -27,6 +27,14 @@ void FilterLayer::command(Time now, const Command& command, Outbox& out) {
   pass_out(now, out);
 }
 
+void FilterLayer::on_alarm(Time now, Outbox& out) {
+  if (now >= next_timer()) on_timer(now, out);
+  if (now >= inner_->next_alarm()) inner_->on_alarm(now, from_inner_);
+  pass_out(now, out);
+}
+
+Time FilterLayer::next_alarm() const { return std::min(inner_->next_alarm(), next_timer()); }
+
 Time FilterLayer::next_wake() const { return std::min(inner_->next_wake(), next_timer()); }
 
 void FilterLayer::pass_out(Time now, Outbox& out) {

@@ -15,7 +15,9 @@ class FilterLayer : public Transport {
   void receive(Time now, const Route& route, Bytes datagram, Outbox& out) final;
   void tick(Time now, Outbox& out) final;
   void command(Time now, const Command& command, Outbox& out) final;
+  void on_alarm(Time now, Outbox& out) final;
   [[nodiscard]] Time next_wake() const final;
+  [[nodiscard]] Time next_alarm() const final;
   [[nodiscard]] Promises promises() const override { return inner_->promises(); }
   [[nodiscard]] Counters counters() const override { return inner_->counters(); }
 
@@ -32,7 +34,7 @@ class FilterLayer : public Transport {
   virtual void on_outgoing(Time now, const Route& route, Bytes datagram, Resend resend,
                            Outbox& out) = 0;
   virtual void on_incoming(Time now, const Route& route, Bytes datagram, Outbox& out) = 0;
-  /// Called by the first tick at or after `next_timer`.
+  /// Called by the first alarm or tick at or after `next_timer`.
   virtual void on_timer(Time /*now*/, Outbox& /*out*/) {}
   [[nodiscard]] virtual Time next_timer() const { return never; }
 

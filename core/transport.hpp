@@ -116,6 +116,11 @@ class Transport {
 
   virtual void command(Time /*now*/, const Command& /*command*/, Outbox& /*out*/) {}
   [[nodiscard]] virtual Counters counters() const { return {}; }
+
+  /// For work that should not wait for a tick, such as pacing: when to call `on_alarm`. It is never
+  /// before `next_wake`, and a tick does the same work, so a host with no such timer may ignore it.
+  [[nodiscard]] virtual Time next_alarm() const { return never; }
+  virtual void on_alarm(Time /*now*/, Outbox& /*out*/) {}
 };
 
 }  // namespace squall

@@ -27,11 +27,16 @@ void Host::receive(const Route& route, Bytes datagram, Outbox& out) {
 }
 
 void Host::tick(Outbox& out) {
-  assert(slot_ <= clock());
-  last_slot_ = std::exchange(slot_, never);
-  transport_->tick(clock(), out);
-  set_alarm();
-  if (slot_ == never) scheduler_->set_alarm(setup_.alarm, never);
+  if (scheduler_->now() < tick_due_) {
+    transport_->on_alarm(clock(), out);
+  } else {
+    assert(slot_ <= clock());
+    last_slot_ = std::exchange(slot_, never);
+    tick_due_ = never;
+    transport_->tick(clock(), out);
+  }
+  plan_tick();
+  scheduler_->set_alarm(setup_.alarm, earliest_due());
 }
 
 void Host::command(const Command& command, Outbox& out) {
@@ -56,19 +61,34 @@ void Host::finish_reading() {
       transport_->next_wake() > clock())
     return;
   slot_ = clock();
-  scheduler_->set_alarm(setup_.alarm, scheduler_->now());
+  tick_due_ = scheduler_->now();
+  scheduler_->set_alarm(setup_.alarm, tick_due_);
 }
 
 void Host::set_alarm() {
+  if (plan_tick() || setup_.has_alarms) scheduler_->set_alarm(setup_.alarm, earliest_due());
+}
+
+/// False if the next tick stays where it was.
+bool Host::plan_tick() {
   const Time wake = setup_.every_tick ? 0ns : transport_->next_wake();
   const Time earliest = std::max({wake, clock(), last_slot_ + 1ns});
   // A late host still owes the tick that it is late for.
-  if (wake <= slot_ && earliest > slot_ - setup_.tick && (slot_ != never || wake == never)) return;
+  if (wake <= slot_ && earliest > slot_ - setup_.tick && (slot_ != never || wake == never))
+    return false;
   slot_ = wake == never ? never : round_up(earliest, setup_.tick);
-  Time due = wake == never ? never : setup_.start + slot_;
-  if (due != never && setup_.machine != nullptr && !setup_.in_kernel)
-    due = setup_.machine->when_fired(due);
-  scheduler_->set_alarm(setup_.alarm, due);
+  tick_due_ = wake == never ? never : setup_.start + slot_;
+  if (tick_due_ != never && setup_.machine != nullptr && !setup_.in_kernel)
+    tick_due_ = setup_.machine->when_fired(tick_due_);
+  return true;
+}
+
+/// A transport's alarm waits out a stall, but is not late as the game's ticks are.
+Time Host::earliest_due() const {
+  const Time alarm = setup_.has_alarms ? transport_->next_alarm() : never;
+  if (alarm == never) return tick_due_;
+  const Time due = std::max(setup_.start + alarm, scheduler_->now());
+  return std::min(tick_due_, setup_.in_kernel ? due : when_running(due));
 }
 
 }  // namespace squall::sim

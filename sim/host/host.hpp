@@ -21,6 +21,7 @@ class Host {
     Direction sends = up;
     bool in_kernel = false;   ///< It is never late and runs on in a stall, but its game does not.
     bool every_tick = false;  ///< Skips no idle tick, which must change nothing.
+    bool has_alarms = false;  ///< Its transport may ask to run between ticks.
     Time start{};             ///< When its clock read 0.
     Duration tick = 10ms;
     Machine* machine = nullptr;  ///< Null for a punctual one.
@@ -71,11 +72,14 @@ class Host {
     return setup_.machine == nullptr ? time : setup_.machine->when_running(time);
   }
   void set_alarm();
+  bool plan_tick();
+  [[nodiscard]] Time earliest_due() const;
 
   std::unique_ptr<Transport> transport_;
   Scheduler* scheduler_;
   Setup setup_;
-  Time slot_ = never;  ///< The tick that it waits for, by its own clock.
+  Time slot_ = never;      ///< The tick that it waits for, by its own clock.
+  Time tick_due_ = never;  ///< When that will run, by the scheduler's.
   Time last_slot_ = -1ns;
   std::unique_ptr<Unread> unread_;
 };

@@ -22,6 +22,7 @@ Hosts::Hosts(const Cast& cast, Scheduler& scheduler, bool every_tick)
                             .sends = sends,
                             .in_kernel = protocol.own_tick.has_value(),
                             .every_tick = every_tick,
+                            .has_alarms = protocol.has_alarms,
                             .start = start,
                             .tick = cast.tick_on(machine->computer()),
                             .machine = machine->computer().is_punctual() ? nullptr : machine,

@@ -28,6 +28,7 @@ std::size_t WireJudge::settled(const Datagram& datagram) {
   if (record_.cast.protocol.wire.read != nullptr) {
     sighting = connections_[client].monitor.observe(direction, fate.number, datagram.bytes,
                                                     gets_through, is_watched ? &data_ : nullptr);
+    if (record_.cast.protocol.wire.behind_filters) follow_recoveries(datagram, gets_through);
   } else if (resend != Resend::no) {
     sighting = {.retransmits = 1, .resent_bytes = size, .resends_marked = true};
   }
@@ -45,6 +46,19 @@ std::size_t WireJudge::settled(const Datagram& datagram) {
   if (sighting.retransmits == 0 || !record_.meter.counts(datagram.sent)) return 0;
   return (size + record_.cast.protocol.headers) * sighting.resent_bytes /
          std::max<std::size_t>(size, 1);
+}
+
+void WireJudge::follow_recoveries(const Datagram& datagram, bool gets_through) {
+  Connection& connection = connections_[datagram.label.client];
+  if (!connection.recoveries)
+    connection.recoveries = std::make_unique<Recoveries>(record_.cast.protocol.wire);
+  if (gets_through) {
+    connection.recoveries->follow(datagram.label.direction, datagram.label.route, datagram.bytes,
+                                  connection.monitor);
+  } else if (datagram.fate.drop == Drop::no) {
+    // Damage to a filter's own header may leave whole the acknowledgements within.
+    connection.window = {0, 0};
+  }
 }
 
 bool WireJudge::note_withholding(const Datagram& datagram) {
@@ -136,7 +150,8 @@ void WireJudge::tell_of_landing(Happening::Kind kind, const Arrival& arrival, Dr
 }
 
 void WireJudge::widen_window(std::uint32_t client, std::uint32_t window) {
-  for (std::uint32_t& known : connections_[client].window) known = std::max(known, window);
+  for (std::uint32_t& known : connections_[client].window)
+    known = known == 0 ? 0 : std::max(known, window);
 }
 
 void WireJudge::mark() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "squall/sim/judge/record.hpp"
+#include "squall/sim/monitor/recoveries.hpp"
 
 namespace squall::sim {
 
@@ -38,7 +39,9 @@ class WireJudge {
     BothWays<std::uint32_t> window;  ///< The largest that each end has been given.
     WireMonitor monitor;
     BothWays<std::uint64_t> sent{};
+    std::unique_ptr<Recoveries> recoveries{};  ///< If its filters recover lost datagrams.
   };
+  void follow_recoveries(const Datagram& datagram, bool gets_through);
   /// Returns whether an intact copy gets through.
   bool note_withholding(const Datagram& datagram);
   void check_limits(const Datagram& datagram, const Sighting& sighting);

@@ -67,6 +67,7 @@ class EchoServer {
                   scheduler_,
                   {.alarm = static_cast<std::uint32_t>(place - strangers_.begin()),
                    .sends = down,
+                   .has_alarms = protocol.has_alarms,
                    .tick = placement.tick})};
     return place == strangers_.end() ? strangers_.emplace_back(std::move(made))
                                      : *place = std::move(made);

@@ -2,6 +2,14 @@
 
 namespace squall::sim {
 
+void WireMonitor::observe_recovered(Bytes inner) {
+  is_stale_ = false;
+  selected_ = &first_;
+  gets_through_ = is_recovered_ = true;
+  format_->read(inner, *this);
+  is_recovered_ = false;
+}
+
 void WireMonitor::select(std::uint32_t channel) {
   if (channel > others_.size()) others_.resize(channel, Channel(format_->first_number));
   selected_ = channel == 0 ? &first_ : &others_[channel - 1];

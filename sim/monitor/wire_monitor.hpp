@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
+#include "squall/core/transport.hpp"
 #include "squall/sim/monitor/numbered_data.hpp"
 #include "squall/sim/monitor/range_set.hpp"
 #include "squall/sim/network/conditions.hpp"
@@ -36,6 +38,9 @@ struct WireFormat {
   unsigned number_bits = 32;
   std::uint32_t first_number = 0;
   std::vector<Unwrap> unwraps{};  ///< One for each filter, outermost first.
+  /// Puts a transport behind the filters. Set only if they recover lost datagrams.
+  std::function<std::unique_ptr<Transport>(std::unique_ptr<Transport>, const Placement&)>
+      behind_filters{};
 };
 
 /// What one datagram showed.
@@ -68,6 +73,9 @@ class WireMonitor {
     if (const auto inner = format_->inner(datagram)) format_->read(*inner, *this);
     return sighting_;
   }
+  /// After `observe`: the filters make one of the protocol's own datagrams out of that one. Its
+  /// data and acknowledgements arrive, but are not sent again.
+  void observe_recovered(Bytes inner);
   /// Numbering starts afresh, after so many datagrams each way. Some may be yet to be observed.
   void reset(std::uint32_t channel, const BothWays<std::uint64_t>& sent);
   void mark();
@@ -80,6 +88,10 @@ class WireMonitor {
     if (is_stale_) return;
     Track& track = selected_->tracks[direction_];
     const std::int64_t begin = unwrap(number, track);
+    if (is_recovered_) [[unlikely]] {
+      track.arrived.add(begin, begin + count);
+      return;
+    }
     if (listed_ != nullptr) [[unlikely]]
       list(begin, count);
     if (begin < track.sent_end) {
@@ -146,6 +158,7 @@ class WireMonitor {
   Channel* selected_ = nullptr;
   Direction direction_ = up;
   bool gets_through_ = false;
+  bool is_recovered_ = false;
   bool is_stale_ = false;  ///< The datagram was sent before the selected channel was reset.
   std::uint64_t place_ = 0;
   Sighting sighting_;

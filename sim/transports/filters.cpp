@@ -39,6 +39,14 @@ std::size_t overhead_of(const std::vector<FilterPlan>& filters) {
 }
 
 void apply_filters(Protocol& protocol) {
+  if (std::ranges::any_of(protocol.filters, &FilterPlan::sends_spares)) {
+    protocol.has_alarms = true;
+    protocol.wire.behind_filters = [filters = protocol.filters](std::unique_ptr<Transport> inner,
+                                                                const Placement& placement) {
+      for (const FilterPlan& filter : filters) inner = filter.wrap(std::move(inner), placement);
+      return inner;
+    };
+  }
   for (const FilterPlan& filter : protocol.filters) {
     protocol.make = [inner = std::move(protocol.make), wrap = filter.wrap](
                         const Placement& placement) { return wrap(inner(placement), placement); };

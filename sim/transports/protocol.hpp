@@ -39,6 +39,9 @@ struct FilterPlan {
   Unwrap unwrap;
   /// Those that it adds, for where no end can be made to ask.
   std::vector<std::string> counters;
+  /// It sends copies or parity, from which its far end recovers lost datagrams.
+  bool sends_spares = false;
+  double load = 1;  ///< The most datagrams that it sends for each one that it is given.
 };
 
 /// For captures of a protocol that lies directly on IP. Its header starts with the two ports.
@@ -76,6 +79,7 @@ struct Protocol {
   std::uint16_t port = 7000;
   std::optional<Duration> own_tick;  ///< If its timers are not the application's.
   bool shared_server = false;        ///< One transport on the server takes all clients.
+  bool has_alarms = false;           ///< Its ends use `Transport::next_alarm`.
   bool foreign = false;              ///< Runs only in a child process.
   Duration idle_period = never;      ///< How often an idle end wakes, for the limit on work.
   std::uint32_t channels = 0;
