@@ -1,8 +1,9 @@
--- Wireshark dissectors for KCP, and for the session frame around it.
+-- Wireshark dissectors for KCP, and for the frames that may lie around it.
 -- Load with: tshark -X lua_script:squall_kcp.lua -r run.pcap
 
 local kcp = Proto("squall_kcp", "KCP (Squall)")
 local session = Proto("squall_session", "Squall session frame")
+local kcp2k = Proto("squall_kcp2k", "kcp2k header (Squall)")
 
 local kinds = {[81] = "data", [82] = "ack", [83] = "window question", [84] = "window answer"}
 local types = {[1] = "game", [0xFF00] = "hello", [0xFF01] = "welcome", [0xFF02] = "reject",
@@ -31,7 +32,14 @@ local message_type = ProtoField.uint16("squall_session.type", "Message type", ba
 local path_kinds = {[1] = "path challenge", [2] = "path answer"}
 local path_kind = ProtoField.uint8("squall_session.path", "Path frame", base.DEC, path_kinds)
 local token = ProtoField.uint64("squall_session.token", "Token", base.HEX)
-session.fields = {version, conv, length, message_type, path_kind, token}
+local bare = ProtoField.bytes("squall_session.unreliable", "Unreliable message")
+session.fields = {version, conv, length, message_type, path_kind, token, bare}
+
+local channel = ProtoField.uint8("squall_kcp2k.channel", "Channel", base.DEC, {"reliable", "unreliable"})
+local cookie = ProtoField.uint32("squall_kcp2k.cookie", "Cookie")
+local mark = ProtoField.uint8("squall_kcp2k.kind", "Kind", base.DEC, {[4] = "data", [5] = "disconnect"})
+local message = ProtoField.bytes("squall_kcp2k.unreliable", "Unreliable message, with any CRC-32C")
+kcp2k.fields = {channel, cookie, mark, message}
 
 local malformed = ProtoExpert.new("squall_kcp.malformed", "Malformed", expert.group.MALFORMED, expert.severity.ERROR)
 kcp.experts = {malformed}
@@ -78,7 +86,7 @@ end
 
 function session.dissector(tvb, pinfo, tree)
   local info, at = {}, 0
-  while tvb:len() - at >= 7 and tvb(at, 1):uint() == 1 do
+  while tvb:len() - at >= 7 and (tvb(at, 1):uint() == 1 or tvb(at, 1):uint() == 2) do
     local stop = at + 7 + tvb(at + 5, 2):uint()
     if stop > tvb:len() then break end
     local frame = tree:add(session, tvb(at, stop - at))
@@ -86,7 +94,10 @@ function session.dissector(tvb, pinfo, tree)
     frame:add(conv, tvb(at + 1, 4))
     frame:add(length, tvb(at + 5, 2))
     local path = stop == at + 16 and path_kinds[tvb(at + 7, 1):uint()]
-    if path then
+    if tvb(at, 1):uint() == 2 then
+      if stop > at + 7 then frame:add(bare, tvb(at + 7, stop - at - 7)) end
+      table.insert(info, "unreliable")
+    elseif path then
       frame:add(path_kind, tvb(at + 7, 1))
       frame:add(token, tvb(at + 8, 8))
       table.insert(info, path)
@@ -98,5 +109,24 @@ function session.dissector(tvb, pinfo, tree)
   finish(tvb, at, pinfo, tree, "KCP session", info)
 end
 
+function kcp2k.dissector(tvb, pinfo, tree)
+  local info, at = {}, 0
+  local which = tvb:len() > 5 and tvb(0, 1):uint()
+  if which == 1 or which == 2 then
+    local frame = tree:add(kcp2k, tvb(0, which == 1 and 5 or tvb:len()))
+    frame:add(channel, tvb(0, 1))
+    frame:add_le(cookie, tvb(1, 4))
+    if which == 1 then
+      at = add_segments(tvb, 5, tvb:len(), tree, info, false)
+    else
+      frame:add(mark, tvb(5, 1))
+      if tvb:len() > 6 then frame:add(message, tvb(6)) end
+      info, at = {"unreliable"}, tvb:len()
+    end
+  end
+  finish(tvb, at, pinfo, tree, "kcp2k", info)
+end
+
+DissectorTable.get("udp.port"):add(29910, kcp2k)
 DissectorTable.get("udp.port"):add(29900, kcp)
 DissectorTable.get("udp.port"):add(29901, session)

@@ -66,6 +66,17 @@ def test_the_kcp_dissector_agrees_with_the_trace(squall, options):
     assert rows[0][3] == ("0xff00" if "session" in options else "")
 
 
+@pytest.mark.parametrize("frame", ["kcp2k", "session"])
+def test_bare_datagrams_show_in_the_trace_and_in_wireshark(squall, frame):
+    traffic = [{"rate": 20, "size": 30}, {"rate": 20, "size": 9, "reliability": "unreliable"}]
+    datagrams = sent(traced(squall, TURBO | {"unreliable": "udp", "session": frame == "session"}, traffic=traffic))
+    rows = tshark(squall, "squall_kcp.sn", f"squall_{frame}.unreliable", "_ws.expert")
+    for row, each in zip(rows, datagrams, strict=True):
+        assert numbers(row[0]) == sorted(header["sn"] for header in each["headers"] if "sn" in header)
+        assert len(row[1]) == sum(2 * header["len"] for header in each["headers"] if header["kind"] == "unreliable")
+    assert {(len(row[1]), row[2]) for row in rows} == {(0, ""), (18, "")}
+
+
 def test_a_challenge_and_its_answer_show_in_the_trace_and_in_wireshark(squall):
     events = [{"at": "1s", "every": "330ms", "do": "switch_address"}]
     datagrams = sent(traced(squall, TURBO | {"session": True, "send_window": 1}, events=events, link={}))

@@ -23,6 +23,8 @@ struct Options {
 };
 
 Promises promises_of(const Options& options);
+/// For a message that travels beside KCP with no number: the link may drop, repeat or reorder it.
+inline constexpr Promise bare_promise{.arrives = false, .once = false, .in_order = false};
 
 /// Runs a `Kcp` as a host would that updates it on every tick, without needing the idle ones.
 class Driver {

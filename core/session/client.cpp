@@ -4,8 +4,7 @@ namespace squall::session {
 
 SendResult Client::send(Time now, const Message& message, Outbox& out) {
   if (!session_) return SendResult::not_ready;
-  const bool accepted =
-      session_->send(context(now, out), MessageType::game, message.bytes, scratch_);
+  const bool accepted = session_->send(context(now, out), message, scratch_);
   return accepted ? SendResult::accepted : SendResult::refused;
 }
 
@@ -17,6 +16,10 @@ void Client::receive(Time now, const Route& route, Bytes datagram, Outbox& out) 
       ++statistics_.late_frames;
     }
   };
+  if (const auto bare = options_.bare_unreliable ? BareFrame::read(datagram) : std::nullopt) {
+    take(bare->conv, *bare);
+    return;
+  }
   statistics_.bad_frames +=
       for_each_frame(datagram, take, [&](const PathFrame& frame) { take(frame.conv, frame); });
 }

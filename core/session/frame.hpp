@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -8,6 +9,8 @@
 namespace squall::session {
 
 inline constexpr std::uint8_t frame_version = 1;
+/// In place of the version, on a frame that holds one unreliable message and nothing of KCP.
+inline constexpr std::uint8_t bare_frame_mark = 2;
 inline constexpr std::size_t frame_header_size = 7;
 
 /// Fills in the header of a frame that takes up all of `frame`.
@@ -40,6 +43,25 @@ struct PathFrame {
   std::uint32_t conv = 0;
   Kind kind = Kind::challenge;
   std::uint64_t token = 0;
+};
+
+/// A datagram that is one unreliable message.
+struct BareFrame {
+  static std::optional<BareFrame> read(Bytes datagram) {
+    if (datagram.size() < frame_header_size || datagram[0] != bare_frame_mark ||
+        load_be<std::uint16_t>(&datagram[5]) != datagram.size() - frame_header_size)
+      return std::nullopt;
+    return BareFrame{load_be<std::uint32_t>(&datagram[1]), datagram.subspan(frame_header_size)};
+  }
+  /// `frame` has room for just the header and the message.
+  void write(MutableBytes frame) const {
+    write_frame_header(frame, conv);
+    frame[0] = bare_frame_mark;
+    std::ranges::copy(message, frame.begin() + frame_header_size);
+  }
+
+  std::uint32_t conv = 0;
+  Bytes message;
 };
 
 /// Calls `visit(conv, kcp_bytes)` or `visit_path(path_frame)` for each sound frame, and returns how

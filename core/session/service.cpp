@@ -17,8 +17,7 @@ bool Service::open(Time now, Peer id, std::uint32_t conv, Address to, Outbox& ou
 SendResult Service::send(Time now, const Message& message, Outbox& out) {
   const auto found = slot_of_peer_.find(message.peer);
   if (found == slot_of_peer_.end()) return SendResult::not_ready;
-  const bool accepted = slots_[found->second]->session.send(context(now, out), MessageType::game,
-                                                            message.bytes, scratch_);
+  const bool accepted = slots_[found->second]->session.send(context(now, out), message, scratch_);
   review(found->second);
   return accepted ? SendResult::accepted : SendResult::refused;
 }
@@ -58,16 +57,8 @@ void Service::command(Time now, const Command& command, Outbox& /*out*/) {
   if (command.kind == Command::Kind::retune) retune(now, command.peer, command.retuning);
 }
 
-void Service::receive(Time now, const Route& route, Bytes datagram, Outbox& out) {
-  statistics_.bad_frames += for_each_frame(
-      datagram,
-      [&](std::uint32_t conv, Bytes kcp_bytes) {
-        take_frame(context(now, out), route.from, conv, kcp_bytes);
-      },
-      [&](const PathFrame& frame) { take_path_frame(context(now, out), route.from, frame); });
-}
-
-void Service::take_path_frame(const Context& context, Address from, const PathFrame& frame) {
+template <class Frame>
+void Service::take_side_frame(const Context& context, Address from, const Frame& frame) {
   const auto found = slot_of_conv_.find(frame.conv);
   if (found == slot_of_conv_.end() || slots_[found->second]->pending_order != 0) {
     ++statistics_.late_frames;
@@ -75,6 +66,19 @@ void Service::take_path_frame(const Context& context, Address from, const PathFr
   }
   slots_[found->second]->session.input(context, from, frame);
   review(found->second);
+}
+
+void Service::receive(Time now, const Route& route, Bytes datagram, Outbox& out) {
+  if (const auto bare = options_.bare_unreliable ? BareFrame::read(datagram) : std::nullopt) {
+    take_side_frame(context(now, out), route.from, *bare);
+    return;
+  }
+  statistics_.bad_frames += for_each_frame(
+      datagram,
+      [&](std::uint32_t conv, Bytes kcp_bytes) {
+        take_frame(context(now, out), route.from, conv, kcp_bytes);
+      },
+      [&](const PathFrame& frame) { take_side_frame(context(now, out), route.from, frame); });
 }
 
 void Service::take_frame(const Context& context, Address from, std::uint32_t conv,

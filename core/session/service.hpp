@@ -53,7 +53,9 @@ class Service final : public Transport {
   Context context(Time now, Outbox& out) { return {now, out, options_, statistics_}; }
   std::uint32_t add(Time now, std::uint32_t conv, Address peer);
   void take_frame(const Context& context, Address from, std::uint32_t conv, Bytes kcp_bytes);
-  void take_path_frame(const Context& context, Address from, const PathFrame& frame);
+  /// For a frame that cannot open a session.
+  template <class Frame>
+  void take_side_frame(const Context& context, Address from, const Frame& frame);
   void take_pending(const Context& context, Address from, std::uint32_t conv, Bytes kcp_bytes);
   [[nodiscard]] bool is_outdated(Time now, Hello hello) const;
   void judge(const Context& context, std::uint32_t slot, Hello hello);

@@ -1,5 +1,7 @@
 #include "squall/core/session/session.hpp"
 
+#include <utility>
+
 namespace squall::session {
 namespace {
 
@@ -21,6 +23,7 @@ MessageType type_of(Bytes message) {
 
 Promises promises_of(const Options& options) {
   Promises promises = kcp::promises_of(options.kcp);
+  if (options.bare_unreliable) promises.of(Reliability::unreliable) = kcp::bare_promise;
   promises.keepalive = true;
   promises.timeout =
       options.liveness == Liveness::unacked ? options.unacked_limit : options.timeout;
@@ -132,6 +135,16 @@ bool Session::send(const Context& context, MessageType type, Bytes body, Buffer&
   return accepted;
 }
 
+bool Session::send(const Context& context, const Message& message, Buffer& scratch) {
+  if (message.reliability != Reliability::unreliable || !context.options.bare_unreliable)
+    return send(context, MessageType::game, message.bytes, scratch);
+  const std::size_t size = frame_header_size + message.bytes.size();
+  if (state_ != State::open || std::cmp_greater(size, context.options.kcp.mtu)) return false;
+  BareFrame{conv_, message.bytes}.write({context.out.extend(size), size});
+  context.out.post(route_);
+  return true;
+}
+
 void Session::send_control(const Context& context, MessageType type, Bytes body) {
   std::array<std::uint8_t, type_size + hello_size> message{};
   store_be(message.data(), static_cast<std::uint16_t>(type));
@@ -158,6 +171,19 @@ void Session::input(const Context& context, Address from, Bytes kcp_bytes) {
   if (state_ != State::pending) take_messages(context);
 }
 
+void Session::input(const Context& context, Address from, const BareFrame& frame) {
+  if (state_ != State::open) {
+    ++context.statistics.late_frames;
+  } else if (from != route_.to) {
+    // With no number, it cannot be told from a replay.
+    ++context.statistics.replayed_frames;
+    challenge(context, from, {});
+  } else {
+    last_heard_ = context.now;
+    context.out.deliver(frame.message, hello_.id);
+  }
+}
+
 /// A peer whose ACKs went to a dead address can only resend, which looks just like a replay.
 void Session::challenge(const Context& context, Address address, Bytes kcp_bytes) {
   if (state_ == State::pending) return;
@@ -182,8 +208,12 @@ void Session::input(const Context& context, Address from, const PathFrame& frame
     return;
   }
   move_to(context, from);
-  // Its ACK spares the peer another, longer timeout.
-  input(context, from, Bytes(*resend));
+  if (resend->empty()) {
+    last_heard_ = context.now;
+  } else {
+    // Its ACK spares the peer another, longer timeout.
+    input(context, from, Bytes(*resend));
+  }
 }
 
 void Session::move_to(const Context& context, Address address) {

@@ -35,6 +35,8 @@ struct Options {
   std::size_t max_pending_bytes = 8192;  ///< For each pending session, beyond its latest frame.
   Duration pending_timeout = 5s;
   std::size_t remembered_convs = 65536;  ///< Closed sessions whose late datagrams are recognised.
+  /// Unreliable messages travel in frames of their own, outside KCP. Both ends must agree.
+  bool bare_unreliable = false;
 };
 
 Promises promises_of(const Options& options);
@@ -95,7 +97,10 @@ class Session {
   void abandon(const Context& context, Notice::Kind why);
 
   bool send(const Context& context, MessageType type, Bytes body, Buffer& scratch);
+  /// One of the game's, by KCP or beside it.
+  bool send(const Context& context, const Message& message, Buffer& scratch);
   void input(const Context& context, Address from, Bytes kcp_bytes);
+  void input(const Context& context, Address from, const BareFrame& frame);
   void input(const Context& context, Address from, const PathFrame& frame);
   void tick(const Context& context);
   void retune(Time now, const Retuning& retuning) { driver_.retune(now, retuning); }

@@ -138,9 +138,12 @@ Remark messages_refused(const Evidence& seen) {
         " The {} of {} have up to {} bytes.", is_reply ? "replies" : "messages", flow.name,
         is_reply ? flow.reply : std::max<std::uint64_t>(flow.max_size, flow.largest_packed()));
     limits = advice.refusals;
-    if (!is_reply && flow.history == 0 && flow.largest_packed() > advice.largest_message) {
-      remark.settings.push_back(seen.setting_of_flow(
-          i, fmt::format("split={}", std::min(usual_piece, advice.largest_message))));
+    const std::size_t largest = flow.reliability == Reliability::unreliable
+                                    ? advice.largest_bare_message.value_or(advice.largest_message)
+                                    : advice.largest_message;
+    if (!is_reply && flow.history == 0 && flow.largest_packed() > largest) {
+      remark.settings.push_back(
+          seen.setting_of_flow(i, fmt::format("split={}", std::min(usual_piece, largest))));
     }
   }
   remark.words = joined_sentences(remark.words, limits);
@@ -208,10 +211,11 @@ Remark unreliable_as_reliable(const Evidence& seen) {
       names.push_back(flow.name);
   }
   if (names.empty()) return {};
-  return fmt::format(
+  const std::string evidence = fmt::format(
       "{} {} unreliable, but carried as reliable: this transport resends all that is lost, and "
       "newer messages wait for it.",
       reports::listed(names, 4), names.size() == 1 ? "is" : "are");
+  return joined_sentences(evidence, seen.protocol.advice[up].unreliable_remedy);
 }
 
 }  // namespace squall::sim::rules

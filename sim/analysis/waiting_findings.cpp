@@ -21,9 +21,10 @@ std::string rate_text(double bits_per_second) {
 }
 
 /// The longest that a message waits for its sender's tick.
-Duration sending_wait(const Evidence& seen, Direction direction) {
-  const auto& every = seen.protocol.advice[direction].sends_every;
-  return every ? std::max(*every, seen.tick(direction)) : 0ns;
+Duration sending_wait(const Evidence& seen, const Flow& flow, Direction direction) {
+  const Advice& advice = seen.protocol.advice[direction];
+  if (flow.reliability == Reliability::unreliable && advice.largest_bare_message) return 0ns;
+  return advice.sends_every ? std::max(*advice.sends_every, seen.tick(direction)) : 0ns;
 }
 
 Duration reading_wait(const Evidence& seen, Direction direction) {
@@ -68,7 +69,8 @@ std::optional<HeldFlow> held_flow(const Evidence& seen) {
     if (latency.total == 0) continue;
     const HeldFlow held{&flow, share, latency.quantile(1 - share),
                         seen.met(flow.direction).delay.quantile(1)};
-    const Duration ticks = sending_wait(seen, flow.direction) + seen.tick(up) + seen.tick(down);
+    const Duration ticks =
+        sending_wait(seen, flow, flow.direction) + seen.tick(up) + seen.tick(down);
     const double explained = held.link_ms + repairs_ms +
                              (may_wait_for_handshake ? 4 : 1) * round_trip +
                              milliseconds_of(ticks + 40ms);
@@ -146,7 +148,7 @@ std::string tell_of_ticks(const Evidence& seen, std::size_t index, bool is_round
   for (const Direction leg : is_round_trip ? std::vector{up, down} : std::vector{flow.direction}) {
     if (seen.met(leg).delay.total == 0) return "";
     link_ms += seen.met(leg).delay.quantile(0.5);
-    wait_ms += milliseconds_of(sending_wait(seen, leg) + reading_wait(seen, leg));
+    wait_ms += milliseconds_of(sending_wait(seen, flow, leg) + reading_wait(seen, leg));
   }
   const double excess = took.quantile(0.5) - link_ms;
   if (wait_ms == 0 || excess < wait_ms / 4 || excess > wait_ms) return "";
@@ -263,12 +265,14 @@ Remark tick_wait(const Evidence& seen) {
     for (const bool is_round_trip : {true, false}) {
       std::string told = tell_of_ticks(seen, i, is_round_trip);
       if (told.empty()) continue;
-      Direction direction = seen.scenario.flows[i].direction;
+      const Flow& flow = seen.scenario.flows[i];
+      Direction direction = flow.direction;
       if (reading_wait(seen, direction) > 0ns ||
           (is_round_trip && reading_wait(seen, opposite(direction)) > 0ns))
         told += " A socket that is read once a tick adds to it.";
-      if (is_round_trip && sending_wait(seen, direction) == 0ns) direction = opposite(direction);
-      if (sending_wait(seen, direction) == 0ns) return told;
+      if (is_round_trip && sending_wait(seen, flow, direction) == 0ns)
+        direction = opposite(direction);
+      if (sending_wait(seen, flow, direction) == 0ns) return told;
       // More datagrams meet more losses, and more reordering.
       const bool is_clean = seen.tally.wire.dropped + seen.tally.wire.retransmits == 0;
       return seen.advise_if_room(told, seen.protocol.advice[direction].sending, is_clean);

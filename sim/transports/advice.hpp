@@ -36,6 +36,10 @@ struct Advice {
   std::optional<Duration> sends_every{};
   Counsel sending{};
 
+  std::string unreliable_remedy{};  ///< For when it carries unreliable messages as reliable.
+  /// Set if an unreliable message leaves at once, in one datagram: the largest that does.
+  std::optional<std::size_t> largest_bare_message{};
+
   std::size_t largest_message = SIZE_MAX;
   std::string refusals{};     ///< Its limits, as a sentence.
   std::size_t least_mtu = 0;  ///< That its option takes; 0 if it has no such option.

@@ -1,7 +1,6 @@
 #include "squall/sim/transports/kcp/kcp_findings.hpp"
 
 #include <fmt/format.h>
-#include "squall/core/session/frame.hpp"
 #include "squall/sim/keys/units.hpp"
 #include "squall/sim/transports/kcp/kcp_options.hpp"
 
@@ -69,6 +68,19 @@ Counsel counsel_on_window(const kcp::Options& options) {
   return counsel;
 }
 
+void advise_on_unreliable(const kcp::Options& options, const KcpLayout& layout, Advice& advice) {
+  const std::size_t largest = static_cast<std::size_t>(options.mtu) - layout.bare_header();
+  if (layout.has_bare_datagrams) {
+    advice.largest_bare_message = largest;
+    advice.refusals +=
+        fmt::format(" An unreliable one must fit one datagram, which holds {}.", largest);
+  } else {
+    advice.unreliable_remedy = fmt::format(
+        R"(With "unreliable": "udp"{}, those of up to {} bytes go beside KCP, and are never resent.)",
+        options.stream ? R"( and no "stream")" : "", largest);
+  }
+}
+
 }  // namespace
 
 std::vector<FindingRule> kcp_findings() {
@@ -112,10 +124,10 @@ void warn_about_sessions(const session::Options& options, Protocol& protocol) {
   }
 }
 
-Advice advise_on_kcp(const kcp::Options& options, bool has_session) {
-  const std::size_t framing = has_session ? session::frame_header_size : 0;
+Advice advise_on_kcp(const kcp::Options& options, const KcpLayout& layout) {
+  const std::size_t framing = layout.framing();
   const std::size_t segment = static_cast<std::size_t>(options.mtu) - framing - kcp::header_size;
-  const std::size_t largest = kcp::max_fragments * segment - (has_session ? session::type_size : 0);
+  const std::size_t largest = kcp::max_fragments * segment - layout.message_header();
   Advice advice{
       .recovery = counsel_on_recovery(options),
       .window = counsel_on_window(options),
@@ -130,6 +142,7 @@ Advice advise_on_kcp(const kcp::Options& options, bool has_session) {
       .refusals = fmt::format("KCP takes messages of at most {} bytes here: {} segments of {}.",
                               largest, kcp::max_fragments, segment),
       .least_mtu = kcp::min_mtu + framing};
+  advise_on_unreliable(options, layout, advice);
   // Behind a narrow window, flushing can do harm.
   if (options.nodelay[3] == 0 || options.send_window < 32)
     advice.sending = {advice.sending.cause, "squall explain tries shorter intervals and flushing."};

@@ -1,7 +1,6 @@
 #include "squall/sim/transports/kcp/kcp_type.hpp"
 
 #include "squall/core/kcp/kcp_transport.hpp"
-#include "squall/core/session/frame.hpp"
 #include "squall/sim/transports/ends.hpp"
 #include "squall/sim/transports/filters.hpp"
 #include "squall/sim/transports/kcp/kcp_commands.hpp"
@@ -35,6 +34,21 @@ void accept_any_conv(const kcp::Options& server, Protocol& protocol) {
   };
 }
 
+void use_kcp2k(const BothWays<kcp::Options>& ends, bool takes_any_conv, Protocol& protocol) {
+  protocol.wire.read = read_kcp2k;
+  protocol.wire.describe = describe_kcp2k;
+  protocol.port = 29910;
+  protocol.make = [ends](const Placement& placement) {
+    return std::make_unique<kcp::Kcp2kTransport>(end_at(ends, placement), placement);
+  };
+  if (!takes_any_conv) return;
+  protocol.accept = [server = ends[1]](const Placement& placement, Bytes first) {
+    kcp::Options options = server;
+    if (const auto read = kcp::Kcp2kDatagram::read(first)) options.conv = read->cookie;
+    return std::make_unique<kcp::Kcp2kTransport>(options, placement);
+  };
+}
+
 Builder declare_kcp(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   kcp::Options shared;
   SessionSettings settings;
@@ -43,6 +57,10 @@ Builder declare_kcp(Keys& keys, const Ticks& ticks, Protocol& protocol) {
       keys.usual("session",
                  "Runs the session layer on top: one service on the server for all clients."),
       settings);
+  keys.usual("unreliable",
+             "How unreliable flows travel. `udp` sends each message at once as a bare datagram "
+             "beside KCP, as Mirror's kcp2k does, and refuses one that does not fit.")
+      .choice(settings.options.bare_unreliable, {"reliable", "udp"});
   declare_checksum(keys, protocol);
   const Value conv = keys.usual("conv",
                                 "The conversation number. Sessions choose their own; without it, "
@@ -59,15 +77,20 @@ Builder declare_kcp(Keys& keys, const Ticks& ticks, Protocol& protocol) {
     end.first_sequence = shared.first_sequence;
   }
   return [=](std::size_t overhead, Protocol& built) mutable {
-    leave_room(written, ends, overhead,
-               kcp::min_mtu + (settings.on ? session::frame_header_size : 0),
-               "this session and checksum");
+    const KcpLayout layout{settings.on, settings.options.bare_unreliable};
+    leave_room(written, ends, overhead, kcp::min_mtu + layout.framing(),
+               settings.on ? "this session and checksum" : "the headers around KCP's own");
     if (settings.on && (ends[0].stream || ends[1].stream))
       written.member("stream").fail("cannot go with a session, which needs whole messages");
-    built.advice = {advise_on_kcp(ends[0], settings.on), advise_on_kcp(ends[1], settings.on)};
+    if (layout.has_bare_datagrams && (ends[0].stream || ends[1].stream))
+      written.member("stream").fail(
+          R"(cannot go with "unreliable": "udp", which needs whole messages)");
+    built.advice = {advise_on_kcp(ends[0], layout), advise_on_kcp(ends[1], layout)};
     use_bare_kcp(ends, ticks, built);
     if (settings.on) {
       use_sessions(ends, settings, ticks, built);
+    } else if (layout.has_bare_datagrams) {
+      use_kcp2k(ends, !conv, built);
     } else if (!conv) {
       accept_any_conv(ends[1], built);
     }
@@ -86,17 +109,18 @@ TransportType kcp_type() {
       .edges =
           R"({"send_window": [1, 2, 3, 8, 512], "receive_window": [129, 512], "mtu": [64, 100, 576],
                    "first_sequence": [4294967295, 4294967290, 2147483640], "clock_start": [4294966000, 4294960000, 2147482000],
-                   "stream": [true], "flush_on_send": [true], "flush_on_input": [true]})",
+                   "stream": [true], "flush_on_send": [true], "flush_on_input": [true], "unreliable": ["udp"]})",
       .space =
           R"({"nodelay": [[0, 40, 2, 1], [0, 20, 2, 1], [0, 10, 2, 1], [1, 40, 2, 1], [1, 20, 2, 1], [1, 10, 2, 1],
                                [1, 20, 1, 1], [1, 10, 1, 1], [1, 10, 0, 1], [2, 10, 1, 1], [1, 10, 2, 0], [0, 40, 0, 0]],
-                   "min_rto": ["30ms", "60ms", "100ms", "200ms"], "flush_on_send": [false, true], "flush_on_input": [false, true]})",
+                   "min_rto": ["30ms", "60ms", "100ms", "200ms"], "flush_on_send": [false, true], "flush_on_input": [false, true],
+                   "unreliable": ["reliable", "udp"]})",
       .remedies =
           R"([{"nodelay": [1, 10, 2, 1]}, {"nodelay.0": 1}, {"nodelay.0": 2}, {"nodelay.1": 10}, {"nodelay.1": 40},
               {"nodelay.2": 1}, {"nodelay.2": 2}, {"nodelay.2": 0}, {"nodelay.3": 1}, {"nodelay.3": 0},
               {"min_rto": "10ms"}, {"min_rto": "200ms"}, {"flush_on_send": true}, {"flush_on_input": true},
               {"send_window": 32}, {"send_window": 128}, {"send_window": 512, "receive_window": 512},
-              {"send_window": 4096, "receive_window": 4096}, {"mtu": 1200}, {"mtu": 512},
+              {"send_window": 4096, "receive_window": 4096}, {"mtu": 1200}, {"mtu": 512}, {"unreliable": "udp"},
               {"session.liveness": "heartbeat"}, {"session.timeout": "60s"}])",
       .commands = kcp_commands(),
       .findings = kcp_findings(),

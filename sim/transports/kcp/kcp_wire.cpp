@@ -1,6 +1,7 @@
 #include "squall/sim/transports/kcp/kcp_wire.hpp"
 
 #include <fmt/format.h>
+#include "squall/core/kcp/kcp2k.hpp"
 #include "squall/core/session/client.hpp"
 #include "squall/sim/transports/json_list.hpp"
 
@@ -17,6 +18,10 @@ void describe_segments(Bytes datagram, std::vector<std::string>& items) {
         kinds.at(kind), header.number, header.expected, header.fragments_left, header.window,
         header.timestamp, header.length, header.conv));
   });
+}
+
+std::string describe_bare(std::uint32_t conv, std::size_t size) {
+  return as_list({fmt::format(R"({{"kind":"unreliable","len":{},"conv":{}}})", size, conv)});
 }
 
 }  // namespace
@@ -41,6 +46,17 @@ void read_session(Bytes datagram, WireMonitor& monitor) {
   });
 }
 
+void read_kcp2k(Bytes datagram, WireMonitor& monitor) {
+  const auto read = kcp::Kcp2kDatagram::read(datagram);
+  if (read && read->channel == kcp::Kcp2kDatagram::Channel::reliable) read_kcp(read->body, monitor);
+}
+
+std::string describe_kcp2k(Bytes datagram) {
+  const auto read = kcp::Kcp2kDatagram::read(datagram).value_or(kcp::Kcp2kDatagram());
+  if (read.channel == kcp::Kcp2kDatagram::Channel::reliable) return describe_kcp(read.body);
+  return describe_bare(read.cookie, read.body.size() - kcp::Kcp2kDatagram::mark_size);
+}
+
 std::string describe_kcp(Bytes datagram) {
   std::vector<std::string> items;
   describe_segments(datagram, items);
@@ -48,6 +64,8 @@ std::string describe_kcp(Bytes datagram) {
 }
 
 std::string describe_session(Bytes datagram) {
+  if (const auto bare = session::BareFrame::read(datagram))
+    return describe_bare(bare->conv, bare->message.size());
   std::vector<std::string> items;
   session::for_each_frame(
       datagram, [&](std::uint32_t, Bytes kcp_bytes) { describe_segments(kcp_bytes, items); },

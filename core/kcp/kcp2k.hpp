@@ -1,0 +1,50 @@
+// The layout of Mirror's kcp2k, without its handshake and pings: KCP and bare datagrams share a
+// port, and each datagram starts with a byte that tells which it is, and a four-byte cookie.
+#pragma once
+
+#include "squall/core/kcp/kcp_transport.hpp"
+
+namespace squall::kcp {
+
+struct Kcp2kDatagram {
+  enum class Channel : std::uint8_t { reliable = 1, unreliable = 2 };
+  static constexpr std::size_t header_size = 5;
+  /// On either channel, a byte before each message says that it is the game's.
+  static constexpr std::size_t mark_size = 1;
+
+  static std::optional<Kcp2kDatagram> read(Bytes datagram);
+
+  Channel channel = Channel::reliable;
+  std::uint32_t cookie = 0;
+  Bytes body;  ///< KCP's segments, or one message with its mark.
+};
+
+/// One end of a KCP connection whose unreliable messages pass KCP by. The conv is the cookie too.
+class Kcp2kTransport final : public Transport {
+ public:
+  /// The MTU includes the header, and stream mode is never used.
+  Kcp2kTransport(const Options& options, const Placement& placement);
+
+  SendResult send(Time now, const Message& message, Outbox& out) override;
+  void receive(Time now, const Route& route, Bytes datagram, Outbox& out) override;
+  void tick(Time now, Outbox& out) override;
+  void command(Time now, const Command& command, Outbox& out) override;
+  [[nodiscard]] Time next_wake() const override { return reliable_.next_wake(); }
+  [[nodiscard]] Promises promises() const override;
+  [[nodiscard]] Counters counters() const override;
+
+ private:
+  void post(Kcp2kDatagram::Channel channel, Bytes body, Resend resend, Outbox& out) const;
+  void deliver(std::uint8_t mark, Bytes marked, Outbox& out);
+  void pass_on(Outbox& out);
+
+  KcpTransport reliable_;
+  Outbox from_kcp_;
+  Buffer marked_;
+  Route route_;
+  std::size_t mtu_;
+  std::uint32_t cookie_;
+  std::uint64_t bad_datagrams_ = 0;
+};
+
+}  // namespace squall::kcp
