@@ -47,6 +47,18 @@ double lost_with_datagrams(const Evidence& seen, const Flow& flow, std::size_t m
   return static_cast<double>(pieces) * harmed;
 }
 
+void advise_splitting(const Evidence& seen, std::size_t flow, std::size_t largest, Remark& remark) {
+  remark.words += fmt::format(
+      R"( Only messages of up to {} bytes can be unsequenced; a flow's "split" makes them so.)",
+      largest);
+  if (seen.scenario.flows[flow].history > 0) {
+    remark.settings.clear();
+  } else {
+    remark.settings.push_back(
+        seen.setting_of_flow(flow, fmt::format("split={}", std::min(usual_piece, largest))));
+  }
+}
+
 }  // namespace
 
 Remark no_delivery(const Evidence& seen) {
@@ -160,21 +172,26 @@ Remark sequencing_discards(const Evidence& seen) {
     const Flow& flow = seen.scenario.flows[i];
     const Promises& sender = (*promises)[flow.direction];
     const reports::Crossings& met = seen.met(flow.direction);
-    if (sender.of(flow.reliability).arrives || !sender.of(flow.reliability).in_order ||
-        met.overtaking == 0)
-      continue;
+    const Advice& advice = seen.protocol.advice[flow.direction];
+    const bool is_large = flow.largest_packed() > advice.largest_unsequenced;
+    const Promise& promise = sender.of(flow.reliability);
+    if (promise.arrives || !(promise.in_order || is_large) || met.overtaking == 0) continue;
     const std::uint64_t sent = seen.tally.flows[i].messages.sent;
     const double lost = ratio(remainder_of(seen, i).lost, sent);
     const double unsent = ratio(seen.tally.counter("throttled"), sent);
     if (lost < unsent + 1.5 * lost_with_datagrams(seen, flow, sender.mtu) + 0.01) continue;
-    return fmt::format(
-        "{} of {} never arrived, though the link lost {} of datagrams. It reordered {} of them, "
-        "and "
-        "this transport's unreliable messages are sequenced: one that comes after a newer one is "
-        "discarded{}.",
-        percent(lost), flow.name, percent(ratio(met.dropped, met.datagrams())),
-        percent(ratio(met.overtaking, met.datagrams())),
-        flow.largest_packed() > sender.mtu ? ", as is a large one whose last fragment does" : "");
+    Remark remark = seen.advise(
+        fmt::format(
+            "{} of {} never arrived, though the link lost {} of datagrams. It reordered {} "
+            "of them, and this transport's {}unreliable messages are sequenced: one that "
+            "comes after a newer one is discarded{}.",
+            percent(lost), flow.name, percent(ratio(met.dropped, met.datagrams())),
+            percent(ratio(met.overtaking, met.datagrams())), promise.in_order ? "" : "large ",
+            is_large || flow.largest_packed() > sender.mtu ? ", as is one whose last fragment does"
+                                                           : ""),
+        advice.sequencing);
+    if (is_large) advise_splitting(seen, i, advice.largest_unsequenced, remark);
+    return remark;
   }
   return {};
 }

@@ -1,5 +1,7 @@
 #include "squall/sim/application/agenda.hpp"
 
+#include "squall/sim/transports/transport_type.hpp"
+
 namespace squall::sim {
 
 Agenda::Agenda(const Cast& cast, Scheduler::Port occasions) : cast_(cast), occasions_(occasions) {
@@ -13,7 +15,8 @@ Agenda::Agenda(const Cast& cast, Scheduler::Port occasions) : cast_(cast), occas
 std::vector<Command> Agenda::commands_for(std::uint32_t event) {
   const Scenario& scenario = cast_.scenario;
   const Event& planned = scenario.events[event];
-  const std::uint32_t channels = cast_.protocol.channels;
+  const std::uint32_t channels =
+      command_type(planned.command.kind).on_channel ? cast_.protocol.channels : 0;
   Command each = planned.command;
   each.serial = ++serial_;
   const bool for_each_channel = each.channel == 0 || channels == 0;

@@ -16,6 +16,17 @@ void WireMonitor::select(std::uint32_t channel) {
   is_stale_ = place_ <= selected_->sent_before_reset[direction_];
 }
 
+void WireMonitor::belongs_to(std::uint32_t connection) {
+  Track& track = selected_->tracks[direction_];
+  if (track.connection == connection || is_stale_) return;
+  // What filters recover was seen when it was sent, so it is not the first of a connection.
+  is_stale_ = is_recovered_;
+  if (is_stale_) return;
+  track = Track(format_->first_number);
+  track.connection = connection;
+  selected_->sent_before_reset[direction_] = place_ - 1;
+}
+
 void WireMonitor::reset(std::uint32_t channel, const BothWays<std::uint64_t>& sent) {
   select(channel);
   *selected_ = Channel(format_->first_number);

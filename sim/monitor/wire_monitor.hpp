@@ -82,6 +82,8 @@ class WireMonitor {
 
   // For a format's `read`.
   void select(std::uint32_t channel);
+  /// After `select`, where each of a client's connections numbers afresh: names this datagram's.
+  void belongs_to(std::uint32_t connection);
   /// `count` numbers, in `bytes` of the datagram.
   void data(std::uint32_t number, std::uint32_t count, std::size_t bytes,
             bool bound_by_window = true) {
@@ -130,6 +132,7 @@ class WireMonitor {
     std::int64_t sent_end;
     std::int64_t marked_end;
     std::int64_t peer_window = 0;
+    std::uint32_t connection = 0;
     RangeSet arrived;
     RangeSet released;
   };

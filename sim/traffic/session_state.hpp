@@ -25,8 +25,8 @@ class SessionState {
       return notice.session == id_ && !std::exchange(is_over_, true) ? Change::ended
                                                                      : Change::end_gone;
     if (sends == down || notice.session == id_) return Change::ready;
-    is_over_ = false;
-    return std::exchange(id_, notice.session) == 0 ? Change::ready : Change::reopened;
+    const bool had_ended = std::exchange(is_over_, false);
+    return std::exchange(id_, notice.session) == 0 && !had_ended ? Change::ready : Change::reopened;
   }
   [[nodiscard]] bool is_over() const { return is_over_; }
 

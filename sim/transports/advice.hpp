@@ -40,6 +40,9 @@ struct Advice {
   /// Set if an unreliable message leaves at once, in one datagram: the largest that does.
   std::optional<std::size_t> largest_bare_message{};
 
+  Counsel sequencing{};  ///< What keeps unreliable messages that come after newer ones.
+  std::size_t largest_unsequenced = SIZE_MAX;  ///< Larger ones are sequenced whatever is set.
+
   std::size_t largest_message = SIZE_MAX;
   std::string refusals{};     ///< Its limits, as a sentence.
   std::size_t least_mtu = 0;  ///< That its option takes; 0 if it has no such option.

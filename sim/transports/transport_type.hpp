@@ -27,6 +27,7 @@ struct FindingRule {
   const char* id;
   /// The evidence and advice, or nothing.
   std::string (*judge)(const reports::Tally& tally);
+  Counsel counsel{};  ///< Follows that. Its remedy is given only where there is room to send more.
 };
 
 /// Completes a protocol once all its keys are read. Its ends must leave `overhead` bytes of each

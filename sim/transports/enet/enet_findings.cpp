@@ -4,7 +4,7 @@
 
 #include "squall/core/filter.hpp"
 #include "squall/sim/keys/units.hpp"
-#include "squall/sim/transports/enet/enet_library.hpp"
+#include "squall/sim/transports/enet/enet_transport.hpp"
 
 namespace squall::sim {
 namespace {
@@ -19,30 +19,78 @@ std::string throttle_discards(const reports::Tally& tally) {
       count_of(count, "message"));
 }
 
+std::string held_behind_reliable(const reports::Tally& tally) {
+  const std::uint64_t count = tally.counter("held_behind_reliable");
+  if (count == 0 || count < tally.all.messages.sent / 100) return "";
+  return fmt::format(
+      "{} arrived while an earlier reliable one on the same channel was missing. ENet holds those "
+      "back until it comes, and then discards the ones that a later reliable message has passed. "
+      R"(Give ENet more "channels", and the unreliable flows a "channel" with no reliable flow on it.)",
+      count_of(count, "unreliable message"));
+}
+
+/// Either end may be the one that gives up, so the lower limits count.
+Counsel counsel_on_enet_timeouts(const EnetTimeout& one, const EnetTimeout& other) {
+  const Duration minimum = std::min(one.minimum, other.minimum);
+  Counsel counsel{fmt::format(
+      "ENet gives a peer up after {} to {} without any ACK, or once the doubling wait for one "
+      "packet's resend is as long. A shorter outage is enough, if the next resend is not due "
+      "before then.",
+      spell(minimum), spell(std::min(one.maximum, other.maximum)))};
+  const Duration longer =
+      std::max<Duration>({4 * minimum, one.minimum, other.minimum, EnetTimeout().maximum});
+  if (2 * longer > longest_enet_timeout) return counsel;
+  counsel.remedy = R"(A longer "timeout" keeps more sessions, and notices a dead peer later.)";
+  counsel.changes = {
+      {"timeout.minimum", spell(longer)},
+      {"timeout.maximum", spell(std::max({2 * longer, one.maximum, other.maximum}))}};
+  return counsel;
+}
+
+Counsel counsel_on_enet_window(const EnetThrottle& throttle) {
+  const std::string limit = fmt::format(
+      "ENet's window allows at most {} bytes of reliable data in a round trip, over all "
+      "channels, and no option raises that.",
+      int{ENET_PROTOCOL_MAXIMUM_WINDOW_SIZE});
+  if (throttle.deceleration == 0) return {limit};
+  return {limit +
+          R"( Its throttle narrows it while the round trip is up, unless "throttle" is false.)"};
+}
+
 }  // namespace
 
-std::vector<FindingRule> enet_findings() { return {{"throttle-discards", throttle_discards}}; }
+std::vector<FindingRule> enet_findings() {
+  return {{"throttle-discards",
+           throttle_discards,
+           {R"(With "throttle": false it discards none.)",
+            "The path has room for them.",
+            {{"throttle", "false", false}}}},
+          {"held-behind-reliable", held_behind_reliable}};
+}
 
-Advice advise_on_enet(const EnetOptions& options) {
+Advice advise_on_enet(const EnetOptions& end, const EnetOptions& other) {
   constexpr const char* fixed_timer =
       "ENet waits for the round trip plus four times its variation, and has no option for that.";
   Advice advice{
-      .window = {fmt::format("ENet's window allows at most {} bytes of reliable data in a round "
-                             "trip, and fewer while its throttle is down. No option raises it.",
-                             int{ENET_PROTOCOL_MAXIMUM_WINDOW_SIZE})},
-      .timeouts = {"ENet gives a peer up after 5 to 30 s without any ACK, or once the doubling "
-                   "wait for one packet's resend reaches 5 s. A shorter outage is enough, if the "
-                   "next resend is not due before then."},
+      .window = counsel_on_enet_window(end.throttle),
+      .timeouts = counsel_on_enet_timeouts(end.timeout, other.timeout),
       .early_resends = fixed_timer,
       .reordering = fixed_timer,
       .sending = {"ENet sends when its host is serviced.",
                   "With flush_on_send it sends at once, in more datagrams.",
                   {{"flush_on_send", "true"}}},
+      .largest_unsequenced = end.largest_unfragmented(),
       .refusals = fmt::format("At most {} fragments may wait in ENet, as it walks them all on "
                               "each call: a limit of Squall's.",
                               EnetTransport::max_queued),
       .least_mtu = ENET_PROTOCOL_MINIMUM_MTU + Crc32cFilter::size};
-  if (!options.flush_on_send) advice.sends_every = 0ns;
+  if (!end.flush_on_send) advice.sends_every = 0ns;
+  if (!end.unsequenced) {
+    advice.sequencing = {
+        "",
+        R"(With "unsequenced" ENet hands each up as it comes, and the game must tell old from new.)",
+        {{"unsequenced", "true"}}};
+  }
   return advice;
 }
 

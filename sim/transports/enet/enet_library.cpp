@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "squall/sim/system/library_image.hpp"
+#include "squall/sim/transports/enet/enet_datagram.hpp"
 
 namespace squall::sim {
 namespace {
@@ -26,7 +27,13 @@ int receive_from_world(ENetSocket /*socket*/, ENetAddress* from, ENetBuffer* buf
                        size_t /*count*/) {
   const Bytes datagram = std::exchange(enet_world.incoming, {});
   if (datagram.size() > buffers->dataLength) return 0;
-  std::ranges::copy(datagram, static_cast<std::uint8_t*>(buffers->data));
+  auto* const bytes = static_cast<std::uint8_t*>(buffers->data);
+  std::ranges::copy(datagram, bytes);
+  // A host has one peer, at index 0, whatever ID it goes by on the wire.
+  if (enet_peer_of(datagram) != no_enet_peer) {
+    bytes[0] &= 0xF0U;
+    bytes[1] = 0;
+  }
   *from = to_enet(enet_world.route.to);
   return static_cast<int>(datagram.size());
 }
@@ -70,6 +77,11 @@ EnetLibrary load_enet() {
   find(library.packet_create, "enet_packet_create");
   find(library.packet_destroy, "enet_packet_destroy");
   find(library.peer_send, "enet_peer_send");
+  find(library.peer_reset, "enet_peer_reset");
+  find(library.peer_disconnect_now, "enet_peer_disconnect_now");
+  find(library.peer_timeout, "enet_peer_timeout");
+  find(library.peer_ping_interval, "enet_peer_ping_interval");
+  find(library.peer_throttle_configure, "enet_peer_throttle_configure");
   find(library.command_size, "enet_protocol_command_size");
   return library;
 }

@@ -29,6 +29,11 @@ struct EnetLibrary {
   decltype(&enet_packet_create) packet_create;
   decltype(&enet_packet_destroy) packet_destroy;
   decltype(&enet_peer_send) peer_send;
+  decltype(&enet_peer_reset) peer_reset;
+  decltype(&enet_peer_disconnect_now) peer_disconnect_now;
+  decltype(&enet_peer_timeout) peer_timeout;
+  decltype(&enet_peer_ping_interval) peer_ping_interval;
+  decltype(&enet_peer_throttle_configure) peer_throttle_configure;
   decltype(&enet_protocol_command_size) command_size;
 };
 

@@ -1,16 +1,11 @@
 #pragma once
 
 #include "squall/core/transport.hpp"
-
-struct _ENetHost;  // NOLINT(bugprone-reserved-identifier): ENet's own name.
+#include "squall/sim/transports/enet/enet_arrivals.hpp"
+#include "squall/sim/transports/enet/enet_attempt.hpp"
+#include "squall/sim/transports/enet/enet_options.hpp"
 
 namespace squall::sim {
-
-struct EnetOptions {
-  std::uint32_t mtu = 1400;
-  bool flush_on_send = false;
-  std::uint32_t clock_start = 1000;
-};
 
 /// One end of a connection in the system's own libenet. No socket is opened.
 class EnetTransport final : public Transport {
@@ -26,18 +21,29 @@ class EnetTransport final : public Transport {
   SendResult send(Time now, const Message& message, Outbox& out) override;
   void receive(Time now, const Route& route, Bytes datagram, Outbox& out) override;
   void tick(Time now, Outbox& out) override { service(now, {}, out); }
+  void command(Time now, const Command& command, Outbox& out) override;
   [[nodiscard]] Time next_wake() const override { return state_ == State::over ? never : 0ns; }
   [[nodiscard]] Promises promises() const override;
-  [[nodiscard]] Counters counters() const override { return {{"throttled", throttled_}}; }
+  [[nodiscard]] Counters counters() const override;
 
  private:
   enum class State : std::uint8_t { idle, connecting, open, over };
+
+  [[nodiscard]] ENetPeer* peer() const { return host_->peers; }
+  [[nodiscard]] bool is_client() const { return placement_.role == Role::client; }
   void enter(Time now, Bytes datagram, Outbox& out) const;
   void service(Time now, Bytes datagram, Outbox& out);
+  void take(const ENetEvent& event, Outbox& out);
+  void connect();
+  void set_timers() const;
+  void begin(EnetAttempt attempt);
+  void end(Notice::Kind how, Outbox& out);
 
   EnetOptions options_;
   Placement placement_;
-  _ENetHost* host_;
+  ENetHost* host_;
+  EnetAttempt attempt_;
+  EnetArrivals arrivals_;
   std::size_t queued_ = 0;  ///< Fragments that ENet has not finished with.
   std::uint64_t throttled_ = 0;
   State state_ = State::idle;

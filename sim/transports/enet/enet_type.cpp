@@ -1,7 +1,6 @@
 #include "squall/sim/transports/enet/enet_type.hpp"
 
 #include <fmt/format.h>
-#include "squall/core/filter.hpp"
 #include "squall/sim/transports/ends.hpp"
 #include "squall/sim/transports/enet/enet_findings.hpp"
 #include "squall/sim/transports/enet/enet_library.hpp"
@@ -10,16 +9,6 @@
 
 namespace squall::sim {
 namespace {
-
-void declare_enet_end(Keys& keys, EnetOptions& options) {
-  keys.usual("mtu", "The largest datagram, with any checksum. Both ends use the client's.")
-      .integer(options.mtu, ENET_PROTOCOL_MINIMUM_MTU + Crc32cFilter::size,
-               ENET_PROTOCOL_MAXIMUM_MTU);
-  keys.usual("flush_on_send", "Calls enet_host_flush after each enet_peer_send.")
-      .flag(options.flush_on_send);
-  keys.usual("clock_start", "Added to the millisecond clock, to reach its wrap.")
-      .integer(options.clock_start, 0, UINT32_MAX);
-}
 
 /// Both ends use what the handshake settles on. Before 1.3.18 the server has no say in it.
 void agree_on_mtu(const Value& written, BothWays<EnetOptions>& ends, Protocol& protocol) {
@@ -37,16 +26,19 @@ void agree_on_mtu(const Value& written, BothWays<EnetOptions>& ends, Protocol& p
 }
 
 Builder declare_enet(Keys& keys, const Ticks& ticks, Protocol& protocol) {
-  auto ends = declare_ends(keys, EnetOptions(), declare_enet_end, "enet_end");
+  auto ends = declare_enet_options(keys);
   agree_on_mtu(keys.whole(), ends, protocol);
   // Loaded now, before any thread can fork for a plug-in while the loader is at work.
   if (keys.whole()) libenet();
   protocol.wire = {read_enet, describe_enet, 16, 1};
   protocol.port = 7777;
   protocol.idle_period = ticks.shortest;
-  protocol.advice = {advise_on_enet(ends[0]), advise_on_enet(ends[1])};
+  protocol.channels = ends[0].channels;
+  protocol.commands = {Command::Kind::disconnect, Command::Kind::reconnect};
   return [ends, written = keys.whole()](std::size_t overhead, Protocol& built) mutable {
     leave_room(written, ends, overhead, ENET_PROTOCOL_MINIMUM_MTU);
+    built.advice = {advise_on_enet(ends[0], ends[1]), advise_on_enet(ends[1], ends[0])};
+    built.calls = enet_calls(ends);
     built.make = [ends](const Placement& placement) {
       return std::make_unique<EnetTransport>(end_at(ends, placement), placement);
     };
@@ -61,10 +53,18 @@ TransportType enet_type() {
       .summary = "ENet: the system's libenet, unmodified, on the virtual clock.",
       .declare = declare_enet,
       .edges =
-          R"({"mtu": [580, 1000], "flush_on_send": [true], "clock_start": [4294966000, 4294960000, 64000]})",
-      .space = R"({"flush_on_send": [false, true]})",
+          R"({"mtu": [580, 1000], "flush_on_send": [true], "clock_start": [4294966000, 4294960000, 64000],
+              "channels": [1, 2, 4, 255], "unsequenced": [true], "ping_interval": ["20ms", "3s"],
+              "throttle": [false, {"interval": "200ms", "acceleration": 32, "deceleration": 8}],
+              "timeout": [{"minimum": "20s", "maximum": "60s"}, {"limit": 4, "minimum": "2s", "maximum": "4s"}]})",
+      .space =
+          R"({"flush_on_send": [false, true], "unsequenced": [false, true], "throttle": [true, false]})",
       .remedies =
-          R"([{"flush_on_send": true}, {"flush_on_send": false}, {"mtu": 1200}, {"mtu": 580}])",
+          R"([{"flush_on_send": true}, {"flush_on_send": false}, {"mtu": 1200}, {"mtu": 580},
+              {"unsequenced": true}, {"throttle": false}, {"throttle": true}, {"ping_interval": "100ms"},
+              {"timeout.minimum": "30s", "timeout.maximum": "60s"}])",
+      .commands = {{Command::Kind::disconnect, "disconnect", "enet", {.ends_session = true}},
+                   {Command::Kind::reconnect, "reconnect", "enet", {.ends_session = true}}},
       .findings = enet_findings(),
       .warning_ids = {"server-mtu-ignored"}};
 }

@@ -1,0 +1,126 @@
+#include "squall/sim/transports/enet/enet_options.hpp"
+
+#include <enet/enet.h>
+#include <fmt/format.h>
+
+#include "squall/core/filter.hpp"
+#include "squall/sim/keys/units.hpp"
+#include "squall/sim/transports/ends.hpp"
+
+namespace squall::sim {
+namespace {
+
+static_assert(EnetThrottle() == EnetThrottle{int{ENET_PEER_PACKET_THROTTLE_INTERVAL} * 1ms,
+                                             ENET_PEER_PACKET_THROTTLE_ACCELERATION,
+                                             ENET_PEER_PACKET_THROTTLE_DECELERATION});
+static_assert(EnetTimeout() == EnetTimeout{ENET_PEER_TIMEOUT_LIMIT,
+                                           int{ENET_PEER_TIMEOUT_MINIMUM} * 1ms,
+                                           int{ENET_PEER_TIMEOUT_MAXIMUM} * 1ms});
+static_assert(EnetOptions().ping_interval == int{ENET_PEER_PING_INTERVAL} * 1ms);
+
+void read_enet_time(const Value& value, Duration& out) {
+  value.duration(out, 1ms, longest_enet_timeout);
+  value.require(out % 1ms == 0ns, "ENet counts in whole milliseconds");
+}
+
+void declare_enet_throttle(const Value& value, EnetThrottle& throttle) {
+  if (!value.is_object() || value.describing()) {
+    bool is_on = true;
+    value.flag(is_on);
+    if (!is_on) throttle.deceleration = 0;
+  }
+  if (!value.is_object()) return;
+  value.object(
+      [&](Keys& keys) {
+        read_enet_time(
+            keys.usual("interval",
+                       "Round trips are compared with the least of the last such period."),
+            throttle.interval);
+        keys.usual("acceleration", "The 32nds of messages that each quick ACK lets through again.")
+            .integer(throttle.acceleration, 0, ENET_PEER_PACKET_THROTTLE_SCALE);
+        keys.usual("deceleration", "The 32nds that each slow ACK adds to those discarded.")
+            .integer(throttle.deceleration, 0, ENET_PEER_PACKET_THROTTLE_SCALE);
+      },
+      "enet_throttle");
+}
+
+void declare_enet_timeout(Keys& keys, EnetTimeout& timeout) {
+  keys.usual("limit", "`minimum` counts once a packet's timeout has grown by this factor.")
+      .integer(timeout.limit, 1, 4096);
+  read_enet_time(keys.usual("minimum", "The shortest wait for an ACK that ends a session."),
+                 timeout.minimum);
+  read_enet_time(keys.usual("maximum", "The wait that ends it whatever `limit` is."),
+                 timeout.maximum);
+  keys.finish();
+  if (timeout.minimum > timeout.maximum) {
+    keys.whole().fail(fmt::format(R"("minimum" is {}, so raise "maximum" from {} to that or more)",
+                                  spell(timeout.minimum), spell(timeout.maximum)));
+  }
+}
+
+void declare_enet_end(Keys& keys, EnetOptions& options) {
+  keys.usual("mtu", "The largest datagram, with any checksum. Both ends use the client's.")
+      .integer(options.mtu, ENET_PROTOCOL_MINIMUM_MTU + Crc32cFilter::size,
+               ENET_PROTOCOL_MAXIMUM_MTU);
+  keys.usual("unsequenced",
+             "Unreliable messages that fit in a datagram are handed up as they come, in any order.")
+      .flag(options.unsequenced);
+  keys.usual("flush_on_send", "Calls enet_host_flush after each enet_peer_send.")
+      .flag(options.flush_on_send);
+  keys.optional("timeout", "When it gives the other end up, as in enet_peer_timeout.")
+      .object([&](Keys& own) { declare_enet_timeout(own, options.timeout); }, "enet_timeout");
+  read_enet_time(keys.usual("ping_interval", "It pings after so long with no ACK to wait for."),
+                 options.ping_interval);
+  keys.usual("clock_start", "Added to the millisecond clock, to reach its wrap.")
+      .integer(options.clock_start, 0, UINT32_MAX);
+}
+
+std::string calls_of_enet_end(const EnetOptions& end) {
+  const EnetOptions usual;
+  const auto& [interval, acceleration, deceleration] = end.throttle;
+  const auto& [limit, minimum, maximum] = end.timeout;
+  std::string calls = fmt::format(
+      "size_t channels = {};  /* for enet_host_create and enet_host_connect */\n"
+      "enet_uint32 unreliable = {}ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT;  /* for enet_packet_create "
+      "*/\n",
+      std::max(end.channels, 1U), end.unsequenced ? "ENET_PACKET_FLAG_UNSEQUENCED | " : "");
+  if (end.mtu != usual.mtu)
+    calls +=
+        fmt::format("host->mtu = host->peers[i].mtu = {};  /* before connecting */\n", end.mtu);
+  if (end.throttle != usual.throttle) {
+    calls += fmt::format("enet_peer_throttle_configure(peer, {}, {}, {});  /* once connected */\n",
+                         interval / 1ms, acceleration, deceleration);
+  }
+  if (end.timeout != usual.timeout) {
+    calls +=
+        fmt::format("enet_peer_timeout(peer, {}, {}, {});\n", limit, minimum / 1ms, maximum / 1ms);
+  }
+  if (end.ping_interval != usual.ping_interval)
+    calls += fmt::format("enet_peer_ping_interval(peer, {});\n", end.ping_interval / 1ms);
+  if (end.flush_on_send) calls += "enet_host_flush(host);  /* after each enet_peer_send */\n";
+  return calls;
+}
+
+}  // namespace
+
+std::size_t EnetOptions::largest_unfragmented() const {
+  return mtu - sizeof(ENetProtocolHeader) - sizeof(ENetProtocolSendFragment);
+}
+
+BothWays<EnetOptions> declare_enet_options(Keys& keys) {
+  EnetOptions shared;
+  keys.optional("channels", "So many, numbered from 1. By default all flows share one.")
+      .integer(shared.channels, 1, ENET_PROTOCOL_MAXIMUM_CHANNEL_COUNT);
+  declare_enet_throttle(
+      keys.usual("throttle", "Discards unreliable messages unsent while the round trip is up."),
+      shared.throttle);
+  return declare_ends(keys, shared, declare_enet_end, "enet_end");
+}
+
+std::string enet_calls(const BothWays<EnetOptions>& ends) {
+  const std::string client = calls_of_enet_end(ends[0]);
+  const std::string server = calls_of_enet_end(ends[1]);
+  return client == server ? client : "/* client */\n" + client + "/* server */\n" + server;
+}
+
+}  // namespace squall::sim
