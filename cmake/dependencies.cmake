@@ -6,6 +6,7 @@ find_path(ENET_INCLUDE enet/enet.h REQUIRED)
 find_path(ASIO_INCLUDE asio.hpp REQUIRED)
 find_path(XXHASH_INCLUDE xxhash.h REQUIRED)
 find_library(PCAP_LIBRARY pcap REQUIRED)
+find_library(NGTCP2_LIBRARY ngtcp2 REQUIRED)
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
 
 # Debian's compiled C++ libraries are built for libstdc++.

@@ -1,7 +1,7 @@
--- Shows ENet's and plug-ins' datagrams as plain data, so that Wireshark's heuristics do not take
+-- Shows ENet's, QUIC's and plug-ins' datagrams as plain data, so that Wireshark's heuristics do not take
 -- them for STUN or the like.
 -- Load with: tshark -X lua_script:squall_opaque.lua -r run.pcap
 
-for _, port in ipairs({7777, 29903}) do
+for _, port in ipairs({7777, 29903, 29910}) do
   DissectorTable.get("udp.port"):add(port, Dissector.get("data"))
 end

@@ -34,10 +34,10 @@ TEST(Filters, CountWithinTheMtuOfEveryTypeThatHasOne) {
   for (const TransportType& type : transport_types()) {
     if (!scenario_schema()["$defs"][type.name]["properties"].contains("mtu")) continue;
     const Study study =
-        study_with(std::string(R"("transports": [{"mtu": 900, "checksum": "crc32c", "type": ")") +
+        study_with(std::string(R"("transports": [{"mtu": 1300, "checksum": "crc32c", "type": ")") +
                    type.name + "\"}]");
     for (const Promises& end : study.cells[0].protocol().promises()) {
-      EXPECT_EQ(end.mtu, 900) << type.name;
+      EXPECT_EQ(end.mtu, 1300) << type.name;
       EXPECT_TRUE(end.detects_damage) << type.name;
     }
   }

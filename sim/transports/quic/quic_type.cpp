@@ -1,0 +1,141 @@
+#include "squall/sim/transports/quic/quic_type.hpp"
+
+#include "squall/sim/transports/ends.hpp"
+#include "squall/sim/transports/quic/quic_findings.hpp"
+#include "squall/sim/transports/quic/quic_transport.hpp"
+#include "squall/sim/transports/quic/quic_wire.hpp"
+
+namespace squall::sim {
+namespace {
+
+void declare_quic_milliseconds(const Value& value, Duration& out, Duration max) {
+  value.duration(out, 0ns, max);
+  value.require(out % 1ms == 0ns, "must be whole milliseconds, in which QUIC announces it");
+}
+
+void declare_quic_timers(Keys& keys, quic::Options& options) {
+  declare_quic_milliseconds(
+      keys.usual("max_ack_delay",
+                 "The longest that this end holds an ACK. The other end's probe timeout adds it."),
+      options.max_ack_delay, 16383ms);
+  keys.usual("ack_threshold", "So many packets are acknowledged at once, with no delay.")
+      .integer(options.ack_threshold, 1, 1000);
+  keys.usual("initial_rtt", "The round trip that is assumed until one is measured.")
+      .duration(options.initial_rtt, 1ms, 10s);
+  keys.usual("handshake_timeout", "The longest that a handshake may take.")
+      .duration(options.handshake_timeout, 100ms, 10min);
+  declare_quic_milliseconds(
+      keys.usual("idle_timeout",
+                 "The silence that ends a connection; 0s for none. Both ends use the shorter."),
+      options.idle_timeout, 1h);
+  keys.usual("keep_alive", "Sends a PING after so long a silence; 0s for never.")
+      .duration(options.keep_alive, 0ns, 1h);
+  keys.whole()
+      .member("keep_alive")
+      .require(options.keep_alive == 0ns || options.keep_alive >= 10ms,
+               "must be 0s, or at least 10ms");
+}
+
+void declare_quic_end(Keys& keys, quic::Options& options) {
+  keys.usual("congestion", "The congestion controller of what this end sends.")
+      .choice(options.congestion, {"reno", "cubic", "bbr", "bbr2"});
+  declare_quic_timers(keys, options);
+  keys.usual("mtu", "The largest datagram, with any filters. QUIC itself needs 1200 bytes.")
+      .integer(options.mtu, quic::least_mtu, quic::most_mtu);
+  keys.usual("mtu_discovery",
+             "Starts at 1200 bytes and probes for more, up to 1444. Otherwise uses `mtu` at once.")
+      .flag(options.mtu_discovery);
+  constexpr std::int64_t most_window = 1 << 30;
+  keys.usual("stream_window", "Bytes that this end lets the other send ahead on each stream.")
+      .integer(options.stream_window, 64, most_window);
+  keys.usual("connection_window", "The same, on all streams together.")
+      .integer(options.connection_window, 64, most_window);
+  keys.usual("max_window", "ngtcp2 widens both windows up to this, as needed; 0 for never.")
+      .integer(options.max_window, 0, most_window);
+  keys.usual("flush_on_send",
+             "Writes packets after each message. Otherwise messages share the next packet, on the "
+             "next tick at the latest.")
+      .flag(options.flush_on_send);
+  keys.usual("datagram_queue",
+             "So many unreliable messages may wait to be sent. One more displaces the oldest.")
+      .integer(options.datagram_queue, 1, 65536);
+  keys.usual("datagram_probe",
+             "Adds a reliable byte to long runs of DATAGRAMs, whose loss can otherwise stop ngtcp2 "
+             "for good.")
+      .flag(options.datagram_probe);
+}
+
+/// Reads what is of the whole connection.
+quic::Options declare_quic_connection(Keys& keys) {
+  quic::Options options;
+  keys.optional("channels", "So many streams each way, numbered from 1. By default all share one.")
+      .integer(options.channels, 1, quic::most_channels);
+  keys.usual("certificate_size", "Bytes of the server's certificate chain, in the handshake.")
+      .integer(options.certificate_size, 0, 16384);
+  keys.usual("migration",
+             "On `switch_address`, an `active` client tells ngtcp2. After a NAT's `rebinding` it "
+             "knows nothing.")
+      .choice(options.knows_of_moves, {"rebinding", "active"});
+  return options;
+}
+
+/// The handshake settles on the shorter of those that are set.
+void agree_on_idle_timeout(BothWays<quic::Options>& ends) {
+  const auto [shorter, longer] = std::minmax({ends[0].idle_timeout, ends[1].idle_timeout});
+  ends[0].idle_timeout = ends[1].idle_timeout = shorter == 0ns ? longer : shorter;
+}
+
+Builder declare_quic(Keys& keys, const Ticks& /*ticks*/, Protocol& protocol) {
+  auto ends = declare_ends(keys, declare_quic_connection(keys), declare_quic_end, "quic_end");
+  agree_on_idle_timeout(ends);
+  protocol.channels = ends[0].channels;
+  protocol.wire = {read_quic, describe_quic};
+  protocol.dull_fields.when_zero.emplace_back("gaps");
+  protocol.port = 29910;
+  protocol.has_alarms = true;
+  protocol.commands = {Command::Kind::switch_address, Command::Kind::disconnect,
+                       Command::Kind::reconnect};
+  for (const quic::Options& end : ends) {
+    if (end.keep_alive > 0ns) protocol.idle_period = std::min(protocol.idle_period, end.keep_alive);
+  }
+  return [ends, written = keys.whole()](std::size_t overhead, Protocol& built) mutable {
+    leave_room(written, ends, overhead, quic::least_mtu);
+    built.advice = {advise_on_quic(ends[0], ends[1], overhead),
+                    advise_on_quic(ends[1], ends[0], overhead)};
+    built.make = [ends](const Placement& placement) {
+      return std::make_unique<QuicTransport>(end_at(ends, placement), placement);
+    };
+  };
+}
+
+}  // namespace
+
+TransportType quic_type() {
+  using Kind = Command::Kind;
+  return {
+      .name = "quic",
+      .summary =
+          "QUIC: the system's ngtcp2, unmodified, on the virtual clock, with a stand-in for TLS.",
+      .declare = declare_quic,
+      .edges =
+          R"({"channels": [1, 2, 4, 70], "congestion": ["reno", "bbr", "bbr2"], "migration": ["rebinding"],
+              "max_ack_delay": ["0ms", "1ms", "200ms"], "ack_threshold": [1, 10], "initial_rtt": ["10ms", "100ms"],
+              "idle_timeout": ["0s", "0s", "5s"], "keep_alive": ["100ms", "2s"], "certificate_size": [0, 9000],
+              "mtu": [1200, 1280, 4000], "mtu_discovery": [false], "flush_on_send": [false], "datagram_queue": [1, 8],
+              "stream_window": [300, 4000], "connection_window": [500, 6000], "max_window": [0]})",
+      .space =
+          R"({"congestion": ["cubic", "bbr", "bbr2"], "max_ack_delay": ["1ms", "25ms"],
+              "flush_on_send": [true, false], "datagram_queue": [4, 256]})",
+      .remedies =
+          R"([{"congestion": "cubic"}, {"congestion": "bbr"}, {"congestion": "bbr2"},
+              {"max_ack_delay": "1ms", "ack_threshold": 1}, {"initial_rtt": "100ms"},
+              {"flush_on_send": true}, {"flush_on_send": false}, {"datagram_queue": 4}, {"datagram_queue": 4096},
+              {"datagram_probe": true}, {"stream_window": 6291456, "connection_window": 15728640},
+              {"keep_alive": "1s"}, {"idle_timeout": "120s", "handshake_timeout": "60s"}])",
+      .commands = {{Kind::switch_address, "switch_address", "quic", {.moves_client = true}},
+                   {Kind::disconnect, "disconnect", "quic", {.ends_session = true}},
+                   {Kind::reconnect, "reconnect", "quic", {.ends_session = true}}},
+      .findings = quic_findings()};
+}
+
+}  // namespace squall::sim
