@@ -2,6 +2,6 @@
 -- them for STUN or the like.
 -- Load with: tshark -X lua_script:squall_opaque.lua -r run.pcap
 
-for _, port in ipairs({7777, 29903, 29910}) do
+for _, port in ipairs({4433, 7777, 29903}) do
   DissectorTable.get("udp.port"):add(port, Dissector.get("data"))
 end

@@ -13,10 +13,9 @@ struct PlainFrame {
   const char* name;
   int varints = 0;
   std::size_t bytes = 0;
-  bool ends_with_text = false;
 };
 
-constexpr std::array<PlainFrame, 10> plain_frames{{
+constexpr std::array<PlainFrame, 8> plain_frames{{
     {0x01, "ping"},
     {0x10, "max_data", 1},
     {0x11, "max_stream_data", 2},
@@ -24,8 +23,6 @@ constexpr std::array<PlainFrame, 10> plain_frames{{
     {0x19, "retire_connection_id", 1},
     {0x1a, "path_challenge", 0, 8},
     {0x1b, "path_response", 0, 8},
-    {0x1c, "connection_close", 2, 0, true},
-    {0x1d, "connection_close", 1, 0, true},
     {0x1e, "handshake_done"},
 }};
 
@@ -37,7 +34,13 @@ void read_plain(ByteReader& frames, std::uint64_t type, Frame& frame) {
   frame.name = plain->name;
   for (int i = 0; i < plain->varints; ++i) read_varint(frames);
   frames.first_bytes(plain->bytes);
-  if (plain->ends_with_text) take_counted(frames);
+}
+
+void read_close(ByteReader& frames, Frame& frame) {
+  frame.name = "connection_close";
+  frame.error = read_varint(frames);
+  read_varint(frames);
+  take_counted(frames);
 }
 
 void read_padding(ByteReader& frames, Frame& frame) {
@@ -121,6 +124,8 @@ std::optional<Frame> take_frame(ByteReader& frames, Packet::Kind kind) {
     frame.track = static_cast<std::uint32_t>(kind);
     frame.offset = read_varint(frames);
     frame.length = take_counted(frames).size();
+  } else if (type == 0x1c) {
+    read_close(frames, frame);
   } else if (type == 0x00) {
     read_padding(frames, frame);
   } else {

@@ -56,6 +56,7 @@ struct Frame {
   std::size_t length = 0;  ///< Of its data, or of a run of padding.
   std::optional<std::uint64_t> largest_acked{};
   std::uint64_t ack_gaps = 0;
+  std::optional<std::uint64_t> error{};  ///< Why the connection is closed.
 };
 
 /// As `take_packet`, for the frames of a packet of this kind.

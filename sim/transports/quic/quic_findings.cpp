@@ -68,8 +68,7 @@ std::vector<FindingRule> quic_findings() {
           {"handshake-timeouts", quic_handshake_timeouts}};
 }
 
-Advice advise_on_quic(const quic::Options& sender, const quic::Options& receiver,
-                      std::size_t overhead) {
+Advice advise_on_quic(const quic::Options& sender, const quic::Options& receiver) {
   Advice advice{
       .window = counsel_on_quic_window(sender, receiver),
       .timeouts = counsel_on_quic_timeouts(sender),
@@ -89,7 +88,7 @@ Advice advise_on_quic(const quic::Options& sender, const quic::Options& receiver
           (sender.mtu_discovery ? quic::least_mtu : sender.mtu) - quic::datagram_overhead,
           sender.channels > 1 ? " with its channel's number" : "",
           sender.mtu_discovery ? ", until a larger MTU is discovered" : ""),
-      .least_mtu = quic::least_mtu + overhead};
+      .least_mtu = quic::least_mtu};
   if (!sender.flush_on_send) advice.sends_every = 0ns;
   return advice;
 }

@@ -6,8 +6,7 @@
 namespace squall::sim {
 
 std::vector<FindingRule> quic_findings();
-/// On what `sender` sends to `receiver`. Filters take `overhead` bytes beside their `mtu`.
-Advice advise_on_quic(const quic::Options& sender, const quic::Options& receiver,
-                      std::size_t overhead);
+/// On what `sender` sends to `receiver`.
+Advice advise_on_quic(const quic::Options& sender, const quic::Options& receiver);
 
 }  // namespace squall::sim

@@ -91,7 +91,7 @@ Builder declare_quic(Keys& keys, const Ticks& /*ticks*/, Protocol& protocol) {
   protocol.channels = ends[0].channels;
   protocol.wire = {read_quic, describe_quic};
   protocol.dull_fields.when_zero.emplace_back("gaps");
-  protocol.port = 29910;
+  protocol.port = 4433;
   protocol.has_alarms = true;
   protocol.commands = {Command::Kind::switch_address, Command::Kind::disconnect,
                        Command::Kind::reconnect};
@@ -100,8 +100,7 @@ Builder declare_quic(Keys& keys, const Ticks& /*ticks*/, Protocol& protocol) {
   }
   return [ends, written = keys.whole()](std::size_t overhead, Protocol& built) mutable {
     leave_room(written, ends, overhead, quic::least_mtu);
-    built.advice = {advise_on_quic(ends[0], ends[1], overhead),
-                    advise_on_quic(ends[1], ends[0], overhead)};
+    built.advice = {advise_on_quic(ends[0], ends[1]), advise_on_quic(ends[1], ends[0])};
     built.make = [ends](const Placement& placement) {
       return std::make_unique<QuicTransport>(end_at(ends, placement), placement);
     };

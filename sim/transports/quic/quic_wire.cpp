@@ -18,6 +18,7 @@ std::string describe_quic_frame(const quic::Packet& packet, const quic::Frame& f
     text += fmt::format(R"(,"largest":{},"gaps":{})", *frame.largest_acked, frame.ack_gaps);
   if (frame.track && *frame.track >= quic::Frame::first_stream_track)
     text += fmt::format(R"(,"channel":{})", *frame.track - quic::Frame::first_stream_track);
+  if (frame.error) text += fmt::format(R"(,"error":{})", *frame.error);
   if (frame.track) text += fmt::format(R"(,"offset":{})", frame.offset);
   return text + fmt::format(R"(,"len":{}}})", frame.length);
 }
