@@ -118,7 +118,7 @@ void declare_flow(const Value& value, Flow& flow) {
                 "reply",
                 "The size of an answer that the receiver sends at once. Adds `round_trip_ms`.")
             .integer(flow.reply, 1, max_message_size);
-        keys.usual("channel", "The indexed channel, on a transport that has them.")
+        keys.usual("channel", "Its channel, on a transport that has `channels`.")
             .integer(flow.channel, 1, 65536);
         keys.usual("broadcast",
                    "The server creates each message for all clients at the same instant.")

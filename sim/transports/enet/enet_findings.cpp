@@ -25,7 +25,7 @@ std::string held_behind_reliable(const reports::Tally& tally) {
   return fmt::format(
       "{} arrived while an earlier reliable one on the same channel was missing. ENet holds those "
       "back until it comes, and then discards the ones that a later reliable message has passed. "
-      R"(Give ENet more "channels", and the unreliable flows a "channel" with no reliable flow on it.)",
+      R"(Give the unreliable flows a "channel" with no reliable flow on it; ENet has as many as its "channels".)",
       count_of(count, "unreliable message"));
 }
 
@@ -37,7 +37,7 @@ Counsel counsel_on_enet_timeouts(const EnetTimeout& one, const EnetTimeout& othe
       "packet's resend is as long. A shorter outage is enough, if the next resend is not due "
       "before then.",
       spell(minimum), spell(std::min(one.maximum, other.maximum)))};
-  const Duration longer =
+  const auto longer =
       std::max<Duration>({4 * minimum, one.minimum, other.minimum, EnetTimeout().maximum});
   if (2 * longer > longest_enet_timeout) return counsel;
   counsel.remedy = R"(A longer "timeout" keeps more sessions, and notices a dead peer later.)";

@@ -69,8 +69,9 @@ void declare_enet_end(Keys& keys, EnetOptions& options) {
       .flag(options.flush_on_send);
   keys.optional("timeout", "When it gives the other end up, as in enet_peer_timeout.")
       .object([&](Keys& own) { declare_enet_timeout(own, options.timeout); }, "enet_timeout");
-  read_enet_time(keys.usual("ping_interval", "It pings after so long with no ACK to wait for."),
-                 options.ping_interval);
+  read_enet_time(
+      keys.usual("ping_interval", "It pings so long after the last ACK, if it awaits none."),
+      options.ping_interval);
   keys.usual("clock_start", "Added to the millisecond clock, to reach its wrap.")
       .integer(options.clock_start, 0, UINT32_MAX);
 }
