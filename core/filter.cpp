@@ -1,18 +1,9 @@
 #include "squall/core/filter.hpp"
 
-#include <isa-l/crc.h>
-
+#include "squall/core/crc32c.hpp"
 #include "squall/core/endian.hpp"
 
 namespace squall {
-namespace {
-
-std::uint32_t crc32c(Bytes bytes) {
-  // ISA-L only reads the buffer, and leaves the initial and final inversion to its caller.
-  return ~crc32_iscsi(const_cast<std::uint8_t*>(bytes.data()), static_cast<int>(bytes.size()), ~0U);
-}
-
-}  // namespace
 
 void Filter::forward(Outbox& plain, Outbox& out) {
   for (const auto& datagram : plain.datagrams()) {

@@ -102,7 +102,11 @@ bool Evidence::any_computer(Direction direction, bool (*test)(const Computer&)) 
 }
 
 bool Evidence::has_room_for_more() const {
-  const BothWays<Demand> demands{demand(up), demand(down)};
+  BothWays<Demand> demands{demand(up), demand(down)};
+  for (const FilterPlan& filter : protocol.filters) {
+    for (Demand& each : demands)
+      each = {each.bits_per_second * filter.load, each.bytes_at_once * filter.load};
+  }
   const BothWays<Promises> promises = protocol.promises();
   const std::size_t largest_packet =
       std::max(promises[up].mtu, promises[down].mtu) + protocol.headers;

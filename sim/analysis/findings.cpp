@@ -13,7 +13,7 @@ struct Rule {
   Weight weight = plain;
 };
 
-constexpr std::array<Rule, 26> shared_rules{{
+constexpr std::array<Rule, 30> shared_rules{{
     {"key-overridden", rules::key_overridden},
     {"burst-counts-datagrams", rules::burst_counts_datagrams, Rule::explains},
     {"reads-too-few", rules::reads_too_few, Rule::explains},
@@ -39,6 +39,10 @@ constexpr std::array<Rule, 26> shared_rules{{
     {"delivered-again", rules::delivered_again},
     {"reliable-unpromised", rules::reliable_unpromised},
     {"unreliable-as-reliable", rules::unreliable_as_reliable},
+    {"spares-fill-queue", rules::spares_fill_queue},
+    {"spares-recover-little", rules::spares_recover_little},
+    {"fec-groups-short", rules::fec_groups_short},
+    {"filter-needs-tunnel", rules::filter_needs_tunnel},
     {"event-ignored", rules::event_ignored},
 }};
 

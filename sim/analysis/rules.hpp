@@ -39,4 +39,10 @@ Remark delivered_again(const Evidence& seen);
 Remark reliable_unpromised(const Evidence& seen);
 Remark unreliable_as_reliable(const Evidence& seen);
 
+// filter_findings.cpp: copies or parity cost more than they give.
+Remark spares_fill_queue(const Evidence& seen);
+Remark spares_recover_little(const Evidence& seen);
+Remark fec_groups_short(const Evidence& seen);
+Remark filter_needs_tunnel(const Evidence& seen);
+
 }  // namespace squall::sim::rules

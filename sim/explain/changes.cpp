@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "squall/sim/scenario/paths.hpp"
+#include "squall/sim/transports/redundancy_keys.hpp"
 #include "squall/sim/transports/transport_type.hpp"
 
 namespace squall::sim {
@@ -31,8 +32,11 @@ void vary_options(const Json& owner, const std::string& prefix, Json& remedies) 
   }
 }
 
-Json remedies_for(const Json& source, const Json& entry, const std::string& type) {
+Json remedies_for(const Json& source, const Json& entry, const Protocol& protocol) {
+  const std::string& type = protocol.type;
   Json remedies = Json::parse(transport_type(type).remedies);
+  for (const Json& filters : filters_worth_trying(protocol))
+    remedies.push_back({{"filters", filters}});
   const Json space = source.value("tune", Json::object());
   for (const auto& [path, values] : space.items()) {
     // A transport may be called after its preset.
@@ -89,7 +93,7 @@ std::vector<Change> changes_to_try(const Laboratory& laboratory, const reports::
     if (!change.empty() && std::ranges::count(changes, change) == 0) changes.push_back(change);
   };
   add(split_refused_flows(laboratory.as_written(), tally));
-  for (const Json& remedy : remedies_for(source, entry, protocol.type))
+  for (const Json& remedy : remedies_for(source, entry, protocol))
     add(spell_out(remedy, entry, transport_type(protocol.type), prefix));
   return changes;
 }

@@ -25,9 +25,9 @@ std::string_view after(std::string_view path, std::size_t step) {
 }
 
 bool is_feature_key(const std::string& key) {
-  return std::ranges::any_of(transport_types(), [&](const TransportType& type) {
-    return std::ranges::count(type.feature_keys, key) > 0;
-  });
+  return key == "filters" || std::ranges::any_of(transport_types(), [&](const TransportType& type) {
+           return std::ranges::count(type.feature_keys, key) > 0;
+         });
 }
 
 /// A list that is not there yet needs its other items before one of them can be set.

@@ -128,6 +128,20 @@ Json draw_flow(Dice& dice, const Terrain& terrain, std::size_t index) {
   return flow;
 }
 
+Json draw_filters(Dice& dice) {
+  Json filters = Json::array();
+  for (auto count = dice.scaled(1, 2); count > 0; --count) {
+    const std::string time = spell(dice.one_in(4) ? 0ms : dice.time(1ms, 500ms));
+    filters.push_back(
+        dice.one_in(2) ? Json{{"type", "repeat"}, {"copies", dice.between(1, 3)}, {"spacing", time}}
+                       : Json{{"type", "fec"},
+                              {"data", dice.scaled(1, 32)},
+                              {"parity", dice.between(1, 3)},
+                              {"wait", time}});
+  }
+  return filters;
+}
+
 Json draw_event(Dice& dice, const Terrain& terrain) {
   const CommandType& command = command_type(dice.pick(terrain.protocol.commands));
   Json event{{"at", dice.instant(terrain.duration)}, {"do", command.name}};
@@ -174,6 +188,8 @@ Json Quarry::draw_case(Random& random) const {
   for (const auto& [path, values] : edges_->items()) {
     if (dice.one_in(rarity)) set_path(edged, path, dice.pick(values));
   }
+  if (!edged.value("filters", Json::array()).empty() && dice.one_in(2))
+    edged["filters"] = draw_filters(dice);
   const Duration duration = dice.time(100ms, 8s);
   Json document{{"duration", spell(duration)},
                 {"drain", spell(dice.one_in(2) ? 0s : dice.time(100ms, 10s))},

@@ -61,13 +61,15 @@ double work_of(const CellPlan& cell) {
   const double channels = std::max(protocol.channels, 1U);
   const double whole = seconds(scenario.drain_ends());
   double for_one_client = 10 * channels + whole / seconds(protocol.idle_period);
+  double load = 1;
+  for (const FilterPlan& filter : protocol.filters) load *= filter.load;
   for (const Flow& flow : scenario.flows) {
     const double messages = flow.listed.empty()
                                 ? flow.rate * seconds(scenario.duration) + flow.burst
                                 : static_cast<double>(flow.listed.size());
     const double pieces = flow.split > 0 ? std::ceil(1.0 * flow.max_size / flow.split) : 1;
     const double bytes = flow.max_size * (flow.history + 1.0) + flow.reply;
-    for_one_client += messages * (pieces + (flow.reply > 0 ? 1 : 0) + bytes / 1000);
+    for_one_client += load * messages * (pieces + (flow.reply > 0 ? 1 : 0) + bytes / 1000);
   }
   for (const Event& event : scenario.events)
     for_one_client += 10 * channels * (1 + seconds(scenario.duration) / seconds(event.every));

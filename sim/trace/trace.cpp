@@ -19,10 +19,14 @@ const char* name_of(Resend resend) {
 }
 
 Json headers_of(const Happening& sent, const Protocol& protocol) {
-  const WireFormat& wire = protocol.wire;
-  const std::optional<Bytes> inner = wire.inner(sent.bytes);
-  if (wire.describe == nullptr || !inner) return Json::array();
-  return Json::parse(wire.describe(*inner));
+  Bytes bytes = sent.bytes;
+  for (auto filter = protocol.filters.rbegin(); filter != protocol.filters.rend(); ++filter) {
+    const std::optional<Bytes> inner = filter->unwrap(bytes);
+    if (!inner) return Json::array({{{"kind", filter->spare}}});
+    bytes = *inner;
+  }
+  return protocol.wire.describe == nullptr ? Json::array()
+                                           : Json::parse(protocol.wire.describe(bytes));
 }
 
 void add_datagram(Json& line, const Happening& sent, const Protocol& protocol) {

@@ -1,6 +1,7 @@
 #include "squall/sim/transports/filters.hpp"
 
 #include "squall/core/filter.hpp"
+#include "squall/sim/transports/redundancy_keys.hpp"
 
 namespace squall::sim {
 
@@ -21,6 +22,10 @@ FilterPlan crc32c_filter() {
 
 void declare_filters(Keys& keys, Protocol& protocol) {
   if (!keys.is_declared("checksum")) declare_checksum(keys, protocol);
+  // Any checksum stays outermost, where it turns damage into a loss that these can repair.
+  const std::vector<FilterPlan> spares = declare_redundancy(keys.optional(
+      "filters", "Copies or parity, around both ends; outermost last. They count within `mtu`."));
+  protocol.filters.insert(protocol.filters.begin(), spares.begin(), spares.end());
 }
 
 void declare_checksum(Keys& keys, Protocol& protocol) {

@@ -41,6 +41,7 @@ struct FilterPlan {
   std::vector<std::string> counters;
   /// It sends copies or parity, from which its far end recovers lost datagrams.
   bool sends_spares = false;
+  const char* spare = "parity";  ///< What a trace calls those.
   double load = 1;  ///< The most datagrams that it sends for each one that it is given.
 };
 

@@ -7,6 +7,10 @@
 namespace squall::sim {
 namespace {
 
+/// On the transport's own port, a capture's reader would take a filter's header for the
+/// transport's.
+constexpr std::uint16_t filtered_port = 29903;
+
 std::string example_of(const TransportType& type) {
   const std::string preset = type.typical_preset == nullptr
                                  ? ""
@@ -40,6 +44,8 @@ void declare_as(const TransportType& type, const Value& value, const Ticks& tick
         if (value) {
           build(overhead_of(protocol.filters), protocol);
           apply_filters(protocol);
+          if (const Value filters = value.member("filters"); filters && !filters.json().empty())
+            protocol.port = filtered_port;
           protocol.has_own_ends = value.member("client") || value.member("server");
         }
         own_name.name(protocol.name);
