@@ -63,8 +63,10 @@ std::vector<reports::Finding> diagnose(const CellPlan& plan, const reports::Cell
     is_explained = is_explained || (weight == Rule::explains && !remark.words.empty());
     note(id, std::move(remark));
   }
-  for (const FindingRule& rule : transport_type(plan.protocol().type).findings)
-    note(rule.id, rule.judge(cell.tally));
+  for (const FindingRule& rule : transport_type(plan.protocol().type).findings) {
+    if (const std::string told = rule.judge(cell.tally); !told.empty())
+      note(rule.id, seen.advise_if_room(told, rule.counsel));
+  }
   findings.insert(findings.end(), plan.protocol().warnings.begin(), plan.protocol().warnings.end());
   return findings;
 }
