@@ -14,3 +14,13 @@ def test_shards_split_the_cases_and_one_finds_the_same_failure(squall):
     whole = squall("hunt", name, status=1).stdout
     [case] = re.findall(r"in case (\d+)", whole)
     assert squall("hunt", name, "--shard", f"{int(case) % 3 + 1}/3", status=1).stdout == whole
+
+
+def test_filters_keep_every_transports_promises(squall):
+    filters = [{"type": "fec"}, {"type": "repeat"}]
+    transports = [
+        {"type": "kcp", "preset": "turbo", "session": True, "checksum": "crc32c", "filters": filters},
+        {"type": "mercury", "filters": filters},
+        {"type": "tcp", "filters": filters},
+    ]
+    assert squall("hunt", squall.scenario(transports=transports), "--cases", 100).stdout.count("Nothing found") > 0

@@ -192,6 +192,8 @@ class Parser {
                     "  squall tune tuning --report front.html");
     add_scenario(tune);
     add_runs(tune);
+    tune.add_flag("--exhaustive", arguments_.exhaustive,
+                  "Run every candidate in full, and drop none as hopeless");
     add_selection(tune);
     add_outputs(tune);
     add_plugins(tune);

@@ -43,6 +43,7 @@ struct Arguments {
   LogOptions log;
   std::optional<std::string> interval;
   std::optional<std::uint16_t> port;
+  bool exhaustive = false;
 };
 
 int run_command_line(int argc, const char* const* argv);

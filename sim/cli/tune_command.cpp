@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "squall/reports/render.hpp"
@@ -12,28 +13,70 @@
 namespace squall::sim {
 namespace {
 
+const std::optional<reports::Metric>& front_metric(const Tuning& tuning) {
+  return tuning.goal_metric ? tuning.goal_metric : tuning.metric;
+}
+
+std::optional<double> front_figure(const Tuning& tuning, const Candidate& candidate) {
+  return tuning.goal_metric ? candidate.goal_figure : candidate.figure;
+}
+
 std::string figure_name(const Tuning& tuning) {
-  return tuning.metric ? tuning.metric->path : "p99";
+  const auto& metric = front_metric(tuning);
+  return metric ? metric->path : "p99";
+}
+
+/// In kbit/s for each point of a share, or each millisecond or count, gained on the row before.
+std::optional<double> price_at(const Tuning& tuning, std::size_t row) {
+  const std::vector<Candidate>& front = tuning.shown_front();
+  const auto& metric = front_metric(tuning);
+  if (row == 0) return std::nullopt;
+  const Candidate& own = front[row];
+  const Candidate& before = front[row - 1];
+  double gain = before.p99_ms - own.p99_ms;
+  if (metric) {
+    gain = metric->merit(front_figure(tuning, own)) - metric->merit(front_figure(tuning, before));
+    if (metric->unit == reports::Metric::Unit::share) gain *= 100;
+  }
+  if (!std::isfinite(gain) || gain <= 0) return std::nullopt;
+  return (own.kbit_per_second - before.kbit_per_second) / gain;
 }
 
 reports::Table front_table(const Tuning& tuning) {
-  const auto& metric = tuning.metric;
+  const auto& metric = front_metric(tuning);
+  constexpr std::array prices{"kbit/s a point", "kbit/s a ms", "kbit/s for one"};
+  const auto unit = metric ? metric->unit : reports::Metric::Unit::milliseconds;
   reports::Table table{
       fmt::format("The front of {} against bandwidth", metric ? metric->path : "latency"),
       {{"", true},
        {"kbit/s", true},
        {metric ? metric->path : "p99 ms", true},
+       {prices.at(static_cast<std::size_t>(unit)), true},
        {"goal"},
        {"transport and options"}}};
-  for (const Candidate& each : tuning.front) {
+  for (const Candidate& each : tuning.shown_front()) {
     const char* missed = tuning.has_goal ? "missed" : "";
     const char* met = tuning.has_goal ? "met" : "best";
-    table.rows.push_back({std::to_string(table.rows.size() + 1),
-                          fmt::format("{:.1f}", each.kbit_per_second),
-                          metric ? metric->text(each.figure) : fmt::format("{:.1f}", each.p99_ms),
-                          each.meets_goal() ? met : missed, each.label()});
+    const auto price = price_at(tuning, table.rows.size());
+    table.rows.push_back(
+        {std::to_string(table.rows.size() + 1), fmt::format("{:.1f}", each.kbit_per_second),
+         metric ? metric->text(front_figure(tuning, each)) : fmt::format("{:.1f}", each.p99_ms),
+         price ? fmt::format("{:.2f}", *price) : "", each.meets_goal() ? met : missed,
+         each.label()});
   }
   return table;
+}
+
+std::string front_legend(const Tuning& tuning) {
+  std::string text = fmt::format(
+      "Bandwidth is the mean over the sweep points, and {} the worst.\nThe next column is what the "
+      "gain on the row above costs.\n",
+      reports::printable(figure_name(tuning)));
+  if (tuning.dropped == 0) return text;
+  return text +
+         fmt::format(
+             "{} candidates were dropped after a few runs; --exhaustive runs each in full.\n",
+             tuning.dropped);
 }
 
 std::string disqualifications(const Tuning& tuning) {
@@ -91,17 +134,22 @@ std::string to_json(const Tuning& tuning, const reports::Result& result) {
               {"p99_ms", each.p99_ms},
               {"meets_goal", each.meets_goal()}};
     if (tuning.metric) json["value"] = each.figure ? Json(*each.figure) : Json();
+    if (tuning.goal_metric)
+      json["goal_value"] = each.goal_figure ? Json(*each.goal_figure) : Json();
     return json;
   };
   Json file{{"format", reports::result_format},
             {"tune",
              {{"met", tuning.met},
               {"candidates", tuning.tried},
+              {"dropped", tuning.dropped},
               {"disqualified", tuning.disqualified.size()},
               {"best", describe(tuning.best)},
               {"calls", tuning.calls},
               {"front", Json::array()}}}};
   for (const Candidate& each : tuning.front) file["tune"]["front"].push_back(describe(each));
+  for (const Candidate& each : tuning.goal_front)
+    file["tune"]["goal_front"].push_back(describe(each));
   file.update(Json::parse(reports::to_json(result)));
   return reports::pretty(file);
 }
@@ -114,7 +162,10 @@ ExitStatus tune_command(const Arguments& arguments) {
   check_outputs(arguments, inputs_of(study, name));
   ProgressBar bar;
   const Batch batch{.jobs = jobs_of(arguments), .progress = bar.callback()};
-  Tuning tuning = blaming(name, [&] { return tune(study, arguments.overrides, batch); });
+  Tuning tuning = blaming(name, [&] {
+    return tune(study, arguments.overrides, batch,
+                arguments.exhaustive ? Effort::exhaustive : Effort::racing);
+  });
   bar.clear();
 
   if (arguments.json || arguments.junit || !arguments.reports.empty()) {
@@ -128,10 +179,8 @@ ExitStatus tune_command(const Arguments& arguments) {
     write_outputs(arguments, result, to_json(tuning, result));
   }
   if (const reports::Table front = front_table(tuning); !front.rows.empty()) {
-    say(arguments,
-        fmt::format("{}\n{}Bandwidth is the mean over the sweep points, and {} the worst.\n\n",
-                    reports::printable(front.title), to_text(front),
-                    reports::printable(figure_name(tuning))));
+    say(arguments, fmt::format("{}\n{}{}\n", reports::printable(front.title), to_text(front),
+                               front_legend(tuning)));
   }
   if (!tuning.disqualified.empty())
     say(arguments, reports::printable(disqualifications(tuning)) + "\n\n");

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "squall/sim/search/candidate.hpp"
+
+namespace squall::sim {
+
+/// What a tuning is after: how candidates are scored, and which of them is best.
+struct Aim {
+  explicit Aim(const Study& study);
+
+  /// From its cells, once they are analysed.
+  void score(Candidate& candidate, std::span<const reports::Cell> cells) const;
+  /// How far it is from what is wanted, in the units of `figures_in`.
+  [[nodiscard]] double gap(const Candidate& candidate) const {
+    return has_goal || !metric ? candidate.shortfall : -metric->merit(candidate.figure);
+  }
+  /// The values that decide `gap`. Those of a goal count as fractions of their size.
+  [[nodiscard]] std::vector<double> figures_in(const reports::Cell& cell) const;
+
+  /// With no goal, marks those that are as good as the best of them as meeting it.
+  void judge_together(std::vector<Candidate>& candidates) const;
+  /// Of candidates that have been judged together, the least is the winner, or else the nearest.
+  static auto rank(const Candidate& each) {
+    return std::tuple(each.flawed_share, each.shortfall, each.kbit_per_second);
+  }
+  /// By bandwidth: the winner, and each that is better than all cheaper ones. None is disqualified.
+  [[nodiscard]] std::vector<Candidate> front_of(std::vector<Candidate> candidates,
+                                                bool by_goal) const;
+
+  bool has_goal;  ///< If not, the winner is the best by `metric`.
+  std::optional<reports::Metric> metric;
+  std::optional<reports::Metric> goal_metric;  ///< The first expectation's, with no `metric`.
+  std::vector<reports::Deadline> deadlines;
+};
+
+}  // namespace squall::sim

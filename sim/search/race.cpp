@@ -1,0 +1,205 @@
+#include "squall/sim/search/race.hpp"
+
+#include <cmath>
+#include <mutex>
+
+#include "squall/sim/system/interrupt.hpp"
+#include "squall/sim/system/parallel.hpp"
+
+namespace squall::sim {
+namespace {
+
+/// With no more candidates than this, the front alone would take most of the runs.
+constexpr std::size_t too_few_to_race = 16;
+constexpr std::uint64_t lap_growth = 4;
+constexpr std::size_t front_finalists = 6;
+/// How many standard errors behind a candidate must be to be hopeless.
+constexpr double hopeless = 2;
+
+/// So many, evenly spaced and with the last.
+std::vector<Candidate> thinned(const std::vector<Candidate>& front, std::size_t most) {
+  if (front.size() <= most) return front;
+  std::vector<Candidate> kept;
+  for (std::size_t i = 1; i <= most; ++i) kept.push_back(front[i * front.size() / most - 1]);
+  return kept;
+}
+
+}  // namespace
+
+Race::Race(const Study& study, const Overrides& overrides, const Batch& batch, const Aim& aim,
+           bool is_exhaustive, std::vector<Candidate> field)
+    : study_(study),
+      overrides_(overrides),
+      batch_(batch),
+      aim_(aim),
+      laps_{{study.first().runs}},
+      laps_expected_(static_cast<double>(field.size())) {
+  if (!is_exhaustive) plan_laps(field.size());
+  enter(std::move(field));
+}
+
+void Race::plan_laps(std::size_t candidates) {
+  if (candidates <= too_few_to_race) return;
+  while (laps_.front().runs >= 2 * lap_growth)
+    laps_.insert(laps_.begin(), {laps_.front().runs / lap_growth});
+  if (study_.cells.front().point != study_.cells.back().point) {
+    laps_.insert(laps_.begin(), {1, hardest_point()});
+  } else if (laps_.front().runs > 1) {
+    laps_.insert(laps_.begin(), {1});
+  }
+  laps_expected_ *= 2;
+}
+
+/// Where the transports as written do worst, candidates differ most.
+std::size_t Race::hardest_point() const {
+  const reports::Result once = [&] {
+    Study brief = study_;
+    auto first = std::make_shared<Point>(*brief.cells[0].point);
+    first->scenario.runs = 1;
+    brief.cells[0].point = first;
+    return run_study(brief, {.jobs = batch_.jobs});
+  }();
+  if (once.partial) throw Interrupted();
+  const auto transports = static_cast<std::size_t>(
+      std::ranges::count(study_.cells, study_.cells[0].point, &CellPlan::point));
+  std::vector<std::tuple<bool, double, double>> hardness;
+  for (std::size_t first = 0; first < once.cells.size(); first += transports) {
+    const auto cells = std::span(once.cells).subspan(first, transports);
+    Candidate all;
+    aim_.score(all, cells);
+    const bool is_judged = std::ranges::any_of(
+        cells, [](const reports::Cell& cell) { return !cell.expectations.empty(); });
+    hardness.emplace_back(is_judged, aim_.gap(all), all.p99_ms);
+  }
+  return static_cast<std::size_t>(std::ranges::max_element(hardness) - hardness.begin());
+}
+
+void Race::enter(std::vector<Candidate> candidates) {
+  Places added;
+  for (Candidate& each : candidates) {
+    added.push_back(places_[{each.transport, each.json}] = entrants_.size());
+    entrants_.emplace_back(std::move(each));
+  }
+  advance(added);
+}
+
+void Race::advance(const Places& places) {
+  const bool is_wide = places.size() >= 2 * std::size_t{batch_.jobs};
+  std::mutex mutex;
+  for_each_index(places.size(), is_wide ? batch_.jobs : 1, [&](std::uint64_t index) {
+    Entrant& entrant = entrants_[places[index]];
+    entrant.run(study_of(study_, overrides_, entrant.candidate(), false), laps_[entrant.laps()],
+                aim_, is_wide ? 1 : batch_.jobs);
+    const std::scoped_lock lock(mutex);
+    // How many laps there will be is not known, so this only nears the end.
+    ++laps_run_;
+    if (batch_.progress) batch_.progress(laps_run_ / (laps_run_ + laps_expected_ / 4));
+    return true;
+  });
+  if (interrupted()) throw Interrupted();
+}
+
+std::vector<Candidate> Race::scores_after(std::size_t lap,
+                                          std::optional<std::size_t> transport) const {
+  std::vector<Candidate> scores;
+  for (const Entrant& each : entrants_) {
+    if (each.laps() > lap && (!transport || transport == each.candidate().transport))
+      scores.push_back(each.after(lap));
+  }
+  aim_.judge_together(scores);
+  return scores;
+}
+
+std::vector<Candidate> Race::first_front(std::size_t transport, std::size_t most) const {
+  std::vector<Candidate> front = thinned(aim_.front_of(scores_after(0, transport), true), most);
+  front.push_back(first_best(transport));
+  return front;
+}
+
+Candidate Race::first_best(std::size_t transport) const {
+  return std::ranges::min(scores_after(0, transport), {}, Aim::rank);
+}
+
+Candidate Race::find_leader() {
+  while (finalists().empty()) {
+    const Candidate likeliest = std::ranges::min(scores_after(0), {}, Aim::rank);
+    advance({place_of(likeliest)});
+  }
+  while (true) {
+    Candidate leader = std::ranges::min(finalists(), {}, Aim::rank);
+    const Places next = challengers(leader);
+    if (next.empty()) return leader;
+    advance(next);
+  }
+}
+
+/// The likeliest few, since each that finishes may raise the bar for the rest.
+Race::Places Race::challengers(const Candidate& leader) const {
+  const double noise = entrants_[place_of(leader)].noise();
+  Places places;
+  for (std::size_t place = 0; place < entrants_.size(); ++place) {
+    const Entrant& each = entrants_[place];
+    if (each.laps() <= last_lap() && could_beat(each, leader, noise)) places.push_back(place);
+  }
+  const Entrant& leading = entrants_[place_of(leader)];
+  std::ranges::stable_sort(places, {}, [&](std::size_t place) {
+    const Candidate& each = entrants_[place].latest();
+    const Candidate& beside = leading.after(entrants_[place].laps() - 1);
+    return std::tuple(each.flawed_share, aim_.gap(each),
+                      each.kbit_per_second / beside.kbit_per_second);
+  });
+  places.resize(std::min<std::size_t>(places.size(), 2));
+  return places;
+}
+
+bool Race::could_beat(const Entrant& entrant, const Candidate& leader, double noise) const {
+  const std::size_t lap = entrant.laps() - 1;
+  const Candidate& own = entrant.latest();
+  const Candidate& beside = entrants_[place_of(leader)].after(lap);
+  // What disqualifies in one run does so in all of them together.
+  if (!leader.flaws.empty()) return own.flawed_share <= beside.flawed_share;
+  if (!own.flaws.empty()) return false;
+
+  const double unseen =
+      1 / static_cast<double>(laps_[lap].runs) - 1 / static_cast<double>(laps_.back().runs);
+  const double hoped = aim_.gap(own) - hopeless * noise * std::sqrt(unseen);
+  const bool is_cheaper = own.kbit_per_second < beside.kbit_per_second;
+  if (aim_.has_goal) return hoped <= beside.shortfall && (is_cheaper || !leader.meets_goal());
+  if (!aim_.metric || !own.figure) return false;
+  const reports::Metric& metric = *aim_.metric;
+  const auto hidden = metric.blind_spot();
+  if (hidden && hidden->is_much_worse(beside.hidden, own.hidden)) return true;
+  const double most = metric.unit == reports::Metric::Unit::share ? 1 : HUGE_VAL;
+  const double figure = std::clamp(metric.more_is_better ? -hoped : hoped, 0.0, most);
+  return metric.is_visibly_better(figure, beside.figure) ||
+         (is_cheaper && !metric.is_visibly_better(beside.figure, figure));
+}
+
+void Race::complete_front() {
+  find_leader();
+  for (std::size_t lap = 0; lap < last_lap(); ++lap) {
+    const std::size_t most = front_finalists * (lap + 1 == last_lap() ? 1 : 2);
+    Places places;
+    for (const Candidate& each : thinned(aim_.front_of(scores_after(lap), true), most)) {
+      if (entrants_[place_of(each)].laps() == lap + 1) places.push_back(place_of(each));
+    }
+    advance(places);
+  }
+}
+
+void Race::overrule(const Candidate& again) {
+  Candidate& own = entrants_[place_of(again)].latest();
+  std::tie(own.shortfall, own.flaws, own.flawed_share) =
+      std::tie(again.shortfall, again.flaws, again.flawed_share);
+}
+
+std::vector<Candidate> Race::disqualified() const {
+  std::vector<Candidate> flawed;
+  for (const Entrant& each : entrants_) {
+    if (!each.latest().flaws.empty()) flawed.push_back(each.latest());
+  }
+  std::ranges::stable_sort(flawed, {}, &Candidate::kbit_per_second);
+  return flawed;
+}
+
+}  // namespace squall::sim

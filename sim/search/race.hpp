@@ -1,0 +1,61 @@
+#pragma once
+
+#include "squall/sim/batch/run.hpp"
+#include "squall/sim/search/entrant.hpp"
+
+namespace squall::sim {
+
+/// Spends runs where they may change the answer. Every candidate gets one; it gets more only while
+/// it could still beat the leader, given how much the leader's runs vary, or lies on the front.
+/// Its methods throw `Interrupted`.
+class Race {
+ public:
+  /// All references must outlive it.
+  Race(const Study& study, const Overrides& overrides, const Batch& batch, const Aim& aim,
+       bool is_exhaustive, std::vector<Candidate> field);
+
+  void enter(std::vector<Candidate> candidates);
+  /// The winner or the nearest, once no dropped candidate could be better.
+  Candidate find_leader();
+  /// Runs in full some candidates from along the front.
+  void complete_front();
+  /// A finalist did worse on other seeds, as this score of it says.
+  void overrule(const Candidate& again);
+
+  [[nodiscard]] std::size_t size() const { return entrants_.size(); }
+  /// Of one transport by the first lap alone: so many from along its front, and its best.
+  [[nodiscard]] std::vector<Candidate> first_front(std::size_t transport, std::size_t most) const;
+  [[nodiscard]] Candidate first_best(std::size_t transport) const;
+  /// Those that have made every run, judged together.
+  [[nodiscard]] std::vector<Candidate> finalists() const { return scores_after(last_lap()); }
+  [[nodiscard]] std::vector<Candidate> disqualified() const;
+
+ private:
+  using Places = std::vector<std::size_t>;
+
+  void plan_laps(std::size_t candidates);
+  [[nodiscard]] std::size_t hardest_point() const;
+  [[nodiscard]] std::size_t last_lap() const { return laps_.size() - 1; }
+  [[nodiscard]] std::vector<Candidate> scores_after(
+      std::size_t lap, std::optional<std::size_t> transport = std::nullopt) const;
+  [[nodiscard]] std::size_t place_of(const Candidate& candidate) const {
+    return places_.at({candidate.transport, candidate.json});
+  }
+  [[nodiscard]] bool could_beat(const Entrant& entrant, const Candidate& leader,
+                                double noise) const;
+  [[nodiscard]] Places challengers(const Candidate& leader) const;
+  /// Each runs its next lap.
+  void advance(const Places& places);
+
+  const Study& study_;
+  const Overrides& overrides_;
+  const Batch& batch_;
+  const Aim& aim_;
+  std::vector<Lap> laps_;
+  std::vector<Entrant> entrants_;
+  std::map<std::pair<std::size_t, std::string>, std::size_t> places_;
+  double laps_expected_;
+  double laps_run_ = 0;
+};
+
+}  // namespace squall::sim

@@ -1,0 +1,39 @@
+import json
+
+LOSSY = {"link": {"delay": {"min": "15ms", "max": "25ms"}, "loss": "10%"}, "duration": "10s", "runs": 8}
+GOAL = [{"metric": "within.50ms.share", "min": "95%"}]
+
+
+def tuned(squall, *flags, status=0):
+    return json.loads(squall("tune", *flags, "--json", "-", status=status).stdout)["tune"]
+
+
+def test_a_filter_meets_a_goal_that_no_resend_can_and_the_front_prices_each_point(squall):
+    name = squall.scenario(transports=[{"type": "tcp"}, {"type": "kcp", "preset": "turbo"}], expect=GOAL, **LOSSY)
+    result = tuned(squall, name)
+    winner = result["best"]["transport"]
+    assert result["met"] and winner["type"] == "kcp" and winner["filters"]
+    for key in ("goal_value", "kbit_per_second"):
+        figures = [each[key] for each in result["goal_front"]]
+        assert len(figures) > 3 and figures == sorted(figures)
+    assert "kbit/s a point" in squall("tune", name, "--transport", "tcp", status=1).stdout
+    squall("run", squall.scenario(transports=[winner], expect=GOAL, **LOSSY))
+
+
+def test_dropping_the_hopeless_finds_as_good_a_winner_on_any_number_of_cores(squall):
+    space = {"nodelay.0": [0, 1], "nodelay.1": [10, 20, 40], "nodelay.3": [0, 1], "flush_on_input": [False, True]}
+    flags = ["tuning", "--set", "duration=10s", "--set", "tune=" + json.dumps(space)]
+    raced, whole = tuned(squall, *flags, "--jobs", 1), tuned(squall, *flags, "--exhaustive")
+    assert raced["candidates"] == whole["candidates"] == 24
+    assert raced["dropped"] >= 8 and whole["dropped"] == 0
+    assert raced["best"] == whole["best"]
+    assert tuned(squall, *flags, "--jobs", 3) == raced
+
+
+def test_a_path_into_filters_passes_over_transports_that_have_none(squall):
+    transports = [{"name": "bare", "type": "udp"}, {"name": "twice", "type": "udp", "filters": [{"type": "repeat"}]}]
+    goal = [{"metric": "delivered.share", "min": "99.7%"}]
+    traffic = [{"rate": 200, "size": 20, "reliability": "unreliable"}]
+    space = {"filters.0.copies": [2, 3, 4]}
+    name = squall.scenario(transports=transports, traffic=traffic, expect=goal, tune=space, **LOSSY)
+    assert tuned(squall, name)["best"]["transport"]["filters"][0]["copies"] == 3
