@@ -21,7 +21,12 @@ local header = {
 }
 local data = ProtoField.bytes("squall_kcp.data", "Data")
 local crc = ProtoField.uint32("squall_kcp.crc32c", "CRC-32C", base.HEX)
-local kcp_fields = {data, crc}
+local shard_kinds = {[0xF1] = "data", [0xF2] = "parity"}
+local shard_number = ProtoField.uint32("squall_kcp.fec.seqid", "kcp-go FEC number")
+local shard_kind = ProtoField.uint16("squall_kcp.fec.kind", "kcp-go FEC kind", base.HEX, shard_kinds)
+local shard_size = ProtoField.uint16("squall_kcp.fec.size", "kcp-go FEC size")
+local parity = ProtoField.bytes("squall_kcp.fec.parity", "Parity, with any CRC-32C")
+local kcp_fields = {data, crc, shard_number, shard_kind, shard_size, parity}
 for _, entry in ipairs(header) do table.insert(kcp_fields, entry[1]) end
 kcp.fields = kcp_fields
 
@@ -80,8 +85,17 @@ local function finish(tvb, at, pinfo, tree, name, info)
 end
 
 function kcp.dissector(tvb, pinfo, tree)
-  local info = {}
-  finish(tvb, add_segments(tvb, 0, tvb:len(), tree, info, false), pinfo, tree, "KCP", info)
+  local info, at = {}, 0
+  local shard = tvb:len() >= 8 and shard_kinds[tvb(4, 2):le_uint()]
+  if shard then
+    at = shard == "data" and 8 or tvb:len()
+    local frame = tree:add(kcp, tvb(0, at))
+    frame:add_le(shard_number, tvb(0, 4))
+    frame:add_le(shard_kind, tvb(4, 2))
+    if shard == "data" then frame:add_le(shard_size, tvb(6, 2)) else frame:add(parity, tvb(6)) end
+    table.insert(info, string.format("FEC %s %d", shard, tvb(0, 4):le_uint()))
+  end
+  finish(tvb, add_segments(tvb, at, tvb:len(), tree, info, false), pinfo, tree, "KCP", info)
 end
 
 function session.dissector(tvb, pinfo, tree)

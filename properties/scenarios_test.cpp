@@ -37,6 +37,11 @@ TEST(Scenarios, KcpTurbo) { check_keeps_promises(500, R"({"type": "kcp", "preset
 TEST(Scenarios, KcpDefaultWithChecksum) {
   check_keeps_promises(300, R"({"type": "kcp", "version": "1.7", "checksum": "crc32c"})");
 }
+TEST(Scenarios, KcpGoWithFec) {
+  check_keeps_promises(
+      150,
+      R"({"type": "kcp", "version": "kcp-go", "preset": "turbo", "fec": true, "checksum": "crc32c"})");
+}
 TEST(Scenarios, KcpSessions) {
   check_keeps_promises(
       500, R"({"type": "kcp", "preset": "turbo", "session": true, "checksum": "crc32c"})");

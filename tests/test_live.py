@@ -18,6 +18,9 @@ MIXED = [
 ENET = {"name": "enet", "type": "enet"}
 # Here a segment rides in a UDP datagram, and has to fit the proxy's link with that header.
 TCP = {"name": "tcp", "type": "tcp", "mtu": 1472}
+KCP_GO = TURBO | {"name": "kcp-go", "version": "kcp-go", "fec": {"data": 10, "parity": 3}}
+# Three of the first group's data each way, which takes all of its parity to rebuild.
+SHARD_DROPS = [{"direction": way, "datagram": number, "do": "drop"} for way in ("up", "down") for number in (2, 5, 9)]
 
 
 @contextlib.contextmanager
@@ -62,6 +65,7 @@ def kcp_go(tmp_path_factory):
 
 def test_every_transport_delivers_over_real_sockets(squall):
     transports = [TURBO, TURBO | {"name": "sessions", "session": True}, {"type": "mercury", "channels": 1}, ENET, TCP]
+    transports.append(KCP_GO)
     events = [{"at": "500ms", "do": "offload"}, {"at": "500ms", "do": "switch_address"}]
     name = squall.scenario(
         duration="1s",
@@ -107,7 +111,7 @@ def test_our_server_echoes_every_byte_to_two_clients_in_turn(squall, transport):
 
 
 def test_our_client_talks_to_kcp_go_through_the_proxy(squall, kcp_go):
-    server = subprocess.Popen([kcp_go, "server"], stdout=subprocess.PIPE, text=True)
+    server = subprocess.Popen([kcp_go, "server"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     with serving(server, server.stdout) as port, proxy(squall, port, loss="10%")[1] as front:
         name = squall.scenario(duration="1s", drain="2min", traffic=MIXED)
         [cell] = json.loads(squall("live", name, "--connect", front, "--json", "-").stdout)["cells"]
@@ -121,6 +125,35 @@ def test_kcp_go_talks_to_our_server_through_the_proxy_despite_garbage(squall, kc
             vandal.sendto(os.urandom(size), ("127.0.0.1", port))
         done = subprocess.run([kcp_go, "client", f"127.0.0.1:{front}"], capture_output=True, text=True)
     assert "came back in order" in done.stdout, done.stderr
+
+
+def assert_both_recovered(counters, report):
+    """A datagram that was rebuilt wrongly would count as an error at either end, or spoil the echo."""
+    assert counters["fec_recovered"] > 0 and counters["bad_datagrams"] == counters["fec_misfits"] == 0
+    assert re.search(r"recovered [1-9]\d* errors 0\n", report), report
+
+
+def test_our_client_and_kcp_go_recover_from_each_others_parity(squall, kcp_go):
+    command = [kcp_go, "-data=10", "-parity=3", "server"]
+    server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    with serving(server, server.stdout) as port, proxy(squall, port, script=SHARD_DROPS)[1] as front:
+        name = squall.scenario(duration="1s", drain="2min", transports=[KCP_GO], traffic=MIXED)
+        [cell] = json.loads(squall("live", name, "--connect", front, "--json", "-").stdout)["cells"]
+        report = server.communicate()[0]
+    assert cell["violations"] == [] and cell["messages"]["delivered"] == 60
+    assert_both_recovered(cell["counters"], report)
+
+
+def test_kcp_go_and_our_server_recover_from_each_others_parity(squall, kcp_go):
+    name = squall.scenario(duration="5min", transports=[KCP_GO])
+    server = squall.start("live", name, "--listen", 0, "--json", "server.json")
+    with serving(server, server.stderr) as port, proxy(squall, port, script=SHARD_DROPS)[1] as front:
+        command = [kcp_go, "-data=10", "-parity=3", "client", f"127.0.0.1:{front}"]
+        done = subprocess.run(command, capture_output=True, text=True)
+        server.send_signal(signal.SIGINT)
+        assert server.wait() == 130
+    assert "came back in order" in done.stdout, done.stderr
+    assert_both_recovered(json.loads(squall.read("server.json"))["cells"][0]["counters"], done.stdout)
 
 
 def test_a_client_alone_counts_a_rejection(squall):

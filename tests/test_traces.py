@@ -77,6 +77,16 @@ def test_bare_datagrams_show_in_the_trace_and_in_wireshark(squall, frame):
     assert {(len(row[1]), row[2]) for row in rows} == {(0, ""), (18, "")}
 
 
+def test_kcp_gos_fec_shows_in_the_trace_and_in_wireshark(squall):
+    datagrams = sent(traced(squall, TURBO | {"version": "kcp-go", "fec": {"data": 2, "parity": 1}}))
+    rows = tshark(squall, "squall_kcp.fec.seqid", "squall_kcp.fec.kind", "squall_kcp.sn", "_ws.expert")
+    for row, each in zip(rows, datagrams, strict=True):
+        shard, *segments = each["headers"]
+        assert int(row[0]) == shard["seqid"] == each["datagram"] - 1
+        assert (int(row[1], 16), shard["kind"]) == ((0xF2, "parity") if shard["seqid"] % 3 == 2 else (0xF1, "fec"))
+        assert numbers(row[2]) == sorted(header["sn"] for header in segments) and row[3] == ""
+
+
 def test_a_challenge_and_its_answer_show_in_the_trace_and_in_wireshark(squall):
     events = [{"at": "1s", "every": "330ms", "do": "switch_address"}]
     datagrams = sent(traced(squall, TURBO | {"session": True, "send_window": 1}, events=events, link={}))

@@ -2,37 +2,6 @@
 
 namespace squall::kcp {
 
-/// Packs segments into datagrams of at most an MTU.
-class Kcp::Packer {
- public:
-  Packer(const Output& output, std::uint32_t mtu, const Header& shared)
-      : header(shared), output_(output), mtu_(mtu) {}
-
-  void add(Bytes body = {}, Resend resend = Resend::no) {
-    if (used_ + header_size + body.size() > mtu_) finish();
-    if (used_ == 0) output_.outbox.extend(output_.headroom);
-    header.length = static_cast<std::uint32_t>(body.size());
-    header.write(output_.outbox.extend(header_size));
-    output_.outbox.write(body);
-    used_ += header_size + body.size();
-    if (resend != Resend::no) resend_ = resend;
-  }
-  void finish() {
-    if (used_ > 0) output_.outbox.post(output_.route, resend_);
-    used_ = 0;
-    resend_ = Resend::no;
-  }
-
-  /// Fields keep their values from one segment to the next, as upstream's do.
-  Header header;
-
- private:
-  const Output& output_;
-  std::uint32_t mtu_;
-  std::size_t used_ = 0;
-  Resend resend_ = Resend::no;
-};
-
 void Kcp::flush(const Output& output) {
   if (!updated_) return;
   Packer packer(output, mtu_,

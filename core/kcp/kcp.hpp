@@ -4,24 +4,18 @@
 #pragma once
 
 #include "squall/core/kcp/congestion_window.hpp"
+#include "squall/core/kcp/packer.hpp"
 #include "squall/core/kcp/receive_window.hpp"
 #include "squall/core/kcp/rtt_estimator.hpp"
 #include "squall/core/kcp/send_window.hpp"
-#include "squall/core/outbox.hpp"
 
 namespace squall::kcp {
 
-enum class Version : std::uint8_t { v1_7, v1_7_1, v2_1_1 };
+/// `kcp_go` is not for `Kcp` and what is built on it, but for `go::GoTransport`.
+enum class Version : std::uint8_t { v1_7, v1_7_1, v2_1_1, kcp_go };
 
 inline constexpr std::uint32_t min_mtu = 50;
 inline constexpr std::size_t max_fragments = 127;
-
-/// Where a flush writes. Each datagram starts with `headroom` bytes for the caller to fill.
-struct Output {
-  Outbox& outbox;
-  Route route{};
-  std::size_t headroom = 0;
-};
 
 class Kcp {
  public:
@@ -68,7 +62,6 @@ class Kcp {
   [[nodiscard]] std::uint64_t fast_resends() const { return fast_resends_; }
 
  private:
-  class Packer;
   struct Ack {
     std::uint32_t number;
     std::uint32_t timestamp;

@@ -16,6 +16,7 @@ class ReceiveWindow {
   explicit ReceiveWindow(std::uint32_t first_number) : expected_(first_number) {}
 
   void resize(std::uint32_t size) { size_ = std::max(size, minimum_size); }
+  void resize_exactly(std::uint32_t size) { size_ = size; }
   [[nodiscard]] std::uint32_t expected() const { return expected_; }
   [[nodiscard]] std::uint32_t room() const {
     return size_ - std::min(size_, static_cast<std::uint32_t>(ready_.size()));

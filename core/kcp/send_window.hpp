@@ -16,6 +16,7 @@ struct OutSegment {
   std::uint32_t transmissions = 0;
   std::uint8_t fragments_left = 0;
   bool released = false;
+  bool acknowledged = false;  ///< For kcp-go, which releases only in order.
 };
 
 /// The segments in flight, from the oldest unacknowledged one, and those queued behind them.

@@ -20,7 +20,8 @@ Buffer framed(const Buffer& bytes, std::uint32_t conv, bool as_segment, std::uin
 }
 
 void feed_service(Bytes input) {
-  const session::Options options{.max_pending = 2, .max_pending_bytes = 300, .remembered_convs = 2};
+  const session::Options options{
+      .max_pending = 2, .max_pending_bytes = 300, .remembered_convs = 2, .bare_unreliable = true};
   session::Service service(options, {Role::server}, [](Peer id) { return id % 4 != 3; });
   Time now{};
   Outbox out;

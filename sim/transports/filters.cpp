@@ -44,10 +44,14 @@ std::size_t overhead_of(const std::vector<FilterPlan>& filters) {
 }
 
 void apply_filters(Protocol& protocol) {
-  if (std::ranges::any_of(protocol.filters, &FilterPlan::sends_spares)) {
+  // A type may have parity of its own, which lies within all filters.
+  const auto own = protocol.wire.behind_filters;
+  if (own || std::ranges::any_of(protocol.filters, &FilterPlan::sends_spares)) {
     protocol.has_alarms = true;
-    protocol.wire.behind_filters = [filters = protocol.filters](std::unique_ptr<Transport> inner,
-                                                                const Placement& placement) {
+    protocol.wire.behind_filters = [own, filters = protocol.filters](
+                                       std::unique_ptr<Transport> inner,
+                                       const Placement& placement) {
+      if (own) inner = own(std::move(inner), placement);
       for (const FilterPlan& filter : filters) inner = filter.wrap(std::move(inner), placement);
       return inner;
     };

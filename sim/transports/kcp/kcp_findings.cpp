@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include "squall/sim/keys/units.hpp"
+#include "squall/sim/transports/kcp/kcp_go.hpp"
 #include "squall/sim/transports/kcp/kcp_options.hpp"
 
 namespace squall::sim {
@@ -28,11 +29,14 @@ Counsel counsel_on_recovery(const kcp::Options& options) {
   const Duration min_rto = options.min_rto.value_or(nodelay == 0 ? 100ms : 30ms);
   std::vector<std::string> causes;
   if (min_rto >= 100ms) causes.push_back("a timeout takes at least " + spell(min_rto));
-  if (nodelay == 0) causes.emplace_back("nodelay 0 doubles the wait after each timeout");
+  if (nodelay == 0)
+    causes.emplace_back(is_kcp_go(options) ? "nodelay 0 lengthens the wait twice as fast"
+                                           : "nodelay 0 doubles the wait after each timeout");
   if (interval > 20)
-    causes.push_back(
-        fmt::format("ACKs and resends wait for a {} ms interval", std::min(interval, 5000)));
-  if (resend == 0) causes.emplace_back("fast resend is off");
+    causes.push_back(fmt::format("ACKs and resends {}wait for a {} ms interval",
+                                 is_kcp_go(options) ? "may " : "", std::min(interval, 5000)));
+  // kcp-go resends early whatever this number is.
+  if (resend == 0 && !is_kcp_go(options)) causes.emplace_back("fast resend is off");
   if (no_congestion_control == 0)
     causes.emplace_back("nc 0 cuts the window to one segment on each timeout");
   if (causes.empty()) return {};
@@ -47,7 +51,8 @@ Counsel counsel_on_recovery(const kcp::Options& options) {
 }
 
 Counsel counsel_on_window(const kcp::Options& options) {
-  const int window = std::min(options.send_window, std::max(options.receive_window, 128));
+  const int window =
+      std::min(options.send_window, std::max(options.receive_window, is_kcp_go(options) ? 1 : 128));
   const std::string limit = fmt::format(
       "The send and receive windows let {} wait for an ACK at once, and each message takes at "
       "least one.",
@@ -74,11 +79,20 @@ void advise_on_unreliable(const kcp::Options& options, const KcpLayout& layout, 
     advice.largest_bare_message = largest;
     advice.refusals +=
         fmt::format(" An unreliable one must fit one datagram, which holds {}.", largest);
-  } else {
+  } else if (!layout.has_kcp_go) {
     advice.unreliable_remedy = fmt::format(
         R"(With "unreliable": "udp"{}, those of up to {} bytes go beside KCP, and are never resent.)",
         options.stream ? R"( and no "stream")" : "", largest);
   }
+}
+
+void correct_for_kcp_go(Advice& advice) {
+  advice.early_resends = "kcp-go has no min_rto to raise, but with nodelay 0 its least is 100 ms.";
+  advice.reordering = "kcp-go resends on one later ACK whenever it has nothing new to send.";
+  advice.sending.cause =
+      "Without flush_on_send, kcp-go sends after each interval, or when an ACK slides its window.";
+  advice.largest_message = SIZE_MAX;
+  advice.refusals.clear();
 }
 
 }  // namespace
@@ -88,7 +102,8 @@ std::vector<FindingRule> kcp_findings() {
 }
 
 std::vector<const char*> kcp_warning_ids() {
-  return {"receive-window-raised", "interval-clamped", "interval-below-tick", "heartbeat-too-slow"};
+  return {"receive-window-raised", "interval-clamped", "interval-below-tick", "heartbeat-too-slow",
+          "fec-not-kcp-gos"};
 }
 
 void warn_about_kcp(const kcp::Options& options, Duration tick, Protocol& protocol) {
@@ -98,7 +113,7 @@ void warn_about_kcp(const kcp::Options& options, Duration tick, Protocol& protoc
   };
   const int asked = options.nodelay[1];
   const int interval = std::clamp(asked, 10, 5000);
-  if (options.receive_window < 128) {
+  if (options.receive_window < 128 && !is_kcp_go(options)) {
     warn("receive-window-raised",
          fmt::format("receive_window is {}, but KCP raises it to 128. To limit what is in flight, "
                      "lower the other end's send_window.",
@@ -108,7 +123,7 @@ void warn_about_kcp(const kcp::Options& options, Duration tick, Protocol& protoc
     warn("interval-clamped",
          fmt::format("The interval is {} ms, but KCP keeps it from 10 to 5000 ms, and uses {}.",
                      asked, interval));
-  if (asked * 1ms < tick) {
+  if (asked * 1ms < tick && !is_kcp_go(options)) {
     warn("interval-below-tick", fmt::format("The interval is {} ms, but the host updates KCP only "
                                             "every {}. Only a shorter tick makes it count.",
                                             asked, spell(tick)));
@@ -143,6 +158,7 @@ Advice advise_on_kcp(const kcp::Options& options, const KcpLayout& layout) {
                               largest, kcp::max_fragments, segment),
       .least_mtu = kcp::min_mtu + framing};
   advise_on_unreliable(options, layout, advice);
+  if (is_kcp_go(options)) correct_for_kcp_go(advice);
   // Behind a narrow window, flushing can do harm.
   if (options.nodelay[3] == 0 || options.send_window < 32)
     advice.sending = {advice.sending.cause, "squall explain tries shorter intervals and flushing."};

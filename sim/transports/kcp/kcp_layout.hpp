@@ -25,6 +25,7 @@ struct KcpLayout {
 
   bool has_session = false;
   bool has_bare_datagrams = false;
+  bool has_kcp_go = false;  ///< At either end, which rules out both of those.
 };
 
 }  // namespace squall::sim

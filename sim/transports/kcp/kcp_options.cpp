@@ -15,11 +15,13 @@ struct KcpPreset {
 constexpr std::array<KcpPreset, 7> kcp_presets{
     {{"default", {0, 100, 0, 0}, "an untouched ikcp_create"},
      {"normal", {0, 40, 0, 0}, "KCP's README"},
-     {"turbo", {1, 10, 2, 1}, "KCP's README; kcptun's fast3"},
+     {"turbo", {1, 10, 2, 1}, "KCP's README; also the numbers of kcptun's fast3"},
      {"turbo-cc", {1, 10, 2, 0}, "turbo with congestion control left on"},
-     {"kcptun-normal", {0, 40, 2, 1}, "kcptun's normal"},
-     {"kcptun-fast", {0, 30, 2, 1}, "kcptun's fast"},
-     {"kcptun-fast2", {1, 20, 2, 1}, "kcptun's fast2"}}};
+     {"kcptun-normal",
+      {0, 40, 2, 1},
+      "only the numbers of kcptun's normal; the rest is version kcp-go, stream and fec"},
+     {"kcptun-fast", {0, 30, 2, 1}, "only the numbers of kcptun's fast, likewise"},
+     {"kcptun-fast2", {1, 20, 2, 1}, "only the numbers of kcptun's fast2, likewise"}}};
 
 }  // namespace
 
@@ -36,14 +38,20 @@ void declare_kcp_end(Keys& keys, kcp::Options& options) {
   std::vector<std::string> names(kcp_presets.size());
   std::ranges::transform(kcp_presets, names.begin(), &KcpPreset::name);
   std::size_t chosen = 0;
-  const Value preset = keys.usual("preset", "Sets `nodelay`; `squall list` shows the numbers.");
+  const Value preset = keys.usual(
+      "preset",
+      "Sets `nodelay` and nothing else; `squall list` shows the numbers. The real kcptun is also "
+      "`version` `kcp-go`, which flushes on write and resends early, with `stream` and `fec`.");
   preset.choice(chosen, names);
   if (preset) options.nodelay = kcp_presets.at(chosen).nodelay;
   declare_nodelay(keys, options.nodelay);
-  keys.usual("version", "Which upstream release to behave as.")
-      .choice(options.version, {"1.7", "1.7.1", "2.1.1"});
-  keys.usual("send_window", "In segments.").integer(options.send_window, 1, max_kcp_window);
-  keys.usual("receive_window", "In segments. KCP raises it to at least 128.")
+  keys.usual("version", "Which upstream release to behave as, or kcp-go 5.6.1.")
+      .choice(options.version, {"1.7", "1.7.1", "2.1.1", "kcp-go"});
+  keys.usual("send_window", "In segments. kcp-go's default is 32.")
+      .integer(options.send_window, 1, max_kcp_window);
+  keys.usual("receive_window",
+             "In segments. Upstream raises it to at least 128. kcp-go does not, and its default is "
+             "32.")
       .integer(options.receive_window, 1, max_kcp_window);
   keys.usual("mtu", "The largest datagram, with any session frame and checksum.")
       .integer(options.mtu, kcp::min_mtu, 65507);
@@ -59,8 +67,13 @@ void declare_kcp_end(Keys& keys, kcp::Options& options) {
              "Transmissions of one segment that mark the link dead. As upstream, KCP carries on.")
       .integer(options.dead_link, 1, 1'000'000);
   keys.usual("stream", "Joins messages into a byte stream.").flag(options.stream);
-  keys.usual("flush_on_send", "Calls ikcp_flush after each ikcp_send.").flag(options.flush_on_send);
-  keys.usual("flush_on_input", "Calls ikcp_flush after each ikcp_input.")
+  keys.usual("flush_on_send",
+             "Calls ikcp_flush after each ikcp_send. kcp-go does so by default, and `false` is its "
+             "SetWriteDelay.")
+      .flag(options.flush_on_send);
+  keys.usual("flush_on_input",
+             "Calls ikcp_flush after each ikcp_input. For kcp-go it is SetACKNoDelay, which sends "
+             "only the ACKs.")
       .flag(options.flush_on_input);
   keys.usual("clock_start", "Added to the millisecond clock, to reach its wrap.")
       .integer(options.clock_start, 0, UINT32_MAX);

@@ -1,10 +1,12 @@
 #include "squall/sim/transports/kcp/kcp_type.hpp"
 
+#include "squall/core/kcp/go/go_transport.hpp"
 #include "squall/core/kcp/kcp_transport.hpp"
 #include "squall/sim/transports/ends.hpp"
 #include "squall/sim/transports/filters.hpp"
 #include "squall/sim/transports/kcp/kcp_commands.hpp"
 #include "squall/sim/transports/kcp/kcp_findings.hpp"
+#include "squall/sim/transports/kcp/kcp_go.hpp"
 #include "squall/sim/transports/kcp/kcp_options.hpp"
 #include "squall/sim/transports/kcp/kcp_sessions.hpp"
 #include "squall/sim/transports/kcp/kcp_wire.hpp"
@@ -12,25 +14,38 @@
 namespace squall::sim {
 namespace {
 
-void use_bare_kcp(const BothWays<kcp::Options>& ends, const Ticks& ticks, Protocol& protocol) {
+std::unique_ptr<Transport> make_kcp_end(const kcp::Options& end, const KcpGoFec& fec,
+                                        const Placement& placement) {
+  if (is_kcp_go(end)) return std::make_unique<kcp::go::GoTransport>(end, fec, placement);
+  return std::make_unique<kcp::KcpTransport>(end, placement);
+}
+
+std::string calls_for_both(const BothWays<kcp::Options>& ends, const KcpGoFec& fec) {
+  const auto calls = [&](const kcp::Options& end) {
+    return is_kcp_go(end) ? kcp_go_calls(end, fec) : calls_for(end);
+  };
+  if (calls(ends[0]) == calls(ends[1])) return calls(ends[0]);
+  return "/* client */\n" + calls(ends[0]) + "/* server */\n" + calls(ends[1]);
+}
+
+void use_bare_kcp(const BothWays<kcp::Options>& ends, const KcpGoFec& fec, const Ticks& ticks,
+                  Protocol& protocol) {
   for (const Direction end : {up, down}) warn_about_kcp(ends[end], ticks.longest[end], protocol);
   protocol.wire = {read_kcp, describe_kcp, 32, ends[0].first_sequence};
   protocol.dull_fields = {.always = {"conv", "ts", "wnd"}, .when_zero = {"frg", "len"}};
   protocol.port = 29900;
   protocol.commands = {Command::Kind::retune};
-  protocol.calls = calls_for(ends[0]);
-  if (calls_for(ends[1]) != protocol.calls)
-    protocol.calls = "/* client */\n" + protocol.calls + "/* server */\n" + calls_for(ends[1]);
-  protocol.make = [ends](const Placement& placement) {
-    return std::make_unique<kcp::KcpTransport>(end_at(ends, placement), placement);
+  protocol.calls = calls_for_both(ends, fec);
+  protocol.make = [ends, fec](const Placement& placement) {
+    return make_kcp_end(end_at(ends, placement), fec, placement);
   };
 }
 
-void accept_any_conv(const kcp::Options& server, Protocol& protocol) {
-  protocol.accept = [server](const Placement& placement, Bytes first) {
+void accept_any_conv(const kcp::Options& server, const KcpGoFec& fec, Protocol& protocol) {
+  protocol.accept = [server, fec](const Placement& placement, Bytes first) {
     kcp::Options options = server;
-    options.conv = kcp::conv_of(first);
-    return std::make_unique<kcp::KcpTransport>(options, placement);
+    options.conv = kcp::conv_of(is_kcp_go(server) ? kcp::go::segments_in(first) : first);
+    return make_kcp_end(options, fec, placement);
   };
 }
 
@@ -61,6 +76,11 @@ Builder declare_kcp(Keys& keys, const Ticks& ticks, Protocol& protocol) {
              "How unreliable flows travel. `udp` sends each message at once as a bare datagram "
              "beside KCP, as Mirror's kcp2k does, and refuses one that does not fit.")
       .choice(settings.options.bare_unreliable, {"reliable", "udp"});
+  KcpGoFec fec;
+  declare_kcp_go_fec(keys.usual("fec",
+                                "kcp-go's own Reed-Solomon parity, in its framing. `true` is "
+                                "kcptun's 10 and 3. Its eight bytes count within `mtu`."),
+                     fec);
   declare_checksum(keys, protocol);
   const Value conv = keys.usual("conv",
                                 "The conversation number. Sessions choose their own; without it, "
@@ -71,13 +91,15 @@ Builder declare_kcp(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   if (!keys.whole()) return nullptr;
   conv.require(!settings.on, "cannot be chosen with a session");
   const Value written = keys.whole();
+  settle_kcp_versions(written, ends);
   written.member("preset").text(protocol.name);
   for (kcp::Options& end : ends) {
     end.conv = shared.conv;
     end.first_sequence = shared.first_sequence;
   }
   return [=](std::size_t overhead, Protocol& built) mutable {
-    const KcpLayout layout{settings.on, settings.options.bare_unreliable};
+    const KcpLayout layout{settings.on, settings.options.bare_unreliable,
+                           std::ranges::any_of(ends, is_kcp_go)};
     leave_room(written, ends, overhead, kcp::min_mtu + layout.framing(),
                settings.on ? "this session and checksum" : "the headers around KCP's own");
     if (settings.on && (ends[0].stream || ends[1].stream))
@@ -86,13 +108,14 @@ Builder declare_kcp(Keys& keys, const Ticks& ticks, Protocol& protocol) {
       written.member("stream").fail(
           R"(cannot go with "unreliable": "udp", which needs whole messages)");
     built.advice = {advise_on_kcp(ends[0], layout), advise_on_kcp(ends[1], layout)};
-    use_bare_kcp(ends, ticks, built);
+    use_bare_kcp(ends, fec, ticks, built);
+    if (std::ranges::any_of(ends, is_kcp_go)) use_kcp_go(written, fec, built);
     if (settings.on) {
       use_sessions(ends, settings, ticks, built);
     } else if (layout.has_bare_datagrams) {
       use_kcp2k(ends, !conv, built);
     } else if (!conv) {
-      accept_any_conv(ends[1], built);
+      accept_any_conv(ends[1], fec, built);
     }
   };
 }
@@ -102,14 +125,15 @@ Builder declare_kcp(Keys& keys, const Ticks& ticks, Protocol& protocol) {
 TransportType kcp_type() {
   return {
       .name = "kcp",
-      .summary = "KCP, byte for byte as upstream, bare or under the session layer.",
+      .summary = "KCP, byte for byte as upstream, bare or under the session layer; or as kcp-go.",
       .declare = declare_kcp,
       .presets = describe_kcp_presets(),
       .typical_preset = "turbo",
       .edges =
           R"({"send_window": [1, 2, 3, 8, 512], "receive_window": [129, 512], "mtu": [64, 100, 576],
                    "first_sequence": [4294967295, 4294967290, 2147483640], "clock_start": [4294966000, 4294960000, 2147482000],
-                   "stream": [true], "flush_on_send": [true], "flush_on_input": [true], "unreliable": ["udp"]})",
+                   "stream": [true], "flush_on_send": [true], "flush_on_input": [true], "unreliable": ["udp"],
+                   "fec": [true, {"data": 1, "parity": 1}, {"data": 2, "parity": 3}, {"data": 4, "parity": 1}]})",
       .space =
           R"({"nodelay": [[0, 40, 2, 1], [0, 20, 2, 1], [0, 10, 2, 1], [1, 40, 2, 1], [1, 20, 2, 1], [1, 10, 2, 1],
                                [1, 20, 1, 1], [1, 10, 1, 1], [1, 10, 0, 1], [2, 10, 1, 1], [1, 10, 2, 0], [0, 40, 0, 0]],
@@ -121,6 +145,7 @@ TransportType kcp_type() {
               {"min_rto": "10ms"}, {"min_rto": "200ms"}, {"flush_on_send": true}, {"flush_on_input": true},
               {"send_window": 32}, {"send_window": 128}, {"send_window": 512, "receive_window": 512},
               {"send_window": 4096, "receive_window": 4096}, {"mtu": 1200}, {"mtu": 512}, {"unreliable": "udp"},
+              {"fec": {"data": 4, "parity": 2}}, {"fec": {"data": 1, "parity": 1}}, {"fec": false},
               {"session.liveness": "heartbeat"}, {"session.timeout": "60s"}])",
       .commands = kcp_commands(),
       .findings = kcp_findings(),

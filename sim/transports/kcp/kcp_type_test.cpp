@@ -22,6 +22,9 @@ TEST(KcpType, EachOfItsFindingsFiresUntilCured) {
           {"heartbeat-too-slow",
            R"("transports": [{"type": "kcp", "session": {"heartbeat": "10s"}}])",
            "transports.session.heartbeat=3s"},
+          {"fec-not-kcp-gos",
+           R"("transports": [{"type": "kcp", "version": "kcp-go", "preset": "turbo", "filters": [{"type": "fec"}]}])",
+           "transports.filters=[]"},
       });
 }
 

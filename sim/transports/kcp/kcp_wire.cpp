@@ -1,6 +1,7 @@
 #include "squall/sim/transports/kcp/kcp_wire.hpp"
 
 #include <fmt/format.h>
+#include "squall/core/kcp/go/shard.hpp"
 #include "squall/core/kcp/kcp2k.hpp"
 #include "squall/core/session/client.hpp"
 #include "squall/sim/transports/json_list.hpp"
@@ -49,6 +50,21 @@ void read_session(Bytes datagram, WireMonitor& monitor) {
 void read_kcp2k(Bytes datagram, WireMonitor& monitor) {
   const auto read = kcp::Kcp2kDatagram::read(datagram);
   if (read && read->channel == kcp::Kcp2kDatagram::Channel::reliable) read_kcp(read->body, monitor);
+}
+
+void read_kcp_shard(Bytes datagram, WireMonitor& monitor) {
+  read_kcp(kcp::go::segments_in(datagram), monitor);
+}
+
+std::string describe_kcp_shard(Bytes datagram) {
+  std::vector<std::string> items;
+  if (const auto shard = kcp::go::Shard::read(datagram)) {
+    items.push_back(fmt::format(R"({{"kind":"{}","seqid":{}}})",
+                                shard->kind == kcp::go::Shard::Kind::data ? "fec" : "parity",
+                                shard->number));
+  }
+  describe_segments(kcp::go::segments_in(datagram), items);
+  return as_list(items);
 }
 
 std::string describe_kcp2k(Bytes datagram) {
