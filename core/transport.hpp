@@ -48,6 +48,8 @@ struct Promises {
   Duration patience = 4min;     ///< The longest it may take to recover once the link is sound.
   /// `timeout` may also run on one packet that stays unacknowledged while others get through.
   bool packet_timeout = false;
+  /// A client's new address may never be taken up, and the session then times out.
+  bool move_may_fail = false;
 
   [[nodiscard]] const Promise& of(Reliability reliability) const {
     return by_reliability[static_cast<std::size_t>(reliability)];

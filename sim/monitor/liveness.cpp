@@ -56,6 +56,8 @@ bool Liveness::explains_timeout(Time now, const Promises& promises, Time oldest_
   const bool is_idle = oldest_missing == never && has_lasted(std::max(heard_[up], heard_[down]));
   // With no heartbeats, nothing fills a silence of the application's own.
   if (is_idle && !promises.keepalive) return true;
+  if (promises.move_may_fail && moved_at_ != long_ago && now - moved_at_ <= promises.patience)
+    return true;
   if (first_trouble_ == never) return false;
   // Its last wait may be long, and on a perfect link.
   if (promises.packet_timeout)

@@ -45,11 +45,11 @@ bool Backlog::add(ngtcp2_conn* conn, const Message& message) {
   return true;
 }
 
-void Backlog::add_probe() {
+bool Backlog::add_probe() {
   SendStream& stream = streams_[probe_stream].bytes;
-  if (stream.has_unsent()) return;
+  if (stream.has_unsent()) return false;
   stream.append(Varint(0).bytes());
-  ++statistics_->datagram_probes;
+  return true;
 }
 
 void Backlog::acknowledged(std::int64_t id, std::uint64_t below) {

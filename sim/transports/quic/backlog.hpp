@@ -13,8 +13,8 @@ class Backlog {
 
   /// False if it is unreliable, and too large for one packet.
   [[nodiscard]] bool add(ngtcp2_conn* conn, const Message& message);
-  /// Puts a byte on the probe stream, ahead of any DATAGRAM.
-  void add_probe();
+  /// Puts a byte on the probe stream, ahead of any DATAGRAM. False if one already waits.
+  bool add_probe();
   void acknowledged(std::int64_t id, std::uint64_t below);
   [[nodiscard]] bool has_datagrams() const { return !datagrams_.empty(); }
 

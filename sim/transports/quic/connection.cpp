@@ -117,8 +117,8 @@ void Connection::write(Time now, Outbox& out) {
        --left) {
     // The window is never under two packets, so those that run no probe timer can never fill it.
     if (options.datagram_probe && backlog_.has_datagrams() &&
-        sent_.unprobed(figures().bytes_in_flight) >= options.mtu)
-      backlog_.add_probe();
+        sent_.unprobed(figures().bytes_in_flight) >= options.mtu && backlog_.add_probe())
+      ++end_->statistics.datagram_probes;
     const ngtcp2_ssize size =
         backlog_.write(conn_.get(), path.get(), {buffer.data(), options.mtu}, stamp(now));
     if (size == 0) break;
@@ -148,14 +148,18 @@ void Connection::migrate(Time now) {
   Route moved = route_;
   ++moved.from.host;
   Path path(moved);
-  // ngtcp2 declines before the handshake is confirmed, or with no spare ID. The server then sees
-  // what it would after a NAT's rebinding.
-  if (ngtcp2_conn_initiate_immediate_migration(conn_.get(), &path.get(), stamp(now)) == 0)
+  // ngtcp2 declines before the handshake is confirmed, or with no spare ID. A probe then shows the
+  // server the new address, as any packet would after a NAT's rebinding.
+  if (ngtcp2_conn_initiate_immediate_migration(conn_.get(), &path.get(), stamp(now)) == 0) {
     route_ = moved;
+  } else {
+    backlog_.add_probe();
+  }
 }
 
 void Connection::fail(Time now, int error, Outbox& out) {
-  if (error == NGTCP2_ERR_IDLE_CLOSE || error == NGTCP2_ERR_HANDSHAKE_TIMEOUT) {
+  if (error == NGTCP2_ERR_IDLE_CLOSE || error == NGTCP2_ERR_HANDSHAKE_TIMEOUT ||
+      error == NGTCP2_ERR_NO_VIABLE_PATH) {
     if (ngtcp2_conn_get_handshake_completed(conn_.get()) == 0)
       ++end_->statistics.handshake_timeouts;
     ending_ = Notice::Kind::timed_out;

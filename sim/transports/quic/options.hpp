@@ -12,7 +12,7 @@ inline constexpr std::size_t largest_message = 1U << 20U;
 
 enum class Congestion : std::uint8_t { reno, cubic, bbr, bbr2 };
 
-/// One end's. The defaults are ngtcp2's, or its example server's where the library has none.
+/// One end's. The defaults are ngtcp2's, or its example client's where the library has none.
 struct Options {
   std::uint32_t channels = 0;
   std::size_t certificate_size = 2500;
@@ -27,9 +27,9 @@ struct Options {
   Duration handshake_timeout = 10s;
   Duration idle_timeout = 30s;
   Duration keep_alive = 0s;
-  std::uint64_t stream_window = 256U << 10U;
-  std::uint64_t connection_window = 1U << 20U;
-  std::uint64_t max_window = 6U << 20U;
+  std::uint64_t stream_window = 6U << 20U;
+  std::uint64_t connection_window = 15U << 20U;
+  std::uint64_t max_window = 0;
   bool flush_on_send = true;
   std::size_t datagram_queue = 256;
   bool datagram_probe = true;

@@ -56,7 +56,8 @@ Promises QuicTransport::promises() const {
                                    ? options.handshake_timeout
                                    : std::min(options.idle_timeout, options.handshake_timeout),
                     // The handshake must end in time, whatever else arrives.
-                    .packet_timeout = true};
+                    .packet_timeout = true,
+                    .move_may_fail = true};
   promises.of(Reliability::unreliable) = at_most_once;
   return promises;
 }

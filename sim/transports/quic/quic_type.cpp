@@ -93,8 +93,9 @@ Builder declare_quic(Keys& keys, const Ticks& /*ticks*/, Protocol& protocol) {
   protocol.dull_fields.when_zero.emplace_back("gaps");
   protocol.port = 4433;
   protocol.has_alarms = true;
-  protocol.commands = {Command::Kind::switch_address, Command::Kind::disconnect,
-                       Command::Kind::reconnect};
+  protocol.commands = {Command::Kind::disconnect, Command::Kind::reconnect};
+  // Only that timeout ends a connection whose move has failed.
+  if (ends[0].idle_timeout > 0ns) protocol.commands.push_back(Command::Kind::switch_address);
   for (const quic::Options& end : ends) {
     if (end.keep_alive > 0ns) protocol.idle_period = std::min(protocol.idle_period, end.keep_alive);
   }
@@ -121,7 +122,7 @@ TransportType quic_type() {
               "max_ack_delay": ["0ms", "1ms", "200ms"], "ack_threshold": [1, 10], "initial_rtt": ["10ms", "100ms"],
               "idle_timeout": ["0s", "0s", "5s"], "keep_alive": ["100ms", "2s"], "certificate_size": [0, 9000],
               "mtu": [1200, 1280, 4000], "mtu_discovery": [false], "flush_on_send": [false], "datagram_queue": [1, 8],
-              "stream_window": [300, 4000], "connection_window": [500, 6000], "max_window": [0]})",
+              "stream_window": [300, 4000], "connection_window": [500, 6000]})",
       .space =
           R"({"congestion": ["cubic", "bbr", "bbr2"], "max_ack_delay": ["1ms", "25ms"],
               "flush_on_send": [true, false], "datagram_queue": [4, 256]})",
@@ -131,7 +132,10 @@ TransportType quic_type() {
               {"flush_on_send": true}, {"flush_on_send": false}, {"datagram_queue": 4}, {"datagram_queue": 4096},
               {"datagram_probe": true}, {"stream_window": 6291456, "connection_window": 15728640},
               {"keep_alive": "1s"}, {"idle_timeout": "120s", "handshake_timeout": "60s"}])",
-      .commands = {{Kind::switch_address, "switch_address", "quic", {.moves_client = true}},
+      .commands = {{Kind::switch_address,
+                    "switch_address",
+                    R"(quic with an "idle_timeout" above 0s)",
+                    {.moves_client = true}},
                    {Kind::disconnect, "disconnect", "quic", {.ends_session = true}},
                    {Kind::reconnect, "reconnect", "quic", {.ends_session = true}}},
       .findings = quic_findings()};
