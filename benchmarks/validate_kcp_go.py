@@ -49,7 +49,7 @@ def simulate(squall: str, scenario: Path, *flags: Any) -> Json:
 
 def draw_case(dice: random.Random) -> Json:
     transport: Json = {"type": "kcp", "version": "kcp-go"}
-    for key, values in {
+    options: dict[str, list[Any]] = {
         "nodelay": [[dice.randint(0, 2), dice.choice([10, 20, 40]), dice.randint(0, 3), dice.choice([0, 1, 1])]],
         "fec": [{"data": dice.choice([1, 2, 4, 10]), "parity": dice.randint(1, 3)}],
         "send_window": [2, 8, 128],
@@ -58,7 +58,8 @@ def draw_case(dice: random.Random) -> Json:
         "stream": [True],
         "flush_on_send": [False],
         "flush_on_input": [True],
-    }.items():
+    }
+    for key, values in options.items():
         if dice.random() < (0.8 if key == "nodelay" else 0.4):
             transport[key] = dice.choice(values)
     flow = {"rate": dice.choice([5, 50, 200]), "arrival": "poisson", "size": {"min": 1, "max": dice.choice([99, 3000])}}
@@ -116,7 +117,7 @@ def script_for(transport: Json, trace: list[Json], direction: str) -> Json:
         else:
             continue
         events.append({"At": each["ns"], "IsWrite": is_write, "Bytes": base64.b64encode(content).decode()})
-    return transport.get("fec", {}) | {
+    return dict(transport.get("fec", {})) | {
         "Nodelay": transport.get("nodelay", [-1] * 4),
         "Mtu": transport.get("mtu", 0),
         "SendWindow": transport.get("send_window", 0),
@@ -138,7 +139,9 @@ def compare_datagrams(squall: str, directory: Path, cases: int) -> bool:
     for number in range(cases):
         case = draw_case(random.Random(number))
         simulate(squall, written(directory / "case.json", case), "--trace", lines, "--pcap", capture)
-        trace = [each | {"ns": round((HEAD_START_MS + each["time_ms"]) * 1e6)} for each in map(json.loads, lines.open())]
+        trace = [
+            each | {"ns": round((HEAD_START_MS + each["time_ms"]) * 1e6)} for each in map(json.loads, lines.open())
+        ]
         sent = [each for each in trace if each["event"] == "send"]
         for each, payload in zip(sent, udp_payloads(capture.read_bytes()), strict=True):
             each["payload"] = payload
@@ -160,7 +163,7 @@ def compare_datagrams(squall: str, directory: Path, cases: int) -> bool:
     return differing == 0
 
 
-def latencies_behind_proxy(squall: str, scenario: Path, peer: list[Any]) -> list[list[float]]:
+def measure_behind_proxy(squall: str, scenario: Path, peer: list[Any]) -> Json:
     with subprocess.Popen(peer, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as ends:
         assert ends.stdout
         command = [squall, "proxy", str(scenario), "--listen", "0", "--to", ends.stdout.readline().strip()]
@@ -168,7 +171,7 @@ def latencies_behind_proxy(squall: str, scenario: Path, peer: list[Any]) -> list
             try:
                 assert proxy.stderr
                 front = next(found[0] for line in proxy.stderr if (found := re.search(r"127\.0\.0\.1:\d+", line)))
-                return list(json.loads(ends.communicate(front + "\n", timeout=3600)[0]))
+                return dict(json.loads(ends.communicate(front + "\n", timeout=3600)[0]))
             finally:
                 proxy.kill()
                 ends.kill()
@@ -177,32 +180,35 @@ def latencies_behind_proxy(squall: str, scenario: Path, peer: list[Any]) -> list
 def compare_shares(squall: str, directory: Path, clients: int, seconds: int) -> bool:
     peer = build_go(directory / "peer", "tests/peers/kcp_go_peer.go")
     worst = 0.0
-    print("| Settings | FEC | Loss | Within 50 ms: simulated | kcp-go | Within 100 ms: simulated | kcp-go | Load |")
-    print("|---|---|--:|--:|--:|--:|--:|--:|")
-    for name, has_fec, loss in itertools.product(SETTINGS, (False, True), ("5%", "15%")):
+    shown = "".join(f" Within {deadline} ms: simulated | kcp-go |" for deadline in DEADLINES_MS)
+    print(f"| Settings | FEC | Loss |{shown} Timer late | Load |")
+    print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
+    for place, (name, has_fec, loss) in enumerate(itertools.product(SETTINGS, (False, True), ("5%", "15%"))):
+        seed = 1 + 1000 * place  # Each row has luck of its own.
         nodelay, stream = SETTINGS[name]
         transport = {"type": "kcp", "version": "kcp-go", "nodelay": nodelay, "stream": stream, "fec": has_fec}
         document = {
             "duration": f"{seconds}s",
             "runs": 200,
+            "seed": seed,
             "transports": [transport | {"send_window": 128, "receive_window": 128}],
             "link": {"delay": {"min": "15ms", "max": "25ms"}, "loss": loss},
             "traffic": [{"rate": RATE, "arrival": "poisson", "size": SIZE}],
         }
         scenario = written(directory / "shares.json", document)
         flags = {"nodelay": ",".join(map(str, nodelay)), "stream": stream, "data": 10 * has_fec, "parity": 3 * has_fec}
-        flags |= {"clients": clients, "messages": RATE * seconds, "rate": RATE, "size": SIZE}
-        real = latencies_behind_proxy(squall, scenario, [peer, *(f"-{k}={v}" for k, v in flags.items()), "measure"])
+        flags |= {"clients": clients, "messages": RATE * seconds, "rate": RATE, "size": SIZE, "seed": seed}
+        real = measure_behind_proxy(squall, scenario, [peer, *(f"-{k}={v}" for k, v in flags.items()), "measure"])
         load = os.getloadavg()[0]
         simulated = simulate(squall, scenario)
         row = [name, "10+3" if has_fec else "none", loss]
         for deadline in DEADLINES_MS:
             ours = 100 * simulated["within"][f"{deadline}ms"]["share"]
-            shares = [100 * statistics.fmean(ms <= deadline for ms in client) for client in real]
+            shares = [100 * statistics.fmean(ms <= deadline for ms in client) for client in real["latencies"]]
             share, error = statistics.fmean(shares), statistics.stdev(shares) / len(shares) ** 0.5
             worst = max(worst, abs(ours - share))
             row += [f"{ours:.1f}%", f"{share:.1f}% ±{error:.1f}"]
-        print("| " + " | ".join(row) + f" | {load:.1f} |", flush=True)
+        print("| " + " | ".join(row) + f" | {real['timer_late']:.1f} ms | {load:.1f} |", flush=True)
     print(f"\n± is one standard error, over the clients. The largest difference is {worst:.1f} points.")
     return worst <= ALLOWED_POINTS
 

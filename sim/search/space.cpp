@@ -59,10 +59,24 @@ Space::Space(const Study& study, const Overrides& overrides, const Aim& aim)
     if (!is_users_own_ && !is_swept(source, protocol, "filters"))
       entry.filters.values = each_as_text(filters_worth_trying(protocol));
     entries_.emplace(cell.transport, std::move(entry));
+    if (!is_users_own_) drop_fixed_options(cell.transport);
   }
   if (entries_.empty())
     throw BadInput(
         R"(expect: is missing, and tuning needs a goal, such as [{"metric": "within.100ms.share", "min": "95%"}], or a "rank_by")");
+}
+
+/// Those that the user's own options leave no choice of, which would otherwise spoil the grid.
+void Space::drop_fixed_options(std::size_t transport) {
+  Entry& entry = entries_.at(transport);
+  std::vector<Option> open;
+  for (const Option& option : entry.options) {
+    const auto sound = std::ranges::count_if(option.values, [&](const std::string& value) {
+      return is_sound(changed(entry.as_written, option.path, value));
+    });
+    if (sound > 1 || std::cmp_equal(sound, option.values.size())) open.push_back(option);
+  }
+  entry.options = std::move(open);
 }
 
 std::vector<std::size_t> Space::transports() const {

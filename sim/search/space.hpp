@@ -37,6 +37,7 @@ class Space {
 
   [[nodiscard]] Candidate changed(const Candidate& base, const std::string& path,
                                   const std::string& value) const;
+  void drop_fixed_options(std::size_t transport);
   void offer(const Candidate& candidate, std::vector<Candidate>& list);
   [[nodiscard]] bool is_sound(const Candidate& candidate) const;
 

@@ -15,6 +15,7 @@ import (
 	"log"
 	"math/rand"
 	"os"
+	"sync/atomic"
 	"time"
 
 	kcp "github.com/xtaci/kcp-go"
@@ -29,6 +30,7 @@ var (
 	messages = flag.Int("messages", 100, "for measure: from each client")
 	rate     = flag.Float64("rate", 50, "for measure: messages a second, Poisson")
 	size     = flag.Int("size", 100, "for measure: bytes in a message")
+	seed     = flag.Int64("seed", 0, "for measure: of the first client's messages")
 )
 
 func must(err error) {
@@ -119,9 +121,21 @@ func offer(session *kcp.UDPSession, start time.Time, dice *rand.Rand) {
 	}
 }
 
-// Prints a list of milliseconds for each client.
+// Sets kcp-go's timer for 10 ms again and again, as a session does, and adds up how late it fires.
+func watchTimer(late, count *atomic.Int64) {
+	due := time.Now().Add(10 * time.Millisecond)
+	kcp.SystemTimedSched.Put(func() {
+		late.Add(int64(time.Since(due)))
+		count.Add(1)
+		watchTimer(late, count)
+	}, due)
+}
+
+// Prints, in milliseconds, each client's latencies and the timer's mean lateness.
 func measure() {
 	start := time.Now()
+	var late, count atomic.Int64
+	watchTimer(&late, &count)
 	finished := make(chan []float64)
 	listen(func(session *kcp.UDPSession) {
 		latencies := make([]float64, *messages)
@@ -139,12 +153,13 @@ func measure() {
 	must(err)
 	all := make([][]float64, *clients)
 	for i := range all {
-		go offer(dial(proxy), start, rand.New(rand.NewSource(int64(i))))
+		go offer(dial(proxy), start, rand.New(rand.NewSource(*seed+int64(i))))
 	}
 	for i := range all {
 		all[i] = <-finished
 	}
-	must(json.NewEncoder(os.Stdout).Encode(all))
+	must(json.NewEncoder(os.Stdout).Encode(map[string]any{
+		"latencies": all, "timer_late": float64(late.Load()) / float64(count.Load()) / 1e6}))
 }
 
 func main() {

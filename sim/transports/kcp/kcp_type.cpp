@@ -53,6 +53,10 @@ void use_kcp2k(const BothWays<kcp::Options>& ends, bool takes_any_conv, Protocol
   protocol.wire.read = read_kcp2k;
   protocol.wire.describe = describe_kcp2k;
   protocol.port = 29910;
+  BothWays<kcp::Options> within = ends;
+  for (kcp::Options& end : within) end.mtu -= static_cast<int>(kcp::Kcp2kDatagram::header_size);
+  protocol.calls = calls_for_both(within, std::nullopt) +
+                   "/* unreliable messages go straight to the socket */\n";
   protocol.make = [ends](const Placement& placement) {
     return std::make_unique<kcp::Kcp2kTransport>(end_at(ends, placement), placement);
   };
@@ -138,7 +142,7 @@ TransportType kcp_type() {
           R"({"nodelay": [[0, 40, 2, 1], [0, 20, 2, 1], [0, 10, 2, 1], [1, 40, 2, 1], [1, 20, 2, 1], [1, 10, 2, 1],
                                [1, 20, 1, 1], [1, 10, 1, 1], [1, 10, 0, 1], [2, 10, 1, 1], [1, 10, 2, 0], [0, 40, 0, 0]],
                    "min_rto": ["30ms", "60ms", "100ms", "200ms"], "flush_on_send": [false, true], "flush_on_input": [false, true],
-                   "unreliable": ["reliable", "udp"]})",
+                   "unreliable": ["reliable", "udp"], "fec": [false, {"data": 4, "parity": 2}, {"data": 1, "parity": 1}]})",
       .remedies =
           R"([{"nodelay": [1, 10, 2, 1]}, {"nodelay.0": 1}, {"nodelay.0": 2}, {"nodelay.1": 10}, {"nodelay.1": 40},
               {"nodelay.2": 1}, {"nodelay.2": 2}, {"nodelay.2": 0}, {"nodelay.3": 1}, {"nodelay.3": 0},
