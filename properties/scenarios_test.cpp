@@ -62,6 +62,10 @@ TEST(Scenarios, Enet) { check_keeps_promises(300, R"({"type": "enet"})"); }
 TEST(Scenarios, EnetWithChecksum) {
   check_keeps_promises(300, R"({"type": "enet", "checksum": "crc32c"})");
 }
+// Announced moves can meet faults of ngtcp2's own, which its tests replay.
+TEST(Scenarios, Quic) {
+  check_keeps_promises(150, R"({"type": "quic", "migration": "rebinding"})");
+}
 TEST(Scenarios, Tcp) { check_keeps_promises(500, R"({"type": "tcp"})"); }
 
 // TCP has a checksum and never gives up, so it leaves no violation to shrink.
@@ -125,6 +129,7 @@ constexpr std::array every_kind{R"({"type": "kcp", "nodelay": [0, 35, 2, 0]})",
                                 R"({"type": "mercury", "send_interval": "25ms"})",
                                 R"({"type": "mercury", "channels": 2})",
                                 R"({"type": "enet"})",
+                                R"({"type": "quic"})",
                                 R"({"type": "tcp"})"};
 
 TEST(Scenarios, SkippingIdleTicksAndWatchingChangeNothing) {

@@ -16,6 +16,7 @@ MIXED = [
     {"name": "large", "rate": 10, "size": {"min": 1400, "max": 9000}},
 ]
 ENET = {"name": "enet", "type": "enet"}
+QUIC = {"name": "quic", "type": "quic"}
 # Here a segment rides in a UDP datagram, and has to fit the proxy's link with that header.
 TCP = {"name": "tcp", "type": "tcp", "mtu": 1472}
 KCP_GO = TURBO | {"name": "kcp-go", "version": "kcp-go", "fec": {"data": 10, "parity": 3}}
@@ -95,7 +96,7 @@ def test_our_client_talks_to_our_server_through_the_proxy(squall, transport):
     assert cell["wire"]["retransmits"] > 0 or transport is ENET
 
 
-@pytest.mark.parametrize("transport", [TURBO, ENET, TCP], ids=lambda transport: transport["name"])
+@pytest.mark.parametrize("transport", [TURBO, ENET, TCP, QUIC], ids=lambda transport: transport["name"])
 def test_our_server_echoes_every_byte_to_two_clients_in_turn(squall, transport):
     traffic = [{"rate": 20, "size": 3000}]
     name = squall.scenario(duration="500ms", drain="1min", transports=[transport], traffic=traffic)

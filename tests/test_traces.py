@@ -134,7 +134,7 @@ def test_the_mercury_dissector_tells_a_crc_by_its_content(squall, checksum, port
 
 
 @pytest.mark.parametrize("checksum", ["none", "crc32c"])
-@pytest.mark.parametrize("kind", ["tcp", "enet", "plugin", "kcp", "mercury"])
+@pytest.mark.parametrize("kind", ["tcp", "enet", "quic", "plugin", "kcp", "mercury"])
 def test_a_capture_has_good_checksums_and_no_foreign_protocol(squall, kind, checksum):
     transport = json.loads(squall.read(plugin(squall)))["transports"][0] if kind == "plugin" else {"type": kind}
     traffic = [{"rate": 20, "size": {"min": 1, "max": 300}, "reply": 30}]

@@ -14,7 +14,7 @@ std::vector<reports::Rung> ladder_of(const std::string& keys, std::uint64_t* lef
 }
 
 TEST(Ladder, LinksADropToItsResendAndTheDeliveryThatFollows) {
-  for (const char* type : {"kcp", "mercury", "enet", "tcp"}) {
+  for (const char* type : {"kcp", "mercury", "enet", "tcp", "quic"}) {
     const auto rungs =
         ladder_of(R"("link": {"up": {"timeline": [{"at": "1990ms", "for": "120ms", "loss": 1}]}},
         "traffic": [{"messages": [{"at": "2s", "size": 99}]}], "transports": [{"type": ")" +

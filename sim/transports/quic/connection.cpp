@@ -87,7 +87,8 @@ void Connection::service(Time now, Outbox& out) {
   }
   if (!ending_ && due_ <= now) expire(now, out);
   if (!ending_) write(now, out);
-  // What was just read or written may have set a timer in the past.
+  // What was just read or written may have set a timer in the past. One that stays there is put
+  // off, so that time moves on.
   for (int tries = 0; !ending_; ++tries) {
     const ngtcp2_tstamp expiry = ngtcp2_conn_get_expiry(conn_.get());
     if (expiry > stamp(now) || tries == 8) {
@@ -135,10 +136,11 @@ void Connection::write(Time now, Outbox& out) {
   ngtcp2_conn_update_pkt_tx_time(conn_.get(), stamp(now));
 }
 
-/// Its window is full and no timer runs, yet the ACKs that would open it are long overdue.
-bool Connection::is_deadlocked(Time now) const {
+/// DATAGRAMs fill its window and no timer runs, yet the ACKs that would open it are long overdue.
+bool Connection::is_deadlocked(Time now) {
   const ngtcp2_conn_stat state = figures();
-  return state.bytes_in_flight >= state.cwnd && state.loss_detection_timer == UINT64_MAX &&
+  return sent_.unprobed(state.bytes_in_flight) >= state.cwnd &&
+         state.loss_detection_timer == UINT64_MAX &&
          ngtcp2_conn_get_handshake_completed(conn_.get()) != 0 &&
          stamp(now) > state.last_tx_pkt_ts[NGTCP2_PKTNS_ID_APPLICATION] +
                           3 * ngtcp2_conn_get_pto(conn_.get());

@@ -51,7 +51,7 @@ class Connection {
   [[nodiscard]] ngtcp2_conn_stat figures() const;
   void expire(Time now, Outbox& out);
   void write(Time now, Outbox& out);
-  [[nodiscard]] bool is_deadlocked(Time now) const;
+  [[nodiscard]] bool is_deadlocked(Time now);
   void fail(Time now, int error, Outbox& out);
   void close(Time now, int error, Outbox& out);
 

@@ -38,6 +38,16 @@ std::string quic_handshake_timeouts(const reports::Tally& tally) {
       count_of(count, "QUIC end"));
 }
 
+std::string quic_protocol_errors(const reports::Tally& tally) {
+  const std::uint64_t count = tally.counter("protocol_errors");
+  if (count == 0) return "";
+  return fmt::format(
+      "ngtcp2 closed {} with an error, whose code a trace shows. Version 0.12 is known to do that "
+      "after two moves in quick succession (code 9), and where max_window lets a stream's window "
+      "grow (code 3).",
+      count_of(count, "connection"));
+}
+
 Counsel counsel_on_quic_window(const quic::Options& sender, const quic::Options& receiver) {
   const std::uint64_t window =
       std::max(std::min(receiver.stream_window, receiver.connection_window), receiver.max_window);
@@ -65,7 +75,8 @@ Counsel counsel_on_quic_timeouts(const quic::Options& options) {
 std::vector<FindingRule> quic_findings() {
   return {{"datagrams-displaced", quic_datagrams_displaced},
           {"datagram-deadlock", quic_datagram_deadlock},
-          {"handshake-timeouts", quic_handshake_timeouts}};
+          {"handshake-timeouts", quic_handshake_timeouts},
+          {"protocol-errors", quic_protocol_errors}};
 }
 
 Advice advise_on_quic(const quic::Options& sender, const quic::Options& receiver) {
