@@ -1,3 +1,5 @@
+#include <memory>
+
 #include "squall/core/kcp/go/go_transport.hpp"
 #include "squall/core/kcp/kcp2k.hpp"
 #include "squall/properties/fuzz/script.hpp"

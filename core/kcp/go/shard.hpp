@@ -20,7 +20,7 @@ struct Shards {
 /// number, modulo the size of a group, is its place there.
 struct Shard {
   /// Where KCP has its own kind, and unlike any of those.
-  enum class Kind : std::uint16_t { data = 0xF1, parity = 0xF2 };
+  enum class Kind : std::uint8_t { data = 0xF1, parity = 0xF2 };
   static constexpr std::size_t header_size = 6;
   /// The body of data starts with its own length, as a rebuilt one comes with padding.
   static constexpr std::size_t length_size = 2;
@@ -29,8 +29,8 @@ struct Shard {
   /// Nothing if the datagram is not under FEC.
   static std::optional<Shard> read(Bytes datagram) {
     if (datagram.size() < overhead) return std::nullopt;
-    const Kind kind{load_le<std::uint16_t>(&datagram[4])};
-    if (kind != Kind::data && kind != Kind::parity) return std::nullopt;
+    const Kind kind{datagram[4]};
+    if ((kind != Kind::data && kind != Kind::parity) || datagram[5] != 0) return std::nullopt;
     return Shard{load_le<std::uint32_t>(datagram.data()), kind, datagram.subspan(header_size)};
   }
 
