@@ -63,9 +63,7 @@ TEST(Scenarios, EnetWithChecksum) {
   check_keeps_promises(300, R"({"type": "enet", "checksum": "crc32c"})");
 }
 // Announced moves can meet faults of ngtcp2's own, which its tests replay.
-TEST(Scenarios, Quic) {
-  check_keeps_promises(150, R"({"type": "quic", "migration": "rebinding"})");
-}
+TEST(Scenarios, Quic) { check_keeps_promises(150, R"({"type": "quic"})"); }
 TEST(Scenarios, Tcp) { check_keeps_promises(500, R"({"type": "tcp"})"); }
 
 // TCP has a checksum and never gives up, so it leaves no violation to shrink.

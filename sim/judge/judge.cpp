@@ -41,7 +41,11 @@ void Judge::end_session(std::uint32_t client, Direction sends, Notice::Kind endi
           "liveness", client,
           fmt::format("{}client {} {}", sends == up ? "" : "the server of ", client, deed));
   }
-  record_.meter.session_ended(client, ending, standing.asked_to_end);
+  // With no keepalive, a connection cannot outlast the silence of a long drain, nor need it.
+  const bool has_served = ending == Notice::Kind::timed_out && !record_.promises[sends].keepalive &&
+                          record_.now() > record_.cast.scenario.duration &&
+                          messages_.oldest_owed(client) == never;
+  if (!has_served) record_.meter.session_ended(client, ending, standing.asked_to_end);
   for (const Direction direction : {up, down}) messages_.excuse(client, direction);
   messages_.refuse_waiting(client);
   if (record_.settling) record_.settling->progress(record_.now());

@@ -34,7 +34,8 @@ void QuicTransport::command(Time now, const Command& command, Outbox& out) {
     if (command.kind == Command::Kind::disconnect || command.kind == Command::Kind::reconnect) {
       connection_->close(now, out);
       service(now, out);
-    } else if (command.kind == Command::Kind::switch_address && end_.options.knows_of_moves) {
+    } else if (command.kind == Command::Kind::switch_address &&
+               end_.options.migration != quic::Migration::rebinding) {
       connection_->migrate(now);
       service(now, out);
     }

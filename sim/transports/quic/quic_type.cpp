@@ -73,9 +73,9 @@ quic::Options declare_quic_connection(Keys& keys) {
   keys.usual("certificate_size", "Bytes of the server's certificate chain, in the handshake.")
       .integer(options.certificate_size, 0, 16384);
   keys.usual("migration",
-             "On `switch_address`, an `active` client tells ngtcp2. After a NAT's `rebinding` it "
-             "knows nothing.")
-      .choice(options.knows_of_moves, {"rebinding", "active"});
+             "On `switch_address`, an `active` client tells ngtcp2 if its earlier moves were "
+             "validated, and an `eager` one always. After a NAT's `rebinding` it knows nothing.")
+      .choice(options.migration, {"rebinding", "active", "eager"});
   return options;
 }
 

@@ -154,5 +154,13 @@ TEST(Quic, EachOfItsFindingsFiresUntilCured) {
        {"protocol-errors", two_moves.c_str(), "events.0.at=300ms"}});
 }
 
+TEST(Quic, TheSilenceOfTheDrainDropsNoSession) {
+  const std::string keys = R"("transports": [{"type": "quic", "idle_timeout": "5s"}], "runs": 1)";
+  EXPECT_EQ(Played(keys)["sessions.survival"], 1);
+  EXPECT_EQ(
+      Played(keys, {R"(traffic=[{"messages": [{"at": "1s", "size": 9}]}])"})["sessions.survival"],
+      0);
+}
+
 }  // namespace
 }  // namespace squall::sim
