@@ -44,7 +44,7 @@ def test_a_plug_ins_options_are_tried(squall):
     [cell] = explained(
         squall, plugin(squall, timeout_ms=240), "--allow-plugins", "--set", "traffic.rate=10", "--runs", 8
     )
-    assert cell["remedies"][0]["set"] == ["transports.mine.options.timeout_ms=60"]
+    assert ["transports.mine.options.timeout_ms=60"] in [remedy["set"] for remedy in cell["remedies"]]
 
 
 def test_an_interrupt_leaves_an_older_file_alone(squall):

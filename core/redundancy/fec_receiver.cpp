@@ -30,7 +30,7 @@ bool FecReceiver::fits(const FecFrame& frame) const {
 
 std::size_t FecReceiver::bytes_in(const Group& group) {
   std::size_t bytes = group.fingerprints.size() * sizeof(std::uint32_t);
-  for (const Buffer& shard : group.shards) bytes += sizeof shard + shard.capacity();
+  for (const Buffer& shard : group.shards) bytes += sizeof(Buffer) + shard.capacity();
   return bytes;
 }
 

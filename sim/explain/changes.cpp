@@ -83,7 +83,7 @@ Change split_refused_flows(const Scenario& scenario, const reports::Tally& tally
 
 }  // namespace
 
-std::vector<Change> changes_to_try(const Laboratory& laboratory, const reports::Tally& tally) {
+std::vector<Change> changes_to_try(const Laboratory& laboratory, const reports::Cell& cell) {
   const Protocol& protocol = laboratory.as_written().protocols[0];
   const Json source = Json::parse(laboratory.source());
   const Json& entry = source["transports"][laboratory.transport()];
@@ -92,7 +92,15 @@ std::vector<Change> changes_to_try(const Laboratory& laboratory, const reports::
   const auto add = [&](const Change& change) {
     if (!change.empty() && std::ranges::count(changes, change) == 0) changes.push_back(change);
   };
-  add(split_refused_flows(laboratory.as_written(), tally));
+  add(split_refused_flows(laboratory.as_written(), cell.tally));
+  for (const reports::Finding& finding : cell.findings) {
+    const Change advised = finding.set.value_or(Change());
+    // The network is not the engineer's to change.
+    if (std::ranges::all_of(advised, [&](const std::string& setting) {
+          return setting.starts_with(prefix) || setting.starts_with("traffic.");
+        }))
+      add(advised);
+  }
   for (const Json& remedy : remedies_for(source, entry, protocol))
     add(spell_out(remedy, entry, transport_type(protocol.type), prefix));
   return changes;

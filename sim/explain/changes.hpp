@@ -9,7 +9,7 @@ using Change = std::vector<std::string>;
 
 /// What may help the laboratory's transport: its type's remedies, the values under the scenario's
 /// `tune`, a plug-in's options moved both ways, and pieces for a flow that it refused.
-std::vector<Change> changes_to_try(const Laboratory& laboratory, const reports::Tally& tally);
+std::vector<Change> changes_to_try(const Laboratory& laboratory, const reports::Cell& cell);
 
 /// Whether one sets a key of the other's, or a part of one.
 bool overlap(const Change& a, const Change& b);

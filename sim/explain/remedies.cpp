@@ -40,7 +40,7 @@ class Climb {
  public:
   Climb(Laboratory& laboratory, const Trial& as_written)
       : laboratory_(laboratory), seeds_(first_seeds(laboratory, as_written.cell.tally)) {
-    std::vector<Change> steps = changes_to_try(laboratory, as_written.cell.tally);
+    std::vector<Change> steps = changes_to_try(laboratory, as_written.cell);
     Prospect best{{}, {}, laboratory.as_written(), as_written};
     if (seeds_.count < laboratory.own_seeds().count)
       best.trial = laboratory.run({best.scenario}, seeds_, 0)[0];

@@ -38,4 +38,21 @@ Study study_of(const Study& study, Overrides overrides, const Candidate& candida
   return own;
 }
 
+std::vector<CellPlan> cells_of(const Study& study, Overrides overrides,
+                               const Candidate& candidate) {
+  Json document = Json::parse(study.source);
+  document["transports"][candidate.transport] = Json::parse(candidate.json);
+  // These have been checked, and no option changes where an expectation applies.
+  for (const char* key : {"expect", "tune", "rank_by"}) document.erase(key);
+  overrides.settings.clear();
+  overrides.transports = {candidate.name};
+  std::vector<CellPlan> cells = blaming(
+      "tune", [&] { return read_study(std::move(document), study.reading, overrides).cells; });
+  auto own = cells.begin();
+  for (const CellPlan& cell : study.cells) {
+    if (cell.transport == candidate.transport) (own++)->expectations = cell.expectations;
+  }
+  return cells;
+}
+
 }  // namespace squall::sim

@@ -31,5 +31,7 @@ Invocation::Variant variant_of(const Study& study, const Candidate& candidate);
 /// The study of the candidate alone. Throws `BadInput`.
 Study study_of(const Study& study, Overrides overrides, const Candidate& candidate,
                bool fresh_seeds);
+/// Its cells alone, which take less time to read.
+std::vector<CellPlan> cells_of(const Study& study, Overrides overrides, const Candidate& candidate);
 
 }  // namespace squall::sim

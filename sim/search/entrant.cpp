@@ -10,46 +10,46 @@
 
 namespace squall::sim {
 
-void Entrant::run(const Study& own, const Lap& lap, const Aim& aim, unsigned jobs) {
+void Entrant::run(const std::vector<CellPlan>& plans, const Lap& lap, const Aim& aim,
+                  unsigned jobs) {
+  constexpr std::uint64_t noise_samples = 8;
+  const Scenario& scenario = plans[0].scenario();
+  const bool is_last = !lap.only_point && lap.runs == scenario.runs;
   const std::size_t first = lap.only_point.value_or(0);
-  const std::size_t end = lap.only_point ? first + 1 : own.cells.size();
+  const std::size_t end = lap.only_point ? first + 1 : plans.size();
   std::vector<std::pair<std::size_t, std::uint64_t>> lacking;
   for (std::size_t index = first; index < end; ++index) {
-    Point& point = points_.try_emplace(index, Point{own.cells[index].blank()}).first->second;
-    for (std::uint64_t run = point.figures_by_run.size(); run < lap.runs; ++run)
+    Point& point = points_.try_emplace(index, Point{plans[index].blank()}).first->second;
+    for (std::uint64_t run = point.cell.tally.runs; run < lap.runs; ++run)
       lacking.emplace_back(index, run);
-    point.figures_by_run.resize(lap.runs);
+    if (is_last && !scores_.empty())
+      point.figures_by_run.resize(std::min(noise_samples, lap.runs - point.cell.tally.runs));
   }
 
   std::mutex mutex;
   for_each_index(lacking.size(), jobs, [&](std::uint64_t task) {
     const auto [index, run] = lacking[task];
-    const CellPlan& plan = own.cells[index];
-    reports::Cell single = plan.blank();
-    single.tally.merge(run_once(plan.scenario(), plan.protocol(), own.first().seed + run));
-    analyse(plan, single);
+    const CellPlan& plan = plans[index];
+    const reports::Tally tally = run_once(plan.scenario(), plan.protocol(), scenario.seed + run);
     Point& point = points_.at(index);
-    point.figures_by_run[run] = aim.figures_in(single);
-    const std::scoped_lock lock(mutex);
-    if (lap.runs == 1) {
-      point.cell = std::move(single);
-    } else {
-      point.cell.tally.merge(single.tally);
+    if (const std::uint64_t sample = lap.runs - 1 - run; sample < point.figures_by_run.size()) {
+      reports::Cell single = plan.blank();
+      single.tally.merge(tally);
+      analyse(plan, single);
+      point.figures_by_run[sample] = aim.figures_in(single);
     }
+    const std::scoped_lock lock(mutex);
+    point.cell.tally.merge(tally);
     return true;
   });
   if (interrupted()) throw Interrupted();
 
   std::vector<reports::Cell> cells;
   for (std::size_t index = first; index < end; ++index) {
-    cells.push_back(points_.at(index).cell);
-    if (lap.runs > 1) analyse(own.cells[index], cells.back());
+    reports::Cell& cell = points_.at(index).cell;
+    analyse(plans[index], cells.emplace_back(is_last ? std::exchange(cell, {}) : cell));
   }
   aim.score(scores_.emplace_back(candidate_), cells);
-  // After the last lap nothing is added to them.
-  for (auto& [index, point] : points_) {
-    if (!lap.only_point && lap.runs == own.first().runs) point.cell = {};
-  }
 }
 
 double Entrant::noise() const {

@@ -16,8 +16,8 @@ class Entrant {
  public:
   explicit Entrant(Candidate candidate) : candidate_(std::move(candidate)) {}
 
-  /// Makes the runs of `lap` that it still lacks. `own` is its study. Throws `Interrupted`.
-  void run(const Study& own, const Lap& lap, const Aim& aim, unsigned jobs);
+  /// Makes the runs of `lap` that it still lacks. Throws `Interrupted`.
+  void run(const std::vector<CellPlan>& plans, const Lap& lap, const Aim& aim, unsigned jobs);
 
   [[nodiscard]] const Candidate& candidate() const { return candidate_; }
   [[nodiscard]] std::size_t laps() const { return scores_.size(); }
@@ -30,7 +30,7 @@ class Entrant {
  private:
   struct Point {
     reports::Cell cell;
-    std::vector<std::vector<double>> figures_by_run{};
+    std::vector<std::vector<double>> figures_by_run{};  ///< Of a few runs of the last lap.
   };
 
   Candidate candidate_;

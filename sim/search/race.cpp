@@ -15,6 +15,9 @@ constexpr std::uint64_t lap_growth = 4;
 constexpr std::size_t front_finalists = 6;
 /// How many standard errors behind a candidate must be to be hopeless.
 constexpr double hopeless = 2;
+/// Where noise hides the differences, all could beat the leader. It stands once the likeliest have
+/// had as many runs as so many finalists, in vain.
+constexpr std::uint64_t patience = 12;
 
 /// So many, evenly spaced and with the last.
 std::vector<Candidate> thinned(const std::vector<Candidate>& front, std::size_t most) {
@@ -81,6 +84,8 @@ void Race::enter(std::vector<Candidate> candidates) {
     entrants_.emplace_back(std::move(each));
   }
   advance(added);
+  // Newcomers get a hearing, however long the leader has stood.
+  if (!added.empty()) runs_in_vain_ = std::min(runs_in_vain_, patience * laps_.back().runs * 2 / 3);
 }
 
 void Race::advance(const Places& places) {
@@ -88,8 +93,8 @@ void Race::advance(const Places& places) {
   std::mutex mutex;
   for_each_index(places.size(), is_wide ? batch_.jobs : 1, [&](std::uint64_t index) {
     Entrant& entrant = entrants_[places[index]];
-    entrant.run(study_of(study_, overrides_, entrant.candidate(), false), laps_[entrant.laps()],
-                aim_, is_wide ? 1 : batch_.jobs);
+    entrant.run(cells_of(study_, overrides_, entrant.candidate()), laps_[entrant.laps()], aim_,
+                is_wide ? 1 : batch_.jobs);
     const std::scoped_lock lock(mutex);
     // How many laps there will be is not known, so this only nears the end.
     ++laps_run_;
@@ -127,8 +132,14 @@ Candidate Race::find_leader() {
   }
   while (true) {
     Candidate leader = std::ranges::min(finalists(), {}, Aim::rank);
+    if (std::exchange(leader_, place_of(leader)) != place_of(leader)) runs_in_vain_ = 0;
+    if (runs_in_vain_ >= patience * laps_.back().runs) return leader;
     const Places next = challengers(leader);
     if (next.empty()) return leader;
+    for (const std::size_t place : next) {
+      const std::size_t lap = entrants_[place].laps();
+      runs_in_vain_ += laps_[lap].runs - laps_[lap - 1].runs;
+    }
     advance(next);
   }
 }
@@ -145,7 +156,7 @@ Race::Places Race::challengers(const Candidate& leader) const {
   std::ranges::stable_sort(places, {}, [&](std::size_t place) {
     const Candidate& each = entrants_[place].latest();
     const Candidate& beside = leading.after(entrants_[place].laps() - 1);
-    return std::tuple(each.flawed_share, aim_.gap(each),
+    return std::tuple(each.flawed_share - beside.flawed_share, aim_.gap(each) - aim_.gap(beside),
                       each.kbit_per_second / beside.kbit_per_second);
   });
   places.resize(std::min<std::size_t>(places.size(), 2));
@@ -180,7 +191,11 @@ void Race::complete_front() {
   for (std::size_t lap = 0; lap < last_lap(); ++lap) {
     const std::size_t most = front_finalists * (lap + 1 == last_lap() ? 1 : 2);
     Places places;
-    for (const Candidate& each : thinned(aim_.front_of(scores_after(lap), true), most)) {
+    std::vector<Candidate> front = aim_.front_of(scores_after(lap), true);
+    // Nobody would choose what is not half way to the goal.
+    if (aim_.has_goal)
+      std::erase_if(front, [](const Candidate& each) { return each.shortfall > 0.5; });
+    for (const Candidate& each : thinned(front, most)) {
       if (entrants_[place_of(each)].laps() == lap + 1) places.push_back(place_of(each));
     }
     advance(places);
@@ -191,6 +206,7 @@ void Race::overrule(const Candidate& again) {
   Candidate& own = entrants_[place_of(again)].latest();
   std::tie(own.shortfall, own.flaws, own.flawed_share) =
       std::tie(again.shortfall, again.flaws, again.flawed_share);
+  runs_in_vain_ = 0;
 }
 
 std::vector<Candidate> Race::disqualified() const {

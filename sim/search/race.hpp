@@ -54,6 +54,8 @@ class Race {
   std::vector<Lap> laps_;
   std::vector<Entrant> entrants_;
   std::map<std::pair<std::size_t, std::string>, std::size_t> places_;
+  std::size_t leader_ = 0;
+  std::uint64_t runs_in_vain_ = 0;  ///< Of challengers, since it took the lead.
   double laps_expected_;
   double laps_run_ = 0;
 };

@@ -148,8 +148,8 @@ bool Space::is_sound(const Candidate& candidate) const {
   Overrides unloaded = overrides_;
   unloaded.load_plugins = false;
   try {
-    const Study own = study_of(study_, unloaded, candidate, false);
-    return own.cells[0].protocol().warnings.size() <= entries_.at(candidate.transport).warnings;
+    return cells_of(study_, unloaded, candidate)[0].protocol().warnings.size() <=
+           entries_.at(candidate.transport).warnings;
   } catch (const BadInput&) {
     return false;
   }

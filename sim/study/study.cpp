@@ -41,6 +41,22 @@ void apply_setting(Json& document, const std::string& path, const Json& value) {
   set_path(document, path, value);
 }
 
+/// Channels that the file's flows name go with the transports that had them.
+void drop_orphaned_channels(const Json& before, Json& document) {
+  const auto has_channels = [](const Json& scenario) {
+    return std::ranges::any_of(scenario.value("transports", Json::array()),
+                               [](const Json& each) { return each.contains("channels"); });
+  };
+  if (!has_channels(before) || has_channels(document) || !document.contains("traffic")) return;
+  for (Json& flow : document["traffic"]) {
+    if (flow.is_object() &&
+        std::ranges::any_of(before.value("traffic", Json::array()), [&](const Json& written) {
+          return written.contains("channel") && written["channel"] == flow.value("channel", Json());
+        }))
+      flow.erase("channel");
+  }
+}
+
 /// Returns those that a replay has to repeat.
 std::vector<reports::Setting> apply_settings(Json& document,
                                              const std::vector<std::string>& settings) {
@@ -58,6 +74,7 @@ std::vector<reports::Setting> apply_settings(Json& document,
         applied.push_back({path, value.dump()});
     });
   }
+  drop_orphaned_channels(before, document);
   if (!document.contains("expect") || !document["expect"].is_array()) return applied;
   // Expectations of cells that the settings took away go with them.
   const auto written = before.value("expect", Json::array());

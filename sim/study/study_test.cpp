@@ -130,6 +130,14 @@ TEST(Settings, PinASweptKeyAndDropItsOtherExpectations) {
   EXPECT_THAT(study.cells[0].expectations, IsEmpty());
 }
 
+TEST(Settings, AFlowsChannelGoesWithTheTransportsThatHadOne) {
+  const std::string keys = R"("transports": [{"type": "enet", "channels": 2}],
+                              "traffic": [{"rate": 1, "size": 9, "channel": 2}])";
+  const std::string replaced = R"(transports=[{"type": "tcp"}])";
+  EXPECT_EQ(study_with(keys, {replaced}).first().flows[0].channel, 1);
+  EXPECT_THROW(study_with(keys, {replaced, "traffic.channel=3"}), BadInput);
+}
+
 TEST(Settings, UsersTextStaysOneWordInACommand) {
   EXPECT_EQ(shell_word("it's $(x)"), R"sh('it'\''s $(x)')sh");
 }

@@ -44,8 +44,12 @@ void declare_as(const TransportType& type, const Value& value, const Ticks& tick
         if (value) {
           build(overhead_of(protocol.filters), protocol);
           apply_filters(protocol);
-          if (const Value filters = value.member("filters"); filters && !filters.json().empty())
+          if (const Value filters = value.member("filters"); filters && !filters.json().empty()) {
             protocol.port = filtered_port;
+            if (!protocol.calls.empty())
+              protocol.calls +=
+                  "/* The filters go around this, and its MTU leaves room for them. */\n";
+          }
           protocol.has_own_ends = value.member("client") || value.member("server");
         }
         own_name.name(protocol.name);
