@@ -1,23 +1,13 @@
 """Fills this folder's templates with tables and plots. Arguments: the program, and where to write."""
 
 import json
-import subprocess
-import sys
 from collections.abc import Callable
-from pathlib import Path
-from string import Template
 from typing import Any
 
-import matplotlib  # type: ignore[import]
 from matplotlib.figure import Figure  # type: ignore[import]
+from standing import COLOURS, MARKERS, Cell, as_table, run, save_plot, write_page
 
-Cell = dict[str, Any]
 Measure = tuple[str, Callable[[Cell], Any]]
-
-OUT = Path(sys.argv[2])
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
-MARKERS = "o^sDvPX"
 
 WITHIN_50: Measure = ("% within 50 ms", lambda cell: 100 * cell["within"]["50ms"]["share"])
 WITHIN_100: Measure = ("% within 100 ms", lambda cell: 100 * cell["within"]["100ms"]["share"])
@@ -27,23 +17,13 @@ DELIVERED: Measure = ("% delivered", lambda cell: 100 * cell["messages"]["delive
 EVENTS_P99: Measure = ("events' p99 ms", lambda cell: cell["flows"][1]["latency_ms"]["p99"])
 
 
-def run(scenario: str, settings: dict[str, Any], *transports: str) -> list[Cell]:
-    flags = [f"--set={key}={json.dumps(value)}" for key, value in settings.items()]
-    flags += [f"--transport={name}" for name in transports]
-    command = [sys.argv[1], "run", scenario, "--set=expect=[]", "--json=-", *flags]
-    return list(json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)["cells"])
-
-
 def table(cells: list[Cell], keys: dict[str, str], measures: list[Measure]) -> str:
     """`keys` maps swept keys to their headings."""
-    lines = [
-        ["transport", *keys.values(), *(name for name, _ in measures)],
-        ["---"] + ["--:"] * (len(keys) + len(measures)),
-    ]
+    lines = [["transport", *keys.values(), *(name for name, _ in measures)]]
     for cell in cells:
         values = [json.dumps(cell["sweep"][key]).strip('"') for key in keys]
         lines.append([cell["transport"], *values, *(f"{measure(cell):.1f}" for _, measure in measures)])
-    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
+    return as_table(lines)
 
 
 def plot(name: str, cells: list[Cell], key: str, label: str, measures: list[Measure]) -> str:
@@ -67,8 +47,7 @@ def plot(name: str, cells: list[Cell], key: str, label: str, measures: list[Meas
         axes.spines[["top", "right"]].set_visible(False)
     figure.subplots_adjust(left=0.05, right=0.98, top=0.9, bottom=0.25, wspace=0.2)
     figure.legend(*axes.get_legend_handles_labels(), loc="lower center", ncol=len(transports), frameon=False)
-    figure.savefig(OUT / "plots" / f"{name}.svg", metadata={"Date": None, "Creator": None})
-    return f"![{', '.join(heading for heading, _ in measures)}, by {label}](plots/{name}.svg)"
+    return save_plot(figure, name, f"{', '.join(heading for heading, _ in measures)}, by {label}")
 
 
 def mercury() -> dict[str, str]:
@@ -117,7 +96,5 @@ def kcp() -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    matplotlib.rcParams.update({"svg.hashsalt": "squall", "svg.fonttype": "none"})
-    for page, parts in {"internal-vs-external": mercury(), "kcp-presets": kcp()}.items():
-        template = Template((Path(__file__).parent / f"{page}.md.in").read_text())
-        (OUT / f"{page}.md").write_text(template.substitute(parts))
+    write_page("internal-vs-external", mercury())
+    write_page("kcp-presets", kcp())

@@ -1,0 +1,177 @@
+"""The league's tables and pictures."""
+
+from dataclasses import dataclass
+from statistics import mean
+from typing import Any
+
+from matplotlib.figure import Figure  # type: ignore[import]
+from matplotlib.patches import Patch  # type: ignore[import]
+from standing import COLOURS, MARKERS, SCENARIOS, as_table, run, save_plot, write_page
+
+FILTERS = str(SCENARIOS / "filters.json")
+TITLES = {"shooter": "Shooter", "lockstep": "Lockstep", "mmo": "MMO with a download"}
+EVERYDAY = {
+    "broadband-measured": "broadband",
+    "city-5g": "city 5G",
+    "starlink-calm": "calm Starlink",
+    "long-path": "long path",
+    "cellular-car": "car",
+    "bufferbloat": "bufferbloat",
+}
+WITH_OUTAGES = {"weak-5g": "weak 5G", "starlink": "Starlink"}
+
+
+@dataclass
+class Standing:
+    """One transport on one network, or the mean of several."""
+
+    transport: str
+    network: str
+    freezes: float
+    frozen: float
+    stale: float
+    kbit: float
+    download: float | None
+    flaws: list[str]
+
+    @property
+    def label(self) -> str:
+        return self.transport + (f" ({', '.join(self.flaws)})" if self.flaws else "")
+
+
+def means(standings: list[Standing], networks: list[str]) -> list[Standing]:
+    def mean_of(transport: str) -> Standing:
+        own = [each for each in standings if each.transport == transport and each.network in networks]
+        downloads = [each.download for each in own if each.download is not None]
+        return Standing(
+            transport,
+            "",
+            mean(each.freezes for each in own),
+            mean(each.frozen for each in own),
+            mean(each.stale for each in own),
+            mean(each.kbit for each in own),
+            mean(downloads) if downloads else None,
+            sorted({flaw for each in own for flaw in each.flaws}),
+        )
+
+    return list(map(mean_of, dict.fromkeys(each.transport for each in standings)))
+
+
+def ranked(standings: list[Standing]) -> list[Standing]:
+    return sorted(standings, key=lambda each: (bool(each.flaws), round(each.freezes, 1), each.stale))
+
+
+def ranking(standings: list[Standing], networks: list[str]) -> str:
+    rows = ranked(means(standings, networks))
+    lines = [["transport", "freezes/min", "% frozen", "stale p99 ms", "kbit/s"]]
+    lines += [
+        [each.label, f"{each.freezes:.1f}", f"{each.frozen:.1f}", f"{each.stale:.0f}", f"{each.kbit:.0f}"]
+        for each in rows
+    ]
+    if rows[0].download is not None:
+        for line, text in zip(lines, ["download s", *(f"{each.download:.1f}" for each in rows)]):
+            line.append(text)
+    return as_table(lines)
+
+
+def by_network(standings: list[Standing]) -> str:
+    at = {(each.transport, each.network): each for each in standings}
+    lines = [["freezes/min, stale p99 ms", *EVERYDAY.values()]]
+    for row in ranked(means(standings, list(EVERYDAY))):
+        own = [at[row.transport, network] for network in EVERYDAY]
+        lines.append([row.transport, *(f"{each.freezes:.1f}, {each.stale:.0f}" for each in own)])
+    return as_table(lines)
+
+
+def outage_table(games: dict[str, list[Standing]]) -> str:
+    columns = [(game, network) for game in games for network in WITH_OUTAGES]
+    at = {(game, each.network, each.transport): each for game in games for each in games[game]}
+    lines = [["% frozen", *(f"{game}, {WITH_OUTAGES[network]}" for game, network in columns)]]
+    for transport in sorted({transport for _, _, transport in at}):
+        own = [at[game, network, transport] for game, network in columns]
+        lines.append([transport, *(" ".join([*each.flaws, f"{each.frozen:.0f}"]) for each in own)])
+    return as_table(lines)
+
+
+def draw_bars(axes: Any, standings: list[Standing]) -> None:
+    names = [each.transport for each in standings if "," not in each.transport]
+    at = {each.transport: each for each in standings}
+    names.sort(key=lambda name: [each.transport for each in ranked(standings)].index(f"{name}, tuned"))
+    for suffix, shift, colour in (("", -0.2, COLOURS[5]), (", tuned", 0.2, COLOURS[0])):
+        own = [at[name + suffix] for name in names]
+        places = [place + shift for place in range(len(names))]
+        bars = axes.barh(places, [each.freezes for each in own], height=0.38, color=colour)
+        labels = [f"{each.freezes:.1f}  ({each.stale:.0f} ms, {each.kbit:.0f} kbit/s)" for each in own]
+        axes.bar_label(bars, labels, padding=3, fontsize=8)
+    axes.set(yticks=range(len(names)), yticklabels=names, ylim=(len(names) - 0.5, -0.5), xticks=[])
+    axes.set_xlim(0, 2.9 * max(each.freezes for each in standings))
+    axes.spines[["top", "right", "bottom"]].set_visible(False)
+
+
+def main_picture(games: dict[str, list[Standing]]) -> str:
+    figure = Figure(figsize=(10, 5.2))
+    rows = {"Measured networks\nand bufferbloat": list(EVERYDAY), "5% loss": ["lossy"]}
+    grid = figure.subplots(len(rows), len(games))
+    for row, (heading, networks) in zip(grid, rows.items()):
+        row[0].set_ylabel(heading)
+        for axes, standings in zip(row, games.values()):
+            draw_bars(axes, means(standings, networks))
+    for axes, game in zip(grid[0], games):
+        axes.set_title(TITLES[game], loc="left", fontsize=11)
+    figure.suptitle("Freezes a minute (with p99 staleness and bandwidth): fewer is better", x=0.02, ha="left")
+    keys = [Patch(color=COLOURS[5], label="as it comes"), Patch(color=COLOURS[0], label="tuned")]
+    figure.legend(handles=keys, loc="upper right", ncol=2, frameon=False)
+    figure.subplots_adjust(left=0.12, right=0.99, top=0.87, bottom=0.02, wspace=0.3, hspace=0.12)
+    return save_plot(figure, "league", "Freezes a minute for five transports, as they come and tuned, in three games")
+
+
+def limits_picture() -> str:
+    lengths = [2, 5, 10, 20, 50, 100, 200]
+    rates = [80, 100, 125, 150, 200, 250, 300, 400]
+    bursts = run(FILTERS, {"sweep.link.loss": [{"share": "5%", "lasting": f"{each}ms"} for each in lengths]})
+    queues = run(FILTERS, {"link.loss": "5%", "sweep.link.rate": [f"{each}kbit/s" for each in rates]})
+    figure = Figure(figsize=(10, 3.7))
+    panels = [(bursts, lengths, "5% lost, in blackouts of so many ms"), (queues, rates, "5% lost, at so many kbit/s")]
+    for axes, (cells, along, label) in zip(figure.subplots(1, 2), panels):
+        for transport, colour, marker in zip(("bare", "repeat", "fec"), COLOURS, MARKERS):
+            shares = [100 * cell["within"]["50ms"]["share"] for cell in cells if cell["transport"] == transport]
+            axes.plot(along, shares, label=transport, color=colour, marker=marker, markersize=4, clip_on=False)
+        axes.set(title="% within 50 ms", xlabel=label, xscale="log")
+        axes.set(xticks=along, xticklabels=along)
+        axes.minorticks_off()
+        axes.grid(alpha=0.3)
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.subplots_adjust(left=0.05, right=0.98, top=0.9, bottom=0.25, wspace=0.15)
+    figure.legend(*axes.get_legend_handles_labels(), loc="lower center", ncol=3, frameon=False)
+    return save_plot(figure, "league-filters", "The share within 50 ms, by the length of losses and by the link's rate")
+
+
+def filter_of(transport: dict[str, Any]) -> str:
+    told = [
+        f"{each['copies']} copies, {each['spacing']} apart"
+        if each["type"] == "repeat"
+        else f"FEC {each['data']}+{each['parity']}"
+        for each in transport.get("filters", [])
+    ]
+    return " and ".join(told) or "none"
+
+
+def filter_table(tuned: dict[str, dict[str, list[dict[str, Any]]]]) -> str:
+    lines = [["filter chosen", *(each["name"].split(",")[0] for each in tuned["shooter"]["lossy"][1:])]]
+    for network, heading in (("measured", "measured networks"), ("lossy", "5% loss")):
+        lines += [[f"{game}, {heading}", *map(filter_of, own[network][1:])] for game, own in tuned.items()]
+    return as_table(lines, text_columns=len(lines[0]))
+
+
+def write_league(games: dict[str, list[Standing]], tuned: dict[str, dict[str, list[dict[str, Any]]]]) -> None:
+    parts = {
+        "main_picture": main_picture(games),
+        "outage_table": outage_table(games),
+        "filter_table": filter_table(tuned),
+        "limits_picture": limits_picture(),
+    }
+    for game, standings in games.items():
+        parts[f"{game}_ranking"] = ranking(standings, list(EVERYDAY))
+        parts[f"{game}_by_network"] = by_network(standings)
+        parts[f"{game}_lossy"] = ranking(standings, ["lossy"])
+    write_page("league", parts)
