@@ -1,7 +1,7 @@
-"""Runs the commands of the target `each_file` in half the time: cmake/each_file.py BUILD_DIRECTORY
+"""Runs the commands of the target `each_file`, with library headers precompiled: cmake/each_file.py CLANG_BUILD
 
-Most of that time goes into a few library headers. A file gets them precompiled only if it includes
-them anyway, itself or through the project's headers, so a missing include still fails.
+A file gets only those that it includes anyway, itself or through the project's headers. They come
+first, so a header that leans on a later include of its own source passes here and fails the target.
 """
 
 import collections
@@ -34,8 +34,9 @@ def costly_headers_of(file: Path) -> Headers:
 
 def precompile(headers: Headers, path: Path, user: list[str]) -> None:
     path.write_text("".join(f"#include <{name}>\n" for name in sorted(headers)))
-    flags = [word for word in user if word.startswith(("-D", "-O", "-std", "-ffp"))]
-    subprocess.run([user[0], *flags, "-x", "c++-header", path, "-o", f"{path}.gch"], check=True)
+    # The project's own macros differ between targets, and no library reads them.
+    flags = [word for word in user if re.match(r"-(D(?!SQUALL)|U|O|std|ffp|fsanitize)", word)]
+    subprocess.run([user[0], *flags, "-fpch-instantiate-templates", path, "-o", f"{path}.pch"], check=True)
 
 
 def main(build: Path) -> int:
@@ -43,17 +44,22 @@ def main(build: Path) -> int:
     # Nothing is written, so the folders that Ninja would make are not needed.
     lines = re.sub(r" -MD -MT .* -c ", " -c ", listed).splitlines()
     commands = [shlex.split(line) for line in lines if " -fsyntax-only " in line]
+
+    def costly_headers(command: list[str]) -> Headers:
+        # Clang refuses a header that was precompiled for another standard.
+        return costly_headers_of(build / command[-1]) if "-std=c++20" in command else frozenset()
+
     users = collections.defaultdict(list)
     for command in commands:
-        users[costly_headers_of(build / command[-1])].append(command)
+        users[costly_headers(command)].append(command)
 
     with tempfile.TemporaryDirectory() as directory, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        common = [headers for headers in users if len(users[headers]) >= FEWEST_USERS]
+        common = [headers for headers in users if headers and len(users[headers]) >= FEWEST_USERS]
         paths = {headers: Path(directory) / f"{number}.hpp" for number, headers in enumerate(common)}
         list(pool.map(lambda headers: precompile(headers, paths[headers], users[headers][0]), common))
 
         def fails(command: list[str]) -> bool:
-            usable = [headers for headers in common if headers <= costly_headers_of(build / command[-1])]
+            usable = [headers for headers in common if headers <= costly_headers(command)]
             include = ["-include", str(paths[max(usable, key=len)])] if usable else []
             return subprocess.run([*command, *include], cwd=build, check=False).returncode != 0
 

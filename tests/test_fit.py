@@ -4,8 +4,6 @@ import json
 import lzma
 import math
 import random
-import signal
-import time
 
 import pytest
 from conftest import reference
@@ -144,15 +142,6 @@ def test_a_refusal_damages_no_file(squall):
     )
     assert "was answered" in squall("fit", "dead.ping", "--out", log, status=2).stderr
     assert squall.read(log) == before
-
-
-def test_an_interrupt_writes_nothing(squall):
-    log = write_ping(squall, made_up(usual))
-    process = squall.start("fit", *[log] * 60, "--out", "o.json")
-    time.sleep(0.5)
-    process.send_signal(signal.SIGINT)
-    process.communicate(timeout=30)
-    assert process.returncode == 130 and not (squall.directory / "o.json").exists()
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import time
 
 import pytest
 from conftest import ROOT, SQUALL
+from test_fit import made_up, usual, write_ping
 from test_plugins import ON_SEND, plugin
 
 
@@ -35,6 +36,15 @@ def test_two_signals_at_once_as_from_timeout_keep_the_proxys_summary(squall, ser
     for each in (signal.SIGSTOP, signal.SIGINT, signal.SIGTERM, signal.SIGCONT):
         twice.send_signal(each)
     assert twice.communicate()[0] == summary != "" and twice.returncode == 130
+
+
+def test_an_interrupted_fit_writes_nothing(squall):
+    log = write_ping(squall, made_up(usual))
+    process = squall.start("fit", *[log] * 60, "--out", "o.json")
+    time.sleep(0.5)
+    process.send_signal(signal.SIGINT)
+    process.communicate(timeout=30)
+    assert process.returncode == 130 and not (squall.directory / "o.json").exists()
 
 
 def test_a_second_interrupt_a_moment_later_ends_it_at_once(squall):
