@@ -30,13 +30,18 @@ class Game:
         self.transports: list[Transport] = written["transports"]
         self.links = {network_of(link): link for link in written["sweep"]["link"]}
 
+    def held(self, transport: Transport) -> dict[str, list[Any]]:
+        """As a sweep of one value. With its state beside KCP, tuning would let the reliable flows crawl."""
+        is_kept_fast = transport["type"] == "kcp" and self.name != "lockstep"
+        return {"transports.nodelay": [[1, 10, 2, 1]]} if is_kept_fast else {}
+
     def tuned_for(self, networks: list[str]) -> list[Transport]:
         """One setting of each transport for all these players together, found on seeds of its own."""
         players = [{"name": name, "count": 1, "link": self.links[name]} for name in networks]
         winners = []
         for transport in self.transports:
             start = transport | PATIENT.get(transport["type"], {})
-            settings = TUNING_RUNS | {"sweep": {}, "clients": players, "transports": [start]}
+            settings = TUNING_RUNS | {"sweep": self.held(transport), "clients": players, "transports": [start]}
             winner = squall("tune", self.path, settings)["tune"]["best"]["transport"]
             winners.append(winner | {"name": f"{transport['name']}, tuned"})
         return winners

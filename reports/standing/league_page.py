@@ -93,7 +93,7 @@ def outage_table(games: dict[str, list[Standing]]) -> str:
     return as_table(lines)
 
 
-def draw_bars(axes: Any, standings: list[Standing]) -> None:
+def draw_bars(axes: Any, standings: list[Standing], longest: float) -> None:
     names = [each.transport for each in standings if "," not in each.transport]
     at = {each.transport: each for each in standings}
     names.sort(key=lambda name: [each.transport for each in ranked(standings)].index(f"{name}, tuned"))
@@ -104,7 +104,7 @@ def draw_bars(axes: Any, standings: list[Standing]) -> None:
         labels = [f"{each.freezes:.1f}  ({each.stale:.0f} ms, {each.kbit:.0f} kbit/s)" for each in own]
         axes.bar_label(bars, labels, padding=3, fontsize=8)
     axes.set(yticks=range(len(names)), yticklabels=names, ylim=(len(names) - 0.5, -0.5), xticks=[])
-    axes.set_xlim(0, 2.9 * max(each.freezes for each in standings))
+    axes.set_xlim(0, 2.8 * longest)
     axes.spines[["top", "right", "bottom"]].set_visible(False)
 
 
@@ -113,23 +113,24 @@ def main_picture(games: dict[str, list[Standing]]) -> str:
     rows = {"Measured networks\nand bufferbloat": list(EVERYDAY), "5% loss": ["lossy"]}
     grid = figure.subplots(len(rows), len(games))
     for row, (heading, networks) in zip(grid, rows.items()):
-        row[0].set_ylabel(heading)
-        for axes, standings in zip(row, games.values()):
-            draw_bars(axes, means(standings, networks))
+        row[0].set_ylabel(heading, labelpad=10)
+        panels = [means(standings, networks) for standings in games.values()]
+        for axes, panel in zip(row, panels):
+            draw_bars(axes, panel, max(each.freezes for own in panels for each in own))
     for axes, game in zip(grid[0], games):
         axes.set_title(TITLES[game], loc="left", fontsize=11)
     figure.suptitle("Freezes a minute (with p99 staleness and bandwidth): fewer is better", x=0.02, ha="left")
     keys = [Patch(color=COLOURS[5], label="as it comes"), Patch(color=COLOURS[0], label="tuned")]
     figure.legend(handles=keys, loc="upper right", ncol=2, frameon=False)
-    figure.subplots_adjust(left=0.12, right=0.99, top=0.87, bottom=0.02, wspace=0.3, hspace=0.12)
+    figure.subplots_adjust(left=0.13, right=0.99, top=0.87, bottom=0.02, wspace=0.3, hspace=0.12)
     return save_plot(figure, "league", "Freezes a minute for five transports, as they come and tuned, in three games")
 
 
 def limits_picture() -> str:
     lengths = [2, 5, 10, 20, 50, 100, 200]
-    rates = [80, 100, 125, 150, 200, 250, 300, 400]
-    bursts = run(FILTERS, {"sweep.link.loss": [{"share": "5%", "lasting": f"{each}ms"} for each in lengths]})
-    queues = run(FILTERS, {"link.loss": "5%", "sweep.link.rate": [f"{each}kbit/s" for each in rates]})
+    rates = [125, 150, 200, 250, 300, 400, 600, 1000]
+    bursts = run(FILTERS, {"runs": 100, "sweep.link.loss": [{"share": "5%", "lasting": f"{each}ms"} for each in lengths]})
+    queues = run(FILTERS, {"runs": 30, "link.loss": "5%", "sweep.link.rate": [f"{each}kbit/s" for each in rates]})
     figure = Figure(figsize=(10, 3.7))
     panels = [(bursts, lengths, "5% lost, in blackouts of so many ms"), (queues, rates, "5% lost, at so many kbit/s")]
     for axes, (cells, along, label) in zip(figure.subplots(1, 2), panels):

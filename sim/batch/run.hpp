@@ -1,6 +1,7 @@
 // Runs a study's cells and seeds on all cores, and merges what they count.
 #pragma once
 
+#include "squall/reports/metric.hpp"
 #include "squall/sim/engine/simulation.hpp"
 #include "squall/sim/study/study.hpp"
 
@@ -9,6 +10,9 @@ namespace squall::sim {
 /// One run. A plug-in's is made twice, in child processes, to see that it repeats.
 reports::Tally run_once(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
                         const Hooks& hooks = {});
+
+/// Keeps one run's own value of the figure, by which its noise is known.
+void note_figure(const reports::Metric& metric, const CellPlan& plan, reports::Tally& run);
 
 struct Batch {
   unsigned jobs = 1;

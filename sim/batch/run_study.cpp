@@ -22,7 +22,8 @@ std::string fingerprint_of(const Study& study) {
   return fmt::format("{}-{:016x}", SQUALL_VERSION, files);
 }
 
-/// Keeps one run's own value of the figure, by which its noise is known.
+}  // namespace
+
 void note_figure(const reports::Metric& metric, const CellPlan& plan, reports::Tally& run) {
   if (!run.by_seed) return;
   reports::Cell cell = plan.blank();
@@ -31,8 +32,6 @@ void note_figure(const reports::Metric& metric, const CellPlan& plan, reports::T
   run = std::move(cell.tally);
   if (run.by_seed) run.by_seed->front().ranked = figure;
 }
-
-}  // namespace
 
 reports::Result run_study(const Study& study, const Batch& batch) {
   const Scenario& first = study.first();

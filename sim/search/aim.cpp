@@ -43,6 +43,15 @@ double missed_fraction(const reports::Expectation& expectation) {
   return std::abs(value - bound) / std::max(std::abs(value), std::abs(bound));
 }
 
+/// A small lead must also be more than luck, or bandwidth would be spent on noise.
+bool is_as_good(const reports::Metric& metric, const Candidate& own, const Candidate& best) {
+  if (!own.figure || !best.figure) return own.figure.has_value();
+  const double small = metric.more_is_better ? 0.01 : 0.1;
+  return !metric.is_visibly_better(best.figure, own.figure) ||
+         (std::abs(*own.figure - *best.figure) <= small * *best.figure &&
+          !metric.is_clearly_better(best.series, own.series));
+}
+
 }  // namespace
 
 Aim::Aim(const Study& study)
@@ -62,6 +71,11 @@ Aim::Aim(const Study& study)
 void Aim::score(Candidate& candidate, std::span<const reports::Cell> cells) const {
   candidate.figure = worst_figure(metric, cells, deadlines);
   candidate.hidden = worst_figure(metric ? metric->blind_spot() : std::nullopt, cells, deadlines);
+  for (const reports::Cell& cell : cells) {
+    if (!has_goal && metric &&
+        (cells.size() == 1 || metric->of(cell, deadlines) == candidate.figure))
+      candidate.series = reports::Series::ranked(cell, candidate.figure);
+  }
   if (goal_metric) candidate.goal_figure = worst_expected(*goal_metric, cells);
   candidate.kbit_per_second = candidate.p99_ms = candidate.shortfall = candidate.flawed_share = 0;
   candidate.flaws.clear();
@@ -95,21 +109,21 @@ std::vector<double> Aim::figures_in(const reports::Cell& cell) const {
 void Aim::judge_together(std::vector<Candidate>& candidates) const {
   if (has_goal || !metric) return;
   const auto best_of = [&](const reports::Metric& by, std::optional<double> Candidate::* figure) {
-    std::optional<double> best;
+    const Candidate none;
+    const Candidate* best = &none;
     for (const Candidate& each : candidates) {
-      if (each.meets_goal() && by.merit(each.*figure) > by.merit(best)) best = each.*figure;
+      if (each.meets_goal() && by.merit(each.*figure) > by.merit(best->*figure)) best = &each;
     }
-    return best;
+    return *best;
   };
   for (Candidate& each : candidates) each.shortfall = 0;
   if (const auto hidden = metric->blind_spot()) {
-    const auto best = best_of(*hidden, &Candidate::hidden);
+    const auto best = best_of(*hidden, &Candidate::hidden).hidden;
     for (Candidate& each : candidates)
       each.shortfall = hidden->is_much_worse(each.hidden, best) ? 1 : 0;
   }
-  const auto best = best_of(*metric, &Candidate::figure);
-  for (Candidate& each : candidates)
-    each.shortfall += !each.figure || metric->is_visibly_better(best, each.figure) ? 1 : 0;
+  const Candidate best = best_of(*metric, &Candidate::figure);
+  for (Candidate& each : candidates) each.shortfall += is_as_good(*metric, each, best) ? 0 : 1;
 }
 
 std::vector<Candidate> Aim::front_of(std::vector<Candidate> candidates, bool by_goal) const {

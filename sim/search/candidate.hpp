@@ -21,6 +21,7 @@ struct Candidate {
   std::optional<double> figure{};
   std::optional<double> hidden{};
   std::optional<double> goal_figure{};  ///< The worst of `Aim::goal_metric`, where it is expected.
+  reports::Series series{};             ///< With no goal: `figure`, run by run.
 
   [[nodiscard]] bool meets_goal() const { return shortfall == 0 && flaws.empty(); }
   [[nodiscard]] std::string label() const;

@@ -30,7 +30,8 @@ void Entrant::run(const std::vector<CellPlan>& plans, const Lap& lap, const Aim&
   for_each_index(lacking.size(), jobs, [&](std::uint64_t task) {
     const auto [index, run] = lacking[task];
     const CellPlan& plan = plans[index];
-    const reports::Tally tally = run_once(plan.scenario(), plan.protocol(), scenario.seed + run);
+    reports::Tally tally = run_once(plan.scenario(), plan.protocol(), scenario.seed + run);
+    if (!aim.has_goal && aim.metric) note_figure(*aim.metric, plan, tally);
     Point& point = points_.at(index);
     if (const std::uint64_t sample = lap.runs - 1 - run; sample < point.figures_by_run.size()) {
       reports::Cell single = plan.blank();

@@ -144,23 +144,30 @@ Candidate Race::find_leader() {
   }
 }
 
-/// The likeliest few, since each that finishes may raise the bar for the rest.
+/// The likeliest two, since each that finishes may raise the bar for the rest.
 Race::Places Race::challengers(const Candidate& leader) const {
-  const double noise = entrants_[place_of(leader)].noise();
+  const Entrant& leading = entrants_[place_of(leader)];
+  const double noise = leading.noise();
   Places places;
   for (std::size_t place = 0; place < entrants_.size(); ++place) {
     const Entrant& each = entrants_[place];
     if (each.laps() <= last_lap() && could_beat(each, leader, noise)) places.push_back(place);
   }
-  const Entrant& leading = entrants_[place_of(leader)];
-  std::ranges::stable_sort(places, {}, [&](std::size_t place) {
-    const Candidate& each = entrants_[place].latest();
-    const Candidate& beside = leading.after(entrants_[place].laps() - 1);
-    return std::tuple(each.flawed_share - beside.flawed_share, aim_.gap(each) - aim_.gap(beside),
-                      each.kbit_per_second / beside.kbit_per_second);
-  });
-  places.resize(std::min<std::size_t>(places.size(), 2));
-  return places;
+  if (places.size() <= 2) return places;
+  const auto take_likeliest = [&](double cost_weight) {
+    const auto likeliest = std::ranges::min_element(places, {}, [&](std::size_t place) {
+      const Candidate& each = entrants_[place].latest();
+      const Candidate& beside = leading.after(entrants_[place].laps() - 1);
+      return std::tuple(each.flawed_share - beside.flawed_share, aim_.gap(each) - aim_.gap(beside),
+                        cost_weight * each.kbit_per_second / beside.kbit_per_second);
+    });
+    const std::size_t place = *likeliest;
+    places.erase(likeliest);
+    return place;
+  };
+  // A rare event leaves many tied on few runs, and then the dearest is the likeliest to be better.
+  const bool wants_better = !aim_.has_goal || !leader.meets_goal();
+  return {take_likeliest(1), take_likeliest(wants_better ? -1 : 1)};
 }
 
 bool Race::could_beat(const Entrant& entrant, const Candidate& leader, double noise) const {
@@ -182,8 +189,10 @@ bool Race::could_beat(const Entrant& entrant, const Candidate& leader, double no
   if (hidden && hidden->is_much_worse(beside.hidden, own.hidden)) return true;
   const double most = metric.unit == reports::Metric::Unit::share ? 1 : HUGE_VAL;
   const double figure = std::clamp(metric.more_is_better ? -hoped : hoped, 0.0, most);
+  // The leader's first runs may be its luckiest, and leave no room to show a gain.
   return metric.is_visibly_better(figure, beside.figure) ||
-         (is_cheaper && !metric.is_visibly_better(beside.figure, figure));
+         (!metric.is_visibly_better(beside.figure, figure) &&
+          (is_cheaper || metric.is_visibly_better(beside.figure, leader.figure)));
 }
 
 void Race::complete_front() {

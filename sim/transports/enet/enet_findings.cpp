@@ -12,6 +12,8 @@ namespace {
 std::string throttle_discards(const reports::Tally& tally) {
   const std::uint64_t count = tally.counter("throttled");
   if (count == 0 || count < tally.all.messages.sent / 1000) return "";
+  // What it let through would then only push out others.
+  if (tally.counter("discarded_on_arrival") > 10 * count) return "";
   return fmt::format(
       "ENet's throttle discarded {} unsent, so the link never saw them. It does that to unreliable "
       "messages whenever the round trip rises above its recent least, even where nothing is lost. "
