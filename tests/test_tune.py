@@ -41,7 +41,11 @@ def test_a_path_into_filters_passes_over_transports_that_have_none(squall):
 
 def test_with_a_rare_figure_the_filter_that_ends_freezes_is_found(squall):
     traffic = [{"name": "state", "rate": 30, "size": 300, "reliability": "unreliable"}]
-    keys = LOSSY | {"link": {"delay": "25ms", "loss": "5%"}, "duration": "60s", "rank_by": "flows.state.freezes.per_minute"}
+    keys = LOSSY | {
+        "link": {"delay": "25ms", "loss": "5%"},
+        "duration": "60s",
+        "rank_by": "flows.state.freezes.per_minute",
+    }
     name = squall.scenario(transports=[{"type": "mercury"}], traffic=traffic, **keys)
     best = tuned(squall, name)["best"]
     assert best["value"] == 0 and best["transport"]["filters"]

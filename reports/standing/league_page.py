@@ -129,7 +129,9 @@ def main_picture(games: dict[str, list[Standing]]) -> str:
 def limits_picture() -> str:
     lengths = [2, 5, 10, 20, 50, 100, 200]
     rates = [125, 150, 200, 250, 300, 400, 600, 1000]
-    bursts = run(FILTERS, {"runs": 100, "sweep.link.loss": [{"share": "5%", "lasting": f"{each}ms"} for each in lengths]})
+    bursts = run(
+        FILTERS, {"runs": 100, "sweep.link.loss": [{"share": "5%", "lasting": f"{each}ms"} for each in lengths]}
+    )
     queues = run(FILTERS, {"runs": 30, "link.loss": "5%", "sweep.link.rate": [f"{each}kbit/s" for each in rates]})
     figure = Figure(figsize=(10, 3.7))
     panels = [(bursts, lengths, "5% lost, in blackouts of so many ms"), (queues, rates, "5% lost, at so many kbit/s")]

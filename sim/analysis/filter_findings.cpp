@@ -19,7 +19,8 @@ Remark spares_fill_queue(const Evidence& seen) {
   if (spares_sent(seen.tally) == 0 || overflowed < 0.01 || !bufferbloat(seen).words.empty())
     return {};
   return fmt::format(
-      "A full queue dropped {} of the datagrams, and copies or parity add to what fills it. They "
+      "A full queue dropped {} of all datagrams, both ways together, and copies or parity add to "
+      "what fills it. They "
       "repair loss that does not depend on what is sent; squall explain tries without them.",
       reports::percent(overflowed));
 }

@@ -151,9 +151,13 @@ void Value::bit_rate(std::uint64_t& out) const {
   if (!*this) return;
   const auto rate = take_quantity(*json_, Dimension::bit_rate);
   if (!rate) {
+    const std::string text = json_->is_string() ? lowercase(json_->get<std::string>()) : "";
+    const std::size_t prefix = text.find_first_not_of("0123456789. ");
+    const char letter = prefix == std::string::npos ? 'm' : text[prefix];
+    const char* scale = letter == 'g' ? "G" : "M";
     fail(fmt::format(
-        R"({} is not a bit rate, which has a unit (bit/s, kbit/s, Mbit/s or Gbit/s); write, say, "{}Mbit/s")",
-        quote(*json_), leading_number(*json_, "2")));
+        R"({} is not a bit rate, which has a unit (bit/s, kbit/s, Mbit/s or Gbit/s); write, say, "{}{}bit/s")",
+        quote(*json_), leading_number(*json_, "2"), letter == 'k' ? "k" : scale));
   }
   require(*rate >= 1e3 && *rate <= 1e12, quote(*json_) + " is outside the limits, " + limits);
   out = static_cast<std::uint64_t>(std::llround(*rate));

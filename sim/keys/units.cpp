@@ -116,7 +116,9 @@ std::string suggest(std::string_view word, const std::vector<std::string>& candi
   if (candidates.empty()) return "";
   const std::string start = lowercase(word.substr(0, 64));
   const auto distance = [&](const std::string& candidate) {
-    return edit_distance(start, lowercase(candidate));
+    // Of the figures under a deadline, the share is the one that is meant.
+    return lowercase(candidate) == start + ".share" ? 0
+                                                    : edit_distance(start, lowercase(candidate));
   };
   const std::string& nearest = *std::ranges::min_element(candidates, {}, distance);
   if (2 * distance(nearest) <= nearest.size())

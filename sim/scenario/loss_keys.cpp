@@ -14,6 +14,8 @@ void declare_bursts(Keys& keys, Loss& loss) {
   const Value bursty = keys.optional(
       "burst",
       "Makes it bursts of this mean number of datagrams, as in netem, however long those take.");
+  if (bursty && bursty.json().is_string() && bursty.json().get<std::string>().ends_with('s'))
+    bursty.fail(R"(counts datagrams; for a time, write "lasting")");
   bursty.number(burst, 1, 1e6);
   bursty.require(!lasting, R"(cannot be given together with "lasting")");
   bursty.require(share == 1 || share * (burst + 1) <= burst,

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <mutex>
+#include <set>
 
 #include "squall/sim/system/interrupt.hpp"
 #include "squall/sim/system/parallel.hpp"
@@ -123,6 +124,25 @@ std::vector<Candidate> Race::first_front(std::size_t transport, std::size_t most
 
 Candidate Race::first_best(std::size_t transport) const {
   return std::ranges::min(scores_after(0, transport), {}, Aim::rank);
+}
+
+std::vector<Candidate> Race::near_misses(const Candidate& leader) const {
+  constexpr double near = 0.1;
+  const Candidate& beside = entrants_[place_of(leader)].after(0);
+  std::vector<Candidate> cheaper = scores_after(0);
+  std::erase_if(cheaper, [&](const Candidate& each) {
+    return !aim_.has_goal || !each.flaws.empty() || each.shortfall > beside.shortfall + near ||
+           each.kbit_per_second >= beside.kbit_per_second;
+  });
+  std::ranges::stable_sort(cheaper, {}, Aim::rank);
+  std::set<std::pair<std::size_t, std::string>> kinds;
+  std::vector<Candidate> nearest;
+  for (const Candidate& each : cheaper) {
+    const auto filters = std::ranges::find(each.changes, "filters", &reports::Setting::key);
+    if (kinds.emplace(each.transport, filters == each.changes.end() ? "" : filters->json).second)
+      nearest.push_back(each);
+  }
+  return nearest;
 }
 
 Candidate Race::find_leader() {

@@ -26,6 +26,8 @@ class Race {
   /// Of one transport by the first lap alone: so many from along its front, and its best.
   [[nodiscard]] std::vector<Candidate> first_front(std::size_t transport, std::size_t most) const;
   [[nodiscard]] Candidate first_best(std::size_t transport) const;
+  /// For each transport and filter, the one that came nearest to the goal for less than `leader`.
+  [[nodiscard]] std::vector<Candidate> near_misses(const Candidate& leader) const;
   /// Those that have made every run, judged together.
   [[nodiscard]] std::vector<Candidate> finalists() const { return scores_after(last_lap()); }
   [[nodiscard]] std::vector<Candidate> disqualified() const;

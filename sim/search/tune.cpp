@@ -28,6 +28,7 @@ void explore(Space& space, Race& race) {
       race.enter(
           space.neighbours_of(transport == leader.transport ? leader : race.first_best(transport)));
     }
+    for (const Candidate& miss : race.near_misses(leader)) race.enter(space.neighbours_of(miss));
     if (race.size() == before) return;
   }
 }

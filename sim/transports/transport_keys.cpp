@@ -25,6 +25,12 @@ std::size_t choose_type(const Value& value) {
     value.fail("is not an object, such as " + example_of(transport_types().front()));
   const Value type = value.member("type");
   if (!type) type.fail("is missing; choose from " + listed(names, "and"));
+  for (const TransportType& each : transport_types()) {
+    for (const auto& [variant, keys] : each.variants) {
+      if (type.is_word() && folded(type.json().get<std::string>()) == variant)
+        type.fail(quote(type.json()) + " is the type \"" + each.name + "\" with " + keys);
+    }
+  }
   std::size_t chosen = 0;
   type.choice(chosen, names);
   return chosen;
@@ -48,7 +54,8 @@ void declare_as(const TransportType& type, const Value& value, const Ticks& tick
             protocol.port = filtered_port;
             if (!protocol.calls.empty())
               protocol.calls +=
-                  "/* The filters go around this, and its MTU leaves room for them. */\n";
+                  "/* Filters are not in this library. Add them around it at both ends; its MTU "
+                  "leaves room. */\n";
           }
           protocol.has_own_ends = value.member("client") || value.member("server");
         }

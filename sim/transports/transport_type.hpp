@@ -53,6 +53,8 @@ struct TransportType {
   std::vector<std::string> feature_keys{};
   /// Lists, each with the JSON that it starts as when a path sets one of its items.
   std::map<std::string, std::string> blank_lists{};
+  /// Names that users take for a type, each with the keys that make this type that.
+  std::map<std::string, std::string> variants{};
 };
 
 /// Call it once, before any scenario is read and before any thread starts.

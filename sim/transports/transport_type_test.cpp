@@ -45,5 +45,16 @@ TEST_F(WithANewType, ItMayShareACommand) {
   EXPECT_TRUE(study.first().events.at(0).effects.ends_session);
 }
 
+TEST(TransportTypes, AMistakeIsAnsweredWithWhatWasMeant) {
+  for (const auto& [keys, hint] : std::vector<std::pair<std::string, std::string>>{
+           {R"("transports": [{"type": "KCP2k"}])", R"(the type "kcp" with "unreliable": "udp")"},
+           {R"("transports": [{"type": "kcp", "version": "kcp-go", "fec": "10+3"}])",
+            R"({"data": 10)"},
+           {R"("link": {"rate": "256kbps"})", R"("256kbit/s")"},
+           {R"("link": {"loss": {"share": 0.1, "burst": "100ms"}})", R"(write "lasting")"},
+           {R"("expect": [{"metric": "within.50ms", "min": 1}])", R"("within.50ms.share"?)"}})
+    EXPECT_THAT(objection_to(keys), HasSubstr(hint));
+}
+
 }  // namespace
 }  // namespace squall::sim

@@ -52,6 +52,10 @@ bool is_switched_on(const Value& feature) { return feature && feature.json() != 
 void declare_kcp_go_fec(const Value& value, KcpGoFec& fec) {
   bool on = value && value.is_object();
   kcp::go::Shards shards;
+  if (value && !value.is_object() && !value.json().is_boolean() &&
+      value.json().dump().find_first_of("0123456789") != std::string::npos)
+    value.fail(quote(value.json()) +
+               R"( is not true, false or shards, such as {"data": 10, "parity": 3})");
   if (value.describing() || !value.is_object()) value.flag(on);
   if (value.is_object()) {
     value.object(
@@ -100,13 +104,16 @@ void use_kcp_go(const Value& transport, const KcpGoFec& fec, Protocol& protocol)
   };
 }
 
-std::string kcp_go_calls(const kcp::Options& options, const KcpGoFec& fec) {
+std::string kcp_go_calls(const kcp::Options& options, const KcpGoFec& fec, Role role) {
   const kcp::go::Shards shards = fec.value_or(kcp::go::Shards{0, 0});
-  std::string calls = fmt::format(
-      "session, err := kcp.DialWithOptions(address, nil, {}, {}) // or ListenWithOptions, and "
-      "AcceptKCP\nsession.SetNoDelay({})\nsession.SetWindowSize({}, {})\nsession.SetMtu({})\n",
-      shards.data, shards.parity, fmt::join(options.nodelay, ", "), options.send_window,
-      options.receive_window, options.mtu);
+  const std::string arguments = fmt::format("address, nil, {}, {}", shards.data, shards.parity);
+  std::string calls = role == Role::client
+                          ? "session, err := kcp.DialWithOptions(" + arguments + ")\n"
+                          : "listener, err := kcp.ListenWithOptions(" + arguments +
+                                ")\nsession, err := listener.AcceptKCP()\n";
+  calls += fmt::format(
+      "session.SetNoDelay({})\nsession.SetWindowSize({}, {})\nsession.SetMtu({})\n",
+      fmt::join(options.nodelay, ", "), options.send_window, options.receive_window, options.mtu);
   if (options.stream) calls += "session.SetStreamMode(true)\n";
   if (!options.flush_on_send) calls += "session.SetWriteDelay(true)\n";
   if (options.flush_on_input) calls += "session.SetACKNoDelay(true)\n";

@@ -17,6 +17,6 @@ void declare_kcp_go_fec(const Value& value, KcpGoFec& fec);
 void settle_kcp_versions(const Value& transport, BothWays<kcp::Options>& ends);
 /// For a bare protocol with kcp-go at either end.
 void use_kcp_go(const Value& transport, const KcpGoFec& fec, Protocol& protocol);
-std::string kcp_go_calls(const kcp::Options& options, const KcpGoFec& fec);
+std::string kcp_go_calls(const kcp::Options& options, const KcpGoFec& fec, Role role);
 
 }  // namespace squall::sim

@@ -21,11 +21,12 @@ std::unique_ptr<Transport> make_kcp_end(const kcp::Options& end, const KcpGoFec&
 }
 
 std::string calls_for_both(const BothWays<kcp::Options>& ends, const KcpGoFec& fec) {
-  const auto calls = [&](const kcp::Options& end) {
-    return is_kcp_go(end) ? kcp_go_calls(end, fec) : calls_for(end);
+  const auto calls = [&](const kcp::Options& end, Role role) {
+    return is_kcp_go(end) ? kcp_go_calls(end, fec, role) : calls_for(end);
   };
-  if (calls(ends[0]) == calls(ends[1])) return calls(ends[0]);
-  return "/* client */\n" + calls(ends[0]) + "/* server */\n" + calls(ends[1]);
+  const std::string client = calls(ends[0], Role::client);
+  const std::string server = calls(ends[1], Role::server);
+  return client == server ? client : "/* client */\n" + client + "/* server */\n" + server;
 }
 
 void use_bare_kcp(const BothWays<kcp::Options>& ends, const KcpGoFec& fec, const Ticks& ticks,
@@ -155,7 +156,10 @@ TransportType kcp_type() {
       .findings = kcp_findings(),
       .warning_ids = kcp_warning_ids(),
       .feature_keys = {"session"},
-      .blank_lists = {{"nodelay", "[-1, -1, -1, -1]"}}};
+      .blank_lists = {{"nodelay", "[-1, -1, -1, -1]"}},
+      .variants = {{"kcp-go", R"("version": "kcp-go")"},
+                   {"kcptun", R"("version": "kcp-go", with a "kcptun-" preset)"},
+                   {"kcp2k", R"("unreliable": "udp")"}}};
 }
 
 }  // namespace squall::sim
