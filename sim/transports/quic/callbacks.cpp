@@ -40,10 +40,8 @@ void Callbacks::add_handshake(ngtcp2_callbacks& table) {
   table.path_validation = [](ngtcp2_conn* conn, std::uint32_t /*flags*/,
                              const ngtcp2_path* /*path*/, ngtcp2_path_validation_result result,
                              void* user) {
-    if (result != NGTCP2_PATH_VALIDATION_RESULT_SUCCESS) return 0;
-    Connection& connection = connection_at(user);
-    connection.has_unvalidated_move_ = false;
-    if (ngtcp2_conn_is_server(conn) != 0) ++connection.end_->statistics.paths_validated;
+    if (result == NGTCP2_PATH_VALIDATION_RESULT_SUCCESS && ngtcp2_conn_is_server(conn) != 0)
+      ++connection_at(user).end_->statistics.paths_validated;
     return 0;
   };
 }

@@ -150,17 +150,12 @@ void Connection::migrate(Time now) {
   Route moved = route_;
   ++moved.from.host;
   Path path(moved);
-  // ngtcp2 0.12 loses track of its connection IDs if it migrates after a move that it did not
-  // finish.
-  const bool is_safe = !has_unvalidated_move_ && !has_unannounced_move_;
   // ngtcp2 declines before the handshake is confirmed, or with no spare ID. A probe then shows the
   // server the new address, as any packet would after a NAT's rebinding.
-  if ((is_safe || end_->options.migration == Migration::eager) &&
+  if (end_->options.migration == Migration::active &&
       ngtcp2_conn_initiate_immediate_migration(conn_.get(), &path.get(), stamp(now)) == 0) {
     route_ = moved;
-    has_unvalidated_move_ = true;
   } else {
-    has_unannounced_move_ = true;
     backlog_.add_probe();
   }
 }

@@ -67,8 +67,6 @@ class Connection {
   Time due_ = 0ns;
   std::optional<Notice::Kind> ending_;
   bool has_heard_ = false;  ///< A packet with a sound tag.
-  bool has_unvalidated_move_ = false;
-  bool has_unannounced_move_ = false;
   bool was_deadlocked_ = false;
   std::unique_ptr<ngtcp2_conn, void (*)(ngtcp2_conn*)> conn_{nullptr, ngtcp2_conn_del};
 };

@@ -11,13 +11,13 @@ inline constexpr std::uint32_t most_channels = 256;
 inline constexpr std::size_t largest_message = 1U << 20U;
 
 enum class Congestion : std::uint8_t { reno, cubic, bbr, bbr2 };
-enum class Migration : std::uint8_t { rebinding, active, eager };
+enum class Migration : std::uint8_t { rebinding, probing, active };
 
 /// One end's. The defaults are ngtcp2's, or its example client's where the library has none.
 struct Options {
   std::uint32_t channels = 0;
   std::size_t certificate_size = 2500;
-  Migration migration = Migration::active;
+  Migration migration = Migration::probing;
 
   Congestion congestion = Congestion::cubic;
   Duration max_ack_delay = 25ms;

@@ -73,9 +73,9 @@ quic::Options declare_quic_connection(Keys& keys) {
   keys.usual("certificate_size", "Bytes of the server's certificate chain, in the handshake.")
       .integer(options.certificate_size, 0, 16384);
   keys.usual("migration",
-             "On `switch_address`, an `active` client tells ngtcp2 if its earlier moves were "
-             "validated, and an `eager` one always. After a NAT's `rebinding` it knows nothing.")
-      .choice(options.migration, {"rebinding", "active", "eager"});
+             "On `switch_address`, a `probing` client sends a packet from its new address, and an "
+             "`active` one has ngtcp2 migrate. After a NAT's `rebinding` it knows nothing.")
+      .choice(options.migration, {"rebinding", "probing", "active"});
   return options;
 }
 

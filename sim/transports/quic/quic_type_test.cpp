@@ -95,8 +95,8 @@ TEST(Quic, TheReceiversWindowLimitsEachRoundTrip) {
 TEST(Quic, OnlyAClientThatKnowsOfItsMoveOrKeepsAliveIsFoundWhileSilent) {
   const std::string keys = R"("drain": "30s", "events": [{"at": "3s", "do": "switch_address"}],
                               "traffic": [{"from": "server", "rate": 1, "size": 50}])";
-  for (const char* options :
-       {R"("channels": 3)", R"("migration": "rebinding", "keep_alive": "2s")"}) {
+  for (const char* options : {R"("channels": 3)", R"("migration": "active")",
+                              R"("migration": "rebinding", "keep_alive": "2s")"}) {
     const Played played(quic_with(options, keys));
     EXPECT_EQ(played["messages.delivered"], 10) << options;
     EXPECT_GT(played["counters.paths_validated"], 0);
@@ -152,6 +152,12 @@ TEST(Quic, EachOfItsFindingsFiresUntilCured) {
        {"datagram-deadlock", unprobed.c_str(), "transports.quic.datagram_probe=true"},
        {"handshake-timeouts", narrow.c_str(), "link.mtu=1228"},
        {"protocol-errors", two_moves.c_str(), "events.0.at=300ms"}});
+}
+
+TEST(Quic, TheUsualMigrationAvoidsThoseFaults) {
+  for (const char* name : {"id-limit", "id-loop"})
+    EXPECT_FALSE(Played(quic_example(name), {"transports.migration=probing"}).cell.failed())
+        << name;
 }
 
 TEST(Quic, TheSilenceOfTheDrainDropsNoSession) {
