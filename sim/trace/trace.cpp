@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "squall/sim/network/address.hpp"
 
@@ -20,9 +21,9 @@ const char* name_of(Resend resend) {
 
 Json headers_of(const Happening& sent, const Protocol& protocol) {
   Bytes bytes = sent.bytes;
-  for (auto filter = protocol.filters.rbegin(); filter != protocol.filters.rend(); ++filter) {
-    const std::optional<Bytes> inner = filter->unwrap(bytes);
-    if (!inner) return Json::array({{{"kind", filter->spare}}});
+  for (const FilterPlan& filter : std::views::reverse(protocol.filters)) {
+    const std::optional<Bytes> inner = filter.unwrap(bytes);
+    if (!inner) return Json::array({{{"kind", filter.spare}}});
     bytes = *inner;
   }
   return protocol.wire.describe == nullptr ? Json::array()
