@@ -1,5 +1,7 @@
 import re
 
+from conftest import ROOT
+
 
 def test_a_hunt_stays_within_the_promises_unless_asked(squall):
     name = squall.scenario()
@@ -24,3 +26,8 @@ def test_filters_keep_every_transports_promises(squall):
         {"type": "tcp", "filters": filters},
     ]
     assert squall("hunt", squall.scenario(transports=transports), "--cases", 100).stdout.count("Nothing found") > 0
+
+
+def test_quic_delivers_when_flow_control_holds_its_probe_back(squall):
+    [cell] = squall.cells(ROOT / "tests/data/quic-blocked-probe.json")
+    assert cell["counters"]["flow_control_waits"] > 0 and not cell["violations"]

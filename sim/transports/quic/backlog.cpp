@@ -75,9 +75,11 @@ ngtcp2_ssize Backlog::write(ngtcp2_conn* conn, ngtcp2_path& path, MutableBytes t
 }
 
 ngtcp2_ssize Backlog::write_frame(const Target& target) {
-  if (streams_[probe_stream].bytes.has_unsent() && has_credit(target.conn, probe_stream))
+  const bool owes_probe = streams_[probe_stream].bytes.has_unsent();
+  if (owes_probe && has_credit(target.conn, probe_stream))
     return write_stream(target, probe_stream);
-  if (has_datagrams()) return write_datagram(target);
+  // While flow control holds a probe back, DATAGRAMs would take the room that it needs.
+  if (has_datagrams() && !owes_probe) return write_datagram(target);
   for (std::size_t left = turns_.size(); left > 0; --left) {
     const std::size_t stream = turns_.front();
     const bool may_send = has_credit(target.conn, stream);
