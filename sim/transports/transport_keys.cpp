@@ -27,7 +27,7 @@ std::size_t choose_type(const Value& value) {
   if (!type) type.fail("is missing; choose from " + listed(names, "and"));
   for (const TransportType& each : transport_types()) {
     for (const auto& [variant, keys] : each.variants) {
-      if (type.is_word() && folded(type.json().get<std::string>()) == variant)
+      if (type.json().is_string() && folded(type.json().get<std::string>()) == variant)
         type.fail(quote(type.json()) + " is the type \"" + each.name + "\" with " + keys);
     }
   }

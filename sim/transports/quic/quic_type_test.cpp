@@ -135,6 +135,7 @@ TEST(Quic, RefusesWhatCannotApply) {
 TEST(Quic, TheFaultsOfNgtcp2AreReported) {
   for (const auto& [name, property] : {std::pair("id-limit", "liveness"),
                                        {"id-loop", "quiescence"},
+                                       {"lost-response", "delivery"},
                                        {"growing-window", "liveness"}})
     EXPECT_TRUE(Played(quic_example(name)).cell.tally.failed_runs.contains(property)) << name;
 }
