@@ -44,8 +44,7 @@ std::string quic_protocol_errors(const reports::Tally& tally) {
   return fmt::format(
       "ngtcp2 closed {} with an error, whose code a trace shows. Version 0.12 is known to do that "
       "after two quick moves with active migration (code 9), and where max_window lets a stream's "
-      "window "
-      "grow (code 3).",
+      "window grow (code 3).",
       count_of(count, "connection"));
 }
 
