@@ -1,5 +1,7 @@
 #include "squall/sim/scenario/loss_keys.hpp"
 
+#include <nlohmann/json.hpp>
+
 namespace squall::sim {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "squall/sim/transports/transport_keys.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "squall/sim/keys/units.hpp"
 #include "squall/sim/transports/filters.hpp"
 #include "squall/sim/transports/transport_type.hpp"
