@@ -19,7 +19,9 @@ layer(transports/tcp         USES transports)
 layer(transports/udp         USES transports)
 layer(transports/enet        USES transports)
 layer(transports/quic        USES transports LINK ${NGTCP2_LIBRARY})
-layer(transports/plugin      USES transports plugin)
+layer(transports/guest       USES transports plugin)
+layer(transports/plugin      USES transports/guest)
+layer(transports/process     USES transports/guest)
 layer(scenario               USES transports)
 layer(host               LTO USES scenario)
 layer(application        LTO USES host)
@@ -36,14 +38,16 @@ layer(captures               USES keys traffic LINK ${PCAP_LIBRARY})
 layer(fit                    USES logs captures batch)
 layer(live                   USES engine trace)
 layer(transport_table        USES transports/kcp transports/mercury transports/tcp transports/enet
-                                  transports/plugin transports/udp transports/quic)
+                                  transports/plugin transports/udp transports/quic transports/process)
 layer(cli                    USES search explain fit live transport_table LINK CLI11::CLI11)
 require_a_layer_for_each_folder()
 
 squall_program(squall FILES cli/squall_main.cpp LINK squall::sim_cli)
-# The program finds the bundled scenarios from its own place, in the build tree as when installed.
+# The program finds the bundled scenarios and the starters from its own place, in the build tree as when installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/squall)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scenarios ${PROJECT_BINARY_DIR}/share/squall/scenarios SYMBOLIC)
+foreach(folder scenarios examples)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/squall/${folder} SYMBOLIC)
+endforeach()
 
 # clang-tidy spends most of its time in the large libraries' headers, so it reads them all as one unit.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

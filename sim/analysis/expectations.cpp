@@ -198,6 +198,8 @@ void attach_expectations(const Json& document, std::vector<CellPlan>& cells) {
         Json& metrics = possible[cell.transport];
         if (metrics.is_null()) metrics = possible_metrics(cell);
         if (reports::find_metric(metrics, expectation.metric) != nullptr) continue;
+        // Only a run shows which counters the user's own code keeps.
+        if (cell.protocol().foreign && expectation.metric.starts_with("counters.")) continue;
         std::vector<std::string> paths;
         list_metrics(metrics, "", paths);
         throw BadInput(fmt::format("metric: {} has no {}{}", cell.protocol().name,

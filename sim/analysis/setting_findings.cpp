@@ -175,7 +175,8 @@ Remark event_ignored(const Evidence& seen) {
     if (event.at >= seen.scenario.drain_ends())
       return fmt::format("The \"{}\" at {} comes after the run is over.", event.name,
                          spell(event.at));
-    if (!seen.protocol.supports(event.command.kind))
+    if (!seen.protocol.supports(event.command.kind) ||
+        seen.tally.counter("ignored_" + event.name) > 0)
       return fmt::format("This transport cannot \"{}\", so it ran without that event.", event.name);
   }
   return starts_too_late(seen.scenario);

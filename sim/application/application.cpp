@@ -42,11 +42,12 @@ void Application::create(std::uint32_t event) {
 }
 
 void Application::offer_packed(const Feed& feed) {
-  const auto [at, size] = feed.source.next();
-  feed.packer->pack({.created = at, .size = size, .flow = feed.flow}, [&](const Entry& entry) {
-    for (std::uint32_t client = feed.clients.begin; client < feed.clients.end; ++client)
-      fresh_.push_back({entry, client, feed.direction});
-  });
+  const Creation& next = feed.source.next();
+  feed.packer->pack(
+      {.created = next.at, .size = next.size, .flow = feed.flow}, [&](const Entry& entry) {
+        for (std::uint32_t client = feed.clients.begin; client < feed.clients.end; ++client)
+          fresh_.push_back({entry, client, feed.direction});
+      });
 }
 
 void Application::schedule_next(std::uint32_t event) {

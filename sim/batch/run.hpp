@@ -7,7 +7,7 @@
 
 namespace squall::sim {
 
-/// One run. A plug-in's is made twice, in child processes, to see that it repeats.
+/// One run. The user's own code is run as `run_guarded` does.
 reports::Tally run_once(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
                         const Hooks& hooks = {});
 

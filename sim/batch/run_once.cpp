@@ -1,32 +1,8 @@
-#include <fmt/format.h>
-
+#include "squall/sim/batch/guard.hpp"
 #include "squall/sim/batch/run.hpp"
-#include "squall/sim/system/isolation.hpp"
 
 namespace squall::sim {
 namespace {
-
-// A child writes each happening as this mark, the struct and its bytes; and last its tally.
-constexpr char happening_mark = '!';
-static_assert(std::is_trivially_copyable_v<Happening>);
-
-std::string encode(const Happening& happening) {
-  std::string record(1 + sizeof happening, happening_mark);
-  std::memcpy(&record[1], &happening, sizeof happening);
-  return record.append(happening.text());
-}
-
-std::string_view replay_happenings(std::string_view output, const Observer& observer) {
-  while (output.starts_with(happening_mark) && output.size() > sizeof(Happening)) {
-    Happening happening;
-    std::memcpy(static_cast<void*>(&happening), &output[1], sizeof happening);
-    output.remove_prefix(1 + sizeof happening);
-    happening.bytes = bytes_of(output.substr(0, happening.bytes.size()));
-    output.remove_prefix(happening.bytes.size());
-    observer(happening);
-  }
-  return output;
-}
 
 reports::Tally run_together(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
                             const Hooks& hooks) {
@@ -65,48 +41,17 @@ std::optional<reports::Tally> run_apart(const Scenario& scenario, const Protocol
   return Meter::conclude(std::move(counts), scenario, seed);
 }
 
-reports::Tally run_in_child(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
-                            const Observer& observer) {
-  const Isolated child = isolate([&](const ChildWriter& write) {
-    Hooks hooks;
-    if (observer) hooks.observer = [&](const Happening& happening) { write(encode(happening)); };
-    write(reports::to_json(run_together(scenario, protocol, seed, hooks)));
-  });
-  const std::string_view rest = replay_happenings(child.output, observer);
-  if (child.ending == Isolated::Ending::finished) return reports::tally_from_json(rest);
-
-  reports::Tally tally = scenario.blank_tally();
-  tally.runs = 1;
-  const bool hung = child.ending == Isolated::Ending::hung;
-  const Time time = std::min(Time(child.last_sign_of_life), never / 2);
-  tally.add({hung ? "hang" : "crash", seed, time.count(),
-             hung ? fmt::format("plug-in {} did not return from a call within {} s", protocol.name,
-                                hang_limit.count())
-                  : fmt::format("plug-in {} crashed, with {}", protocol.name, child.cause)});
-  const std::string text = tally.violations[0].property + ": " + tally.violations[0].detail;
-  if (observer)
-    observer({.kind = Happening::Kind::violation, .time = time, .bytes = bytes_of(text)});
-  return tally;
-}
-
 }  // namespace
 
 reports::Tally run_once(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
                         const Hooks& hooks) {
-  if (!protocol.foreign) {
-    auto tally = hooks.observer ? std::nullopt : run_apart(scenario, protocol, seed, hooks);
-    return tally ? std::move(*tally) : run_together(scenario, protocol, seed, hooks);
+  if (protocol.foreign) {
+    return run_guarded(scenario, protocol, seed, hooks, Timing::simulated, [&](const Hooks& own) {
+      return run_together(scenario, protocol, seed, own);
+    });
   }
-  reports::Tally tally = run_in_child(scenario, protocol, seed, hooks.observer);
-  const bool ended_early =
-      tally.failed_runs.contains("crash") || tally.failed_runs.contains("hang");
-  if (!ended_early && run_in_child(scenario, protocol, seed, {}).digest != tally.digest) {
-    tally.add({"determinism", seed, 0,
-               fmt::format("plug-in {} is not deterministic: two runs of this seed differ; look "
-                           "for a real clock, random numbers or uninitialised bytes",
-                           protocol.name)});
-  }
-  return tally;
+  auto tally = hooks.observer ? std::nullopt : run_apart(scenario, protocol, seed, hooks);
+  return tally ? std::move(*tally) : run_together(scenario, protocol, seed, hooks);
 }
 
 }  // namespace squall::sim

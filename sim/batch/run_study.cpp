@@ -2,6 +2,7 @@
 #include <xxhash.h>
 
 #include <mutex>
+#include <set>
 
 #include "squall/reports/metric.hpp"
 #include "squall/sim/analysis/analysis.hpp"
@@ -18,7 +19,15 @@ std::string fingerprint_of(const Study& study) {
   std::uint64_t files = 0;
   for (const auto& [path, trace] : study.reading.traces)
     files += XXH3_64bits(trace->data(), trace->size() * sizeof trace->front());
-  for (const CellPlan& cell : study.cells) files += cell.protocol().fingerprint;
+  std::set<std::filesystem::path> code;
+  for (const CellPlan& cell : study.cells)
+    code.insert(cell.protocol().code_files.begin(), cell.protocol().code_files.end());
+  for (const std::filesystem::path& path : code) {
+    constexpr std::size_t max_code_mib = 1024;
+    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) continue;
+    const std::string bytes = blaming(path.string(), [&] { return read_file(path, max_code_mib); });
+    files += XXH3_64bits(bytes.data(), bytes.size());
+  }
   return fmt::format("{}-{:016x}", SQUALL_VERSION, files);
 }
 

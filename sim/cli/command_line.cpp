@@ -78,7 +78,7 @@ class Parser {
   }
   void add_plugins(CLI::App& app) {
     app.add_flag("--allow-plugins", arguments_.overrides.allow_plugins,
-                 "Load the plug-ins that the scenario names");
+                 "Load the plug-ins, and start the programs, that the scenario names");
   }
   void add_runs(CLI::App& app) {
     app.add_option("--runs", arguments_.runs, "Runs of each cell")->type_name("N");
@@ -182,6 +182,8 @@ class Parser {
         ->type_name("DIR");
     hunt.add_flag("--beyond-promises", arguments_.beyond_promises,
                   "Also corrupt without a checksum, and black out past timeouts");
+    hunt.add_flag("--unsteered", arguments_.unsteered,
+                  "Make every case afresh, and vary none that reached something new");
     add_selection(hunt);
     add_shard(hunt);
     add_plugins(hunt);
@@ -208,6 +210,7 @@ class Parser {
     add_runs(live);
     add_selection(live);
     add_outputs(live);
+    add_plugins(live);
     auto* listen = live.add_option("--listen", arguments_.listen,
                                    "Run the server alone, and send every message back")
                        ->type_name("ADDR");
@@ -248,10 +251,14 @@ class Parser {
         .add_flag("--markdown", arguments_.markdown, "Print the reference page instead");
     add_command("list", list_command,
                 "List transports, presets, link profiles and bundled scenarios", "  squall list");
-    add_command("init", init_command, "Write a starter scenario", "  squall init mine.json")
-        .add_option("FILE", arguments_.files, "By default scenario.json")
+    CLI::App& init = add_command("init", init_command, "Write a starter scenario, or protocol",
+                                 "  squall init mine.json\n  squall init --plugin csharp");
+    init.add_option("FILE", arguments_.files, "By default scenario.json")
         ->expected(0, 1)
         ->type_name("");
+    init.add_option("--plugin", arguments_.language,
+                    "Write a small protocol in c, rust, go, csharp or python beside it")
+        ->type_name("LANGUAGE");
   }
 
   CLI::App app_{"Squall: a deterministic network simulator and reliable-UDP testbed.", "squall"};

@@ -34,11 +34,13 @@ struct Arguments {
   std::optional<std::string> time;
   std::string out = "hunt";
   bool beyond_promises = false;
+  bool unsteered = false;
 
   std::optional<std::string> listen;
   std::optional<std::string> peer;
   std::size_t max_clients = 256;
   bool markdown = false;
+  std::optional<std::string> language;
 
   LogOptions log;
   std::optional<std::string> interval;

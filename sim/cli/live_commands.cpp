@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "squall/reports/tables.hpp"
+#include "squall/sim/batch/guard.hpp"
 #include "squall/sim/batch/run.hpp"
 #include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/cli/outputs.hpp"
@@ -43,7 +45,8 @@ Study study_for_one_end(const Arguments& arguments) {
     unused.emplace_back("the server's flows and replies");
   }
   Study study = read_study(std::move(document), whole.reading,
-                           {.transports = arguments.overrides.transports, .open_files = false});
+                           {.transports = arguments.overrides.transports,
+                            .allow_plugins = arguments.overrides.allow_plugins});
   study.file_name = whole.file_name;
   study.invocation = whole.invocation;
   require_one_cell(study, "one end alone", false);
@@ -56,11 +59,18 @@ Study study_for_one_end(const Arguments& arguments) {
 ExitStatus serve_echoes(const Arguments& arguments, const Study& study, Address local) {
   const CellPlan& plan = study.cells.front();
   reports::Cell cell = plan.blank();
-  cell.tally = run_echo_server(plan.scenario(), plan.protocol(), local,
+  cell.tally = run_guarded(
+      plan.scenario(), plan.protocol(), plan.scenario().seed, {}, Timing::real, [&](const Hooks&) {
+        return run_echo_server(plan.scenario(), plan.protocol(), local,
                                [](Address bound) { remark("echoing on " + to_string(bound)); });
+      });
   write_outputs(
       arguments,
       {study.first().name, study.resolved, study.first().deadlines, {cell}, {}, interrupted(), {}});
+  if (!cell.tally.violations.empty()) {
+    say(arguments, reports::printable(reports::explain(cell.tally.violations[0])) + "\n");
+    return something_failed;
+  }
   reports::Counts& counters = cell.tally.counters;
   say(arguments,
       fmt::format("Echoed {} messages, {} bytes, for {} peers.\n", counters["echoed_messages"],
@@ -77,11 +87,7 @@ ExitStatus live_command(const Arguments& arguments) {
   study.invocation.command = "live";
   study.invocation.peer = arguments.peer.value_or("");
   std::uint32_t clients = 1;
-  for (const CellPlan& cell : study.cells) {
-    if (cell.protocol().foreign)
-      throw BadInput(study.file_name + ": transports: a plug-in runs only on the virtual clock");
-    clients = std::max(clients, cell.scenario().clients());
-  }
+  for (const CellPlan& cell : study.cells) clients = std::max(clients, cell.scenario().clients());
   if (clients > max_live_clients)
     throw BadInput(
         fmt::format("{}: clients: live runs take at most {}", study.file_name, max_live_clients));
@@ -93,13 +99,17 @@ ExitStatus live_command(const Arguments& arguments) {
   constexpr unsigned most_at_once = 32;
   ProgressBar bar;
   Batch batch{.jobs = arguments.jobs.value_or(std::min(most_at_once, max_live_clients / clients)),
-              .progress = bar.callback(),
-              .run = run_live};
-  if (arguments.peer) {
-    batch.run = [server = address_of("--connect", *arguments.peer, false)](
-                    const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
-                    const Hooks&) { return run_echo_client(scenario, protocol, seed, server); };
-  }
+              .progress = bar.callback()};
+  const auto server = arguments.peer
+                          ? std::optional(address_of("--connect", *arguments.peer, false))
+                          : std::nullopt;
+  batch.run = [&](const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
+                  const Hooks& hooks) {
+    return run_guarded(scenario, protocol, seed, hooks, Timing::real, [&](const Hooks& own) {
+      return server ? run_echo_client(scenario, protocol, seed, *server)
+                    : run_live(scenario, protocol, seed, own);
+    });
+  };
   reports::Result result = run_study(study, batch);
   bar.clear();
   result.recipe = recipe_for("live", study, arguments.peer ? R"( --connect "$SERVER")" : "");

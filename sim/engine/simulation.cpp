@@ -24,13 +24,24 @@ Simulation::Simulation(const Cast& cast, Hooks hooks)
     competition_.join(group_with(cast.scenario, client).link, *lines_[client], client);
 }
 
+namespace {
+
+/// Foreign code may take long over one step, and may not survive it.
+void stay_in_touch(Time due) {
+  if (interrupted()) throw Interrupted();
+  if (due != never) give_sign_of_life(due.count());
+}
+
+}  // namespace
+
 void Simulation::run_to_end() {
-  const std::uint32_t steps_between_looks = cast_.protocol.foreign ? 1 : 4096;
+  constexpr std::uint32_t steps_between_looks = 4096;
+  const bool is_foreign = cast_.protocol.foreign;
   for (bool running = true; running;) {
     if (interrupted()) throw Interrupted();
-    if (cast_.protocol.foreign) give_sign_of_life(next_time().count());
     for (std::uint32_t steps = 0; running && steps < steps_between_looks; ++steps) {
       const Time due = next_time();
+      if (is_foreign) stay_in_touch(due);
       running = step(due, due);
     }
     if (running && hooks_.progress)
@@ -41,6 +52,7 @@ void Simulation::run_to_end() {
 
 reports::Tally Simulation::collect() {
   if (judge_.is_measuring()) cross_boundary(never);
+  if (hooks_.recovered) hooks_.recovered(judge_.recovery());
   return judge_.conclude();
 }
 
@@ -59,7 +71,7 @@ bool Simulation::step(Time now) { return step(next_time(), now); }
     Host& host = hosts_.with_alarm(alarm);
     if (const std::uint32_t client = host.client(Host::many); is_crowd_ && client != Host::many)
       expect_datagram(client);
-    host.tick(outbox_);
+    host.tick(outbox_, pause_);
     follow_up(host);
   }
   return true;
@@ -73,6 +85,8 @@ bool Simulation::cross_boundary(Time due) {
     if (due < cast_.drain_ends()) return true;
     stop_measuring();
   }
+  // The built-in transports ask for no tick that they do not need.
+  if (cast_.protocol.foreign && due != never) pause_ = judge_.doze(due);
   return judge_.awaits(due);
 }
 

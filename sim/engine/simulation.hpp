@@ -19,6 +19,9 @@ struct Hooks {
   std::function<bool(const Arrival&)> carrier{};
   /// Called now and then with the share of the run that is done.
   std::function<void(double)> progress{};
+  /// Is told at the end how long the last messages took, once the link had turned perfect.
+  std::function<void(Duration)> recovered{};
+  bool only_once = false;   ///< The user's own code is not run again to see that it repeats.
   bool every_tick = false;  ///< Skips no tick, which must change nothing.
   /// The server is someone else's, across a real network, and sends each message back.
   bool server_echoes = false;
@@ -98,6 +101,7 @@ class Simulation {
   bool is_crowd_ = cast_.clients.end - cast_.clients.begin > 256;  ///< Too many for the cache.
   Outbox outbox_;
   Time boundary_{};            ///< Before this, `cross_boundary` has nothing to do.
+  Duration pause_{};           ///< Between ticks, when all that is left is to watch.
   Time arrival_sent_ = never;  ///< When the latest datagram to arrive was sent.
 };
 

@@ -37,7 +37,7 @@ Json remedies_for(const Json& source, const Json& entry, const Protocol& protoco
   Json remedies = Json::parse(transport_type(type).remedies);
   for (const Json& filters : filters_worth_trying(protocol))
     remedies.push_back({{"filters", filters}});
-  const Json space = source.value("tune", Json::object());
+  const Json space = source.value("tune", protocol.foreign ? space_of(protocol) : Json::object());
   for (const auto& [path, values] : space.items()) {
     // A transport may be called after its preset.
     if (!has_option(type, path) || path == "preset") continue;

@@ -26,7 +26,7 @@ void Host::receive(const Route& route, Bytes datagram, Outbox& out) {
   set_alarm();
 }
 
-void Host::tick(Outbox& out) {
+void Host::tick(Outbox& out, Duration pause) {
   if (scheduler_->now() < tick_due_) {
     transport_->on_alarm(clock(), out);
   } else {
@@ -35,7 +35,7 @@ void Host::tick(Outbox& out) {
     tick_due_ = never;
     transport_->tick(clock(), out);
   }
-  plan_tick();
+  plan_tick(pause);
   scheduler_->set_alarm(setup_.alarm, earliest_due());
 }
 
@@ -70,9 +70,9 @@ void Host::set_alarm() {
 }
 
 /// False if the next tick stays where it was.
-bool Host::plan_tick() {
+bool Host::plan_tick(Duration pause) {
   const Time wake = setup_.every_tick ? 0ns : transport_->next_wake();
-  const Time earliest = std::max({wake, clock(), last_slot_ + 1ns});
+  const Time earliest = std::max({wake, clock() + pause, last_slot_ + 1ns});
   // A late host still owes the tick that it is late for.
   if (wake <= slot_ && earliest > slot_ - setup_.tick && (slot_ != never || wake == never))
     return false;

@@ -32,7 +32,8 @@ class Host {
 
   SendResult send(const Message& message, Outbox& out);
   void receive(const Route& route, Bytes datagram, Outbox& out);
-  void tick(Outbox& out);
+  /// Its next tick comes no sooner than `pause`, unless another call comes first.
+  void tick(Outbox& out, Duration pause = 0ns);
   void command(const Command& command, Outbox& out);
   void skip_idle_ticks() { setup_.every_tick = false; }
 
@@ -72,7 +73,7 @@ class Host {
     return setup_.machine == nullptr ? time : setup_.machine->when_running(time);
   }
   void set_alarm();
-  bool plan_tick();
+  bool plan_tick(Duration pause = 0ns);
   [[nodiscard]] Time earliest_due() const;
 
   std::unique_ptr<Transport> transport_;

@@ -29,7 +29,8 @@ Hosts::Hosts(const Cast& cast, Scheduler& scheduler, bool every_tick)
                             .inbox = inbox};
     const Route route{client_address(client, 0), server_address(instance, protocol.port)};
     hosts_.emplace_back(protocol.make({sends == up ? Role::client : Role::server,
-                                       sends == up ? route : route.reversed(), client, setup.tick}),
+                                       sends == up ? route : route.reversed(), client, setup.tick,
+                                       cast.seed_of_end(client, sends)}),
                         scheduler, setup);
     return setup.alarm;
   };

@@ -29,6 +29,14 @@ class Judge {
   void stop_measuring(Time last_landing);
   /// After that: whether the run should go on to what is next `due`.
   [[nodiscard]] bool awaits(Time due) const;
+  /// Likewise: how far apart ticks may be. As `Settling::doze`.
+  Duration doze(Time due) {
+    return record_.settling && record_.meter.backlog() == 0 ? record_.settling->doze(due) : 0ns;
+  }
+  /// As `Settling::recovery`.
+  [[nodiscard]] Duration recovery() const {
+    return record_.settling ? record_.settling->recovery() : 0ns;
+  }
   /// The last verdicts, and the counts.
   reports::Tally conclude();
 

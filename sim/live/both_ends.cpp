@@ -1,5 +1,6 @@
 #include "squall/sim/live/live.hpp"
 #include "squall/sim/system/interrupt.hpp"
+#include "squall/sim/system/isolation.hpp"
 
 namespace squall::sim {
 namespace {
@@ -20,6 +21,7 @@ class LiveRun {
       const Time next = simulation_.next_time();
       // With nothing scheduled, the run is over, unless a datagram is still inside the kernel.
       if (next <= now() || (next == never && (in_kernel_ == 0 || now() > last_carried_ + 100ms))) {
+        give_sign_of_life(now().count());
         running = simulation_.step(now());
         sockets_.wait(0ns);
       } else {

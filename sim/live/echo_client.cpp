@@ -36,7 +36,7 @@ Protocol client_end(const Protocol& whole, const Route& route) {
   protocol.make = [make = whole.make,
                    route](const Placement& placement) -> std::unique_ptr<Transport> {
     if (placement.role == Role::server) return std::make_unique<AbsentServer>();
-    return make({Role::client, route, route.from.port, placement.tick});
+    return make({Role::client, route, route.from.port, placement.tick, placement.seed});
   };
   BothWays<Promises> promises = protocol.promises();
   // A peer may cut or join what it sends back, as kcp-go does.

@@ -60,8 +60,11 @@ class EchoServer {
                            ? strangers_.end()
                            : std::ranges::min_element(strangers_, {}, &Stranger::last_echoed);
     const Protocol& protocol = cast_.protocol;
-    const Placement placement{
-        Role::server, {address_, from}, 0, cast_.tick_on(cast_.scenario.server.computer)};
+    const Placement placement{Role::server,
+                              {address_, from},
+                              0,
+                              cast_.tick_on(cast_.scenario.server.computer),
+                              cast_.seed_of_end(from.port, down)};
     Stranger made{
         key, Host(protocol.accept ? protocol.accept(placement, first) : protocol.make(placement),
                   scheduler_,

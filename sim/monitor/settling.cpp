@@ -1,6 +1,7 @@
 #include "squall/sim/monitor/settling.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace squall::sim {
 
@@ -14,10 +15,12 @@ Settling::Settling(Time begin, Time in_flight_until, const BothWays<Promises>& p
       // A protocol with heartbeats never falls silent. This long without a resend is its end.
       quiet_spell_(5s + 2 * tick),
       noise_limit_(100'000 + 1000 * clients),
+      begin_(begin),
       last_progress_(std::max(begin, in_flight_until)) {}
 
 void Settling::progress(Time now) {
   piece_bytes_ = 0;
+  last_settled_ = now;
   renew(now);
 }
 
@@ -26,7 +29,19 @@ void Settling::renew(Time now) {
   noise_.datagrams = 0;
 }
 
+Duration Settling::doze(Time now) {
+  const Duration silence = now - std::max(last_progress_, last_landing_);
+  is_dozing_ = !has_heartbeats() && dozes_left_ > 0 && silence >= 100ms;
+  return is_dozing_ ? std::min<Duration>(silence / 2, 10s) : 0ns;
+}
+
 void Settling::sent(Time now, const Datagram& datagram) {
+  last_landing_ = std::max(last_landing_, now + datagram.delay);
+  // Sparse ticks may have made it late, so the wait starts again; and in the end has every tick.
+  if (std::exchange(is_dozing_, false)) {
+    --dozes_left_;
+    renew(now);
+  }
   if (carries_a_piece(now, datagram)) {
     piece_bytes_ += datagram.size;
     renew(now + datagram.delay);

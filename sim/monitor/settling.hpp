@@ -35,7 +35,12 @@ class Settling {
   /// A message was delivered or given up.
   void progress(Time now);
   void sent(Time now, const Datagram& datagram);
+  /// With nothing owed: how far apart ticks may be from now on. Most of the wait is only to see
+  /// that nothing more is sent, which need not cost a transport that wants every tick so dear.
+  Duration doze(Time now);
 
+  /// How long the last message took to be delivered or given up.
+  [[nodiscard]] Duration recovery() const { return last_settled_ - begin_; }
   [[nodiscard]] bool is_over_before(Time due, bool is_owed_messages) const;
   [[nodiscard]] bool has_heartbeats() const {
     return promises_[up].keepalive || promises_[down].keepalive;
@@ -51,7 +56,12 @@ class Settling {
   Duration patience_;
   Duration quiet_spell_;
   std::uint64_t noise_limit_;
+  Time begin_;
+  Time last_settled_ = begin_;
   Time last_progress_;
+  Time last_landing_ = begin_;
+  bool is_dozing_ = false;
+  int dozes_left_ = 8;
   Time last_noise_ = Time::min();
   Noise noise_;
   std::uint64_t expected_bytes_ = 0;

@@ -1,8 +1,9 @@
-/* Squall's plug-in interface. A plug-in is a shared library that exports squall_plugin_entry.
+/* Squall's plug-in interfaces. A plug-in is a shared library that exports squall_plugin2_entry, or
+ * squall_plugin_entry for the first interface, which lacks what the second half of this file adds.
  *
  * One endpoint is one end of one connection. It must take time from `now` alone, and must not use
- * sockets, threads or unseeded randomness. Times are nanoseconds since its host started. Pointers
- * that it is given are valid only during the call. */
+ * sockets, threads or unseeded randomness. Times are nanoseconds on its host's clock, which a hunt
+ * may start weeks from 0. Pointers that it is given are valid only during the call. */
 #ifndef SQUALL_PLUGIN_H
 #define SQUALL_PLUGIN_H
 
@@ -15,6 +16,7 @@ extern "C" {
 #endif
 
 #define SQUALL_PLUGIN_ABI 1
+#define SQUALL_PLUGIN_ABI_2 2
 #define SQUALL_NEVER INT64_MAX
 
 enum squall_reliability { SQUALL_RELIABLE, SQUALL_UNRELIABLE, SQUALL_PASSENGER, SQUALL_CRITICAL };
@@ -83,6 +85,69 @@ typedef struct squall_plugin {
 } squall_plugin;
 
 __attribute__((visibility("default"))) const squall_plugin* squall_plugin_entry(void);
+
+/* The second interface. */
+
+/* Only a client is told. Before SQUALL_SWITCH_ADDRESS its address has changed, and the old one is
+ * dead. For the other two it notifies SQUALL_CLOSED; to reconnect, it then notifies SQUALL_OPENED
+ * with a new session number. */
+enum squall_command { SQUALL_SWITCH_ADDRESS, SQUALL_DISCONNECT, SQUALL_RECONNECT };
+
+/* As an address to post to: the one that the other end had at the start. */
+#define SQUALL_PEER 0
+/* Makes a description's text of JSON that is written without escapes. */
+#define SQUALL_JSON(...) #__VA_ARGS__
+
+typedef struct squall_setup2 {
+  int32_t is_server;
+  uint32_t client;   /* Its number, from 0. A shared server must learn these from its clients. */
+  uint32_t channels; /* How many the scenario uses; at least 1. */
+  int64_t now;
+  int64_t tick;  /* The host calls `tick` on multiples of this. */
+  uint64_t seed; /* For random numbers. Each endpoint of each run has its own, below 2^63. */
+  const squall_option* options; /* All that the description declares, already checked. */
+  size_t option_count;
+} squall_setup2;
+
+/* Only a shared server needs `client`, here and in the outbox. Channels count from 0. */
+typedef struct squall_message {
+  const uint8_t* bytes;
+  size_t size;
+  uint32_t client;
+  uint32_t channel;
+  int32_t reliability;
+} squall_message;
+
+typedef struct squall_outbox2 squall_outbox2;
+struct squall_outbox2 {
+  /* `to` is SQUALL_PEER, or an address that `receive` has had. */
+  void (*post)(squall_outbox2* out, uint64_t to, const uint8_t* bytes, size_t size,
+               int32_t is_resend);
+  void (*deliver)(squall_outbox2* out, uint32_t client, uint32_t channel, const uint8_t* bytes,
+                  size_t size);
+  /* Both ends give a session the same number, which is not 0 if there can be several. */
+  void (*notify)(squall_outbox2* out, uint32_t client, int32_t notice, uint32_t session);
+  /* Sets a counter, in any call. Its name has a to z, digits and underscores. */
+  void (*count)(squall_outbox2* out, const char* name, uint64_t value);
+};
+
+typedef struct squall_plugin2 {
+  uint32_t abi; /* SQUALL_PLUGIN_ABI_2 */
+  uint32_t flags;
+  /* A JSON object, with any of "options", "channels", "commands" and "shared_server". */
+  const char* description;
+  void* (*create)(const squall_setup2* setup, squall_promises* promises, const char** error);
+  void (*destroy)(void* endpoint);
+  int32_t (*send)(void* endpoint, int64_t now, const squall_message* message, squall_outbox2* out);
+  void (*receive)(void* endpoint, int64_t now, uint64_t from, const uint8_t* bytes, size_t size,
+                  squall_outbox2* out);
+  void (*tick)(void* endpoint, int64_t now, squall_outbox2* out);
+  int64_t (*next_wake)(const void* endpoint);
+  /* Takes a squall_command. May be NULL if the description lists none. */
+  void (*command)(void* endpoint, int64_t now, int32_t command, squall_outbox2* out);
+} squall_plugin2;
+
+__attribute__((visibility("default"))) const squall_plugin2* squall_plugin2_entry(void);
 
 #ifdef __cplusplus
 }

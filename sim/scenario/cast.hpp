@@ -24,6 +24,9 @@ struct Cast {
   [[nodiscard]] Duration longest_tick() const {
     return protocol.own_tick.value_or(std::ranges::max(scenario.ticks().longest));
   }
+  [[nodiscard]] std::uint64_t seed_of_end(std::uint32_t client, Direction sends) const {
+    return Random(seed).named("transport").numbered(client).numbered(sends).bits();
+  }
 
   const Scenario& scenario;
   const Protocol& protocol;

@@ -69,11 +69,17 @@ void declare_event(const Value& value, const Scenario& scenario, Event& event) {
   event.effects = type.effects;
   check_command_keys(value, type);
   if (type.finish != nullptr) type.finish(value, event.command, event.effects);
-  value.member("do").require(
-      std::ranges::any_of(scenario.protocols,
-                          [&](const Protocol& each) { return each.supports(type.kind); }),
-      fmt::format("no transport here can \"{}\"; that takes {}", type.name, type.needs));
+  const std::string why = why_none_can(scenario, event);
+  value.member("do").require(why.empty(), why);
   check_channel(value.member("channel"), scenario, event.command.channel);
+}
+
+std::string why_none_can(const Scenario& scenario, const Event& event) {
+  const CommandType& type = command_type(event.command.kind);
+  const auto can = [&](const Protocol& each) { return each.supports(type.kind); };
+  return std::ranges::any_of(scenario.protocols, can)
+             ? ""
+             : fmt::format("no transport here can \"{}\"; that takes {}", type.name, type.needs);
 }
 
 void check_channel(const Value& value, const Scenario& scenario, std::uint32_t channel) {

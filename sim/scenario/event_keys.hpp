@@ -8,5 +8,7 @@ namespace squall::sim {
 void declare_event(const Value& value, const Scenario& scenario, Event& event);
 /// Fails unless the scenario's transports have the channel.
 void check_channel(const Value& value, const Scenario& scenario, std::uint32_t channel);
+/// Empty if some transport can do it.
+std::string why_none_can(const Scenario& scenario, const Event& event);
 
 }  // namespace squall::sim

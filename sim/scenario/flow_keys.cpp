@@ -49,6 +49,10 @@ void declare_listed(const Value& value, Flow& flow) {
           keys.required("at", "When it is created. It must be before `duration`.")
               .duration(creation.at);
           keys.required("size", "In bytes.").integer(creation.size, 1, max_split_message_size);
+          const Value client =
+              keys.optional("client", "The one client that it is from or to, counted from 0.");
+          client.integer(creation.client, 0, max_clients - 1);
+          client.require(!flow.broadcast, R"(cannot go with "broadcast")");
         },
         "message");
     flow.max_size = std::max(flow.max_size, creation.size);

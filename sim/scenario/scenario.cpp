@@ -150,6 +150,16 @@ void declare_timing(Keys& keys, Scenario& scenario) {
           "head_start");
 }
 
+void check_listed(const Value& messages, const Scenario& scenario, const Flow& flow) {
+  for (const Creation& each : flow.listed) {
+    messages.require(each.at < scenario.duration,
+                     R"(one is not created before "duration" is over)");
+    if (each.client != Creation::each_client && each.client >= scenario.clients())
+      messages.fail(fmt::format("one is for client {}, but the last is {}", each.client,
+                                scenario.clients() - 1));
+  }
+}
+
 void declare_scenario(Keys& keys, Scenario& scenario) {
   int format = scenario_format;
   std::string schema;
@@ -170,9 +180,7 @@ void declare_scenario(Keys& keys, Scenario& scenario) {
                   flow.name = default_flow_name(scenario.flows.size() - 1);
                   declare_flow(item, flow);
                   check_channel(item.member("channel"), scenario, flow.channel);
-                  item.member("messages")
-                      .require(flow.listed.empty() || flow.listed.back().at < scenario.duration,
-                               "one is not created before \"duration\" is over");
+                  check_listed(item.member("messages"), scenario, flow);
                 });
   const Value events =
       keys.optional("events", "What the application does to its connections, and when.");

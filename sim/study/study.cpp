@@ -7,6 +7,7 @@
 
 #include "squall/sim/analysis/analysis.hpp"
 #include "squall/sim/keys/units.hpp"
+#include "squall/sim/scenario/event_keys.hpp"
 #include "squall/sim/scenario/overridden_keys.hpp"
 #include "squall/sim/scenario/paths.hpp"
 
@@ -151,9 +152,13 @@ void prepare(Scenario& scenario, const std::vector<std::size_t>& chosen,
     blaming(fmt::format("transports.{}.{}", index, protocol.code_key), [&] {
       if (!overrides.allow_plugins)
         throw BadInput(
-            "a plug-in is code that this scenario would run; if you trust it, add --allow-plugins");
+            "this is code that the scenario would run; if you trust it, add --allow-plugins");
       protocol.prepare(protocol, scenario.clients());
     });
+  }
+  for (std::size_t i = 0; i < scenario.events.size(); ++i) {
+    if (const std::string why = why_none_can(scenario, scenario.events[i]); !why.empty())
+      throw BadInput(fmt::format("events.{}.do: {}", i, why));
   }
 }
 

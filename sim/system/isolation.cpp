@@ -7,34 +7,41 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <csignal>
-#include <cstring>
 #include <memory>
-#include <system_error>
 #include <thread>
 #include <utility>
 
+#include "squall/sim/system/files.hpp"
 #include "squall/sim/system/interrupt.hpp"
+#include "squall/sim/system/system_call.hpp"
 
 namespace squall::sim {
 namespace {
 
 /// Shared between a child and its parent.
 struct Vitals {
+  enum class Ending : std::uint8_t { crashed, hung, faulted, refused, interrupted, finished };
+
   std::atomic<std::uint64_t> crossings;  ///< Odd while foreign code runs.
   std::atomic<std::int64_t> sign_of_life;
-  std::atomic<Isolated::Ending> ending{Isolated::Ending::crashed};
+  std::atomic<Ending> ending{Ending::crashed};
+  std::array<char, 4000> message{};  ///< Of a fault or a refusal.
 };
 
 Vitals* own_vitals = nullptr;
-
-void check(bool succeeded, const char* what) {
-  if (!succeeded) throw std::system_error(errno, std::generic_category(), what);
-}
+thread_local std::int64_t threads_sign_of_life = 0;
 
 void count_crossing() {
   own_vitals->crossings.store(own_vitals->crossings + 1, std::memory_order_release);
+}
+
+[[noreturn]] void end_child(Vitals::Ending ending, std::string_view message = "") {
+  message.copy(own_vitals->message.data(), own_vitals->message.size() - 1);
+  own_vitals->ending = ending;
+  _exit(0);
 }
 
 /// Counts naps instead of reading a clock, so that a suspended job does not look hung.
@@ -47,8 +54,7 @@ void count_crossing() {
     stuck =
         std::exchange(seen, crossings) == crossings && crossings % 2 == 1 ? stuck + nap : 0 * nap;
   }
-  own_vitals->ending = Isolated::Ending::hung;
-  _exit(1);
+  end_child(Vitals::Ending::hung);
 }
 
 [[noreturn]] void be_child(const std::function<void(const ChildWriter&)>& work, Vitals* vitals,
@@ -62,14 +68,29 @@ void count_crossing() {
   std::thread(watch_for_hang).detach();
   try {
     work([&](std::string_view bytes) {
-      check(write(output, bytes.data(), bytes.size()) == std::ssize(bytes), "write");
+      check_call(write(output, bytes.data(), bytes.size()) == std::ssize(bytes), "write");
     });
-    vitals->ending = Isolated::Ending::finished;
   } catch (const Interrupted&) {
-    _exit(1);
+    end_child(Vitals::Ending::interrupted);
+  } catch (const ForeignFault& fault) {
+    end_isolated(fault);
+  } catch (const BadInput& error) {
+    end_child(Vitals::Ending::refused, error.what());
   }
   std::fflush(stdout);
-  _exit(0);
+  end_child(Vitals::Ending::finished);
+}
+
+std::optional<ForeignFault> fault_shown_by(const Vitals& vitals, int status) {
+  using Ending = Vitals::Ending;
+  if (vitals.ending == Ending::finished) return std::nullopt;
+  if (interrupted() || vitals.ending == Ending::interrupted) throw Interrupted();
+  if (vitals.ending == Ending::refused) throw BadInput(vitals.message.data());
+  if (vitals.ending == Ending::faulted) return ForeignFault{vitals.message.data()};
+  if (vitals.ending == Ending::crashed)
+    return ForeignFault{"crashed, with " + describe_ending(status)};
+  return ForeignFault{fmt::format("did not return from a call within {} s", hang_limit.count()),
+                      true};
 }
 
 }  // namespace
@@ -77,34 +98,39 @@ void count_crossing() {
 Isolated isolate(const std::function<void(const ChildWriter&)>& work) {
   void* const shared =
       mmap(nullptr, sizeof(Vitals), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  check(shared != MAP_FAILED, "mmap");
+  check_call(shared != MAP_FAILED, "mmap");
   const std::shared_ptr<Vitals> vitals(new (shared) Vitals(),
                                        [](Vitals* mapped) { munmap(mapped, sizeof(Vitals)); });
-  const std::unique_ptr<FILE, int (*)(FILE*)> output(fdopen(memfd_create("squall", 0), "r"),
-                                                     std::fclose);
-  check(output != nullptr, "memfd_create");
+  const std::unique_ptr<FILE, int (*)(FILE*)> output(
+      fdopen(memfd_create("squall", MFD_CLOEXEC), "r"), std::fclose);
+  check_call(output != nullptr, "memfd_create");
   std::fflush(stdout);
 
   const pid_t child = fork();
-  check(child >= 0, "fork");
+  check_call(child >= 0, "fork");
   if (child == 0) be_child(work, vitals.get(), fileno(output.get()));
   int status = 0;
-  check(waitpid(child, &status, 0) == child, "waitpid");
-  if (interrupted()) throw Interrupted();
+  check_call(waitpid(child, &status, 0) == child, "waitpid");
 
-  Isolated isolated{.ending = vitals->ending, .last_sign_of_life = vitals->sign_of_life};
-  isolated.cause = WIFSIGNALED(status) ? fmt::format("signal SIG{}", sigabbrev_np(WTERMSIG(status)))
-                                       : fmt::format("exit status {}", WEXITSTATUS(status));
+  Isolated isolated{.fault = fault_shown_by(*vitals, status),
+                    .last_sign_of_life = vitals->sign_of_life};
   isolated.output.resize(static_cast<std::size_t>(lseek(fileno(output.get()), 0, SEEK_CUR)));
-  check(pread(fileno(output.get()), isolated.output.data(), isolated.output.size(), 0) ==
-            std::ssize(isolated.output),
-        "read");
+  check_call(pread(fileno(output.get()), isolated.output.data(), isolated.output.size(), 0) ==
+                 std::ssize(isolated.output),
+             "read");
   return isolated;
 }
 
+bool is_isolated() { return own_vitals != nullptr; }
+
+void end_isolated(const ForeignFault& fault) { end_child(Vitals::Ending::faulted, fault.deed); }
+
 void give_sign_of_life(std::int64_t sign) {
+  threads_sign_of_life = sign;
   if (own_vitals != nullptr) own_vitals->sign_of_life.store(sign, std::memory_order_relaxed);
 }
+
+std::int64_t last_sign_of_life() { return threads_sign_of_life; }
 
 ForeignCall::ForeignCall() {
   if (own_vitals != nullptr) count_crossing();

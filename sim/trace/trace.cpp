@@ -154,8 +154,12 @@ Observer write_story(std::vector<std::string>& lines, const Scenario& scenario,
                      const Protocol& protocol) {
   return [&](const Happening& happening) {
     const std::string sentence = to_sentence(happening, scenario, protocol);
-    if (!sentence.empty())
-      lines.push_back(fmt::format("{:>12.3f} ms  {}", milliseconds(happening.time), sentence));
+    if (sentence.empty()) return;
+    const bool names_client = scenario.clients() > 1 && happening.kind != Kind::settling &&
+                              happening.kind != Kind::violation;
+    lines.push_back(fmt::format("{:>12.3f} ms  {}{}", milliseconds(happening.time),
+                                names_client ? fmt::format("[{}] ", happening.client) : "",
+                                sentence));
   };
 }
 

@@ -18,19 +18,22 @@ SizeClass draw_size_class(const std::vector<SizeClass>& classes, Random& random)
 
 }  // namespace
 
-Source::Source(const Flow& flow, const Random& random)
+Source::Source(const Flow& flow, const Random& random, std::uint32_t client)
     : flow_(&flow),
       arrivals_(random.named("arrivals")),
       sizes_(random.named("sizes")),
       gap_ns_(flow.listed.empty() ? 1e9 * flow.burst / flow.rate : 0),
-      clock_ns_(flow.poisson ? 0 : std::floor(gap_ns_ * arrivals_.uniform()) - gap_ns_) {
+      clock_ns_(flow.poisson ? 0 : std::floor(gap_ns_ * arrivals_.uniform()) - gap_ns_),
+      client_(client) {
   advance();
 }
 
 void Source::advance() {
   const Flow& flow = *flow_;
   if (!flow.listed.empty()) {
-    next_ = position_ < flow.listed.size() ? flow.listed[position_++] : Creation{};
+    do {
+      next_ = position_ < flow.listed.size() ? flow.listed[position_++] : Creation{};
+    } while (next_.client != Creation::each_client && next_.client != client_);
     return;
   }
   while (position_ == 0) start_burst();

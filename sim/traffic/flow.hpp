@@ -9,8 +9,11 @@
 namespace squall::sim {
 
 struct Creation {
+  static constexpr std::uint32_t each_client = UINT32_MAX;
+
   Time at = never;
   std::uint32_t size = 0;
+  std::uint32_t client = each_client;
 };
 
 /// Sizes that are uniform between two bounds.
@@ -51,13 +54,13 @@ struct Flow {
 class Source {
  public:
   Source(const Flow& flow, std::uint64_t seed, std::uint32_t client)
-      : Source(flow, Random(seed).named("flow").named(flow.name).numbered(client)) {}
+      : Source(flow, Random(seed).named("flow").named(flow.name).numbered(client), client) {}
 
   [[nodiscard]] const Creation& next() const { return next_; }
   void advance();
 
  private:
-  Source(const Flow& flow, const Random& random);
+  Source(const Flow& flow, const Random& random, std::uint32_t client);
   void start_burst();
   std::uint32_t draw_size();
 
@@ -68,6 +71,7 @@ class Source {
   double clock_ns_;
   double owed_ = 0.5;           ///< The part of a message that earlier bursts left over.
   std::uint32_t position_ = 0;  ///< In the burst, or in the list.
+  std::uint32_t client_;
   Creation next_;
 };
 

@@ -4,6 +4,7 @@
 #include "squall/sim/transports/kcp/kcp_type.hpp"
 #include "squall/sim/transports/mercury/mercury_type.hpp"
 #include "squall/sim/transports/plugin/plugin_type.hpp"
+#include "squall/sim/transports/process/process_type.hpp"
 #include "squall/sim/transports/quic/quic_type.hpp"
 #include "squall/sim/transports/tcp/tcp_type.hpp"
 #include "squall/sim/transports/udp/udp_type.hpp"
@@ -19,6 +20,7 @@ void register_transports() {
       plugin_type(),
       udp_type(),
       quic_type(),
+      process_type(),
   });
 }
 

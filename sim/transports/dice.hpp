@@ -9,7 +9,7 @@ namespace squall::sim {
 /// The draws from which a hunt makes its cases.
 class Dice {
  public:
-  explicit Dice(Random& random) : random_(random) {}
+  explicit Dice(Random random) : random_(random) {}
 
   bool one_in(std::uint64_t count) { return random_.below(count) == 0; }
   std::int64_t between(std::int64_t low, std::int64_t high) { return random_.between(low, high); }
@@ -25,7 +25,7 @@ class Dice {
   }
 
  private:
-  Random& random_;
+  Random random_;
 };
 
 }  // namespace squall::sim

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -58,6 +59,12 @@ struct DullFields {
   std::vector<std::string> when_zero{"len"};
 };
 
+/// How a program of the user's is attended while it serves a run.
+struct Attendance {
+  bool repeats = false;  ///< It is asked everything again afterwards, to see that it answers alike.
+  bool is_live = false;  ///< The run is on the real clock.
+};
+
 struct Protocol {
   using Factory = std::function<std::unique_ptr<Transport>(const Placement&)>;
 
@@ -81,16 +88,23 @@ struct Protocol {
   std::optional<Duration> own_tick;  ///< If its timers are not the application's.
   bool shared_server = false;        ///< One transport on the server takes all clients.
   bool has_alarms = false;           ///< Its ends use `Transport::next_alarm`.
-  bool foreign = false;              ///< Runs only in a child process.
+  bool foreign = false;              ///< The user's own code, which runs only in a child process.
   Duration idle_period = never;      ///< How often an idle end wakes, for the limit on work.
   std::uint32_t channels = 0;
   double rejected_share = 0;  ///< Of the clients, those that the scenario has the server reject.
   std::vector<Command::Kind> commands;
-  /// Makes sure that it can run with so many clients. Throws `BadInput`.
+  /// Makes sure that it can run with so many clients, and learns what it offers. Throws `BadInput`.
   std::function<void(Protocol&, std::uint32_t clients)> prepare;
-  std::string code_key;  ///< The key that names the code that `prepare` loads.
+  /// If set, the ends are in another program, and `make` may be called only within `work`. Returns
+  /// when that program first failed to repeat itself, if it did. Throws `ForeignFault`.
+  std::function<std::optional<Time>(const std::function<void()>& work, const Attendance&)> attend;
+  std::string code_key;   ///< The key that names the code that `prepare` loads.
+  std::string place_key;  ///< The key that holds a path from the scenario to that code.
+  std::vector<std::filesystem::path> code_files;
   std::optional<BothWays<Promises>> known_promises;
-  std::uint64_t fingerprint = 0;  ///< Of any code that it loads.
+  /// What `prepare` has learnt, in place of the type's `edges` and `space`.
+  std::string own_edges;
+  std::string own_space;
 
   std::vector<reports::Finding> warnings;  ///< Settings that do not do what they say.
   BothWays<Advice> advice;                 ///< By the direction in which an end sends.

@@ -1,5 +1,6 @@
 #include "squall/sim/transports/transport_type.hpp"
 
+#include <nlohmann/json.hpp>
 #include <stdexcept>
 
 namespace squall::sim {
@@ -44,6 +45,16 @@ const std::vector<TransportType>& transport_types() {
 
 const TransportType& transport_type(std::string_view name) {
   return *std::ranges::find(transport_types(), name, &TransportType::name);
+}
+
+Json edges_of(const Protocol& protocol) {
+  return Json::parse(protocol.own_edges.empty() ? transport_type(protocol.type).edges
+                                                : protocol.own_edges);
+}
+
+Json space_of(const Protocol& protocol) {
+  return Json::parse(protocol.own_space.empty() ? transport_type(protocol.type).space
+                                                : protocol.own_space);
 }
 
 const std::vector<CommandType>& command_types() { return registry().commands; }

@@ -61,6 +61,8 @@ struct TransportType {
 void register_transport_types(std::vector<TransportType> types);
 const std::vector<TransportType>& transport_types();
 const TransportType& transport_type(std::string_view name);
+Json edges_of(const Protocol& protocol);
+Json space_of(const Protocol& protocol);
 
 /// The commands of all types, each once, in the order of their kinds.
 const std::vector<CommandType>& command_types();

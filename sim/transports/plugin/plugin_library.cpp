@@ -8,24 +8,31 @@
 #include <set>
 
 #include "squall/sim/system/isolation.hpp"
-#include "squall/sim/system/library_image.hpp"
 
 namespace squall::sim {
 namespace {
 
-const squall_plugin& entry_of(void* library) {
-  const auto entry =
-      reinterpret_cast<decltype(&squall_plugin_entry)>(dlsym(library, "squall_plugin_entry"));
-  const squall_plugin* plugin = entry == nullptr ? nullptr : entry();
-  if (plugin == nullptr) throw BadInput("is not a plug-in: it has no squall_plugin_entry");
-  if (plugin->abi != SQUALL_PLUGIN_ABI)
-    throw BadInput(fmt::format("has interface version {}, but this Squall knows {}", plugin->abi,
-                               SQUALL_PLUGIN_ABI));
+template <class Plugin>
+const Plugin* checked_entry(const Plugin* plugin, std::uint32_t version) {
+  if (plugin == nullptr)
+    throw BadInput("is not a plug-in: it has no squall_plugin2_entry or squall_plugin_entry");
+  if (plugin->abi != version)
+    throw BadInput(fmt::format("has interface version {}, but its entry is that of version {}",
+                               plugin->abi, version));
   if (plugin->create == nullptr || plugin->destroy == nullptr || plugin->send == nullptr ||
       plugin->receive == nullptr || plugin->tick == nullptr || plugin->next_wake == nullptr) {
     throw BadInput("leaves one of its functions null");
   }
-  return *plugin;
+  return plugin;
+}
+
+PluginLibrary::Entry entry_of(void* library) {
+  if (const auto second =
+          reinterpret_cast<decltype(&squall_plugin2_entry)>(dlsym(library, "squall_plugin2_entry")))
+    return checked_entry(second(), SQUALL_PLUGIN_ABI_2);
+  const auto first =
+      reinterpret_cast<decltype(&squall_plugin_entry)>(dlsym(library, "squall_plugin_entry"));
+  return checked_entry(first == nullptr ? nullptr : first(), SQUALL_PLUGIN_ABI);
 }
 
 bool is_strong_definition(const LibraryImage::Symbol& symbol) {
@@ -84,45 +91,49 @@ void refuse_calls_from_linked_libraries(const LibraryImage& image, std::string_v
   }
 }
 
-class PluginLibrary {
- public:
-  explicit PluginLibrary(const std::filesystem::path& path)
-      : shared_(&entry_of(open_library(std::filesystem::absolute(path)))), image_(path) {
-    const std::string clash = keep_own_definitions(image_);
-    separate_unique_symbols(image_);
-    if (has_global_state()) {
-      if (image_.symbols().empty())
-        throw BadInput("has global state, which needs its section headers; do not strip those");
-      refuse_calls_from_linked_libraries(
-          image_, "has global state",
-          "keep the state in the endpoint and drop SQUALL_GLOBAL_STATE");
-    } else if (!clash.empty()) {
-      refuse_calls_from_linked_libraries(
-          image_, fmt::format("shares the name {} with a library of Squall's", clash),
-          "hide or rename that symbol");
-      shared_ = &entry_of(image_.load());
-    }
-  }
-
-  [[nodiscard]] const squall_plugin& for_one_endpoint() const {
-    return has_global_state() ? entry_of(image_.load()) : *shared_;
-  }
-
- private:
-  [[nodiscard]] bool has_global_state() const {
-    return (shared_->flags & SQUALL_GLOBAL_STATE) != 0;
-  }
-
-  const squall_plugin* shared_;
-  LibraryImage image_;
-};
-
 }  // namespace
 
-const squall_plugin& load_plugin(const std::filesystem::path& path) {
+const PluginLibrary& PluginLibrary::at(const std::filesystem::path& path) {
   static thread_local std::map<std::filesystem::path, PluginLibrary> loaded;
   const ForeignCall call;
-  return loaded.try_emplace(path, path).first->second.for_one_endpoint();
+  return loaded.try_emplace(path, path).first->second;
+}
+
+PluginLibrary::PluginLibrary(const std::filesystem::path& path)
+    : shared_(entry_of(open_library(std::filesystem::absolute(path)))),
+      image_(path),
+      description_(description_text()) {
+  const auto* const second = std::get_if<const squall_plugin2*>(&shared_);
+  if (second != nullptr && description_.has_commands() && (*second)->command == nullptr)
+    throw BadInput("lists commands, but leaves its function for them null");
+  const std::string clash = keep_own_definitions(image_);
+  separate_unique_symbols(image_);
+  if (has_global_state()) {
+    if (image_.symbols().empty())
+      throw BadInput("has global state, which needs its section headers; do not strip those");
+    refuse_calls_from_linked_libraries(
+        image_, "has global state", "keep the state in the endpoint and drop SQUALL_GLOBAL_STATE");
+  } else if (!clash.empty()) {
+    refuse_calls_from_linked_libraries(
+        image_, fmt::format("shares the name {} with a library of Squall's", clash),
+        "hide or rename that symbol");
+    shared_ = entry_of(image_.load());
+  }
+}
+
+PluginLibrary::Entry PluginLibrary::for_one_endpoint() const {
+  const ForeignCall call;
+  return has_global_state() ? entry_of(image_.load()) : shared_;
+}
+
+bool PluginLibrary::has_global_state() const {
+  return std::visit([](const auto* plugin) { return (plugin->flags & SQUALL_GLOBAL_STATE) != 0; },
+                    shared_);
+}
+
+const char* PluginLibrary::description_text() const {
+  const auto* const second = std::get_if<const squall_plugin2*>(&shared_);
+  return second == nullptr || (*second)->description == nullptr ? "{}" : (*second)->description;
 }
 
 }  // namespace squall::sim

@@ -2,112 +2,141 @@
 
 #include <fmt/format.h>
 
-#include "squall/sim/system/files.hpp"
 #include "squall/sim/system/isolation.hpp"
 
 namespace squall::sim {
 namespace {
 
-/// More output than this from one call is a loop that would take all memory.
-constexpr std::size_t max_call_output = std::size_t{1} << 30U;
-
-class PluginOutbox : public squall_outbox {
+/// The outbox of either interface, for one call.
+class PluginCall : public squall_outbox, public squall_outbox2 {
  public:
-  PluginOutbox(Outbox& out, const Route& route)
-      : squall_outbox{on_post, on_deliver, on_notify}, out_(out), route_(route) {}
+  PluginCall(Customs& customs, Outbox& out)
+      : squall_outbox{post_1, deliver_1, notify_1},
+        squall_outbox2{post_2, deliver_2, notify_2, count_2},
+        customs_(customs),
+        out_(out) {
+    customs.begin_call();
+  }
 
  private:
-  static PluginOutbox& charged(squall_outbox* base, std::size_t size) {
-    auto& self = *static_cast<PluginOutbox*>(base);
-    constexpr std::size_t bookkeeping = 64;
-    self.written_ += std::min(size, max_call_output) + bookkeeping;
-    if (self.written_ > max_call_output) std::abort();
-    return self;
-  }
-  static void on_post(squall_outbox* base, const std::uint8_t* bytes, std::size_t size,
-                      std::int32_t is_resend) {
-    const PluginOutbox& self = charged(base, size);
-    self.out_.write({bytes, size});
-    self.out_.post(self.route_, is_resend != 0 ? Resend::timeout : Resend::no);
-  }
-  static void on_deliver(squall_outbox* base, const std::uint8_t* bytes, std::size_t size) {
-    charged(base, size).out_.deliver({bytes, size});
-  }
-  static void on_notify(squall_outbox* base, std::int32_t notice) {
-    if (notice < SQUALL_OPENED || notice > SQUALL_TIMED_OUT) std::abort();
-    charged(base, 0).out_.notify({.kind = static_cast<Notice::Kind>(notice)});
+  /// No exception may pass through the plug-in's frames.
+  static void pass(auto* base, auto act) {
+    auto& self = *static_cast<PluginCall*>(base);
+    try {
+      act(self.customs_, self.out_);
+    } catch (const ForeignFault& fault) {
+      end_isolated(fault);
+    }
   }
 
+  static void post_2(squall_outbox2* base, std::uint64_t to, const std::uint8_t* bytes,
+                     std::size_t size, std::int32_t is_resend) {
+    pass(base, [&](Customs& by, Outbox& out) { by.post(to, {bytes, size}, is_resend != 0, out); });
+  }
+  static void deliver_2(squall_outbox2* base, std::uint32_t client, std::uint32_t channel,
+                        const std::uint8_t* bytes, std::size_t size) {
+    pass(base, [&](Customs& by, Outbox& out) { by.deliver(client, channel, {bytes, size}, out); });
+  }
+  static void notify_2(squall_outbox2* base, std::uint32_t client, std::int32_t notice,
+                       std::uint32_t session) {
+    pass(base, [&](Customs& by, Outbox& out) { by.notify(client, notice, session, out); });
+  }
+  static void count_2(squall_outbox2* base, const char* name, std::uint64_t value) {
+    pass(base, [&](Customs& by, Outbox& /*out*/) { by.count(name, value); });
+  }
+
+  static void post_1(squall_outbox* base, const std::uint8_t* bytes, std::size_t size,
+                     std::int32_t is_resend) {
+    post_2(static_cast<PluginCall*>(base), SQUALL_PEER, bytes, size, is_resend);
+  }
+  static void deliver_1(squall_outbox* base, const std::uint8_t* bytes, std::size_t size) {
+    deliver_2(static_cast<PluginCall*>(base), 0, 0, bytes, size);
+  }
+  static void notify_1(squall_outbox* base, std::int32_t notice) {
+    notify_2(static_cast<PluginCall*>(base), 0, notice, 0);
+  }
+
+  Customs& customs_;
   Outbox& out_;
-  Route route_;
-  std::size_t written_ = 0;
+  ForeignCall mark_;
 };
-
-Promises to_promises(const squall_promises& stated) {
-  Promises promises{.mtu = stated.mtu,
-                    .byte_stream = (stated.traits & SQUALL_BYTE_STREAM) != 0,
-                    .detects_damage = (stated.traits & SQUALL_DETECTS_DAMAGE) != 0,
-                    .keepalive = (stated.traits & SQUALL_KEEPALIVE) != 0,
-                    .timeout = Duration(std::max<std::int64_t>(stated.timeout, 0)),
-                    .patience = std::clamp<Duration>(Duration(stated.patience), 1s, 24h),
-                    .packet_timeout = (stated.traits & SQUALL_PACKET_TIMEOUT) != 0};
-  std::ranges::transform(
-      stated.by_reliability, promises.by_reliability.begin(), [](std::uint32_t bits) {
-        return Promise{(bits & SQUALL_ARRIVES) != 0, (bits & SQUALL_ONCE) != 0,
-                       (bits & SQUALL_IN_ORDER) != 0, (bits & SQUALL_INTACT) != 0};
-      });
-  return promises;
-}
 
 }  // namespace
 
-PluginTransport::PluginTransport(const squall_plugin& plugin, const PluginOptions& options,
-                                 const Placement& placement)
-    : plugin_(plugin), route_(placement.route) {
+template <class Plugin>
+PluginTransport<Plugin>::PluginTransport(const Plugin& plugin, const GuestOptions& options,
+                                         Customs customs)
+    : plugin_(plugin), customs_(std::move(customs)) {
   std::vector<squall_option> listed;
   for (const auto& [name, value] : options) listed.push_back({name.c_str(), value.c_str()});
-  const squall_setup setup{placement.role == Role::server ? 1 : 0, placement.peer,
-                           placement.tick.count(), listed.data(), listed.size()};
-  constexpr std::uint32_t all = SQUALL_ARRIVES | SQUALL_ONCE | SQUALL_IN_ORDER | SQUALL_INTACT;
-  squall_promises stated{{all, all, all, all}, 0, 1472, SQUALL_NEVER, Promises().patience.count()};
+  squall_setup2 setup = customs_.setup();
+  setup.options = listed.data();
+  setup.option_count = listed.size();
+  squall_promises stated = Customs::usual_promises();
   const char* error = "it gave no reason";
   const ForeignCall call;
-  endpoint_ = plugin.create(&setup, &stated, &error);
+  if constexpr (is_first) {
+    const squall_setup first{setup.is_server, setup.client, setup.tick, setup.options,
+                             setup.option_count};
+    endpoint_ = plugin.create(&first, &stated, &error);
+  } else {
+    endpoint_ = plugin.create(&setup, &stated, &error);
+  }
   if (endpoint_ == nullptr) throw BadInput(fmt::format("refused its options: {}", error));
-  promises_ = to_promises(stated);
+  promises_ = customs_.promises(stated);
 }
 
-PluginTransport::~PluginTransport() {
+template <class Plugin>
+PluginTransport<Plugin>::~PluginTransport() {
   const ForeignCall call;
   plugin_.destroy(endpoint_);
 }
 
-SendResult PluginTransport::send(Time now, const Message& message, Outbox& out) {
-  PluginOutbox outbox(out, route_);
-  const ForeignCall call;
-  const std::int32_t result =
-      plugin_.send(endpoint_, now.count(), message.bytes.data(), message.bytes.size(),
-                   static_cast<std::int32_t>(message.reliability), &outbox);
-  return result == SQUALL_ACCEPTED || result == SQUALL_NOT_READY ? static_cast<SendResult>(result)
-                                                                 : SendResult::refused;
+template <class Plugin>
+SendResult PluginTransport<Plugin>::send(Time now, const Message& message, Outbox& out) {
+  const squall_message given = customs_.message(message);
+  PluginCall call(customs_, out);
+  if constexpr (is_first) {
+    return Customs::send_result(plugin_.send(endpoint_, customs_.clock(now), given.bytes,
+                                             given.size, given.reliability, &call));
+  } else {
+    return Customs::send_result(plugin_.send(endpoint_, customs_.clock(now), &given, &call));
+  }
 }
 
-void PluginTransport::receive(Time now, const Route& /*route*/, Bytes datagram, Outbox& out) {
-  PluginOutbox outbox(out, route_);
-  const ForeignCall call;
-  plugin_.receive(endpoint_, now.count(), datagram.data(), datagram.size(), &outbox);
+template <class Plugin>
+void PluginTransport<Plugin>::receive(Time now, const Route& route, Bytes datagram, Outbox& out) {
+  PluginCall call(customs_, out);
+  if constexpr (is_first) {
+    plugin_.receive(endpoint_, customs_.clock(now), datagram.data(), datagram.size(), &call);
+  } else {
+    plugin_.receive(endpoint_, customs_.clock(now), customs_.sender_of(route), datagram.data(),
+                    datagram.size(), &call);
+  }
 }
 
-void PluginTransport::tick(Time now, Outbox& out) {
-  PluginOutbox outbox(out, route_);
-  const ForeignCall call;
-  plugin_.tick(endpoint_, now.count(), &outbox);
+template <class Plugin>
+void PluginTransport<Plugin>::tick(Time now, Outbox& out) {
+  PluginCall call(customs_, out);
+  plugin_.tick(endpoint_, customs_.clock(now), &call);
 }
 
-Time PluginTransport::next_wake() const {
-  const ForeignCall call;
-  const Time wake(plugin_.next_wake(endpoint_));
-  return wake > never / 2 ? never : wake;
+template <class Plugin>
+void PluginTransport<Plugin>::command(Time now, const Command& command, Outbox& out) {
+  if constexpr (!is_first) {
+    PluginCall call(customs_, out);
+    if (const auto number = customs_.command(command))
+      plugin_.command(endpoint_, customs_.clock(now), *number, &call);
+  }
 }
+
+template <class Plugin>
+Time PluginTransport<Plugin>::next_wake() const {
+  const ForeignCall call;
+  return customs_.wake(plugin_.next_wake(endpoint_));
+}
+
+template class PluginTransport<squall_plugin>;
+template class PluginTransport<squall_plugin2>;
 
 }  // namespace squall::sim

@@ -1,19 +1,15 @@
 #pragma once
 
-#include <map>
-
-#include "squall/core/transport.hpp"
-#include "squall/sim/plugin/squall_plugin.h"
+#include "squall/sim/transports/guest/customs.hpp"
 
 namespace squall::sim {
 
-using PluginOptions = std::map<std::string, std::string>;
-
+/// One endpoint of a plug-in, of either interface: `squall_plugin` or `squall_plugin2`.
+template <class Plugin>
 class PluginTransport final : public Transport {
  public:
   /// Throws `BadInput` if the plug-in refuses the options.
-  PluginTransport(const squall_plugin& plugin, const PluginOptions& options,
-                  const Placement& placement);
+  PluginTransport(const Plugin& plugin, const GuestOptions& options, Customs customs);
   PluginTransport(const PluginTransport&) = delete;
   PluginTransport& operator=(const PluginTransport&) = delete;
   ~PluginTransport() override;
@@ -21,12 +17,16 @@ class PluginTransport final : public Transport {
   SendResult send(Time now, const Message& message, Outbox& out) override;
   void receive(Time now, const Route& route, Bytes datagram, Outbox& out) override;
   void tick(Time now, Outbox& out) override;
+  void command(Time now, const Command& command, Outbox& out) override;
   [[nodiscard]] Time next_wake() const override;
   [[nodiscard]] Promises promises() const override { return promises_; }
+  [[nodiscard]] Counters counters() const override { return customs_.counters(); }
 
  private:
-  const squall_plugin& plugin_;
-  Route route_;
+  static constexpr bool is_first = std::same_as<Plugin, squall_plugin>;
+
+  const Plugin& plugin_;
+  Customs customs_;
   void* endpoint_ = nullptr;
   Promises promises_;
 };

@@ -1,7 +1,6 @@
 #include "squall/sim/transports/plugin/plugin_type.hpp"
 
 #include <fmt/format.h>
-#include <xxhash.h>
 
 #include <nlohmann/json.hpp>
 
@@ -14,57 +13,62 @@ namespace squall::sim {
 namespace {
 
 constexpr std::uint32_t max_clients_with_global_state = 200;
-constexpr std::size_t max_plugin_mib = 1024;
 
-void declare_plugin_end(Keys& keys, PluginOptions& options) {
-  const Value value = keys.optional("options", "Handed to the plug-in, which judges them.");
-  value.dictionary("{}");
-  if (!value) return;
-  for (const auto& [name, item] : value.json().items())
-    options[name] = item.is_string() ? item.get<std::string>() : item.dump();
+void ask_plugin(const PluginLibrary& library, Protocol& protocol, std::uint32_t clients) {
+  if (library.has_global_state() && clients > max_clients_with_global_state)
+    throw BadInput(fmt::format("has global state, which limits it to {} clients",
+                               max_clients_with_global_state));
+  library.description().apply_to(protocol);
+  protocol.known_promises = protocol.promises();
 }
 
-/// Asks the plug-in for its promises, in a child process.
-void probe(const std::filesystem::path& path, Protocol& protocol, std::uint32_t clients) {
-  const std::string code = read_file(path, max_plugin_mib);
-  protocol.fingerprint = XXH3_64bits(code.data(), code.size());
+/// Asks the plug-in for its description and promises, in a child process.
+void probe_plugin(const std::filesystem::path& path, Protocol& protocol, std::uint32_t clients) {
+  if (is_isolated()) {
+    ask_plugin(PluginLibrary::at(path), protocol, clients);
+    return;
+  }
+  if (!std::filesystem::exists(path)) throw BadInput("there is no such file; build it first");
   const Isolated probed = isolate([&](const ChildWriter& write) {
-    try {
-      if ((load_plugin(path).flags & SQUALL_GLOBAL_STATE) != 0 &&
-          clients > max_clients_with_global_state) {
-        throw BadInput(fmt::format("has global state, which limits it to {} clients",
-                                   max_clients_with_global_state));
-      }
-      const BothWays<Promises> promises = protocol.promises();
-      write("+");
-      write({reinterpret_cast<const char*>(&promises), sizeof promises});
-    } catch (const BadInput& error) {
-      write(fmt::format("-{}", error.what()));
-    }
+    const PluginLibrary& library = PluginLibrary::at(path);
+    ask_plugin(library, protocol, clients);
+    const BothWays<Promises> promises = protocol.promises();
+    write({reinterpret_cast<const char*>(&promises), sizeof promises});
+    write(library.description_text());
   });
-  if (probed.output.starts_with('-')) throw BadInput(probed.output.substr(1));
   // One that crashes or hangs here does so in its runs too, which report it with their seeds.
   BothWays<Promises>& promises = protocol.known_promises.emplace();
-  if (probed.output.size() == 1 + sizeof promises)
-    std::memcpy(static_cast<void*>(&promises), &probed.output[1], sizeof promises);
+  if (probed.fault) return;
+  std::memcpy(static_cast<void*>(&promises), probed.output.data(), sizeof promises);
+  Description(std::string_view(probed.output).substr(sizeof promises)).apply_to(protocol);
+}
+
+std::unique_ptr<Transport> make_plugin_end(const PluginLibrary& library, const GuestEnd& end,
+                                           std::uint32_t channels, const Placement& placement) {
+  const Description& description = library.description();
+  Customs customs(placement, end, channels, description.has_shared_server());
+  const PluginLibrary::Entry entry = library.for_one_endpoint();
+  if (const auto* const first = std::get_if<const squall_plugin*>(&entry))
+    return std::make_unique<PluginTransport<squall_plugin>>(**first, as_guest_options(end.options),
+                                                            std::move(customs));
+  return std::make_unique<PluginTransport<squall_plugin2>>(*std::get<const squall_plugin2*>(entry),
+                                                           description.complete(end.options),
+                                                           std::move(customs));
 }
 
 Builder declare_plugin(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   std::filesystem::path path;
   keys.required("path", "The shared library. It is loaded only with --allow-plugins.").path(path);
-  const auto ends = declare_ends(keys, PluginOptions(), declare_plugin_end, "plugin_end");
-  protocol.port = 29903;
-  protocol.foreign = true;
-  protocol.idle_period = ticks.shortest;
-  protocol.code_key = "path";
+  const BothWays<GuestEnd> ends = declare_guest(keys, ticks, protocol);
+  protocol.code_key = protocol.place_key = "path";
+  protocol.code_files = {path};
   protocol.prepare = [path](Protocol& self, std::uint32_t clients) {
-    blaming(path.string(), [&] { probe(path, self, clients); });
+    blaming(path.string(), [&] { probe_plugin(path, self, clients); });
   };
   // A plug-in states its own MTU, so the overhead comes on top of that.
   return [path, ends](std::size_t /*overhead*/, Protocol& built) {
-    built.make = [path, ends](const Placement& placement) {
-      return std::make_unique<PluginTransport>(load_plugin(path), end_at(ends, placement),
-                                               placement);
+    built.make = [path, ends, channels = built.channels](const Placement& placement) {
+      return make_plugin_end(PluginLibrary::at(path), end_at(ends, placement), channels, placement);
     };
   };
 }
@@ -74,7 +78,8 @@ Builder declare_plugin(Keys& keys, const Ticks& ticks, Protocol& protocol) {
 TransportType plugin_type() {
   return {.name = "plugin",
           .summary = "Your own protocol, from a shared library.",
-          .declare = declare_plugin};
+          .declare = declare_plugin,
+          .commands = guest_command_types("a plugin that lists it")};
 }
 
 }  // namespace squall::sim

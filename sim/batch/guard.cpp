@@ -1,0 +1,120 @@
+#include "squall/sim/batch/guard.hpp"
+
+#include <fmt/format.h>
+
+#include "squall/sim/system/isolation.hpp"
+
+namespace squall::sim {
+namespace {
+
+// A child writes each happening as this mark, the struct and its bytes; and last its tally.
+constexpr char happening_mark = '!';
+static_assert(std::is_trivially_copyable_v<Happening>);
+
+std::string encode(const Happening& happening) {
+  std::string record(1 + sizeof happening, happening_mark);
+  std::memcpy(&record[1], &happening, sizeof happening);
+  return record.append(happening.text());
+}
+
+std::string_view replay_happenings(std::string_view output, const Observer& observer) {
+  while (output.starts_with(happening_mark) && output.size() > sizeof(Happening)) {
+    Happening happening;
+    std::memcpy(static_cast<void*>(&happening), &output[1], sizeof happening);
+    output.remove_prefix(1 + sizeof happening);
+    happening.bytes = bytes_of(output.substr(0, happening.bytes.size()));
+    output.remove_prefix(happening.bytes.size());
+    observer(happening);
+  }
+  return output;
+}
+
+class Guard {
+ public:
+  using Play = std::function<reports::Tally(const Hooks&)>;
+
+  Guard(const Cast& cast, const Play& play) : cast_(cast), play_(play) {}
+
+  [[nodiscard]] reports::Tally run_program(const Hooks& hooks, const Attendance& attendance) const {
+    reports::Tally tally;
+    give_sign_of_life(0);
+    try {
+      if (const auto differs = cast_.protocol.attend([&] { tally = play_(hooks); }, attendance))
+        add_difference(tally, *differs, "asked the same again, it answers differently");
+    } catch (const ForeignFault& fault) {
+      return ended_by(fault, Time(last_sign_of_life()), hooks);
+    }
+    return tally;
+  }
+
+  [[nodiscard]] reports::Tally run_plugin(const Hooks& hooks, bool repeats) const {
+    reports::Tally tally = isolated(hooks);
+    const bool ended_early =
+        tally.failed_runs.contains("crash") || tally.failed_runs.contains("hang");
+    if (repeats && !ended_early && isolated({}).digest != tally.digest)
+      add_difference(tally, 0ns, "two runs of this seed differ");
+    return tally;
+  }
+
+ private:
+  [[nodiscard]] reports::Tally isolated(const Hooks& hooks) const {
+    if (is_isolated()) return play_(hooks);
+    const Isolated child = isolate([&](const ChildWriter& write) {
+      Hooks own;
+      if (hooks.observer)
+        own.observer = [&](const Happening& happening) { write(encode(happening)); };
+      write(reports::to_json(play_(own)));
+    });
+    const std::string_view rest = replay_happenings(child.output, hooks.observer);
+    return child.fault ? ended_by(*child.fault, Time(child.last_sign_of_life), hooks)
+                       : reports::tally_from_json(rest);
+  }
+
+  [[nodiscard]] std::string name() const {
+    return (cast_.protocol.attend ? "process " : "plug-in ") + cast_.protocol.name;
+  }
+
+  [[nodiscard]] reports::Tally ended_by(const ForeignFault& fault, Time time,
+                                        const Hooks& hooks) const {
+    reports::Tally tally = cast_.scenario.blank_tally();
+    tally.runs = 1;
+    tally.add(
+        {fault.is_hang ? "hang" : "crash", cast_.seed, time.count(), name() + " " + fault.deed});
+    const std::string text = tally.violations[0].property + ": " + tally.violations[0].detail;
+    if (hooks.observer)
+      hooks.observer({.kind = Happening::Kind::violation, .time = time, .bytes = bytes_of(text)});
+    return tally;
+  }
+
+  void add_difference(reports::Tally& tally, Time time, const char* evidence) const {
+    tally.add({"determinism", cast_.seed, time.count(),
+               fmt::format("{} is not deterministic: {}; look for a real clock, random numbers{}",
+                           name(), evidence,
+                           cast_.protocol.attend
+                               ? ", the order of a hash table, or state that outlives an endpoint"
+                               : " or uninitialised bytes")});
+  }
+
+  Cast cast_;
+  const Play& play_;
+};
+
+}  // namespace
+
+reports::Tally run_guarded(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
+                           const Hooks& hooks, Timing timing,
+                           const std::function<reports::Tally(const Hooks&)>& play) {
+  if (!protocol.foreign) return play(hooks);
+  const Guard guard({scenario, protocol, seed}, play);
+  const bool repeats = timing == Timing::simulated && !hooks.only_once;
+  reports::Tally tally = protocol.attend
+                             ? guard.run_program(hooks, {repeats, timing == Timing::real})
+                             : guard.run_plugin(hooks, repeats);
+  // A merge of shards cannot ask the code what it offers.
+  for (const Event& event : scenario.events) {
+    if (!protocol.supports(event.command.kind)) ++tally.counters["ignored_" + event.name];
+  }
+  return tally;
+}
+
+}  // namespace squall::sim
