@@ -13,7 +13,9 @@ endif()
 
 # The program looks for share/squall beside the directory that it is in.
 install(TARGETS squall DESTINATION bin)
-install(DIRECTORY scenarios dissectors examples DESTINATION share/squall PATTERN "*.so" EXCLUDE)
+install(DIRECTORY scenarios dissectors examples DESTINATION share/squall PATTERN "*.so" EXCLUDE
+        PATTERN squall_plugin.h EXCLUDE PATTERN __pycache__ EXCLUDE)
+install(FILES sim/plugin/squall_plugin.h DESTINATION share/squall/examples/starters/c)
 install(FILES sim/plugin/squall_plugin.h TYPE INCLUDE)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC)

@@ -7,8 +7,8 @@ program_packages=(g++ cmake ninja-build libasio-dev libboost-dev libcli11-dev li
   libisal-dev libjs-chart.js libngtcp2-dev libpcap0.8-dev libxxhash-dev nlohmann-json3-dev)
 # shellcheck disable=SC2034  # Used by the scripts that source this one.
 test_packages=(chromium chromium-driver dpkg-dev file git golang-github-xtaci-kcp-dev golang-go
-  libgmock-dev libgtest-dev librapidcheck-dev python3-jsonschema python3-pytest python3-selenium
-  tshark)
+  libgmock-dev libgtest-dev librapidcheck-dev mono-mcs python3-jsonschema python3-pytest
+  python3-selenium rustc tshark)
 
 # Installs those of the packages that are missing.
 need_packages() {

@@ -8,8 +8,6 @@
 #include "squall/sim/cli/outputs.hpp"
 #include "squall/sim/scenario/profiles.hpp"
 #include "squall/sim/scenario/reference.hpp"
-#include "squall/sim/study/replay.hpp"
-#include "squall/sim/transport_table/starter.hpp"
 #include "squall/sim/transports/transport_type.hpp"
 
 namespace squall::sim {
@@ -76,17 +74,6 @@ ExitStatus list_command(const Arguments& arguments) {
           "Transports\n{}\nMeasured link profiles\n{}\nOther link profiles. Their "
           "numbers are illustrative, not measured.\n{}\nBundled scenarios, which run by name\n{}",
           to_text(types), list_profiles(true), list_profiles(false), list_bundled()));
-  return all_held;
-}
-
-ExitStatus init_command(const Arguments& arguments) {
-  const std::string path = arguments.files.empty() ? "scenario.json" : arguments.files[0];
-  if (std::filesystem::exists(path)) throw BadInput(path + ": already exists; give another name");
-  write_file(path, starter_scenario);
-  if (path != "-")
-    say(arguments,
-        reports::printable(fmt::format("Wrote {}. Next: squall run {}", path, path_word(path))) +
-            "\n");
   return all_held;
 }
 

@@ -1,0 +1,1 @@
+../../../sim/plugin/squall_plugin.h

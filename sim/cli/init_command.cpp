@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "squall/sim/cli/inputs.hpp"
+#include "squall/sim/cli/outputs.hpp"
+#include "squall/sim/keys/units.hpp"
+#include "squall/sim/study/replay.hpp"
+#include "squall/sim/transport_table/starter.hpp"
+
+namespace squall::sim {
+namespace {
+
+const ProtocolStarter& starter_in(const std::string& language) {
+  std::vector<std::string> names(protocol_starters.size());
+  std::ranges::transform(protocol_starters, names.begin(), &ProtocolStarter::language);
+  Json written = language;
+  Reading reading;
+  std::size_t chosen = 0;
+  Value::to_read(written, reading, "--plugin").choice(chosen, names);
+  return protocol_starters.at(chosen);
+}
+
+void write_protocol(const Arguments& arguments, const ProtocolStarter& starter,
+                    const std::filesystem::path& scenario) {
+  if (scenario == "-") throw BadInput("--plugin: writes several files, so it needs a file's name");
+  const std::filesystem::path folder = scenario.parent_path();
+  std::vector<std::pair<std::filesystem::path, std::string>> files;
+  for (const char* name : {starter.protocol, starter.harness}) {
+    const auto source =
+        bundled_scenarios().parent_path() / "examples/starters" / starter.language / name;
+    files.emplace_back(folder / name,
+                       blaming(source.string(), [&] { return read_file(source, 1); }));
+  }
+  const std::filesystem::path build = folder / "build.sh";
+  files.emplace_back(build,
+                     fmt::format("#!/bin/sh\ncd \"$(dirname \"$0\")\" && {}\n", starter.build));
+  files.emplace_back(scenario, fmt::format(protocol_scenario, starter.transport));
+  for (const auto& [path, content] : files) {
+    if (std::filesystem::exists(path) || (path == scenario && &path != &files.back().first))
+      throw BadInput(path.string() + ": already exists; start in another directory");
+  }
+  std::error_code ignored;
+  std::filesystem::create_directories(folder, ignored);
+  for (const auto& [path, content] : files) write_file(path, content);
+
+  for (const std::string& line :
+       {fmt::format("Wrote {}, which is yours to change, {}, {} and {}.", files[0].first.string(),
+                    files[1].first.string(), build.string(), scenario.string()),
+        fmt::format("Build: {}{}", folder.empty() ? "" : "sh " + path_word(build.string()) + "  # ",
+                    starter.build),
+        fmt::format("Next: squall run {} --allow-plugins", path_word(scenario.string()))})
+    say(arguments, reports::printable(line) + "\n");
+}
+
+}  // namespace
+
+ExitStatus init_command(const Arguments& arguments) {
+  const std::string path = arguments.files.empty() ? "scenario.json" : arguments.files[0];
+  if (std::filesystem::exists(path)) throw BadInput(path + ": already exists; give another name");
+  if (arguments.language) {
+    write_protocol(arguments, starter_in(*arguments.language), path);
+    return all_held;
+  }
+  write_file(path, starter_scenario);
+  if (path != "-")
+    say(arguments,
+        reports::printable(fmt::format("Wrote {}. Next: squall run {}", path, path_word(path))) +
+            "\n");
+  return all_held;
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,90 @@
+#include "squall/sim/search/trail.hpp"
+
+#include <xxhash.h>
+
+#include <bit>
+#include <nlohmann/json.hpp>
+
+#include "squall/core/endian.hpp"
+#include "squall/sim/system/isolation.hpp"
+
+namespace squall::sim {
+namespace {
+
+/// The user's own code is run twice, to see that it repeats, in one case of so many.
+constexpr std::size_t cases_to_each_repeat = 4;
+
+/// Four to each doubling, so that a slow climb shows.
+std::uint32_t fine_level(std::uint64_t value) {
+  const auto width = static_cast<std::uint32_t>(std::bit_width(value));
+  return width <= 3 ? static_cast<std::uint32_t>(value)
+                    : 4 * (width - 3) + static_cast<std::uint32_t>(value >> (width - 3));
+}
+
+std::vector<Reach> reaches_of(const reports::Tally& tally, Duration recovery) {
+  std::vector<Reach> reaches{
+      {recovery_measure, fine_level(static_cast<std::uint64_t>(recovery / 100ms))}};
+  std::uint32_t in_use = 0;
+  const auto note = [&](std::string_view name, std::uint64_t value) {
+    if (value == 0) return;
+    reaches.push_back(
+        {XXH32(name.data(), name.size(), 0), static_cast<std::uint32_t>(std::bit_width(value))});
+    in_use += reaches.back().measure;
+  };
+  for (const auto& [name, value] : tally.counters) note(name, value);
+  const reports::Sessions sessions = tally.sessions();
+  note("sessions opened", sessions.opened);
+  note("sessions lost", sessions.opened - sessions.survived);
+  note("retransmits", tally.wire.retransmits);
+  note("spurious retransmits", tally.wire.spurious_retransmits);
+  note("abandoned", tally.all.messages.abandoned);
+  // Which of them are in use together is a state, even where none goes further.
+  reaches.push_back({recovery_measure + 1, in_use});
+  return reaches;
+}
+
+Trail try_case(const Quarry& quarry, std::span<const Genes> cases, std::size_t index) {
+  Duration recovery{};
+  const reports::Tally tally = quarry.run(quarry.generate(cases[index]),
+                                          {.recovered = [&](Duration took) { recovery = took; },
+                                           .only_once = index % cases_to_each_repeat != 0});
+  return {!tally.violations.empty(), tally.all.messages.delivered, reaches_of(tally, recovery)};
+}
+
+/// Appends the trails of further cases, which share a child process, for as long as they hold.
+void try_in_one_child(const Quarry& quarry, std::span<const Genes> cases,
+                      std::vector<Trail>& trails) {
+  const Isolated child = isolate([&](const ChildWriter& write) {
+    for (std::size_t index = trails.size(); index < cases.size(); ++index) {
+      const Trail trail = try_case(quarry, cases, index);
+      if (trail.failed) return;
+      Buffer record;
+      append_le(record, trail.delivered);
+      append_le(record, trail.reaches.size());
+      for (const Reach& reach : trail.reaches)
+        append_le(record, std::bit_cast<std::uint64_t>(reach));
+      write({reinterpret_cast<const char*>(record.data()), record.size()});
+    }
+  });
+  for (ByteReader reader(bytes_of(child.output)); !reader.rest().empty();) {
+    Trail& trail = trails.emplace_back(Trail{.delivered = reader.first<std::uint64_t>()});
+    trail.reaches.resize(reader.first<std::size_t>());
+    for (Reach& reach : trail.reaches) reach = std::bit_cast<Reach>(reader.first<std::uint64_t>());
+  }
+}
+
+}  // namespace
+
+/// A child process costs more than a case, so a plug-in's cases share one. One that fails there may
+/// have met what another left behind, so it is judged alone, as its replay will be.
+std::vector<Trail> try_cases(const Quarry& quarry, std::span<const Genes> cases) {
+  const bool is_plugin = quarry.protocol().foreign && !quarry.protocol().attend;
+  std::vector<Trail> trails;
+  while (trails.size() < cases.size() && (trails.empty() || !trails.back().failed)) {
+    if (is_plugin) try_in_one_child(quarry, cases, trails);
+    if (trails.size() < cases.size()) trails.push_back(try_case(quarry, cases, trails.size()));
+  }
+  return trails;
+}
+
+}  // namespace squall::sim
