@@ -36,7 +36,7 @@ std::string tell_story(const Scenario& scenario) {
   constexpr std::ptrdiff_t tail = 12;
   std::vector<std::string> lines;
   run_once(scenario, scenario.protocols[0], scenario.seed,
-           {.observer = write_story(lines, scenario, scenario.protocols[0])});
+           {.observer = write_story(lines, scenario, scenario.protocols[0]), .only_once = true});
   const auto broken = std::ranges::find_if(lines, [](const std::string& line) {
     return line.find("ms  ** BROKEN") != std::string::npos;
   });
@@ -50,17 +50,35 @@ std::string tell_story(const Scenario& scenario) {
   return story;
 }
 
-std::filesystem::path save_case(Json document, const std::string& stem, const Study& study,
-                                const std::filesystem::path& directory) {
+/// The edge values that the failure needs.
+std::string tell_settings(const Quarry& quarry, const Json& shrunk) {
+  const Json written = quarry.transport().flatten();
+  const Json needed = shrunk["transports"][0].flatten();
+  std::vector<std::string> settings;
+  for (const auto& [pointer, value] : needed.items()) {
+    if (value.is_null() || written.value(pointer, Json()) == value) continue;
+    std::string& setting = settings.emplace_back(pointer.substr(1));
+    std::ranges::replace(setting, '/', '.');
+    setting += "=" + quote(value);
+  }
+  return settings.empty()
+             ? ""
+             : reports::printable(fmt::format("It needs {}.", fmt::join(settings, ", "))) + "\n";
+}
+
+std::filesystem::path save_case(Json document, const std::string& stem, const Quarry& quarry,
+                                const Study& study, const std::filesystem::path& directory) {
   std::string name = stem;
   std::ranges::replace_if(
       name, [](unsigned char each) { return std::isalnum(each) == 0 && each != '-'; }, '_');
   std::error_code ignored;
   std::filesystem::create_directories(directory, ignored);
-  if (Json& transport = document["transports"][0]; transport.contains("path")) {
-    transport["path"] =
-        std::filesystem::proximate(study.reading.directory / transport["path"].get<std::string>(),
-                                   directory)
+  if (const std::string& key = quarry.protocol().place_key; !key.empty()) {
+    Json& transport = document["transports"][0];
+    transport[key] =
+        std::filesystem::proximate(
+            std::filesystem::absolute(study.reading.directory / transport.value(key, ".")),
+            directory)
             .string();
   }
   const std::filesystem::path path = directory / (name + ".json");
@@ -68,14 +86,15 @@ std::filesystem::path save_case(Json document, const std::string& stem, const St
   return path;
 }
 
-void report_catch(const Quarry& quarry, std::uint64_t index, const Study& study,
+void report_catch(const Quarry& quarry, const Catch& caught, const Study& study,
                   const Arguments& arguments) {
   const std::uint64_t seed = study.first().seed;
-  const Json found = quarry.generate(seed, index);
+  const std::uint64_t index = caught.index;
+  const Json found = quarry.generate(caught.genes);
   const std::string stem =
       fmt::format("{}-seed{}-case{}", quarry.name().substr(0, 40), seed, index);
   // Shrinking can be slow, so the case is kept first, and replaced when it is done.
-  const auto path = save_case(found, stem, study, arguments.out);
+  const auto path = save_case(found, stem, quarry, study, arguments.out);
   remark(fmt::format("{} fails case {}; shrinking {}", quarry.name(), index, path.string()));
   ProgressBar bar;
   std::uint64_t attempts = 0;
@@ -88,21 +107,25 @@ void report_catch(const Quarry& quarry, std::uint64_t index, const Study& study,
   const Scenario scenario = quarry.read(shrunk);
   std::size_t messages = 0;
   for (const Flow& flow : scenario.flows) messages += flow.listed.size();
-  const std::size_t faults =
-      scenario.groups[0].link[up].script.size() + scenario.groups[0].link[down].script.size();
+  std::size_t faults = 0;
+  for (const Group& group : scenario.groups)
+    faults += group.link[up].script.size() + group.link[down].script.size();
 
   if (scenario.events.empty()) shrunk.erase("events");
   Json named{
       {"name", fmt::format("{} breaks {}", quarry.name().substr(0, 900), violation.property)}};
   named.update(shrunk);
-  save_case(named, stem, study, arguments.out);
-  say(arguments, fmt::format("{} breaks {} in case {}. Shrunk to: messages {}, faults {}, events "
-                             "{}.\n\n{}\n{}\nReplay: squall run {}{}\n\n",
-                             reports::printable(quarry.name()), violation.property, index, messages,
-                             faults, scenario.events.size(), tell_story(scenario),
-                             reports::printable(reports::explain(violation)),
-                             reports::printable(path_word(path.string())),
-                             scenario.protocols[0].foreign ? " --allow-plugins" : ""));
+  save_case(named, stem, quarry, study, arguments.out);
+  const std::string clients =
+      scenario.clients() > 1 ? fmt::format("clients {}, ", scenario.clients()) : "";
+  say(arguments,
+      fmt::format("{} breaks {} in case {}. Shrunk to: {}messages {}, faults {}, events "
+                  "{}.\n{}\n{}\n{}\nReplay: squall run {}{}\n\n",
+                  reports::printable(quarry.name()), violation.property, index, clients, messages,
+                  faults, scenario.events.size(), tell_settings(quarry, shrunk),
+                  tell_story(scenario), reports::printable(reports::explain(violation)),
+                  reports::printable(path_word(path.string())),
+                  scenario.protocols[0].foreign ? " --allow-plugins" : ""));
 }
 
 }  // namespace
@@ -117,7 +140,8 @@ ExitStatus hunt_command(const Arguments& arguments) {
   const std::vector<Quarry> quarries = quarries_of(study, arguments.beyond_promises);
   ProgressBar bar;
   Hunt plan{study.first().seed, arguments.cases.value_or(arguments.time ? UINT64_MAX : usual_cases),
-            jobs_of(arguments), shard_of(arguments).value_or(reports::Shard())};
+            jobs_of(arguments), shard_of(arguments).value_or(reports::Shard()),
+            !arguments.unsteered};
   plan.keep_going = [&](std::uint64_t done) {
     const double by_cases =
         static_cast<double>(done * plan.shard.count) / static_cast<double>(plan.cases);
@@ -130,17 +154,17 @@ ExitStatus hunt_command(const Arguments& arguments) {
 
   std::vector<std::string> sound;
   for (std::size_t i = 0; i < quarries.size(); ++i) {
-    const auto& index = bag.failing[i];
-    if (!index && bag.delivered[i] == 0 && bag.cases_run >= few_cases * quarries.size()) {
+    const std::optional<Catch>& caught = bag.failing[i];
+    if (!caught && bag.delivered[i] == 0 && bag.cases_run >= few_cases * quarries.size()) {
       say(arguments, reports::printable(quarries[i].name()) +
                          " delivered no message in any case, so its promises were not tested.\n");
-    } else if (!index) {
+    } else if (!caught) {
       sound.push_back(reports::printable(quarries[i].name()));
     } else if (interrupted()) {
       remark(fmt::format("{} fails case {}; --cases {} finds it again and shrinks it",
-                         quarries[i].name(), *index, *index + 1));
+                         quarries[i].name(), caught->index, caught->index + 1));
     } else {
-      report_catch(quarries[i], *index, study, arguments);
+      report_catch(quarries[i], *caught, study, arguments);
     }
   }
   const bool found = sound.size() < quarries.size();

@@ -1,10 +1,14 @@
 // A hunt tries many generated cases. A case is an ordinary scenario, as JSON, with one transport
-// and one client, so whatever fails can be written to a file and run again.
+// and a few clients at most, so whatever fails can be written to a file and run again.
 #pragma once
 
 #include "squall/sim/batch/run.hpp"
+#include "squall/sim/search/genes.hpp"
 
 namespace squall::sim {
+
+/// Those of a case that owes nothing to an earlier one.
+Genes fresh_genes(std::uint64_t seed, std::uint64_t index);
 
 /// One transport of a scenario, to be hunted.
 class Quarry {
@@ -12,20 +16,23 @@ class Quarry {
   /// `beyond_promises` allows corruption without a checksum, and blackouts past any timeout.
   Quarry(const Study& study, const CellPlan& cell, bool beyond_promises);
 
-  /// The same seed and index give the same case.
-  [[nodiscard]] Json generate(std::uint64_t seed, std::uint64_t index) const;
+  /// The same genes give the same case.
+  [[nodiscard]] Json generate(const Genes& genes) const;
   /// Throws `BadInput`.
   [[nodiscard]] Scenario read(Json document) const;
-  [[nodiscard]] reports::Tally run(const Json& document) const;
+  [[nodiscard]] reports::Tally run(const Json& document, const Hooks& hooks = {}) const;
   /// The first violation in a case.
   [[nodiscard]] std::optional<reports::Violation> attempt(const Json& document) const;
 
-  [[nodiscard]] const std::string& name() const { return cell_.protocol().name; }
-  /// The transport as the user wrote it.
+  [[nodiscard]] const std::string& name() const { return protocol().name; }
+  /// These two are the transport as the user wrote it.
+  [[nodiscard]] const Protocol& protocol() const { return cell_.protocol(); }
   [[nodiscard]] const Json& transport() const;
 
  private:
-  [[nodiscard]] Json draw_case(Random& random) const;
+  [[nodiscard]] Json draw_frame(const Genes& genes) const;
+  [[nodiscard]] Json draw_transport(const Genes& genes, int attempt) const;
+  void draw_clocks(const Genes& genes, const Scenario& bare, Json& transport) const;
 
   CellPlan cell_;
   std::shared_ptr<const Json> source_;
@@ -35,8 +42,8 @@ class Quarry {
   bool asks_for_corruption_ = false;
 };
 
-/// A failing case with no randomness left, from which no message, fault or event can be taken. Its
-/// first violation is of the same property as that of `failing`.
+/// A failing case with no randomness left, from which no client, message, fault or event can be
+/// taken. Its first violation is of the same property as that of `failing`.
 /// `progress` is told of each attempt.
 Json shrink(const Quarry& quarry, Json failing, const std::function<void()>& progress = {});
 

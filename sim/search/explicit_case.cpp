@@ -9,9 +9,12 @@ namespace {
 Json list_messages(Json flow, const Flow& read, const Scenario& scenario) {
   for (const char* key : {"rate", "arrival", "size", "burst"}) flow.erase(key);
   Json& messages = flow["messages"] = Json::array();
-  for (Source source(read, scenario.seed, 0); source.next().at < scenario.duration;
-       source.advance()) {
-    messages.push_back({{"at", spell(source.next().at)}, {"size", source.next().size}});
+  for (std::uint32_t client = 0; client < scenario.clients(); ++client) {
+    for (Source source(read, scenario.seed, client); source.next().at < scenario.duration;
+         source.advance()) {
+      messages.push_back({{"at", spell(source.next().at)}, {"size", source.next().size}});
+      if (scenario.clients() > 1) messages.back()["client"] = client;
+    }
   }
   return flow;
 }
@@ -50,17 +53,22 @@ void script_fate(const Happening& sent, Duration delay, Json& script) {
 Json make_explicit(const Quarry& quarry, const Json& document) {
   const Scenario scenario = quarry.read(document);
   const Duration delay = scenario.groups[0].link[up].usual.delay.min;
-  BothWays<Json> scripts{Json::array(), Json::array()};
+  std::vector<BothWays<Json>> scripts(scenario.clients(), {Json::array(), Json::array()});
   const Observer record = [&](const Happening& happening) {
     if (happening.kind == Happening::Kind::sent && happening.time < scenario.drain_ends())
-      script_fate(happening, delay, scripts[happening.direction]);
+      script_fate(happening, delay, scripts[happening.client][happening.direction]);
   };
-  run_once(scenario, scenario.protocols[0], scenario.seed, {.observer = record});
+  run_once(scenario, scenario.protocols[0], scenario.seed, {.observer = record, .only_once = true});
 
   Json exact = document;
-  exact.erase("seed");
-  scripts[up].insert(scripts[up].end(), scripts[down].begin(), scripts[down].end());
-  exact["link"] = {{"delay", spell(delay)}, {"script", scripts[up]}};
+  // The user's own code may draw on the seed.
+  if (!scenario.protocols[0].foreign) exact.erase("seed");
+  exact["link"] = {{"delay", spell(delay)}};
+  for (std::size_t client = 0; client < scripts.size(); ++client) {
+    auto& [script, down_script] = scripts[client];
+    script.insert(script.end(), down_script.begin(), down_script.end());
+    (scripts.size() == 1 ? exact : exact["clients"][client])["link"]["script"] = script;
+  }
   for (std::size_t i = 0; i < scenario.flows.size(); ++i)
     exact["traffic"][i] = list_messages(document["traffic"][i], scenario.flows[i], scenario);
   erase_if(exact["traffic"].get_ref<Json::array_t&>(),

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "squall/sim/keys/units.hpp"
+#include "squall/sim/search/case_parts.hpp"
 #include "squall/sim/search/cases.hpp"
 
 namespace squall::sim {
@@ -11,6 +12,39 @@ using Place = Json::json_pointer;
 Duration duration_at(const Json& text) {
   const auto quantity = parse_quantity(text.get<std::string>());
   return Duration(quantity ? static_cast<std::int64_t>(quantity->value) : 0);
+}
+
+/// Takes an item away if it is `gone`'s, and renumbers it if it is a later client's.
+void erase_items_of(Json& items, std::size_t gone, const char* key, auto name_of) {
+  erase_if(items.get_ref<Json::array_t&>(),
+           [&](const Json& item) { return item.value(key, Json()) == name_of(gone); });
+  for (std::size_t later = gone + 1; later < max_case_clients; ++later) {
+    for (Json& item : items) {
+      if (item.value(key, Json()) == name_of(later)) item[key] = name_of(later - 1);
+    }
+  }
+}
+
+Json without_client(Json document, std::size_t gone) {
+  erase_items_of(document["clients"], gone, "name", group_of_client);
+  const bool is_alone = document["clients"].size() == 1;
+  const auto renumber = [&](Json& owner, const char* list, const char* key, auto name_of) {
+    if (!owner.contains(list)) return;
+    erase_items_of(owner[list], gone, key, name_of);
+    for (Json& item : owner[list]) {
+      if (is_alone) item.erase(key);
+    }
+  };
+  renumber(document, "events", "group", group_of_client);
+  for (Json& flow : document["traffic"])
+    renumber(flow, "messages", "client", [](std::size_t client) { return client; });
+  erase_if(document["traffic"].get_ref<Json::array_t&>(),
+           [](const Json& flow) { return flow.contains("messages") && flow["messages"].empty(); });
+  if (!is_alone) return document;
+  const Json own_link = document["clients"][0].value("link", Json::object());
+  document["link"].update(own_link);
+  document.erase("clients");
+  return document;
 }
 
 /// Keeps each change after which the case still breaks the same property first.
@@ -30,6 +64,8 @@ class Shrinker {
     seeds_ = 1;
     if (!adopt(make_explicit(quarry_, best_))) return best_;
     while (remove_items() || (thorough_ && attempts_ < polish_limit && polish())) continue;
+    Json unseeded = best_;
+    if (unseeded.erase("seed") > 0) adopt(std::move(unseeded));
     return best_;
   }
 
@@ -48,7 +84,8 @@ class Shrinker {
       if (progress_) progress_();
       if (other > 0) candidate["seed"] = other;
       try {
-        if (!fails_alike(quarry_.run(candidate))) continue;
+        if (!fails_alike(quarry_.run(candidate, {.only_once = property_ != "determinism"})))
+          continue;
       } catch (const BadInput&) {
         return false;
       }
@@ -95,6 +132,33 @@ class Shrinker {
     return changed;
   }
 
+  bool remove_clients() {
+    bool changed = false;
+    for (std::size_t i = best_.value("clients", Json()).size();
+         i-- > 0 && best_.contains("clients");)
+      changed = adopt(without_client(best_, i)) || changed;
+    return changed;
+  }
+
+  /// Each client's faults.
+  [[nodiscard]] std::vector<Place> scripts() const {
+    if (!best_.contains("clients")) return {Place("/link/script")};
+    std::vector<Place> places;
+    for (std::size_t i = 0; i < best_["clients"].size(); ++i)
+      places.push_back(Place("/clients") / i / "link" / "script");
+    return places;
+  }
+
+  /// Back to the transport as the user wrote it, as far as the failure allows.
+  bool restore_transport() {
+    const Place transport("/transports/0");
+    bool changed = remove_keys(transport, quarry_.transport());
+    for (const char* key : {"options", "client", "server"})
+      changed =
+          remove_keys(transport / key, quarry_.transport().value(key, Json::object())) || changed;
+    return changed;
+  }
+
   bool simplify_computers() {
     bool changed = false;
     for (const char* key : {"client", "server"}) {
@@ -106,7 +170,8 @@ class Shrinker {
 
   /// While the case is random, any of several seeds will do, which finds much shorter failures.
   bool simplify_random_case() {
-    bool changed = remove_from(Place("/traffic"));
+    bool changed = remove_clients();
+    changed = remove_from(Place("/traffic")) || changed;
     changed = remove_from(Place("/events")) || changed;
     changed = remove_keys(Place("/link"), {{"delay", best_["link"]["delay"].is_object()
                                                          ? best_["link"]["delay"]["min"]
@@ -126,7 +191,8 @@ class Shrinker {
   }
 
   bool remove_items() {
-    bool changed = remove_from(Place("/link/script"));
+    bool changed = remove_clients();
+    for (const Place& script : scripts()) changed = remove_from(script) || changed;
     changed = remove_from(Place("/traffic")) || changed;
     for (std::size_t i = 0; i < best_["traffic"].size(); ++i)
       changed = remove_from(Place("/traffic") / i / "messages") || changed;
@@ -136,10 +202,11 @@ class Shrinker {
 
   /// Taking a message away renumbers the datagrams after it, so the faults have to follow.
   bool remove_message_and_renumber(const Place& messages, std::size_t index) {
+    const Place script = scripts().at(best_[messages][index].value("client", std::size_t{0}));
     for (const std::string_view directions : {"up down", "up", "down"}) {
       Json candidate = best_;
       candidate[messages].erase(index);
-      for (Json& fault : candidate["link"]["script"]) {
+      for (Json& fault : candidate[script]) {
         if (directions.find(fault["direction"].get<std::string>()) != std::string_view::npos)
           fault["datagram"] = fault["datagram"].get<std::int64_t>() - 1;
       }
@@ -162,8 +229,7 @@ class Shrinker {
   }
 
   /// Two drops may do as one run, and a run may do shorter.
-  bool polish_fault(std::size_t index) {
-    const Place script("/link/script");
+  bool polish_fault(const Place& script, std::size_t index) {
     const Json fault = best_[script][index];
     const std::int64_t count = fault.value("count", 1);
     if (index > 0 && fault["do"] == "drop") {
@@ -183,15 +249,17 @@ class Shrinker {
   }
 
   bool polish() {
-    bool changed = remove_keys(Place("/transports/0"), quarry_.transport());
+    bool changed = restore_transport();
     Time last{};
     for (std::size_t i = 0; i < best_["traffic"].size(); ++i) {
       changed = polish_flow(Place("/traffic") / i) || changed;
       for (const Json& message : best_["traffic"][i]["messages"])
         last = std::max(last, duration_at(message["at"]));
     }
-    for (std::size_t i = best_["link"]["script"].size(); i-- > 0;)
-      changed = polish_fault(i) || changed;
+    for (const Place& script : scripts()) {
+      for (std::size_t i = best_[script].size(); i-- > 0;)
+        changed = polish_fault(script, i) || changed;
+    }
     changed = try_setting(Place("/drain"), "0ms") || changed;
     const Duration shortest = round_up(last + 50ms, 100ms);
     return (shortest < duration_at(best_["duration"]) &&

@@ -48,7 +48,7 @@ Space::Space(const Study& study, const Overrides& overrides, const Aim& aim)
     const Json& written = source["transports"][cell.transport];
     Entry entry{.as_written = {cell.transport, protocol.name, {}, written.dump()},
                 .warnings = protocol.warnings.size()};
-    const Json offered = source.value("tune", Json::parse(transport_type(protocol.type).space));
+    const Json offered = source.value("tune", space_of(protocol));
     const bool has_filters = !written.value("filters", Json::array()).empty();
     for (const auto& [path, values] : offered.items()) {
       if (has_option(protocol.type, path) && !is_swept(source, protocol, path) &&
@@ -145,10 +145,8 @@ void Space::offer(const Candidate& candidate, std::vector<Candidate>& list) {
 
 /// A type's own values may not go with the user's options, or may not do what they say beside them.
 bool Space::is_sound(const Candidate& candidate) const {
-  Overrides unloaded = overrides_;
-  unloaded.load_plugins = false;
   try {
-    return cells_of(study_, unloaded, candidate)[0].protocol().warnings.size() <=
+    return cells_of(study_, overrides_, candidate)[0].protocol().warnings.size() <=
            entries_.at(candidate.transport).warnings;
   } catch (const BadInput&) {
     return false;

@@ -50,7 +50,8 @@ void check_tune_key(const Study& study) {
     blaming(join_path("tune", path), [&, &path = path, &values = values] {
       if (!values.is_array() || values.empty() || values.size() > 256)
         throw BadInput("is not a list of 1 to 256 values");
-      if (path == "name" || path == "type" || path == "path")
+      if (path == "name" || path == "type" || path == "path" || path == "command" ||
+          path == "directory")
         throw BadInput("is not an option to tune");
       for (const Json& value : values) {
         Json trial{{"transports", source["transports"]},
