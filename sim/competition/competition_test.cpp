@@ -74,6 +74,25 @@ TEST(Competition, WhatAQueueHoldsOverAResetIsNotJudgedByTheNewNumbers) {
   EXPECT_THAT(played.cell.tally.violations, IsEmpty());
 }
 
+TEST(Competition, WhatAQueueStillHoldsWhenTheLinkTurnsPerfectIsJudgedFairly) {
+  const std::string crowded = R"("duration": "200ms", "drain": "0s",
+      "traffic": [{"rate": 80, "size": 255}], "link": {"rate": "100kbit/s", "discipline": "fq_codel", )";
+  const Played lossy(crowded + R"("script": [{"direction": "up", "datagram": 1, "do": "drop"}]},
+      "transports": [{"type": "mercury", "window": 16}])");
+  EXPECT_THAT(lossy.cell.tally.violations, IsEmpty());
+  const Played sound(crowded + R"("loss": 0}, "transports": [{"type": "mercury"}])");
+  EXPECT_EQ(sound["wire.retransmits"], 0);
+}
+
+TEST(Competition, TimersThatFollowedAQueuesBacklogAreWaitedFor) {
+  const Played played(R"("duration": "700ms", "drain": "0s", "runs": 10,
+      "transports": [{"type": "mercury", "server": {"window": 1, "max_overflow": 2},
+                      "client": {"regular": false}, "resend_check": "100ms"}],
+      "link": {"delay": "108ms", "loss": "10%", "rate": "64kbit/s", "queue": "unlimited"},
+      "traffic": [{"reliability": "unreliable", "rate": 400, "size": 4000}, {"rate": 150, "size": 8}])");
+  EXPECT_THAT(played.cell.tally.violations, IsEmpty());
+}
+
 TEST(Competition, KeysThatWouldDoNothingAreRefused) {
   const auto objection = [](const std::string& link) { return objection_to("\"link\": " + link); };
   EXPECT_THAT(objection(R"({"competing": [{"type": "tcp"}]})"),

@@ -28,6 +28,7 @@ std::size_t WireJudge::settled(const Datagram& datagram) {
   if (record_.cast.protocol.wire.read != nullptr) {
     sighting = connections_[client].monitor.observe(direction, fate.number, datagram.bytes,
                                                     gets_through, is_watched ? &data_ : nullptr);
+    allow_for_overtaking(datagram, sighting);
     if (record_.cast.protocol.wire.behind_filters) follow_recoveries(datagram, gets_through);
   } else if (resend != Resend::no) {
     sighting = {.retransmits = 1, .resent_bytes = size, .resends_marked = true};
@@ -46,6 +47,18 @@ std::size_t WireJudge::settled(const Datagram& datagram) {
   if (sighting.retransmits == 0 || !record_.meter.counts(datagram.sent)) return 0;
   return (size + record_.cast.protocol.headers) * sighting.resent_bytes /
          std::max<std::size_t>(size, 1);
+}
+
+/// Once the link is perfect, datagrams pass those still in a queue, which are judged after them.
+void WireJudge::allow_for_overtaking(const Datagram& datagram, Sighting& sighting) {
+  const std::uint64_t turn = ++connections_[datagram.label.client].judged[datagram.label.direction];
+  if (datagram.fate.number == turn) [[likely]]
+    return;
+  // One that is still unseen may have taken over the oldest packet's data.
+  sighting.span = 0;
+  sighting.beyond_peer_window = false;
+  if (datagram.fate.number < turn && datagram.label.resend == Resend::no)
+    sighting = {.first_transmissions = sighting.first_transmissions + sighting.retransmits};
 }
 
 void WireJudge::follow_recoveries(const Datagram& datagram, bool gets_through) {

@@ -39,8 +39,10 @@ class WireJudge {
     BothWays<std::uint32_t> window;  ///< The largest that each end has been given.
     WireMonitor monitor;
     BothWays<std::uint64_t> sent{};
+    BothWays<std::uint64_t> judged{};
     std::unique_ptr<Recoveries> recoveries{};  ///< If its filters recover lost datagrams.
   };
+  void allow_for_overtaking(const Datagram& datagram, Sighting& sighting);
   void follow_recoveries(const Datagram& datagram, bool gets_through);
   /// Returns whether an intact copy gets through.
   bool note_withholding(const Datagram& datagram);

@@ -9,9 +9,10 @@ Settling::Settling(Time begin, Time in_flight_until, const BothWays<Promises>& p
                    Duration tick, std::size_t clients)
     : promises_(promises),
       // Back-off is no stall: a timer may have grown to about the length of the run, and grows
-      // again.
+      // again. One with no ceiling follows a queue's backlog, and recovery takes many of its
+      // rounds.
       patience_(std::max(promises[up].patience, promises[down].patience) + 3 * (begin + 1s) +
-                4 * Delay::longest),
+                4 * Delay::longest + 64 * std::max(in_flight_until - begin, 0ns)),
       // A protocol with heartbeats never falls silent. This long without a resend is its end.
       quiet_spell_(5s + 2 * tick),
       noise_limit_(100'000 + 1000 * clients),
