@@ -50,6 +50,19 @@ std::string tell_story(const Scenario& scenario) {
   return story;
 }
 
+std::string tell_size(const Scenario& shrunk) {
+  if (shrunk.flows[0].listed.empty())
+    return "It does not fail with its faults scripted, so the case keeps its random link.";
+  std::size_t messages = 0;
+  for (const Flow& flow : shrunk.flows) messages += flow.listed.size();
+  std::size_t faults = 0;
+  for (const Group& group : shrunk.groups)
+    faults += group.link[up].script.size() + group.link[down].script.size();
+  return fmt::format("Shrunk to: {}messages {}, faults {}, events {}.",
+                     shrunk.clients() > 1 ? fmt::format("clients {}, ", shrunk.clients()) : "",
+                     messages, faults, shrunk.events.size());
+}
+
 /// The edge values that the failure needs.
 std::string tell_settings(const Quarry& quarry, const Json& shrunk) {
   const Json written = quarry.transport().flatten();
@@ -105,27 +118,18 @@ void report_catch(const Quarry& quarry, const Catch& caught, const Study& study,
   const reports::Violation violation = quarry.attempt(shrunk).value_or(
       reports::Violation{"determinism", seed, 0, "the failure does not repeat"});
   const Scenario scenario = quarry.read(shrunk);
-  std::size_t messages = 0;
-  for (const Flow& flow : scenario.flows) messages += flow.listed.size();
-  std::size_t faults = 0;
-  for (const Group& group : scenario.groups)
-    faults += group.link[up].script.size() + group.link[down].script.size();
 
   if (scenario.events.empty()) shrunk.erase("events");
   Json named{
       {"name", fmt::format("{} breaks {}", quarry.name().substr(0, 900), violation.property)}};
   named.update(shrunk);
   save_case(named, stem, quarry, study, arguments.out);
-  const std::string clients =
-      scenario.clients() > 1 ? fmt::format("clients {}, ", scenario.clients()) : "";
-  say(arguments,
-      fmt::format("{} breaks {} in case {}. Shrunk to: {}messages {}, faults {}, events "
-                  "{}.\n{}\n{}\n{}\nReplay: squall run {}{}\n\n",
-                  reports::printable(quarry.name()), violation.property, index, clients, messages,
-                  faults, scenario.events.size(), tell_settings(quarry, shrunk),
-                  tell_story(scenario), reports::printable(reports::explain(violation)),
-                  reports::printable(path_word(path.string())),
-                  scenario.protocols[0].foreign ? " --allow-plugins" : ""));
+  say(arguments, fmt::format("{} breaks {} in case {}. {}\n{}\n{}\n{}\nReplay: squall run {}{}\n\n",
+                             reports::printable(quarry.name()), violation.property, index,
+                             tell_size(scenario), tell_settings(quarry, shrunk),
+                             tell_story(scenario), reports::printable(reports::explain(violation)),
+                             reports::printable(path_word(path.string())),
+                             scenario.protocols[0].foreign ? " --allow-plugins" : ""));
 }
 
 }  // namespace

@@ -44,7 +44,8 @@ void Wire::expect_within(Duration limit) {
 
 void Wire::await(std::size_t count) {
   while (unread().size() < count) {
-    if (interrupted()) throw Interrupted();
+    // A call that is answered promptly is finished, so that a live server can end in good order.
+    if (waited_ >= 100ms && interrupted()) throw Interrupted();
     if (waited_ >= limit_) {
       fail(fmt::format("did not answer within {}{}", spell(limit_),
                        unread().empty() ? "" : ", and left a reply unfinished"),
