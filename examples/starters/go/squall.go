@@ -112,7 +112,7 @@ func init() { runtime.LockOSThread() }
 
 // Serve answers until its input ends. An error from `create` refuses the options.
 func Serve(description string, create func(*Setup) (Endpoint, error)) {
-	requests, replies := bufio.NewReader(os.Stdin), os.Stdout
+	requests, replies := bufio.NewReaderSize(os.Stdin, 1<<16), os.Stdout
 	os.Stdout = os.Stderr // Standard output carries the replies.
 	endpoints := map[int64]Endpoint{}
 	out := &Outbox{}
@@ -130,6 +130,9 @@ func Serve(description string, create func(*Setup) (Endpoint, error)) {
 			delete(endpoints, numbers[0])
 		default:
 			callEndpoint(endpoints[numbers[0]], request, numbers, bytes, out)
+		}
+		if requests.Buffered() > 0 && len(out.replies) <= 4096 {
+			continue // Requests that came together are answered together.
 		}
 		if _, err := replies.Write(out.replies); err != nil {
 			return

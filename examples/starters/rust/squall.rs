@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::os::unix::io::FromRawFd;
 
 pub const NEVER: i64 = i64::MAX;
@@ -142,7 +142,7 @@ pub type Create = fn(&mut Setup) -> Result<Box<dyn Endpoint>, Box<dyn Error>>;
 
 /// Answers until its input ends.
 pub fn serve(description: &str, create: Create) -> io::Result<()> {
-    let mut requests = io::stdin().lock();
+    let mut requests = BufReader::with_capacity(1 << 16, io::stdin().lock());
     // `stdout()` would make a system call at each byte that looks like the end of a line.
     let mut replies = unsafe { File::from_raw_fd(1) };
     let mut endpoints = BTreeMap::new();
@@ -169,8 +169,11 @@ pub fn serve(description: &str, create: Create) -> io::Result<()> {
                 call(endpoint.as_mut(), request, &numbers, bytes, &mut out);
             }
         }
-        replies.write_all(&out.0)?;
-        out.0.clear();
+        // Requests that came together are answered together.
+        if requests.buffer().is_empty() || out.0.len() > 4096 {
+            replies.write_all(&out.0)?;
+            out.0.clear();
+        }
     }
     Ok(())
 }
