@@ -17,8 +17,7 @@ sim::Quarry quarry_of(const char* transport, bool beyond_promises = false) {
 }
 
 sim::Json any_case(const sim::Quarry& quarry) {
-  return quarry.generate(
-      sim::fresh_genes(1, *rc::gen::noShrink(between<std::uint64_t>(0, INT64_MAX)).as("case")));
+  return quarry.generate(1, *rc::gen::noShrink(between<std::uint64_t>(0, INT64_MAX)).as("case"));
 }
 
 void check_keeps_promises(int cases, const char* transport, bool beyond_promises = false) {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -10,6 +11,7 @@
 #include "squall/sim/search/hunt.hpp"
 #include "squall/sim/study/replay.hpp"
 #include "squall/sim/system/interrupt.hpp"
+#include "squall/sim/system/isolation.hpp"
 #include "squall/sim/trace/trace.hpp"
 
 namespace squall::sim {
@@ -40,7 +42,10 @@ std::string tell_story(const Scenario& scenario) {
   const auto broken = std::ranges::find_if(lines, [](const std::string& line) {
     return line.find("ms  ** BROKEN") != std::string::npos;
   });
-  if (broken != lines.end()) lines.erase(broken + 1, lines.end());
+  if (broken != lines.end()) {
+    broken->erase(std::min(broken->find(last_words_mark), broken->size()));
+    lines.erase(broken + 1, lines.end());
+  }
   if (const std::ptrdiff_t skipped = std::ssize(lines) - head - tail; skipped > 1) {
     lines.insert(lines.erase(lines.begin() + head, lines.end() - tail),
                  fmt::format("{:17}... {} more; --trace shows them all", "", skipped));
@@ -48,6 +53,16 @@ std::string tell_story(const Scenario& scenario) {
   std::string story;
   for (const std::string& line : lines) story += reports::printable(line) + "\n";
   return story;
+}
+
+/// A child's last words get their lines back.
+std::string tell_violation(const reports::Violation& violation) {
+  const std::string text = reports::printable(reports::explain(violation));
+  const std::size_t words = text.find(last_words_mark);
+  if (words == std::string::npos) return text;
+  const std::size_t begin = words + last_words_mark.size();
+  return text.substr(0, begin - 1) + "\n  " +
+         boost::replace_all_copy(text.substr(begin), last_words_break, "\n  ");
 }
 
 std::string tell_size(const Scenario& shrunk) {
@@ -124,12 +139,12 @@ void report_catch(const Quarry& quarry, const Catch& caught, const Study& study,
       {"name", fmt::format("{} breaks {}", quarry.name().substr(0, 900), violation.property)}};
   named.update(shrunk);
   save_case(named, stem, quarry, study, arguments.out);
-  say(arguments, fmt::format("{} breaks {} in case {}. {}\n{}\n{}\n{}\nReplay: squall run {}{}\n\n",
-                             reports::printable(quarry.name()), violation.property, index,
-                             tell_size(scenario), tell_settings(quarry, shrunk),
-                             tell_story(scenario), reports::printable(reports::explain(violation)),
-                             reports::printable(path_word(path.string())),
-                             scenario.protocols[0].foreign ? " --allow-plugins" : ""));
+  say(arguments,
+      fmt::format("{} breaks {} in case {}. {}\n{}\n{}\n{}\nReplay: squall run {}{}\n\n",
+                  reports::printable(quarry.name()), violation.property, index, tell_size(scenario),
+                  tell_settings(quarry, shrunk), tell_story(scenario), tell_violation(violation),
+                  reports::printable(path_word(path.string())),
+                  scenario.protocols[0].foreign ? " --allow-plugins" : ""));
 }
 
 }  // namespace

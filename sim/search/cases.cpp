@@ -61,6 +61,10 @@ Json Quarry::generate(const Genes& genes) const {
   return document;
 }
 
+Json Quarry::generate(std::uint64_t seed, std::uint64_t index) const {
+  return generate(fresh_genes(seed, index));
+}
+
 /// Its times, and a flow to make it a scenario.
 Json Quarry::draw_frame(const Genes& genes) const {
   Dice drain = genes.dice("drain");

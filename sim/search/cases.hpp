@@ -18,6 +18,7 @@ class Quarry {
 
   /// The same genes give the same case.
   [[nodiscard]] Json generate(const Genes& genes) const;
+  [[nodiscard]] Json generate(std::uint64_t seed, std::uint64_t index) const;
   /// Throws `BadInput`.
   [[nodiscard]] Scenario read(Json document) const;
   [[nodiscard]] reports::Tally run(const Json& document, const Hooks& hooks = {}) const;

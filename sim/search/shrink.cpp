@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "squall/sim/keys/units.hpp"
-#include "squall/sim/search/case_parts.hpp"
 #include "squall/sim/search/cases.hpp"
+#include "squall/sim/search/smaller_cases.hpp"
 
 namespace squall::sim {
 namespace {
@@ -12,39 +12,6 @@ using Place = Json::json_pointer;
 Duration duration_at(const Json& text) {
   const auto quantity = parse_quantity(text.get<std::string>());
   return Duration(quantity ? static_cast<std::int64_t>(quantity->value) : 0);
-}
-
-/// Takes an item away if it is `gone`'s, and renumbers it if it is a later client's.
-void erase_items_of(Json& items, std::size_t gone, const char* key, auto name_of) {
-  erase_if(items.get_ref<Json::array_t&>(),
-           [&](const Json& item) { return item.value(key, Json()) == name_of(gone); });
-  for (std::size_t later = gone + 1; later < max_case_clients; ++later) {
-    for (Json& item : items) {
-      if (item.value(key, Json()) == name_of(later)) item[key] = name_of(later - 1);
-    }
-  }
-}
-
-Json without_client(Json document, std::size_t gone) {
-  erase_items_of(document["clients"], gone, "name", group_of_client);
-  const bool is_alone = document["clients"].size() == 1;
-  const auto renumber = [&](Json& owner, const char* list, const char* key, auto name_of) {
-    if (!owner.contains(list)) return;
-    erase_items_of(owner[list], gone, key, name_of);
-    for (Json& item : owner[list]) {
-      if (is_alone) item.erase(key);
-    }
-  };
-  renumber(document, "events", "group", group_of_client);
-  for (Json& flow : document["traffic"])
-    renumber(flow, "messages", "client", [](std::size_t client) { return client; });
-  erase_if(document["traffic"].get_ref<Json::array_t&>(),
-           [](const Json& flow) { return flow.contains("messages") && flow["messages"].empty(); });
-  if (!is_alone) return document;
-  const Json own_link = document["clients"][0].value("link", Json::object());
-  document["link"].update(own_link);
-  document.erase("clients");
-  return document;
 }
 
 /// Keeps each change after which the case still breaks the same property first.
@@ -63,6 +30,7 @@ class Shrinker {
     while (thorough_ && simplify_random_case()) continue;
     seeds_ = 1;
     if (!adopt(make_explicit(quarry_, best_))) return best_;
+    if (thorough_) try_tiny_cases();
     while (remove_items() || (thorough_ && attempts_ < polish_limit && polish())) continue;
     Json unseeded = best_;
     if (unseeded.erase("seed") > 0) adopt(std::move(unseeded));
@@ -130,6 +98,12 @@ class Shrinker {
       }
     }
     return changed;
+  }
+
+  void try_tiny_cases() {
+    for (Json& tiny : tiny_cases(best_)) {
+      if (adopt(std::move(tiny))) return;
+    }
   }
 
   bool remove_clients() {

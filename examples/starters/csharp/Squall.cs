@@ -116,6 +116,11 @@ namespace Squall
             var outbox = new Outbox();
             var endpoints = new Dictionary<long, Endpoint>();
             Console.SetOut(Console.Error); // Standard output carries the replies.
+            AppDomain.CurrentDomain.UnhandledException += (sender, fault) =>
+            {
+                Console.Error.WriteLine(fault.ExceptionObject); // Mono would print it twice.
+                Environment.Exit(1);
+            };
             for (byte[] header; (header = input.ReadBytes(8)).Length == 8; outbox.Writer.Flush())
             {
                 var request = (Request)BitConverter.ToUInt16(header, 0);
