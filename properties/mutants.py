@@ -7,7 +7,12 @@ import sys
 import tempfile
 import time
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+
+Mutant = dict[str, Any]
 
 ROOT = Path(__file__).resolve().parent.parent
 PROPERTY_TESTS = "--gtest_filter=Stateful.*:Codecs.*:Scenarios.*:HostileInput.*"
@@ -42,51 +47,64 @@ def hunt(copy: Path, file: str) -> tuple[bool, str]:
     return False, "MISSED"
 
 
-def main() -> int:
+def chosen_mutants(names: list[str]) -> dict[str, Mutant]:
+    """All, if none is named. Each must still fit the source."""
     mutants = tomllib.loads((ROOT / "properties/mutants.toml").read_text())
     for mutant in mutants.values():
         mutated((ROOT / mutant["file"]).read_text(), mutant["old"], mutant["new"])
-    if sys.argv[1:] == ["--check"]:
-        return 0
-    if unknown := [name for name in sys.argv[1:] if name not in mutants]:
+    if unknown := [name for name in names if name not in mutants]:
         sys.exit(f"no such bug: {', '.join(unknown)}")
+    return {name: mutants[name] for name in names or mutants}
 
+
+def build(copy: Path, targets: list[str]) -> None:
+    subprocess.run(["cmake", "--build", "build", "--target", *targets], cwd=copy, check=True, stdout=subprocess.DEVNULL)
+
+
+@contextmanager
+def copy_of_source(optimisation: str) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as directory:
         copy = Path(directory) / "squall"
         shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns("build*", ".git"))
-        build = ["cmake", "--build", "build", "--target", "squall", "core_test", "properties_test"]
-        configure = [
-            "cmake",
-            "-S",
-            ".",
-            "-B",
-            "build",
-            "-G",
-            "Ninja",
-            "-DSQUALL_TESTS=ON",
-            "-DCMAKE_BUILD_TYPE=Debug",
-            "-DCMAKE_CXX_FLAGS_DEBUG=-O1 -DNDEBUG",
-        ]
-        for command in (configure, build):
-            subprocess.run(command, cwd=copy, check=True, stdout=subprocess.DEVNULL)
+        options = ["-DSQUALL_TESTS=ON", "-DCMAKE_BUILD_TYPE=Debug", f"-DCMAKE_CXX_FLAGS_DEBUG={optimisation} -DNDEBUG"]
+        subprocess.run(
+            ["cmake", "-S.", "-Bbuild", "-GNinja", *options], cwd=copy, check=True, stdout=subprocess.DEVNULL
+        )
+        yield copy
+
+
+@contextmanager
+def planted(copy: Path, mutant: Mutant, targets: list[str]) -> Iterator[None]:
+    path = copy / mutant["file"]
+    original = path.read_text()
+    path.write_text(mutated(original, mutant["old"], mutant["new"]))
+    build(copy, targets)
+    yield
+    path.write_text(original)
+
+
+def main() -> int:
+    if sys.argv[1:] == ["--check"]:
+        chosen_mutants([])
+        return 0
+    mutants = chosen_mutants(sys.argv[1:])
+    targets = ["squall", "core_test", "properties_test"]
+    with copy_of_source("-O1") as copy:
+        build(copy, targets)
         if fails(copy, "properties_test", PROPERTY_TESTS) or fails(copy, "core_test"):
             sys.exit("the tests fail with no bug planted")
 
         escaped = 0
         print("| Bug | Visible | Property tests | Unit tests | Hunt |\n|---|---|---|---|---|")
-        for name in sys.argv[1:] or mutants:
-            mutant = mutants[name]
-            path = copy / mutant["file"]
-            original = path.read_text()
-            path.write_text(mutated(original, mutant["old"], mutant["new"]))
-            subprocess.run(build, cwd=copy, check=True, stdout=subprocess.DEVNULL)
+        for name, mutant in mutants.items():
             visible = mutant.get("visible", True)
-            by_properties, by_units = fails(copy, "properties_test", PROPERTY_TESTS), fails(copy, "core_test")
-            hunted, how = hunt(copy, mutant["file"]) if visible else (False, "")
-            escaped += not (by_properties and hunted if visible else by_properties or by_units)
+            is_quarry = visible and not mutant.get("rare", False)
+            with planted(copy, mutant, targets):
+                by_properties, by_units = fails(copy, "properties_test", PROPERTY_TESTS), fails(copy, "core_test")
+                hunted, how = hunt(copy, mutant["file"]) if is_quarry else (False, "")
+            escaped += not (by_properties and hunted if is_quarry else by_properties or by_units)
             marks = " | ".join("yes" if mark else "no" for mark in (visible, by_properties, by_units))
             print(f"| {name} | {marks} | {how} |", flush=True)
-            path.write_text(original)
     print(f"\nEscaped: {escaped}")
     return 1 if escaped else 0
 
