@@ -84,6 +84,24 @@ def test_every_transport_delivers_over_real_sockets(squall):
         assert cell["violations"] == [] and cell["messages"]["sent"] == 120 and cell["wire"]["dropped"] > 0
 
 
+@pytest.mark.parametrize("language", ["c", "python"])
+def test_a_users_protocol_runs_live_and_as_either_end(squall, language):
+    squall("init", "--plugin", language)
+    subprocess.run(["sh", "build.sh"], cwd=squall.directory, check=True)
+    mine = ["live", "scenario.json", "--allow-plugins", "--transport=mine", "--set=duration=1s"]
+    [cell] = json.loads(squall(*mine, "--runs=2", "--set=drain=0s", "--json=-").stdout)["cells"]
+    assert cell["messages"]["sent"] == 60 and cell["messages"]["lost"] == 0 and cell["wire"]["dropped"] > 0
+
+    mine += ["--set=drain=1min", "--runs=1"]
+    server = squall.start(*mine, "--listen=0", "--json=server.json")
+    with serving(server, server.stderr) as port:
+        [cell] = json.loads(squall(*mine, "--connect", port, "--json=-").stdout)["cells"]
+        server.send_signal(signal.SIGINT)
+        assert server.wait() == 130
+    assert cell["messages"]["delivered"] == 30
+    assert json.loads(squall.read("server.json"))["cells"][0]["counters"]["echoed_messages"] == 30
+
+
 @pytest.mark.parametrize("transport", [TURBO, ENET, TCP], ids=lambda transport: transport["name"])
 def test_our_client_talks_to_our_server_through_the_proxy(squall, transport):
     name = squall.scenario(duration="1s", drain="1min", transports=[transport], traffic=MIXED)

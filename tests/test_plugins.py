@@ -225,3 +225,69 @@ def test_a_hunt_gives_no_all_clear_to_what_delivers_nothing(squall):
     name = plugin(squall, (ON_SEND, ON_SEND + "if (now >= 0) return SQUALL_REFUSED;"))
     text = squall("hunt", name, "--allow-plugins", "--cases", 20, status=1).stdout
     assert "mine delivered no message" in text and "Nothing found" not in text
+
+
+@pytest.mark.parametrize(
+    "clock, unit, wrap_ms",
+    [
+        ("uint16_t", 1000000, 2**16),
+        ("int32_t", 1000000, 2**31),
+        ("uint32_t", 1000000, 2**32),
+        ("int32_t", 1000, 2**31 / 1000),
+        ("uint32_t", 1000, 2**32 / 1000),
+    ],
+)
+def test_a_hunt_finds_a_clock_that_wraps(squall, clock, unit, wrap_ms):
+    narrow = f"endpoint* it = state; const {clock} time = ({clock})(now / {unit});"
+    narrow += "if (it->began && time < it->last) { abort(); } it->began = 1; it->last = time;"
+    edits = [("} endpoint;", f"int began; {clock} last; }} endpoint;"), (ON_SEND, ON_SEND + narrow)]
+    story = squall("hunt", plugin(squall, *edits), "--allow-plugins", status=1).stdout
+    [start] = re.findall(r"It needs \w+\.clock_start=(\d+)\.", story)
+    assert -int(start) % wrap_ms < 10_000
+
+
+def sessions(squall, *flags):
+    folder = ROOT / "examples/plugin"
+    command = ["cc", "-shared", "-fPIC", "-Wall", "-Wextra", "-Wconversion", "-Werror", f"-I{ROOT}/sim/plugin"]
+    subprocess.run([*command, *flags, folder / "sessions.c", "-o", "libsessions.so"], cwd=squall.directory, check=True)
+    (squall.directory / "s.json").write_text((folder / "sessions.json").read_text())
+    return "s.json"
+
+
+def test_the_second_interface_has_channels_counters_and_commands(squall):
+    expect = '--set=expect=[{"metric": "counters.moves_followed", "min": 30}]'
+    [cell] = squall.cells(sessions(squall), "--allow-plugins", expect)
+    assert cell["counters"]["moves_followed"] == 30 and cell["sessions"]["opened"] == 60
+    assert all(flow["messages"]["delivered"] > 0.98 * flow["messages"]["sent"] for flow in cell["flows"])
+    assert "Nothing found" in squall("hunt", "s.json", "--allow-plugins", "--cases=500").stdout
+
+
+def test_a_hunt_finds_a_bug_that_crosses_two_clients_sessions(squall):
+    story = squall("hunt", sessions(squall, "-DCROSSES"), "--allow-plugins", status=1).stdout
+    [path] = re.findall(r"Replay: squall run (\S+)", story)
+    found = json.loads(squall.read(path))
+    assert len(found["clients"]) == 2 and [event["do"] for event in found["events"]] == ["reconnect"]
+    squall("run", path, "--allow-plugins", status=1)
+    sessions(squall)
+    squall("run", path, "--allow-plugins")
+
+
+def test_a_transport_that_cannot_obey_an_event_says_so_beside_one_that_can(squall):
+    [mine] = json.loads(squall.read(plugin(squall)))["transports"]
+    transports = [mine, {"type": "kcp", "session": True}]
+    name = squall.scenario(transports=transports, events=[{"at": "1s", "do": "reconnect"}])
+    findings = squall.cells(name, "--allow-plugins")[0]["findings"]
+    assert any('cannot "reconnect"' in finding["detail"] for finding in findings)
+
+
+def test_what_sends_again_long_after_its_last_message_is_caught_though_it_ticks_always(squall):
+    always = (
+        "static int64_t next_wake",
+        "static int64_t always(const void* s) { (void)s; return 0; }\nstatic int64_t next_wake",
+    )
+    ticks = [always, (" next_wake};", " always};")]
+    squall("run", plugin(squall, *ticks), "--allow-plugins")
+    ping = 'if (now - self->pinged > 20000000000) { self->pinged = now; out->post(out, (uint8_t*)"", 1, 0); }'
+    ticks += [("} endpoint;", "int64_t pinged; } endpoint;"), (ON_RESEND, ping + ON_RESEND)]
+    [cell] = squall.cells(plugin(squall, *ticks), "--allow-plugins", status=1)
+    assert cell["failed_runs"] == {"quiescence": 2}
