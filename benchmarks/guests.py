@@ -30,7 +30,10 @@ def microseconds_a_message(language: str, loss: str, transport: str, runs: int) 
 
 def cost_of(language: str, loss: str) -> str:
     pairs = [
-        (microseconds_a_message(language, loss, "mine", RUNS), microseconds_a_message(language, loss, "turbo", 10 * RUNS))
+        (
+            microseconds_a_message(language, loss, "mine", RUNS),
+            microseconds_a_message(language, loss, "turbo", 10 * RUNS),
+        )
         for _ in range(ROUNDS)
     ]
     return f"{median(own for own, _ in pairs):.0f} µs, {median(own / kcp for own, kcp in pairs):.0f} × built-in KCP"
