@@ -3,6 +3,7 @@
 #include <sstream>
 #include <utility>
 
+#include "squall/reports/last_words.hpp"
 #include "squall/reports/render.hpp"
 #include "squall/reports/tables.hpp"
 
@@ -33,8 +34,10 @@ std::string violations_text(const Result& result) {
     for (const Violation& violation : cell.tally.violations) {
       const auto runs = unreported.extract(violation.property);
       if (!runs) continue;
-      text += fmt::format("  {}, in {} of {} runs\n{}    replay: {}\n", printable(cell.label()),
-                          runs.mapped(), cell.tally.runs, wrapped(explain(violation)),
+      std::string told = printable(explain(violation));
+      const std::string last_words = take_last_words(told, "      ");
+      text += fmt::format("  {}, in {} of {} runs\n{}{}    replay: {}\n", printable(cell.label()),
+                          runs.mapped(), cell.tally.runs, wrapped(told), last_words,
                           printable(violation.replay));
     }
   }

@@ -272,6 +272,15 @@ def test_a_hunt_finds_a_bug_that_crosses_two_clients_sessions(squall):
     squall("run", path, "--allow-plugins")
 
 
+def test_a_story_says_when_a_datagram_went_to_a_dead_address(squall):
+    [mine] = json.loads(squall.read(sessions(squall)))["transports"]
+    source = (ROOT / "examples/plugin/sessions.c").read_text()
+    deaf = source.replace("it->address = from;", "if (it->address == 0) it->address = from;")
+    command = ["cc", "-shared", "-fPIC", f"-I{ROOT}/sim/plugin", "-xc", "-", "-o", mine["path"]]
+    subprocess.run(command, input=deaf, text=True, cwd=squall.directory, check=True)
+    assert "went to a dead address" in squall("hunt", "s.json", "--allow-plugins", status=1).stdout
+
+
 def test_a_transport_that_cannot_obey_an_event_says_so_beside_one_that_can(squall):
     [mine] = json.loads(squall.read(plugin(squall)))["transports"]
     transports = [mine, {"type": "kcp", "session": True}]

@@ -41,12 +41,12 @@ def header(kind, count, size):
         ("os.kill(os.getpid(), 11)", "crash", "signal SIGSEGV"),
         ("os._exit(0)", "crash", "exit status 0"),
         ("os.close(1); time.sleep(60)", "crash", "closed its standard output"),
-        ("time.sleep(60)", "hang", "did not answer within 1s"),
+        ("time.sleep(60)", "hang", "did not answer send within 1s"),
         (header(128, 2, 5) + "; time.sleep(60)", "hang", "left a reply unfinished"),
         ("raw('héllo, world\\n'.encode())", "crash", 'printed "héllo, world" on its standard output'),
         (header(129, 2, 2**31), "crash", "oversized reply: post with 2147483648 bytes"),
         (header(200, 0, 0), "crash", "malformed reply: 200 is no kind"),
-        (header(129, 5, 0), "crash", "malformed reply: post has 2 numbers, not 5"),
+        (header(129, 5, 0), "crash", "malformed reply: post takes 2 numbers, but had 5"),
         ("out.write(128, b'', 0, 0)", "crash", "malformed reply: more followed its done"),
         ("out.deliver(b'x', channel=1)", "crash", "delivered on channel 1"),
         ("out.post(b'x', to=77)", "crash", "address 77"),
@@ -75,7 +75,33 @@ def test_a_fault_is_reported_with_its_seed_and_last_words(squall, fault, named, 
 )
 def test_a_child_that_does_not_repeat_is_caught(squall, fault):
     [cell] = squall.cells(program(squall, fault), "--allow-plugins", status=1)
-    assert cell["failed_runs"] == {"determinism": 2}
+    assert cell["failed_runs"] == {"determinism": 2} and "that send differently" in cell["violations"][0]["detail"]
+    story = squall("hunt", "s.json", "--allow-plugins", status=1).stdout
+    assert "may pass by chance" in story and "It needs" not in story
+
+
+def test_a_reply_to_destroy_is_named(squall):
+    name = program(squall, harness=("del endpoints[key]", "out.write(_DONE, b'', 0, 0)"))
+    [cell] = squall.cells(name, "--allow-plugins", status=1)
+    assert cell["failed_runs"] == {"crash": 2} and "destroy takes none" in cell["violations"][0]["detail"]
+
+
+UNRELIABLE = {"traffic": [{"rate": 20, "size": 50, "reliability": "unreliable"}]}
+SECOND_CHANNEL = {"traffic": [{"rate": 20, "size": 50, "channel": 2}]}
+
+
+@pytest.mark.parametrize(
+    "keys, hint",
+    [
+        ({"on_send": "if now > 1.5e9: return 2"}, "the message of input from .* was not ready for it"),
+        ({"on_send": "return 0", "scenario": UNRELIABLE}, "hold unreliable messages to that too"),
+        ({"on_start": "DESCRIPTION['channels'] = 2", "channels": 2, "scenario": SECOND_CHANNEL}, "channel that it was"),
+        ({"on_send": "out.notify(0, 1 + now // 10**9)"}, "had not notified that its last one closed"),
+    ],
+)
+def test_a_usual_mistake_is_named_beside_the_property_that_it_breaks(squall, keys, hint):
+    [cell] = squall.cells(program(squall, **keys), "--allow-plugins", status=1)
+    assert re.search(hint, cell["violations"][0]["detail"])
 
 
 def test_a_child_that_never_starts_is_waited_for_once(squall):

@@ -33,7 +33,8 @@ std::string why_none_arrived(const Evidence& seen, std::size_t flow) {
   }
   if (messages.refused + messages.abandoned == messages.sent) return "Their sessions had ended.";
   if (seen.protocol.foreign)
-    return "Check that the transport takes messages of that size, and flushes them.";
+    return "Check that the transport takes messages of that size, flushes them, and delivers them "
+           "on their own channel.";
   return remainder_of(seen, flow).late > 0 ? "Some were still under way when the drain ended." : "";
 }
 

@@ -40,7 +40,9 @@ class Guard {
     give_sign_of_life(0);
     try {
       if (const auto differs = cast_.protocol.attend([&] { tally = play_(hooks); }, attendance))
-        add_difference(tally, *differs, "asked the same again, it answers differently");
+        add_difference(
+            tally, differs->time,
+            fmt::format("asked the same again, it answers that {} differently", differs->call));
     } catch (const ForeignFault& fault) {
       return ended_by(fault, Time(last_sign_of_life()), hooks);
     }
@@ -86,7 +88,7 @@ class Guard {
     return tally;
   }
 
-  void add_difference(reports::Tally& tally, Time time, const char* evidence) const {
+  void add_difference(reports::Tally& tally, Time time, const std::string& evidence) const {
     tally.add({"determinism", cast_.seed, time.count(),
                fmt::format("{} is not deterministic: {}; look for a real clock, random numbers{}",
                            name(), evidence,

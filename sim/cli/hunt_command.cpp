@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "squall/reports/last_words.hpp"
 #include "squall/reports/table.hpp"
 #include "squall/reports/tables.hpp"
 #include "squall/sim/cli/inputs.hpp"
@@ -11,7 +11,6 @@
 #include "squall/sim/search/hunt.hpp"
 #include "squall/sim/study/replay.hpp"
 #include "squall/sim/system/interrupt.hpp"
-#include "squall/sim/system/isolation.hpp"
 #include "squall/sim/trace/trace.hpp"
 
 namespace squall::sim {
@@ -43,26 +42,23 @@ std::string tell_story(const Scenario& scenario) {
     return line.find("ms  ** BROKEN") != std::string::npos;
   });
   if (broken != lines.end()) {
-    broken->erase(std::min(broken->find(last_words_mark), broken->size()));
+    broken->erase(std::min(broken->find(reports::last_words_mark), broken->size()));
     lines.erase(broken + 1, lines.end());
   }
   if (const std::ptrdiff_t skipped = std::ssize(lines) - head - tail; skipped > 1) {
-    lines.insert(lines.erase(lines.begin() + head, lines.end() - tail),
-                 fmt::format("{:17}... {} more; --trace shows them all", "", skipped));
+    lines.insert(
+        lines.erase(lines.begin() + head, lines.end() - tail),
+        fmt::format("{:17}... {} more; replay it with --trace to see them all", "", skipped));
   }
   std::string story;
   for (const std::string& line : lines) story += reports::printable(line) + "\n";
   return story;
 }
 
-/// A child's last words get their lines back.
 std::string tell_violation(const reports::Violation& violation) {
-  const std::string text = reports::printable(reports::explain(violation));
-  const std::size_t words = text.find(last_words_mark);
-  if (words == std::string::npos) return text;
-  const std::size_t begin = words + last_words_mark.size();
-  return text.substr(0, begin - 1) + "\n  " +
-         boost::replace_all_copy(text.substr(begin), last_words_break, "\n  ");
+  std::string text = reports::printable(reports::explain(violation));
+  const std::string last_words = reports::take_last_words(text, "  ");
+  return text + "\n" + last_words;
 }
 
 std::string tell_size(const Scenario& shrunk) {
@@ -131,19 +127,25 @@ void report_catch(const Quarry& quarry, const Catch& caught, const Study& study,
   bar.clear();
   // Only a transport that is not deterministic can fail to fail again.
   const reports::Violation violation = quarry.attempt(shrunk).value_or(
-      reports::Violation{"determinism", seed, 0, "the failure does not repeat"});
+      reports::Violation{"determinism", seed, 0,
+                         "a failure did not repeat; look for a real clock, random numbers, or "
+                         "state that outlives an endpoint"});
   const Scenario scenario = quarry.read(shrunk);
 
   if (scenario.events.empty()) shrunk.erase("events");
-  Json named{
-      {"name", fmt::format("{} breaks {}", quarry.name().substr(0, 900), violation.property)}};
+  Json named{{"name", fmt::format("A hunt's case, in which {} once broke {}",
+                                  quarry.name().substr(0, 900), violation.property)}};
   named.update(shrunk);
   save_case(named, stem, quarry, study, arguments.out);
+  const std::string account =
+      violation.property == "determinism"
+          ? "Any one replay may pass by chance, so add --runs 20.\n"
+          : fmt::format("{}\n{}\n{}", tell_size(scenario), tell_settings(quarry, shrunk),
+                        tell_story(scenario));
   say(arguments,
-      fmt::format("{} breaks {} in case {}. {}\n{}\n{}\n{}\nReplay: squall run {}{}\n\n",
-                  reports::printable(quarry.name()), violation.property, index, tell_size(scenario),
-                  tell_settings(quarry, shrunk), tell_story(scenario), tell_violation(violation),
-                  reports::printable(path_word(path.string())),
+      fmt::format("{} breaks {} in case {}. {}\n{}Replay: squall run {}{}\n\n",
+                  reports::printable(quarry.name()), violation.property, index, account,
+                  tell_violation(violation), reports::printable(path_word(path.string())),
                   scenario.protocols[0].foreign ? " --allow-plugins" : ""));
 }
 

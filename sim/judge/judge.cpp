@@ -15,10 +15,16 @@ void Judge::noticed(std::uint32_t client, Direction sends, const Notice& notice,
     messages_.criticals_arrived(client, sends, notice.channel);
 
   Standing& standing = record_.standings[client];
+  const bool was_over = standing.session.is_over();
   const Change change = standing.session.take(sends, notice);
   if (change == Change::ended) end_session(client, sends, notice.kind, lateness);
   if (change == Change::end_gone) messages_.excuse(client, sends);
   if (change != Change::reopened) return;
+  if (!was_over && record_.cast.protocol.foreign)
+    record_.violate(
+        "liveness", client,
+        fmt::format("client {} opened session {}, but had not notified that its last one closed",
+                    client, notice.session));
   standing.asked_to_end = false;
   standing.liveness.reconnected(record_.now());
   record_.meter.session_opened(client);

@@ -146,7 +146,22 @@ void MessageJudge::report_fault(std::uint32_t client, Direction direction, const
       verdict.kind == Verdict::Kind::invented
           ? fmt::format("a message of {} bytes {}", entry.size, name_way(client, direction))
           : name_message(client, direction, entry);
-  record_.violate(fault.property, client, subject + " " + fault.deed);
+  const bool may_have_strayed = verdict.kind == Verdict::Kind::invented &&
+                                record_.cast.protocol.foreign && record_.cast.protocol.channels > 1;
+  record_.violate(
+      fault.property, client,
+      subject + " " + fault.deed +
+          (may_have_strayed ? " on that channel; deliver each on the channel that it was sent on"
+                            : hint_at_promise(entry)));
+}
+
+/// The user's own protocol promises everything for every class, unless it says otherwise.
+const char* MessageJudge::hint_at_promise(const Entry& entry) const {
+  const bool may_be_unmeant =
+      record_.cast.protocol.foreign &&
+      record_.cast.scenario.flows[entry.flow].reliability == Reliability::unreliable &&
+      record_.promises[up].of(Reliability::unreliable).arrives;
+  return may_be_unmeant ? "; its promises hold unreliable messages to that too" : "";
 }
 
 void MessageJudge::criticals_arrived(std::uint32_t client, Direction direction,
@@ -239,23 +254,32 @@ void MessageJudge::close(std::uint32_t client, Direction direction) {
 
 void MessageJudge::report_missing(std::uint32_t client, Direction direction) {
   Books& books = books_[client][direction];
-  const Entry* missing = books.waiting.empty() ? nullptr : &books.waiting.front();
+  const Entry* missing = nullptr;
   bool is_stalled = true;
   books.for_each_ledger([&](const Ledger& ledger) {
     if (missing != nullptr) return;
     missing = ledger.first_missing();
     is_stalled = missing == nullptr || !ledger.has_passed(*missing);
   });
-  if (missing == nullptr) return;
-  const std::string name = name_message(client, direction, *missing);
+  const bool was_taken = missing != nullptr;
+  if (!was_taken && books.waiting.empty()) return;
+  const Entry& entry = was_taken ? *missing : books.waiting.front();
+  const std::string name =
+      was_taken ? name_message(client, direction, entry)
+                : fmt::format("the message of {} from {} ({})",
+                              record_.cast.scenario.flows[entry.flow].name,
+                              in_milliseconds(entry.created), name_way(client, direction));
   if (!record_.link_is_seen) {
     record_.violate("delivery", client, name + " had not come back when the drain ended");
     return;
   }
   record_.violate(
       "delivery", client,
-      fmt::format("{} never arrived, though the link was perfect from {} on; {} missing in all",
-                  name, in_milliseconds(record_.cast.drain_ends()), record_.meter.backlog()));
+      fmt::format("{} never arrived, though the link was perfect from {} on; {} missing in all{}",
+                  name, in_milliseconds(record_.cast.drain_ends()), record_.meter.backlog(),
+                  was_taken ? hint_at_promise(entry)
+                            : "; the transport was not ready for it, and never then notified that "
+                              "it had opened"));
   if (is_stalled && record_.settling && record_.settling->has_heartbeats())
     record_.violate("liveness", client,
                     "the connection stayed open on a perfect link, but stalled at " + name);

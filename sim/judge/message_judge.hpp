@@ -47,6 +47,7 @@ class MessageJudge {
   void refuse(std::uint32_t client, Direction direction, const Entry& entry);
   void take_verdict(std::uint32_t client, Direction direction, const Verdict& verdict);
   void report_fault(std::uint32_t client, Direction direction, const Verdict& verdict);
+  [[nodiscard]] const char* hint_at_promise(const Entry& entry) const;
   void report_missing(std::uint32_t client, Direction direction);
   void abandon(std::uint32_t client, const std::vector<Entry>& excused);
   void write_off(std::uint32_t client, const Entry& entry);

@@ -21,10 +21,11 @@ class Shrinker {
       : quarry_(quarry), best_(std::move(failing)), progress_(progress) {}
 
   Json run() {
-    // Every attempt that hangs takes seconds, so those get the one pass that matters.
     const auto violation = quarry_.attempt(best_);
-    if (!violation) return best_;
+    // A smaller case would more often repeat by chance.
+    if (!violation || violation->property == "determinism") return best_;
     property_ = violation->property;
+    // Every attempt that hangs takes seconds, so those get the one pass that matters.
     thorough_ = property_ != "hang";
     seeds_ = 24;
     while (thorough_ && simplify_random_case()) continue;
@@ -52,8 +53,7 @@ class Shrinker {
       if (progress_) progress_();
       if (other > 0) candidate["seed"] = other;
       try {
-        if (!fails_alike(quarry_.run(candidate, {.only_once = property_ != "determinism"})))
-          continue;
+        if (!fails_alike(quarry_.run(candidate, {.only_once = true}))) continue;
       } catch (const BadInput&) {
         return false;
       }

@@ -13,10 +13,6 @@ struct ForeignFault {
   bool is_hang = false;
 };
 
-/// A deed may end with this mark and what the code last wrote, with its lines joined by the break.
-inline constexpr std::string_view last_words_mark = "; its last words: ";
-inline constexpr std::string_view last_words_break = " | ";
-
 /// How a child process ended.
 struct Isolated {
   std::optional<ForeignFault> fault{};

@@ -70,6 +70,7 @@ Json to_line(const Happening& happening, const Scenario& scenario, const Protoco
 }
 
 std::string tell_fate(const Happening& sent, Duration usual_delay) {
+  if (sent.fate.drop == Drop::address) return "  ** LOST, as it went to a dead address";
   if (sent.fate.drop != Drop::no) return "  ** LOST";
   std::string text = sent.fate.copy_count > 1 ? "  ** DUPLICATED" : "";
   for (const Copy& copy : sent.fate.arrivals()) {
@@ -103,10 +104,8 @@ std::string to_sentence(const Happening& happening, const Scenario& scenario,
           summary_of(happening, protocol),
           tell_fate(happening, scenario.groups[0].link[happening.direction].usual.delay.min));
     case Kind::turned_away:
-      return happening.fate.drop == Drop::socket
-                 ? fmt::format("  #{} finds the {}'s socket full  ** LOST", happening.fate.number,
-                               receiver)
-                 : "";
+      return fmt::format("  #{} finds the {}'s {}  ** LOST", happening.fate.number, receiver,
+                         happening.fate.drop == Drop::socket ? "socket full" : "address dead");
     case Kind::notice:
       return fmt::format("{} reports {}", sender, happening.text());
     case Kind::command:

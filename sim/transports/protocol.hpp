@@ -59,6 +59,12 @@ struct DullFields {
   std::vector<std::string> when_zero{"len"};
 };
 
+/// The first call that a program answered differently when it was asked again.
+struct Divergence {
+  Time time;
+  const char* call;
+};
+
 /// How a program of the user's is attended while it serves a run.
 struct Attendance {
   bool repeats = false;  ///< It is asked everything again afterwards, to see that it answers alike.
@@ -97,7 +103,8 @@ struct Protocol {
   std::function<void(Protocol&, std::uint32_t clients)> prepare;
   /// If set, the ends are in another program, and `make` may be called only within `work`. Returns
   /// when that program first failed to repeat itself, if it did. Throws `ForeignFault`.
-  std::function<std::optional<Time>(const std::function<void()>& work, const Attendance&)> attend;
+  std::function<std::optional<Divergence>(const std::function<void()>& work, const Attendance&)>
+      attend;
   std::string code_key;   ///< The key that names the code that `prepare` loads.
   std::string place_key;  ///< The key that holds a path from the scenario to that code.
   std::vector<std::filesystem::path> code_files;

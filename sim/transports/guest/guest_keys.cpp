@@ -25,6 +25,10 @@ BothWays<GuestEnd> declare_guest(Keys& keys, const Ticks& ticks, Protocol& proto
       .integer(protocol.channels, 1, 65536);
   protocol.port = 29903;
   protocol.foreign = true;
+  for (Advice& advice : protocol.advice)
+    advice.window.cause =
+        "Something in it holds them back, such as a window, a late next wake-up, or its not being "
+        "ready.";
   protocol.idle_period = ticks.shortest;
   protocol.commands.assign(guest_commands.begin(), guest_commands.end());
   return declare_ends(keys, GuestEnd(), declare_guest_end, "plugin_end");

@@ -55,12 +55,12 @@ thread_local Dialogue* threads_dialogue = nullptr;
 
 }  // namespace
 
-std::optional<Time> attend(const Program& program, const std::function<void()>& work,
-                           const Attendance& attendance) {
+std::optional<Divergence> attend(const Program& program, const std::function<void()>& work,
+                                 const Attendance& attendance) {
   static IdleChildren children;
   std::unique_ptr<Child> child = children.take(program);
   std::exception_ptr refusal;
-  std::optional<Time> differs;
+  std::optional<Divergence> differs;
   {
     Dialogue dialogue(*child, attendance);
     threads_dialogue = &dialogue;

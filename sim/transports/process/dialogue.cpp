@@ -22,15 +22,22 @@ Child::Child(Program program) : program_(std::move(program)) {
   if (hello.numbers[0] != protocol_version)
     throw BadInput(fmt::format("speaks version {} of the protocol, but this Squall knows {}",
                                hello.numbers[0], protocol_version));
-  description_ = Description(hello.text());
+  first_answer_ = hello.text();
+  description_ = Description(first_answer_);
+  wire_.expect_no_more();
+}
+
+void Child::catch_up() {
+  if (greet(program_.answer_within).text() != first_answer_)
+    wire_.fail("sent a malformed reply: one came where hello's was due; destroy takes none");
+  wire_.expect_no_more();
 }
 
 Frame Child::greet(Duration limit) {
   write_frame(wire_.unsent(), Request::hello, {protocol_version}, {});
-  wire_.expect_within(limit);
+  wire_.expect(Request::hello, limit);
   const Frame answer = wire_.next();
   if (answer.kind != Reply::done) wire_.fail("sent a malformed reply: hello takes done alone");
-  wire_.expect_no_more();
   wire_.words().pass_on();
   return answer;
 }
@@ -45,11 +52,11 @@ void Dialogue::ask(Time now, Request kind, std::initializer_list<std::int64_t> n
                    Bytes bytes) {
   if (core_) core_->take_turn();
   write_frame(child_.wire().unsent(), kind, numbers, bytes);
-  child_.wire().expect_within(child_.program().answer_within);
+  child_.wire().expect(kind, child_.program().answer_within);
   is_recording_ = is_recording_ && transcript_.size() < max_transcript_bytes;
   if (!is_recording_) return;
   write_frame(transcript_, kind, numbers, bytes);
-  calls_.push_back({now});
+  calls_.push_back({now, kind});
   recorded_endpoints_ = endpoints_;
 }
 
@@ -69,17 +76,19 @@ void Dialogue::destroy(std::int64_t endpoint) {
   if (endpoint <= recorded_endpoints_) write_frame(transcript_, Request::destroy, {endpoint}, {});
 }
 
-std::optional<Time> Dialogue::finish() {
-  const std::optional<Time> differs = ask_again();
-  if (!differs) child_.greet(child_.program().answer_within);
+std::optional<Divergence> Dialogue::finish() {
+  child_.catch_up();
+  if (calls_.empty()) return std::nullopt;
+  const std::optional<Divergence> differs = ask_again();
+  if (!differs) child_.catch_up();
   return differs;
 }
 
-std::optional<Time> Dialogue::ask_again() {
+std::optional<Divergence> Dialogue::ask_again() {
   Wire& wire = child_.wire();
   wire.unsent().append(transcript_.view(0, transcript_.size()));
   for (const Call& call : calls_) {
-    wire.expect_within(child_.program().answer_within);
+    wire.expect(call.kind, child_.program().answer_within);
     std::uint64_t answer = 0;
     for (bool is_done = false; !is_done;) {
       const Frame frame = wire.next();
@@ -87,7 +96,7 @@ std::optional<Time> Dialogue::ask_again() {
       is_done = frame.kind == Reply::done;
     }
     wire.words().discard();
-    if (answer != call.answer) return call.time;
+    if (answer != call.answer) return Divergence{call.time, name_of(call.kind)};
   }
   return std::nullopt;
 }

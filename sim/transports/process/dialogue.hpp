@@ -23,12 +23,15 @@ class Child {
   [[nodiscard]] const Program& program() const { return program_; }
   [[nodiscard]] const Description& description() const { return description_; }
   Wire& wire() { return wire_; }
-  /// Says hello. Once that is answered, the child has done all that was asked before.
-  Frame greet(Duration limit);
+  /// Says hello again. Once that is answered, the child has done all that was asked before.
+  void catch_up();
 
  private:
+  Frame greet(Duration limit);
+
   Program program_;
   Wire wire_{program_.launch};
+  std::string first_answer_;
   Description description_;
 };
 
@@ -45,16 +48,17 @@ class Dialogue {
   void destroy(std::int64_t endpoint);
   [[noreturn]] void fail(const std::string& deed) { child_.wire().fail(deed); }
 
-  /// Returns the time of the first call that is answered differently when it is asked again. The
+  /// Returns the first call that is answered differently when it is asked again. The
   /// child is then of no further use.
-  std::optional<Time> finish();
+  std::optional<Divergence> finish();
 
  private:
   struct Call {
     Time time;
+    Request kind;
     std::uint64_t answer = 0;  ///< A hash of its replies.
   };
-  std::optional<Time> ask_again();
+  std::optional<Divergence> ask_again();
 
   Child& child_;
   std::optional<SharedCore> core_;

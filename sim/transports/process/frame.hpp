@@ -13,6 +13,10 @@ namespace squall::sim::process {
 inline constexpr std::int64_t protocol_version = 1;
 
 enum class Request : std::uint8_t { hello = 1, create, destroy, send, receive, tick, command };
+inline const char* name_of(Request request) {
+  constexpr std::array names{"hello", "create", "destroy", "send", "receive", "tick", "command"};
+  return names.at(static_cast<std::size_t>(request) - 1);
+}
 /// No text in UTF-8 starts with any of these, so a stray print is never taken for a reply.
 enum class Reply : std::uint8_t { done = 128, post, deliver, notify, count, promise };
 

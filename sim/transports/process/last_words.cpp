@@ -3,9 +3,9 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "squall/reports/last_words.hpp"
 #include "squall/sim/keys/document.hpp"
 #include "squall/sim/keys/units.hpp"
-#include "squall/sim/system/isolation.hpp"
 
 namespace squall::sim::process {
 namespace {
@@ -23,7 +23,7 @@ std::string excerpt_of(std::string_view text) {
   while (!text.empty()) {
     const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
     if (const std::string_view line = trimmed(text.substr(0, end)); !line.empty())
-      joined.append(joined.empty() ? "" : last_words_break).append(line);
+      joined.append(joined.empty() ? "" : reports::last_words_break).append(line);
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   keep_both_ends(joined, 600);
@@ -50,7 +50,7 @@ std::string LastWords::quoted() const {
        directory_.size() > 1 && (at = text.find(directory_, at)) != std::string::npos;)
     text.erase(at, directory_.size());
   const std::string excerpt = excerpt_of(text);
-  return excerpt.empty() ? "" : std::string(last_words_mark) + excerpt;
+  return excerpt.empty() ? "" : std::string(reports::last_words_mark) + excerpt;
 }
 
 }  // namespace squall::sim::process

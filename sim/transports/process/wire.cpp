@@ -36,7 +36,8 @@ std::string leading_text(Bytes bytes) {
 
 }  // namespace
 
-void Wire::expect_within(Duration limit) {
+void Wire::expect(Request call, Duration limit) {
+  call_ = call;
   limit_ = limit;
   waited_ = 0ns;
   last_look_ = std::chrono::steady_clock::now();
@@ -47,8 +48,9 @@ void Wire::await(std::size_t count) {
     // A call that is answered promptly is finished, so that a live server can end in good order.
     if (waited_ >= 100ms && interrupted()) throw Interrupted();
     if (waited_ >= limit_) {
-      fail(fmt::format("did not answer within {}{}", spell(limit_),
-                       unread().empty() ? "" : ", and left a reply unfinished"),
+      fail(fmt::format("did not answer {} within {}{}", name_of(call_), spell(limit_),
+                       unread().empty() ? ": it is stuck, or sent no done, or did not flush"
+                                        : ", and left a reply unfinished"),
            true);
     }
     const bool is_there = child_.exchange(unsent_, received_, words_.fresh());
@@ -86,7 +88,7 @@ Frame Wire::next() {
   const ReplyForm* const form = form_of(kind);
   if (form == nullptr) fail(fmt::format("sent a malformed reply: {} is no kind of reply", kind));
   if (count != form->numbers)
-    fail(fmt::format("sent a malformed reply: {} has {}, not {}", form->name,
+    fail(fmt::format("sent a malformed reply: {} takes {}, but had {}", form->name,
                      count_of(form->numbers, "number"), count));
   if (size > max_frame_mib << 20U)
     fail(fmt::format("sent an oversized reply: {} with {} bytes, more than the limit of {} MiB",

@@ -14,7 +14,7 @@ class Wire {
   /// Requests wait here until a reply is read.
   ByteQueue& unsent() { return unsent_; }
   /// Starts the wait for one call's replies.
-  void expect_within(Duration limit);
+  void expect(Request call, Duration limit);
   /// Throws `ForeignFault` or `Interrupted`.
   Frame next();
   /// Fails if the child has written more than it was asked for.
@@ -35,6 +35,7 @@ class Wire {
   ByteQueue unsent_;
   ByteQueue received_;
   std::size_t taken_ = 0;  ///< The size of the last frame, which is still in `received_`.
+  Request call_ = Request::hello;
   Duration limit_{};
   Duration waited_{};
   std::chrono::steady_clock::time_point last_look_;
