@@ -8,6 +8,7 @@ from pathlib import Path
 from mutants import TRANSPORTS, Mutant, chosen_mutants, copy_of_source, planted
 
 SEEDS = range(1, 6)
+MODES: list[list[str]] = [[], ["--unsteered"]]
 # Each transport gets a short hunt before any gets a long one.
 LIMITS = (1_000, 10_000, 300_000)
 
@@ -37,12 +38,11 @@ def cases_to_find(copy: Path, mutant: Mutant, *flags: str) -> str:
 def main() -> None:
     mutants = {name: each for name, each in chosen_mutants(sys.argv[1:]).items() if each.get("visible", True)}
     print("| Bug | Steered, by seed | Unsteered |\n|---|---|---|")
-    with copy_of_source("-O2") as copy:
+    with copy_of_source("-O1") as copy:
         for name, mutant in mutants.items():
             with planted(copy, mutant, ["squall"]):
                 columns = [
-                    "; ".join(cases_to_find(copy, mutant, f"--seed={seed}", *mode) for seed in SEEDS)
-                    for mode in ([], ["--unsteered"])
+                    "; ".join(cases_to_find(copy, mutant, f"--seed={seed}", *mode) for seed in SEEDS) for mode in MODES
                 ]
             print(f"| {name} | {' | '.join(columns)} |", flush=True)
 

@@ -81,7 +81,7 @@ class Guard {
     reports::Tally tally = cast_.scenario.blank_tally();
     tally.runs = 1;
     tally.add(
-        {fault.is_hang ? "hang" : "crash", cast_.seed, time.count(), name() + " " + fault.deed});
+        {fault.is_hang ? "hang" : "crash", cast_.seed, time.count(), name() + " " + fault.what()});
     const std::string text = tally.violations[0].property + ": " + tally.violations[0].detail;
     if (hooks.observer)
       hooks.observer({.kind = Happening::Kind::violation, .time = time, .bytes = bytes_of(text)});

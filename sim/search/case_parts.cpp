@@ -81,6 +81,12 @@ Json draw_link(const Genes& genes, const Terrain& terrain) {
     link["reorder"] = {{"share", dice.percent(2, 40)}, {"by", spell(dice.time(2ms, 2s))}};
   if (Dice dice = genes.dice("corrupt"); terrain.may_corrupt && dice.one_in(3))
     link["corrupt"] = dice.percent(2, 50);
+  // Flags lie at the front, and a bit drawn from a whole datagram seldom hits a given one.
+  if (Dice dice = genes.dice("header bit"); terrain.may_corrupt && dice.one_in(4))
+    link["script"].push_back({{"datagram", dice.scaled(1, 20)},
+                              {"count", dice.scaled(1, 40)},
+                              {"do", "corrupt"},
+                              {"bit", dice.between(0, dice.one_in(2) ? 15 : 127)}});
   if (Dice dice = genes.dice("bottleneck"); dice.one_in(8)) draw_bottleneck(dice, link);
   if (Dice dice = genes.dice("path mtu"); dice.one_in(12))
     link.update(

@@ -117,9 +117,9 @@ class Shrinker {
   /// Each client's faults.
   [[nodiscard]] std::vector<Place> scripts() const {
     if (!best_.contains("clients")) return {Place("/link/script")};
-    std::vector<Place> places;
-    for (std::size_t i = 0; i < best_["clients"].size(); ++i)
-      places.push_back(Place("/clients") / i / "link" / "script");
+    std::vector<Place> places(best_["clients"].size());
+    for (std::size_t i = 0; i < places.size(); ++i)
+      places[i] = Place("/clients") / i / "link" / "script";
     return places;
   }
 

@@ -123,7 +123,7 @@ Isolated isolate(const std::function<void(const ChildWriter&)>& work) {
 
 bool is_isolated() { return own_vitals != nullptr; }
 
-void end_isolated(const ForeignFault& fault) { end_child(Vitals::Ending::faulted, fault.deed); }
+void end_isolated(const ForeignFault& fault) { end_child(Vitals::Ending::faulted, fault.what()); }
 
 void give_sign_of_life(std::int64_t sign) {
   threads_sign_of_life = sign;

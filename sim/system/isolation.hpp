@@ -3,14 +3,17 @@
 #include <chrono>
 #include <functional>
 #include <optional>
+#include <stdexcept>
 #include <string>
 
 namespace squall::sim {
 
 /// Someone else's code has failed, and its run cannot go on.
-struct ForeignFault {
-  std::string deed;  ///< Such as "crashed, with signal SIGSEGV".
-  bool is_hang = false;
+struct ForeignFault : std::runtime_error {
+  /// `deed` is such as "crashed, with signal SIGSEGV".
+  explicit ForeignFault(const std::string& deed, bool hangs = false)
+      : std::runtime_error(deed), is_hang(hangs) {}
+  bool is_hang;
 };
 
 /// How a child process ended.

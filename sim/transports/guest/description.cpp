@@ -102,9 +102,9 @@ Description::Description(std::string_view json) {
 }
 
 GuestOptions Description::complete(const WrittenOptions& written) const {
-  std::vector<std::string> names;
+  std::vector<std::string> names(options_.size());
   std::vector<std::optional<Json>> values(options_.size());
-  for (const Option& option : options_) names.push_back(option.name);
+  std::ranges::transform(options_, names.begin(), &Option::name);
   for (const auto& [name, json] : written) {
     Json given = Json::parse(json);
     Reading reading;

@@ -91,7 +91,7 @@ void ProcessTransport::take_output(const Frame& frame, Outbox& out) try {
       throw ForeignFault{"sent a malformed reply: only create takes a promise"};
   }
 } catch (const ForeignFault& fault) {
-  dialogue_.fail(fault.deed);
+  dialogue_.fail(fault.what());
 }
 
 }  // namespace squall::sim::process
