@@ -15,8 +15,8 @@ using testing::Key;
 constexpr std::array sound_transports{
     R"({"type": "kcp", "preset": "turbo", "send_window": 4})",
     R"({"type": "kcp", "preset": "turbo", "send_window": 4, "session": true})",
-    R"({"type": "mercury", "preset": "external", "window": 4})",
-    R"({"type": "mercury", "channels": 1, "window": 4})"};
+    R"({"type": "mercury", "preset": "external", "window": 5})",
+    R"({"type": "mercury", "channels": 1, "window": 5})"};
 
 reports::Tally run_with(const char* transport, Defect defect, int size) {
   const sim::Study study = sim::read_study_text(fmt::format(

@@ -75,6 +75,7 @@ void Bundle::add(const OutMessage& message, LengthForm form) {
     store_le(word.data(), static_cast<std::uint32_t>(length));
     write_body(word);
     write_body(message.body.subspan(4));
+    if (room() < 4) start_packet();
     write_body(message.body.first(4));
   } else {
     store_le(word.data(), message.request.value_or(0));
@@ -90,7 +91,9 @@ void Bundle::add(const OutMessage& message, LengthForm form) {
   }
   reliable_ = reliable_ || message.reliability != Reliability::unreliable;
   driven_ = driven_ || drives(message.reliability);
-  critical_ = critical_ || message.reliability == Reliability::critical;
+  ends_critical_ = message.reliability == Reliability::critical;
+  critical_ = critical_ || ends_critical_;
+  has_reliable_message_ = has_reliable_message_ || message.reliability != Reliability::unreliable;
 }
 
 void Bundle::write_header(const OutMessage& message, LengthForm form, std::size_t length) {
@@ -148,7 +151,7 @@ void Bundle::seal(Seq first) {
 
 void Bundle::clear() {
   packets_.clear();
-  reliable_ = driven_ = critical_ = false;
+  reliable_ = has_reliable_message_ = driven_ = critical_ = ends_critical_ = false;
 }
 
 void Bundle::start_packet() { packets_.extend().clear(); }

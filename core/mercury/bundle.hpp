@@ -54,6 +54,8 @@ class Bundle {
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
   [[nodiscard]] bool is_reliable() const { return reliable_; }
   [[nodiscard]] bool is_critical() const { return critical_; }
+  [[nodiscard]] bool ends_with_a_critical() const { return ends_critical_; }
+  [[nodiscard]] bool has_reliable_message() const { return has_reliable_message_; }
   Cargo& operator[](std::size_t index) { return packets_[index]; }
 
  private:
@@ -70,6 +72,8 @@ class Bundle {
   bool reliable_ = false;
   bool driven_ = false;
   bool critical_ = false;
+  bool ends_critical_ = false;
+  bool has_reliable_message_ = false;
 };
 
 }  // namespace squall::mercury

@@ -10,7 +10,8 @@ Channel::Channel(const ChannelOptions& options, Route route, std::uint32_t index
     : options_(options),
       identity_(route, index, options.auto_switch),
       sender_(options),
-      receiving_(options.first_sequence, options.window + options.max_overflow),
+      receiving_(options),
+      unreliable_(options.quirks),
       last_heard_(now) {
   assert(options.mtu >= min_packet_size && options.mtu <= max_packet_size);
   assert(options.window > 0 && options.max_overflow > 0);
@@ -35,7 +36,8 @@ void Channel::flush(const Context& context) {
   const Transmitter wire = transmitter(context);
   sender_.recover_losses(wire);
   if (identity_.must_announce() && sender_.force_reliable()) identity_.on_announced();
-  if (sender_.has_bundle()) sender_.send_bundle(wire);
+  const bool had_bundle = sender_.has_bundle();
+  if (had_bundle) sender_.send_bundle(wire);
   if (window().can_launch()) sender_.launch_overflow(wire);
 
   if (owes_acks()) {
@@ -44,7 +46,7 @@ void Channel::flush(const Context& context) {
     const bool had_room =
         !sent.empty() &&
         (load_le<std::uint16_t>(context.out.bytes(sent.back()).data()) & flag::acks) != 0;
-    if (!had_room) sender_.send_acks_alone(wire);
+    if (options_.quirks.is_original() ? !had_bundle : !had_room) sender_.send_acks_alone(wire);
   }
   reschedule(context.now);
 }
@@ -70,10 +72,11 @@ void Channel::receive(const Context& context, const Packet& packet, const Recipi
 
   const std::uint64_t malformed_before = receiving_.malformed_bundles();
   if (packet.has(flag::piggybacks)) take_piggybacks(context, recipient);
-  sender_.take_acks(context.now, packet);
-  ++statistics[packet.has(flag::reliable) ? receiving_.accept(packet, false, recipient)
+  if (sender_.take_acks(context.now, packet)) statistics.mishaps.meet(Trap::mark_clears_early);
+  ++statistics[packet.has(flag::reliable) ? take_reliable(context, packet, recipient)
                                           : unreliable_.accept(packet, recipient, statistics)];
   statistics.malformed_bundles += receiving_.malformed_bundles() - malformed_before;
+  if (options_.quirks.is_original()) statistics.mishaps.add(receiving_.take_mishaps());
 
   if (window().can_launch()) sender_.launch_overflow(transmitter(context));
   const bool pushed = options_.push_acks > 0 && receiving_.acks_owed() >= options_.push_acks;
@@ -84,13 +87,37 @@ void Channel::receive(const Context& context, const Packet& packet, const Recipi
   }
 }
 
+Outcome Channel::take_reliable(const Context& context, const Packet& packet,
+                               const Recipient& recipient) {
+  if (!packet.has(flag::fragment) || packet.has_sound_range())
+    return receiving_.accept(packet, false, recipient);
+  // The fragment belongs to no bundle that can be completed, but its number must be filled.
+  const Outcome outcome = receiving_.accept({.number = packet.number}, false, recipient);
+  if (outcome == Outcome::next || outcome == Outcome::buffered)
+    ++context.statistics.malformed_bundles;
+  return outcome;
+}
+
 void Channel::take_piggybacks(const Context& context, const Recipient& recipient) {
   // Oldest first. Otherwise one could be dropped as out of window just before an older one makes
-  // room for the carrier, whose ACK would then cover what was dropped.
-  std::ranges::stable_sort(
-      embedded_, {}, [&](const Packet& packet) { return packet.number - receiving_.expected(); });
-  for (const Packet& packet : embedded_)
-    ++context.statistics[receiving_.accept(packet, true, recipient)];
+  // room for the carrier, whose ACK would then cover what was dropped. The original goes from the
+  // packet's end backwards, which is nearly always the same.
+  const bool by_age = !options_.quirks.has(Trap::acks_out_of_window);
+  const Seq base = receiving_.expected() + (Seq::mask + 1) / 2;
+  std::ranges::sort(embedded_, [&](const Packet& one, const Packet& other) {
+    return by_age && one.number != other.number ? one.number - base < other.number - base
+                                                : one.body.data() > other.body.data();
+  });
+  // The bound keeps a small carrier from drawing a large answer.
+  std::size_t answers = options_.quirks.is_original() ? embedded_.size() : 4;
+  for (const Packet& packet : embedded_) {
+    const Outcome outcome = receiving_.accept(packet, true, recipient);
+    ++context.statistics[outcome];
+    if (options_.local_regular || outcome == Outcome::next || answers == 0) continue;
+    --answers;
+    receiving_.owe_cumulative_ack();
+    flush(context);
+  }
 }
 
 void Channel::reschedule(Time now) {
@@ -138,13 +165,14 @@ std::optional<Channel> Channel::restore(const ChannelOptions& options, Address l
 
 /// The order is the saved format's, in which the parts take turns.
 void Channel::transfer(StateCodec& codec) {
-  constexpr std::uint8_t current_format = 1;
+  // The second has the fields that only the original needs.
+  const std::uint8_t current_format = options_.quirks.is_original() ? 2 : 1;
   std::uint8_t format = current_format;
   codec.field(format);
   codec.require(format == current_format);
   identity_.transfer(codec);
   sender_.transfer_marks(codec);
-  identity_.transfer_creation(codec);
+  Identity::transfer_creation(codec);
   unreliable_.transfer_latest(codec);
   sender_.transfer_window(codec);
   receiving_.transfer(codec);

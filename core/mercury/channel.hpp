@@ -56,6 +56,7 @@ class Channel {
   Transmitter transmitter(const Context& context) {
     return {context, options_, identity_, receiving_};
   }
+  Outcome take_reliable(const Context& context, const Packet& packet, const Recipient& recipient);
   void take_piggybacks(const Context& context, const Recipient& recipient);
   void reschedule(Time now);
   void transfer(StateCodec& codec);

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
+
 #include "squall/core/mercury/packet.hpp"
+#include "squall/core/mercury/quirks.hpp"
 
 namespace squall::mercury {
 
@@ -38,7 +41,16 @@ struct ChannelOptions {
   std::size_t mtu = max_packet_size;  ///< From `min_packet_size` up, less what a filter adds.
   bool checksum = true;
   Seq first_sequence{};
+  Seq first_unreliable{1};
+  Quirks quirks{};  ///< Set it with `behave_as`.
 
+  /// The original has no tail probe, and no limit to overflow.
+  void behave_as(Quirks version) {
+    quirks = version;
+    tail_probe = !version.is_original();
+  }
+  /// How many packets the mended channel has on the wire at most.
+  [[nodiscard]] std::uint32_t places() const { return std::max(window, 2U) - 1; }
   [[nodiscard]] std::size_t capacity() const { return mtu - flags_size - footer_reserve; }
 };
 

@@ -95,7 +95,7 @@ TEST_F(MercuryResends, APiggybackNeedsRoomToTheByte) {
 }
 
 TEST_F(MercuryResends, NothingIsPiggybackedWhilePacketsAreInOverflow) {
-  Pair narrow(with(ChannelOptions::external(), [](auto& options) { options.window = 2; }));
+  Pair narrow(with(ChannelOptions::external(), [](auto& options) { options.window = 3; }));
   narrow.client.say("lost");
   lose_bundle(narrow);
   Pair full(narrow.client.options);
@@ -227,11 +227,13 @@ TEST_F(MercuryResends, WithoutTheProbeTheLastPacketIsNeverRecovered) {
 
 struct MercuryWindow : testing::Test, Pair {
   MercuryWindow()
-      : Pair(with(ChannelOptions::internal(),
-                  [](auto& options) { options.window = options.max_overflow = 2; })) {}
+      : Pair(with(ChannelOptions::internal(), [](auto& options) {
+          options.window = 3;
+          options.max_overflow = 2;
+        })) {}
 };
 
-TEST_F(MercuryWindow, OverflowGoesOutInOrderAsAcksMakeRoom) {
+TEST_F(MercuryWindow, HoldsOneFewerThanItsSizeAndOverflowGoesOutInOrderAsAcksMakeRoom) {
   const Datagrams sent{client.send("a"), client.send("b")};
   for (const char* text : {"c", "d"}) {
     EXPECT_TRUE(client.say(text));

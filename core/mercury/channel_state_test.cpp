@@ -110,18 +110,28 @@ TEST_F(MercuryOffload, AfterAResetOldVersionsAreStale) {
   EXPECT_THAT(server.heard(), ElementsAre("new"));
 }
 
-TEST_F(MercuryOffload, AfterAResetNothingIsTakenBeforeCreateChannel) {
+TEST_F(MercuryOffload, AfterAResetAPacketIsBufferedBeforeCreateChannel) {
   reset_both();
   const Datagrams sent{client.send("first"), client.send("second")};
   server.take(sent[1]);
-  EXPECT_EQ(server.count(Outcome::stale), 1);
-  server.take(sent);
+  EXPECT_EQ(server.count(Outcome::buffered), 1);
+  server.take(sent[0]);
   EXPECT_THAT(server.heard(), ElementsAre("first", "second"));
 }
 
+TEST_F(MercuryOffload, AChannelSavedWithItsWholeWindowOnTheWireIsRestored) {
+  Pair wider(with(server.options, [](auto& options) { ++options.window; }), entity);
+  for (const char* text : {"a", "b", "c", "d"}) wider.server.send(text);
+  ASSERT_TRUE(new_host.interface.restore(
+      now, wider.server.interface.offload(now, server.key, server.out), server.options));
+  converse();
+  EXPECT_THAT(client.heard(), ElementsAre("a", "b", "c", "d"));
+}
+
 TEST(SavedChannel, KeepsTheBytesOfFormatOne) {
-  const auto options = with(ChannelOptions::external(),
-                            [](ChannelOptions& changed) { changed.first_sequence = Seq(0x20); });
+  const auto options = with(ChannelOptions::external(), [](ChannelOptions& changed) {
+    changed.first_sequence = changed.first_unreliable = Seq(0x20);
+  });
   Pair pair(options, 7);
   pair.now = 1ms;
   pair.client.take(pair.server.send("u", Reliability::unreliable));

@@ -17,6 +17,7 @@ struct Statistics {
   std::uint64_t overflow_warnings = 0;  ///< Times that overflow reached half its limit.
   std::uint64_t malformed_bundles = 0;
   std::array<std::uint64_t, outcome_count> outcomes{};
+  Mishaps mishaps{};
 
   void add(const Statistics& other) {
     piggybacks += other.piggybacks;
@@ -27,6 +28,7 @@ struct Statistics {
     overflow_warnings += other.overflow_warnings;
     malformed_bundles += other.malformed_bundles;
     for (std::size_t i = 0; i < outcome_count; ++i) outcomes[i] += other.outcomes[i];
+    mishaps.add(other.mishaps);
   }
   std::uint64_t& operator[](Outcome outcome) { return outcomes[static_cast<std::size_t>(outcome)]; }
   std::uint64_t operator[](Outcome outcome) const {

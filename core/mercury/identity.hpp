@@ -22,10 +22,8 @@ class Identity {
   [[nodiscard]] bool must_announce() const { return must_announce_; }
 
   [[nodiscard]] std::optional<Outcome> reason_to_drop(const Packet& packet, Address from) const {
-    if (is_indexed()) {
-      if (wrapped_difference(packet.version, creation_version_) < 0) return Outcome::stale;
-      if (awaits_creation_ && !packet.has(flag::create_channel)) return Outcome::stale;
-    }
+    if (is_indexed() && wrapped_difference(packet.version, creation_version_) < 0)
+      return Outcome::stale;
     if (from != route_.to) {
       if (!is_indexed() || !auto_switch_) return Outcome::corrupt;
       if (wrapped_difference(packet.version, version_) < 0) return Outcome::stale;
@@ -34,7 +32,6 @@ class Identity {
   }
   /// Learns the peer's address and version from a packet that was not dropped.
   void follow(const Packet& packet, Address from) {
-    awaits_creation_ = false;
     route_.to = from;
     if (auto_switch_ && wrapped_difference(packet.version, version_) > 0) version_ = packet.version;
   }
@@ -43,8 +40,7 @@ class Identity {
   void on_reset(std::uint32_t version) {
     if (wrapped_difference(version, version_) <= 0) version = version_ + 1;
     version_ = creation_version_ = version;
-    // Only indexed packets carry a version, and only internal ones create-channel.
-    awaits_creation_ = must_announce_ = is_indexed();
+    must_announce_ = is_indexed();
   }
   void on_restored() {
     ++version_;
@@ -54,7 +50,11 @@ class Identity {
   void transfer(StateCodec& codec) {
     codec.fields(index_, version_, creation_version_, route_.to.host, route_.to.port);
   }
-  void transfer_creation(StateCodec& codec) { codec.field(awaits_creation_); }
+  /// The saved format has a byte here, which nothing reads.
+  static void transfer_creation(StateCodec& codec) {
+    bool unused = false;
+    codec.field(unused);
+  }
 
  private:
   Route route_;
@@ -62,7 +62,6 @@ class Identity {
   std::uint32_t version_ = 0;
   std::uint32_t creation_version_ = 0;
   bool auto_switch_;
-  bool awaits_creation_ = false;
   bool must_announce_ = false;
 };
 

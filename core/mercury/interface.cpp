@@ -42,6 +42,7 @@ void Interface::with_slot(Time now, std::uint32_t slot, Outbox& out, Act act) {
 ChannelOptions Interface::fitted(ChannelOptions options) const {
   options.mtu = defaults_.mtu;
   options.checksum = defaults_.checksum;
+  options.quirks = defaults_.quirks;
   return options;
 }
 
@@ -181,13 +182,18 @@ std::optional<ChannelKey> Interface::restore(Time now, Bytes state, ChannelOptio
 
 void Interface::receive(Time now, Address from, Bytes datagram, Outbox& out) {
   const auto plain = filter_ ? filter_->unwrap(datagram) : datagram;
-  const auto packet =
-      plain ? decode(*plain, defaults_.checksum ? Checksum::required : Checksum::optional)
-            : std::nullopt;
+  const bool needs_checksum =
+      defaults_.checksum && !defaults_.quirks.has(Trap::checksum_is_optional);
+  const auto packet = plain
+                          ? decode(*plain, needs_checksum ? Checksum::required : Checksum::optional,
+                                   Ranges::as_the_original_sends)
+                          : std::nullopt;
   if (!packet) {
     ++statistics_[Outcome::corrupt];
     return;
   }
+  if (defaults_.checksum && !packet->has(flag::checksum))
+    statistics_.mishaps.meet(Trap::checksum_is_optional);
   const std::size_t first_item = inbox_.items.size();
   take_packet(now, from, *packet, out);
   for (std::size_t i = first_item; i < inbox_.items.size(); ++i) {

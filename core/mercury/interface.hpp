@@ -16,7 +16,8 @@ class Interface {
   /// The most channels that strangers can make an internal interface hold.
   static constexpr std::size_t max_channels = 16384;
 
-  /// `defaults` sets the policy, MTU and checksum, and all options of channels made on demand.
+  /// `defaults` sets the policy, MTU, checksum and quirks, and all options of channels made on
+  /// demand.
   Interface(Address local, std::shared_ptr<const InterfaceTable> table,
             const ChannelOptions& defaults, std::unique_ptr<Filter> filter = nullptr);
 

@@ -80,7 +80,7 @@ TEST_F(MercuryInterface, OffChannelPacketsAreAcknowledgedSinglyAndDeliveredOnce)
   server.take({sent.at(1), sent.at(0), sent.at(1), sent.at(0)});
   EXPECT_THAT(server.heard(), ElementsAre(std::string(2000, 'a')));
   const Datagrams acks = server.output();
-  EXPECT_THAT(acks.at(0).single_acks(), ElementsAre(1));
+  EXPECT_THAT(acks.at(0).single_acks(), ElementsAre(2));
   client.take(acks);
   now = 200ms;
   EXPECT_THAT(client.tick(), IsEmpty());

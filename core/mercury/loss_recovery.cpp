@@ -4,7 +4,7 @@ namespace squall::mercury {
 
 std::span<const Loss> LossRecovery::find_losses(Time now, const SendWindow& window) {
   const Time deadline = remote_regular_ ? Time::min() : now - timeout(window);
-  const bool stuck = !remote_regular_ && now >= next_timeout(window) &&
+  const bool stuck = notices_being_stuck_ && !remote_regular_ && now >= next_timeout(window) &&
                      stuck_rule_.is_stuck_at_timeout(now, timeout(window), window);
   losses_.clear();
   may_have_holes_ = false;

@@ -34,7 +34,8 @@ class LossRecovery {
       : min_timeout_(options.min_resend_delay),
         budget_(std::max(1U, options.window / 8)),
         remote_regular_(options.remote_regular),
-        tail_probe_(options.tail_probe) {}
+        tail_probe_(options.tail_probe),
+        notices_being_stuck_(!options.quirks.is_original()) {}
 
   void on_launched(Time now, bool is_alone_on_wire) {
     if (is_alone_on_wire) earliest_sent_ = now;
@@ -46,6 +47,7 @@ class LossRecovery {
   }
   void on_restored() { may_have_holes_ = true; }
 
+  [[nodiscard]] Duration min_timeout() const { return min_timeout_; }
   [[nodiscard]] bool may_have_holes() const { return may_have_holes_; }
   [[nodiscard]] Time next_timeout(const SendWindow& window) const {
     if (window.empty()) return never;
@@ -79,6 +81,7 @@ class LossRecovery {
   std::uint32_t budget_;  ///< Of resends in one check.
   bool remote_regular_;
   bool tail_probe_;
+  bool notices_being_stuck_;
 
   bool may_have_holes_ = false;
   Time last_sent_{};

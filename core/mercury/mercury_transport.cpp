@@ -144,7 +144,7 @@ Promises MercuryTransport::promises() const {
   const Duration longest_timer = std::max({2 * options_.first_rtt, options_.min_resend_delay,
                                            options_.resend_check, options_.send_interval});
   Promises promises{.mtu = options_.mtu,
-                    .window = options_.window,
+                    .window = options_.quirks.is_original() ? 0 : options_.places(),
                     .channels = channels_,
                     .detects_damage = options_.checksum,
                     .patience = 2 * deepest_nesting * longest_timer};
@@ -159,22 +159,27 @@ Counters MercuryTransport::counters() const {
   for (const auto& host : hosts_) {
     if (host) total.add(host->statistics());
   }
-  return {{"piggybacks", total.piggybacks},
-          {"whole_resends", total.whole_resends},
-          {"tail_probes", total.tail_probes},
-          {"unreliable_bytes_stripped", total.unreliable_bytes_stripped},
-          {"peak_overflow", total.peak_overflow},
-          {"overflow_warnings", total.overflow_warnings},
-          {"received_corrupt", total[Outcome::corrupt]},
-          {"received_next", total[Outcome::next]},
-          {"received_duplicate", total[Outcome::duplicate]},
-          {"received_buffered", total[Outcome::buffered]},
-          {"received_out_of_window", total[Outcome::out_of_window]},
-          {"stale_packets", total[Outcome::stale]},
-          {"superseded_packets", total[Outcome::superseded]},
-          {"packets_without_channel", total[Outcome::no_channel]},
-          {"malformed_bundles", total.malformed_bundles},
-          {"offloads", offloads_}};
+  Counters counters{{"piggybacks", total.piggybacks},
+                    {"whole_resends", total.whole_resends},
+                    {"tail_probes", total.tail_probes},
+                    {"unreliable_bytes_stripped", total.unreliable_bytes_stripped},
+                    {"peak_overflow", total.peak_overflow},
+                    {"overflow_warnings", total.overflow_warnings},
+                    {"received_corrupt", total[Outcome::corrupt]},
+                    {"received_next", total[Outcome::next]},
+                    {"received_duplicate", total[Outcome::duplicate]},
+                    {"received_buffered", total[Outcome::buffered]},
+                    {"received_out_of_window", total[Outcome::out_of_window]},
+                    {"stale_packets", total[Outcome::stale]},
+                    {"superseded_packets", total[Outcome::superseded]},
+                    {"packets_without_channel", total[Outcome::no_channel]},
+                    {"malformed_bundles", total.malformed_bundles},
+                    {"offloads", offloads_}};
+  if (!options_.quirks.is_original()) return counters;
+  for (std::size_t i = 0; i < trap_count; ++i)
+    counters.push_back({trap_counters[i], total.mishaps.traps_met[i]});
+  counters.push_back({"blocked_packets", total.mishaps.blocked_packets});
+  return counters;
 }
 
 }  // namespace squall::mercury

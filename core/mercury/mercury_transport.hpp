@@ -4,6 +4,10 @@
 
 namespace squall::mercury {
 
+/// The names under which the original counts the times that it met each `Trap`.
+inline constexpr std::array<const char*, trap_count> trap_counters{
+    "trap_1", "trap_2", "trap_3", "trap_4", "trap_5", "trap_6", "trap_7"};
+
 /// One end of a plain channel, or of `channels` indexed ones numbered from 1.
 /// An offload moves a channel to an interface of its own, with a new address.
 class MercuryTransport final : public Transport {

@@ -9,6 +9,12 @@ bool OffChannel::send(const Context& context, Address to, const OutMessage& mess
   if (!packets || unacknowledged_.size() + *packets > max_packets) return false;
   bundle.add(message, form);
   bundle.seal(next_number_);
+  // The original gives this no number, and so delivers its duplicates.
+  if (is_original_ && bundle.size() == 1 && !bundle.is_reliable()) {
+    bundle[0].flags = 0;
+    transmit(context, to, bundle[0].packet({}, 0), Resend::no);
+    return true;
+  }
   for (std::size_t i = 0; i < bundle.size(); ++i, next_number_ = next_number_ + 1) {
     transmit(context, to, bundle[i].packet(next_number_, 0), Resend::no);
     if (!bundle.is_reliable()) continue;

@@ -17,7 +17,10 @@ class OffChannel {
   static constexpr std::size_t max_packets = 16384;
 
   OffChannel(Address local, const ChannelOptions& options)
-      : local_(local), capacity_(options.capacity()), checksum_(options.checksum) {}
+      : local_(local),
+        capacity_(options.capacity()),
+        checksum_(options.checksum),
+        is_original_(options.quirks.is_original()) {}
 
   bool send(const Context& context, Address to, const OutMessage& message, LengthForm form);
   Outcome receive(const Context& context, const Packet& packet, const Recipient& recipient);
@@ -42,7 +45,8 @@ class OffChannel {
   Address local_;
   std::size_t capacity_;
   bool checksum_;
-  Seq next_number_;
+  bool is_original_;
+  Seq next_number_{1};
   std::map<PacketKey, Pending> unacknowledged_;
   Ring<Timer> resends_;
   std::set<PacketKey> seen_;

@@ -1,5 +1,7 @@
 #include "squall/core/mercury/packet.hpp"
 
+#include <algorithm>
+
 namespace squall::mercury {
 namespace {
 
@@ -43,13 +45,16 @@ void read_acks(ByteReader& reader, Packet& packet) {
   }
 }
 
-void read_fragment(ByteReader& reader, Packet& packet) {
-  packet.fragment.last = read_number(reader);
-  packet.fragment.first = read_number(reader);
-  const std::uint32_t later_packets = packet.fragment.last - packet.fragment.first;
-  reader.require(packet.has(flag::number) && later_packets >= 1 &&
-                 later_packets < max_bundle_packets &&
-                 packet.number - packet.fragment.first <= later_packets);
+void read_fragment(ByteReader& reader, Packet& packet, Ranges ranges) {
+  const auto last = reader.last<std::uint32_t>();
+  packet.fragment = {read_number(reader), Seq(last)};
+  packet.range_is_unwrapped = last > Seq::mask;
+  const bool is_lenient = ranges == Ranges::as_the_original_sends;
+  const bool is_carrier = packet.has(flag::reliable) && packet.has(flag::piggybacks);
+  reader.require(packet.has(flag::number));
+  reader.require(packet.has_sound_range() || (is_lenient && is_carrier));
+  reader.require(last <= Seq::mask ||
+                 (is_lenient && last - packet.fragment.first.value() < max_bundle_packets));
 }
 
 }  // namespace
@@ -75,7 +80,7 @@ void encode(const Packet& packet, Outbox& out) {
   put_bytes(packet.body);
   if (packet.has(flag::fragment)) {
     put(packet.fragment.first.value());
-    put(packet.fragment.last.value());
+    put(packet.fragment.last.value() + (packet.range_is_unwrapped ? Seq::mask + 1 : 0));
   }
   if (packet.has(flag::requests)) put(packet.first_request);
   if (packet.has(flag::number)) put(packet.number.value());
@@ -92,7 +97,7 @@ void encode(const Packet& packet, Outbox& out) {
   if (packet.has(flag::checksum)) put(xor_of_words({start, at}));
 }
 
-std::optional<Packet> decode(Bytes datagram, Checksum checksum) {
+std::optional<Packet> decode(Bytes datagram, Checksum checksum, Ranges ranges) {
   ByteReader reader(datagram);
   Packet packet{.flags = reader.first<std::uint16_t>()};
   reader.require(packet.flags <= flag::all && datagram.size() <= max_packet_size);
@@ -122,7 +127,7 @@ std::optional<Packet> decode(Bytes datagram, Checksum checksum) {
     packet.first_request = reader.last<std::uint16_t>();
     reader.require(packet.first_request >= flags_size);
   }
-  if (packet.has(flag::fragment)) read_fragment(reader, packet);
+  if (packet.has(flag::fragment)) read_fragment(reader, packet, ranges);
   packet.body = reader.rest();
   if (!reader.require(packet.first_request < flags_size + packet.body.size()) || !reader.ok()) {
     return std::nullopt;
@@ -157,8 +162,15 @@ void add_piggyback(Buffer& piggybacks, Seq number, Bytes messages, Bytes nested)
   append_le(piggybacks, number.value());
   append(piggybacks, nested);
   const std::size_t length = piggybacks.size() - start;
-  // Footers are read backwards, so the first one written is the last one read.
-  append_le(piggybacks, static_cast<std::uint16_t>(start == 0 ? ~length : length));
+  append_le(piggybacks, static_cast<std::uint16_t>(~length));
+  if (start == 0) return;
+  // It becomes the last one read, in place of the one whose length is inverted now.
+  ByteReader earlier(Bytes(piggybacks).first(start));
+  read_piggybacks(earlier, [&](Bytes packet) {
+    const auto end = static_cast<std::size_t>(packet.data() - piggybacks.data()) + packet.size();
+    store_le(&piggybacks[end], static_cast<std::uint16_t>(packet.size()));
+  });
+  std::ranges::rotate(piggybacks, piggybacks.begin() + static_cast<std::ptrdiff_t>(start));
 }
 
 }  // namespace squall::mercury

@@ -46,13 +46,21 @@ struct Packet {
   std::uint32_t channel = 0;
   std::uint32_t version = 0;
   Bytes body{};
-  Bytes acks{};        ///< Four bytes each.
-  Bytes piggybacks{};  ///< Embedded packets with their lengths.
+  Bytes acks{};                     ///< Four bytes each.
+  Bytes piggybacks{};               ///< Embedded packets with their lengths.
+  bool range_is_unwrapped = false;  ///< Its last number is written as 2^28 or more, past a wrap.
 
   [[nodiscard]] bool has(std::uint16_t which) const { return (flags & which) != 0; }
   [[nodiscard]] std::size_t ack_count() const { return acks.size() / 4; }
+  /// In the order read, from the end backwards.
   [[nodiscard]] Seq ack(std::size_t index) const {
-    return Seq(load_le<std::uint32_t>(&acks[4 * index]));
+    return Seq(load_le<std::uint32_t>(&acks[acks.size() - 4 * (index + 1)]));
+  }
+  /// Whether a fragment's range is two packets or more, and holds its own number.
+  [[nodiscard]] bool has_sound_range() const {
+    const std::uint32_t later_packets = fragment.last - fragment.first;
+    return later_packets >= 1 && later_packets < max_bundle_packets &&
+           number - fragment.first <= later_packets;
   }
   [[nodiscard]] std::size_t encoded_size() const;
 };
@@ -61,14 +69,19 @@ struct Packet {
 void encode(const Packet& packet, Outbox& out);
 
 enum class Checksum : std::uint8_t { required, optional, unchecked };
+/// The original sends two kinds of faulty fragment range: one that is not wrapped, and any at all
+/// on a reliable carrier. It resends them until they are acknowledged, so a receiver must take
+/// them.
+enum class Ranges : std::uint8_t { sound, as_the_original_sends };
 /// Nothing if the packet is corrupt. Embedded packets are checked by `unpack_piggybacks`.
-std::optional<Packet> decode(Bytes datagram, Checksum checksum);
+std::optional<Packet> decode(Bytes datagram, Checksum checksum, Ranges ranges = Ranges::sound);
 
 /// Replaces `embedded` with the carrier's piggybacks at every depth. False if one is corrupt.
 bool unpack_piggybacks(const Packet& carrier, std::vector<Packet>& embedded);
 
 /// What a piggyback adds to its messages and nested piggybacks: flags, number and length.
 inline constexpr std::size_t piggyback_overhead = 8;
+/// The first one added lies nearest the packet's end, and is read first.
 void add_piggyback(Buffer& piggybacks, Seq number, Bytes messages, Bytes nested);
 
 }  // namespace squall::mercury

@@ -37,12 +37,12 @@ TEST(MercuryPacket, ChecksumIsTheXorOfItsWords) {
               ElementsAre(0, 1, 1, 2, 4, 8, 16, 4, 9, 17, 2));
 }
 
-TEST(MercuryPacket, TheLastPiggybackReadHasItsLengthInverted) {
+TEST(MercuryPacket, TheOldestPiggybackIsReadFirstAndTheLastHasItsLengthInverted) {
   Buffer piggybacks;
   add_piggyback(piggybacks, Seq(1), bytes_of("A"), {});
   add_piggyback(piggybacks, Seq(2), bytes_of("B"), {});
   EXPECT_THAT(piggybacks,
-              ElementsAre(0x58, 0, 'A', 1, 0, 0, 0, 0xF8, 0xFF, 0x58, 0, 'B', 2, 0, 0, 0, 7, 0));
+              ElementsAre(0x58, 0, 'B', 2, 0, 0, 0, 0xF8, 0xFF, 0x58, 0, 'A', 1, 0, 0, 0, 7, 0));
 }
 
 TEST(MercuryPacket, EachKindOfMalformedPacketIsCorrupt) {
@@ -88,6 +88,16 @@ TEST(MercuryMessage, ALengthThatDoesNotFitTakesThePlaceOfTheFirstFourBytes) {
   const Datagram sent = pair.client.flush();
   EXPECT_THAT(sent.packet().body.first(7), ElementsAre(1, 0xFF, 255, 0, 0, 0, '.'));
   EXPECT_THAT(sent.packet().body.last(4), ElementsAre('h', 'e', 'a', 'd'));
+  pair.server.take(sent);
+  EXPECT_THAT(pair.server.heard(), ElementsAre(text));
+}
+
+TEST(MercuryMessage, TheFourMovedBytesNeverSpanPackets) {
+  Pair pair;
+  const std::string text = "head" + std::string(1435, '.');
+  pair.client.say(text, Reliability::reliable, 1);
+  const Datagrams sent = pair.client.flush_all();
+  EXPECT_THAT(sent.at(1).packet().body, testing::ElementsAreArray(bytes_of("head")));
   pair.server.take(sent);
   EXPECT_THAT(pair.server.heard(), ElementsAre(text));
 }

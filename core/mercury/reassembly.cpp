@@ -82,7 +82,7 @@ bool Reassembly::add(const Packet& packet, const Recipient& recipient) {
     chains_.clear();
     range_ = packet.fragment;
     open_ = true;
-  } else if (!open_ || packet.fragment != range_ || packet.number != next_) {
+  } else if (!is_next_fragment(packet)) {
     open_ = false;
     return true;
   }

@@ -1,17 +1,32 @@
 #include "squall/core/mercury/receive_window.hpp"
 
+#include <algorithm>
+
 namespace squall::mercury {
+
+ReceiveWindow::ReceiveWindow(const ChannelOptions& options)
+    : ReceiveWindow(options.first_sequence, options.window + options.max_overflow) {
+  quirks_ = options.quirks;
+  if (!quirks_.is_original()) return;
+  ++max_window_;
+  reach_ = options.window;
+}
 
 Outcome ReceiveWindow::accept(const Packet& packet, bool embedded, const Recipient& recipient) {
   const Outcome outcome = place(packet, recipient);
-  if (!embedded && outcome != Outcome::out_of_window) owe_ack(packet.number);
+  if (outcome == Outcome::out_of_window) {
+    if (embedded || !quirks_.has(Trap::acks_out_of_window)) return outcome;
+    mishaps_.meet(Trap::acks_out_of_window);
+  }
+  if (!embedded) owe_ack(packet.number);
   return outcome;
 }
 
 Outcome ReceiveWindow::place(const Packet& packet, const Recipient& recipient) {
   if (packet.number.before(expected_)) return Outcome::duplicate;
   const std::uint32_t ahead = packet.number - expected_;
-  if (ahead >= max_window_) return Outcome::out_of_window;
+  if (ahead >= max_window_ || ahead > 2 * reach_) return Outcome::out_of_window;
+  if (ahead > reach_) reach_ *= 2;
   if (ahead == 0) {
     deliver(packet, recipient);
     while (!held_.empty() && held_.front().present) {
@@ -35,13 +50,25 @@ Outcome ReceiveWindow::place(const Packet& packet, const Recipient& recipient) {
 }
 
 void ReceiveWindow::deliver(const Packet& packet, const Recipient& recipient) {
-  if (!reassembly_.add(packet, recipient)) ++malformed_bundles_;
+  const bool is_taken = !quirks_.is_original() || !is_thrown_away(packet);
+  if (is_taken && !reassembly_.add(packet, recipient)) ++malformed_bundles_;
   expected_ = expected_ + 1;
   if (!held_.empty()) held_.pop_front();
   while (!single_acks_.empty() && single_acks_.front().before(expected_)) {
     single_acks_.pop_front();
     ++covered_acks_;
   }
+}
+
+/// The original never gives a reliable bundle up, and takes nothing else until it is whole.
+bool ReceiveWindow::is_thrown_away(const Packet& packet) {
+  if (quirks_.has(Trap::range_ignores_wrap) && is_past_the_wrap(packet)) {
+    mishaps_.meet(Trap::range_ignores_wrap);
+    return true;
+  }
+  const bool is_blocked = reassembly_.is_open() && !reassembly_.is_next_fragment(packet);
+  if (is_blocked) ++mishaps_.blocked_packets;
+  return is_blocked;
 }
 
 void ReceiveWindow::owe_ack(Seq number) {
@@ -60,19 +87,26 @@ void ReceiveWindow::add_acks(Packet& packet, std::size_t room, Buffer& storage) 
   covered_acks_ = 0;
 
   const std::size_t fit = room > 5 ? std::min((room - 5) / 4, max_single_acks) : 0;
-  storage.clear();
-  for (; !single_acks_.empty() && storage.size() < 4 * fit; single_acks_.pop_front()) {
+  std::array<std::uint32_t, max_single_acks> numbers;  // NOLINT(*-member-init): filled to `count`.
+  std::size_t count = 0;
+  for (; !single_acks_.empty() && count < fit; single_acks_.pop_front()) {
     const Seq number = single_acks_.front();
     if (number.before(expected_)) continue;
     if (number - expected_ < held_.size()) held_[number - expected_].ack_owed = false;
-    append_le(storage, number.value());
+    numbers[count++] = number.value();
   }
+  // The lowest is read first.
+  std::ranges::sort(std::span(numbers).first(count));
+  storage.clear();
+  while (count > 0) append_le(storage, numbers[--count]);
   packet.acks = storage;
   if (!storage.empty()) packet.flags |= flag::acks;
 }
 
 void ReceiveWindow::transfer(StateCodec& codec) {
   codec.fields(expected_, covered_acks_);
+  if (quirks_.is_original()) codec.field(reach_);
+  codec.require(reach_ > 0 && reach_ <= 2 * max_window_);
   reassembly_.transfer(codec);
   single_acks_.clear();
   const std::size_t count = codec.count(held_.size(), max_window_);

@@ -81,11 +81,37 @@ TEST_F(MercuryAcks, AnIrregularEndSendsAndAcknowledgesAtOnce) {
   EXPECT_FALSE(eager.client.channel().has_unacknowledged());
 }
 
-TEST_F(MercuryAcks, AnAckForAPacketNeverSentIsCorrupt) {
+TEST_F(MercuryAcks, ACumulativeAckForAPacketNeverSentIsCorrupt) {
   server.take(client.send("a"));
   client.take(forged(server.flush(), [](Packet& packet) { packet.cumulative_ack = Seq(2); }));
   EXPECT_EQ(client.count(Outcome::corrupt), 1);
   EXPECT_TRUE(client.channel().has_unacknowledged());
+}
+
+TEST_F(MercuryAcks, ASingleAckForAPacketNeverSentIsIgnored) {
+  server.take(client.send("a"));
+  const Buffer unsent{9, 0, 0, 0};
+  client.take(forged(server.send("b"), [&](Packet& packet) {
+    packet.flags |= flag::acks;
+    packet.acks = unsent;
+  }));
+  EXPECT_THAT(client.heard(), ElementsAre("b"));
+  EXPECT_FALSE(client.channel().has_unacknowledged());
+}
+
+TEST_F(MercuryAcks, UnreliableNumbersStartAtOne) {
+  EXPECT_EQ(client.send("a", Reliability::unreliable).number(), 1);
+}
+
+TEST_F(MercuryAcks, AnIrregularEndAnswersADuplicatePiggybackWithADatagramOfItsOwn) {
+  Pair pair(with(ChannelOptions::external(),
+                 [](auto& options) { options.local_regular = options.remote_regular = false; }));
+  pair.client.say("its ACK is lost");
+  pair.server.take(pair.client.output());
+  pair.server.output();
+  pair.now = 3s;
+  pair.server.take(pair.client.tick());
+  EXPECT_THAT(pair.server.output(), SizeIs(2));
 }
 
 struct MercuryReceiving : testing::Test, Pair {};

@@ -22,23 +22,41 @@ void transfer_cargo(StateCodec& codec, Cargo& cargo, std::size_t capacity) {
 
 }  // namespace
 
+SendWindow::SendWindow(const ChannelOptions& options)
+    : SendWindow(options.first_sequence, options.places(), options.max_overflow,
+                 options.first_rtt) {
+  is_original_ = options.quirks.is_original();
+  if (!is_original_) return;
+  window_ = options.window;
+  max_overflow_ = Seq::mask / 4;
+}
+
 void SendWindow::push(Cargo& cargo) {
   const Seq number = next_number();
   Unacknowledged& packet = packets_.extend();
   std::swap(packet.cargo, cargo);
   packet.mark = number;
-  packet.resent = packet.released = false;
+  packet.resent = packet.released = has_released_ = false;
+}
+
+bool SendWindow::sends_after_push(Time now, Duration patience) const {
+  if (!is_full() || on_wire_ == 0) return true;
+  const Unacknowledged& last = packets_[on_wire_ - 1];
+  return last.released || now - last.last_sent > patience;
 }
 
 bool SendWindow::can_replace(Seq number, std::size_t packets) const {
+  if (is_original_) return true;
   std::size_t freed = 0;
   while (freed < on_wire_ && (packets_[freed].released || oldest_ + freed == number)) ++freed;
   return has_numbers_for(packets) && packets_.size() - freed + packets <= window_;
 }
 
 Seq SendWindow::launch(Time now) {
-  assert(can_launch());
+  assert(can_launch() || (is_original_ && overflow() > 0));
   packets_[on_wire_].last_sent = now;
+  // The original counts a packet that has been in overflow as resent.
+  packets_[on_wire_].resent = is_original_ && (has_released_ || is_full());
   return oldest_ + on_wire_++;
 }
 
@@ -51,14 +69,8 @@ const Cargo& SendWindow::relaunch(Time now, Seq number) {
 }
 
 bool SendWindow::explains_acks(const Packet& packet) const {
-  if (packet.has(flag::cumulative_ack) && packet.cumulative_ack != next_on_wire() &&
-      !packet.cumulative_ack.before(next_on_wire())) {
-    return false;
-  }
-  for (std::size_t i = 0; i < packet.ack_count(); ++i) {
-    if (!packet.ack(i).before(next_on_wire())) return false;
-  }
-  return true;
+  return !packet.has(flag::cumulative_ack) || packet.cumulative_ack == next_on_wire() ||
+         packet.cumulative_ack.before(next_on_wire()) || (is_original_ && empty());
 }
 
 void SendWindow::apply_acks(Time now, const Packet& packet) {
@@ -67,7 +79,7 @@ void SendWindow::apply_acks(Time now, const Packet& packet) {
     bool waited = false;
     while (on_wire_ > 0 && oldest_.before(packet.cumulative_ack)) {
       waited = waited || packets_.front().resent;
-      acknowledge(now, oldest_, !waited);
+      acknowledge(now, oldest_, !waited || is_original_);
     }
   }
   for (std::size_t i = 0; i < packet.ack_count(); ++i) acknowledge(now, packet.ack(i), true);
@@ -83,7 +95,7 @@ void SendWindow::acknowledge(Time now, Seq number, bool may_sample) {
 }
 
 void SendWindow::release(Seq number) {
-  (*this)[number].released = true;
+  (*this)[number].released = has_released_ = true;
   while (on_wire_ > 0 && packets_.front().released) {
     packets_.pop_front();
     oldest_ = oldest_ + 1;
@@ -93,14 +105,21 @@ void SendWindow::release(Seq number) {
 
 void SendWindow::transfer(StateCodec& codec, std::size_t capacity) {
   codec.fields(oldest_, highest_ack_, on_wire_, rtt_);
-  const std::size_t count = codec.count(packets_.size(), std::size_t{window_} + max_overflow_);
-  codec.require(on_wire_ <= count && on_wire_ <= window_);
+  // A channel may have been saved with one more packet on the wire than `window_`.
+  const std::size_t count = codec.count(packets_.size(), std::size_t{window_} + 1 + max_overflow_);
+  codec.require(on_wire_ <= count && (on_wire_ <= window_ + 1 || is_original_));
   for (std::size_t i = 0; i < count; ++i) {
     Unacknowledged& packet = i < packets_.size() ? packets_[i] : packets_.extend();
     codec.fields(packet.mark, packet.resent, packet.released);
     codec.require(!packet.released || (i > 0 && i < on_wire_));
     if (i < on_wire_) codec.instant(packet.last_sent);
-    if (!packet.released) transfer_cargo(codec, packet.cargo, capacity);
+    if (packet.released) continue;
+    transfer_cargo(codec, packet.cargo, capacity);
+    if (!is_original_) continue;
+    codec.field(packet.old_acks);
+    codec.require(packet.old_acks.size() % 4 == 0 &&
+                  packet.old_acks.size() <= 4 * (max_single_acks + 1) &&
+                  packet.old_acks.size() + packet.cargo.size() <= capacity);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "squall/core/mercury/bundle.hpp"
+#include "squall/core/mercury/channel_options.hpp"
 #include "squall/core/mercury/state_codec.hpp"
 
 namespace squall::mercury {
@@ -9,6 +10,7 @@ struct Unacknowledged {
   [[nodiscard]] bool is_carrier() const { return !cargo.piggybacks.empty(); }
 
   Cargo cargo;
+  Buffer old_acks;  ///< The original fixes a packet's ACKs for good: the cumulative, then the rest.
   Time last_sent{};
   Seq mark;  ///< An ACK later than this shows the packet to be lost.
   bool resent = false;
@@ -25,6 +27,7 @@ class SendWindow {
         window_(window),
         max_overflow_(max_overflow),
         rtt_(first_rtt) {}
+  explicit SendWindow(const ChannelOptions& options);
 
   [[nodiscard]] bool empty() const { return packets_.empty(); }
   [[nodiscard]] Seq oldest() const { return oldest_; }
@@ -38,7 +41,14 @@ class SendWindow {
   }
   /// Whether, with that packet released, so many more would go on the wire at once.
   [[nodiscard]] bool can_replace(Seq number, std::size_t packets) const;
-  [[nodiscard]] bool can_launch() const { return overflow() > 0 && on_wire_ < window_; }
+  /// The original looks for a place only when an ACK releases a packet; see `sends_after_push`.
+  [[nodiscard]] bool can_launch() const {
+    return overflow() > 0 && on_wire_ < window_ && (!is_original_ || has_released_);
+  }
+  /// Whether the original sends a packet now that one has been pushed. With its window full, it
+  /// still does if the last on the wire has been acknowledged, or has waited longer than
+  /// `patience`.
+  [[nodiscard]] bool sends_after_push(Time now, Duration patience) const;
   [[nodiscard]] Duration rtt() const { return rtt_; }
   [[nodiscard]] bool is_outstanding(Seq number) const {
     return number - oldest_ < on_wire_ && !packets_[number - oldest_].released;
@@ -52,11 +62,12 @@ class SendWindow {
   Seq launch(Time now);
   /// Notes that a packet goes on the wire again, and returns its cargo.
   const Cargo& relaunch(Time now, Seq number);
-  /// False if the packet acknowledges one that was never sent.
+  /// False if its cumulative ACK covers a packet that was never sent.
   [[nodiscard]] bool explains_acks(const Packet& packet) const;
   void apply_acks(Time now, const Packet& packet);
   /// Counts a packet as acknowledged, with no RTT sample.
   void release(Seq number);
+  void assume_rtt(Duration rtt) { rtt_ = rtt; }
   void transfer(StateCodec& codec, std::size_t capacity);
 
  private:
@@ -69,6 +80,8 @@ class SendWindow {
   std::uint32_t window_;
   std::uint32_t max_overflow_;
   Duration rtt_;
+  bool is_original_ = false;
+  bool has_released_ = false;  ///< Since the last push.
 };
 
 }  // namespace squall::mercury

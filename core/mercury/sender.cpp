@@ -7,11 +7,13 @@ namespace squall::mercury {
 
 Sender::Sender(const ChannelOptions& options)
     : policy_(options.policy),
+      quirks_(options.quirks),
       piggybacks_(options.policy == Policy::external && options.piggyback),
       overflow_warning_((options.max_overflow + 1) / 2),
       bundle_(options.capacity()),
-      next_unreliable_(options.first_sequence),
-      window_(options.first_sequence, options.window, options.max_overflow, options.first_rtt),
+      next_unreliable_(options.first_unreliable),
+      window_(options),
+      critical_mark_(options.quirks),
       recovery_(options) {}
 
 bool Sender::add(OutMessage message, LengthForm form) {
@@ -31,28 +33,41 @@ bool Sender::force_reliable() {
   return true;
 }
 
-void Sender::take_acks(Time now, const Packet& packet) {
+bool Sender::take_acks(Time now, const Packet& packet) {
   const Seq highest_before = window_.highest_ack();
   window_.apply_acks(now, packet);
   if (window_.highest_ack() != highest_before) recovery_.on_higher_ack(window_);
-  critical_mark_.on_acks(window_);
+  return critical_mark_.on_acks(window_);
 }
 
 void Sender::send_bundle(const Transmitter& wire) {
-  if (bundle_.is_reliable()) {
-    send_reliable_bundle(wire);
+  const std::size_t overflow_before = window_.overflow();
+  if (!bundle_.is_reliable()) {
+    send_unreliable_packets(wire, bundle_.size());
+  } else if (quirks_.has(Trap::bundle_is_split) && bundle_.size() > 1 &&
+             !bundle_.has_reliable_message()) {
+    send_split_bundle(wire);
   } else {
-    send_unreliable_bundle(wire);
+    send_reliable_bundle(wire);
   }
+  bundle_.clear();
+  if (window_.overflow() > overflow_before) note_overflow(wire.statistics(), overflow_before);
 }
 
-void Sender::send_unreliable_bundle(const Transmitter& wire) {
+void Sender::send_unreliable_packets(const Transmitter& wire, std::size_t count) {
   bundle_.seal(next_unreliable_);
-  for (std::size_t i = 0; i < bundle_.size(); ++i) {
+  for (std::size_t i = 0; i < count; ++i) {
+    bundle_[i].flags &= static_cast<std::uint16_t>(~flag::reliable);
     wire.transmit(bundle_[i], next_unreliable_ + i, Resend::no, scratch_);
   }
-  next_unreliable_ = next_unreliable_ + bundle_.size();
-  bundle_.clear();
+  next_unreliable_ = next_unreliable_ + count;
+}
+
+/// Only the carrier is reliable, so its number is from another count than its range.
+void Sender::send_split_bundle(const Transmitter& wire) {
+  send_unreliable_packets(wire, bundle_.size() - 1);
+  keep(wire, bundle_[bundle_.size() - 1]);
+  wire.statistics().mishaps.meet(Trap::bundle_is_split);
 }
 
 void Sender::send_reliable_bundle(const Transmitter& wire) {
@@ -60,26 +75,36 @@ void Sender::send_reliable_bundle(const Transmitter& wire) {
   if (!std::exchange(sent_first_, true) && policy_ == Policy::internal) {
     bundle_[0].flags |= flag::create_channel;
   }
-  const std::size_t overflow_before = window_.overflow();
-  for (std::size_t i = 0; i < bundle_.size(); ++i) window_.push(bundle_[i]);
-  if (bundle_.is_critical()) critical_mark_.set(window_.next_number().previous());
-  bundle_.clear();
-
+  for (std::size_t i = 0; i < bundle_.size(); ++i) keep(wire, bundle_[i]);
+  if (is_bundle_critical()) {
+    critical_mark_.set(window_.next_number().previous());
+  } else if (bundle_.is_critical()) {
+    wire.statistics().mishaps.meet(Trap::last_message_decides);
+  }
   launch_overflow(wire);
-  if (window_.overflow() == 0) return;
-  Statistics& statistics = wire.statistics();
-  if (overflow_before < overflow_warning_ && window_.overflow() >= overflow_warning_)
+}
+
+void Sender::keep(const Transmitter& wire, Cargo& cargo) {
+  window_.push(cargo);
+  if (!quirks_.is_original()) return;
+  wire.fix_acks(window_[window_.next_number().previous()], scratch_);
+  if (window_.sends_after_push(wire.now(), recovery_.min_timeout())) launch(wire);
+}
+
+void Sender::note_overflow(Statistics& statistics, std::size_t before) const {
+  if (before < overflow_warning_ && window_.overflow() >= overflow_warning_)
     ++statistics.overflow_warnings;
   statistics.peak_overflow = std::max<std::uint64_t>(statistics.peak_overflow, window_.overflow());
 }
 
 void Sender::launch_overflow(const Transmitter& wire) {
-  while (window_.can_launch()) {
-    const Seq number = window_.launch(wire.now());
-    recovery_.on_launched(wire.now(), number == window_.oldest());
-    wire.transmit(window_[number].cargo, number, std::exchange(bundle_resend_, Resend::no),
-                  scratch_);
-  }
+  while (window_.can_launch()) launch(wire);
+}
+
+void Sender::launch(const Transmitter& wire) {
+  const Seq number = window_.launch(wire.now());
+  recovery_.on_launched(wire.now(), number == window_.oldest());
+  wire.transmit(window_[number], number, std::exchange(bundle_resend_, Resend::no), scratch_);
 }
 
 void Sender::send_acks_alone(const Transmitter& wire) {
@@ -113,7 +138,7 @@ void Sender::resend_and_probe(const Transmitter& wire) {
 
 void Sender::resend_criticals(const Transmitter& wire) {
   const Seq end =
-      bundle_.is_critical() ? window_.next_on_wire() : critical_mark_.end_on_wire(window_);
+      is_bundle_critical() ? window_.next_on_wire() : critical_mark_.end_on_wire(window_);
   for (Seq number = window_.oldest(); number != end; number = number + 1) {
     if (window_.is_outstanding(number)) resend(wire, {number, Resend::critical});
   }
@@ -128,10 +153,10 @@ void Sender::resend(const Transmitter& wire, const Loss& loss) {
 }
 
 void Sender::resend_whole(const Transmitter& wire, Seq number, Resend why) {
-  const Cargo& cargo = window_.relaunch(wire.now(), number);
+  window_.relaunch(wire.now(), number);
   recovery_.on_resent_whole(wire.now());
   ++wire.statistics().whole_resends;
-  wire.transmit(cargo, number, why, scratch_);
+  wire.transmit(window_[number], number, why, scratch_);
 }
 
 bool Sender::try_piggyback(Seq number, Statistics& statistics) {
@@ -144,9 +169,15 @@ bool Sender::try_piggyback(Seq number, Statistics& statistics) {
   if (!bundle_.add_piggyback(number, scratch_, cargo.piggybacks)) return false;
   ++statistics.piggybacks;
   statistics.unreliable_bytes_stripped += cargo.body.size() - scratch_.size();
-  critical_mark_.on_piggybacked(number, window_.next_number() + (carrier_packets - 1));
+  if (critical_mark_.on_piggybacked(number, window_.next_number() + (carrier_packets - 1)))
+    statistics.mishaps.meet(Trap::mark_clears_early);
   window_.release(number);
   return true;
+}
+
+void Sender::on_restored() {
+  recovery_.on_restored();
+  if (quirks_.is_original()) window_.assume_rtt(recovery_.min_timeout() / 2);
 }
 
 void Sender::transfer_marks(StateCodec& codec) {

@@ -15,7 +15,8 @@ class Sender {
   bool add(OutMessage message, LengthForm form);
   /// Makes the bundle reliable, even if it is empty. False at the maximum window.
   bool force_reliable();
-  void take_acks(Time now, const Packet& packet);
+  /// Returns whether the critical mark has cleared too early.
+  bool take_acks(Time now, const Packet& packet);
 
   void recover_losses(const Transmitter& wire) {
     if (recovery_.is_due(wire.now(), window_)) resend_and_probe(wire);
@@ -29,7 +30,7 @@ class Sender {
   [[nodiscard]] const SendWindow& window() const { return window_; }
   [[nodiscard]] bool has_bundle() const { return !bundle_.empty(); }
   [[nodiscard]] bool criticals_outstanding() const {
-    return critical_mark_.is_set() || bundle_.is_critical();
+    return critical_mark_.is_set() || is_bundle_critical();
   }
   /// When `recover_losses` may next have work; `soonest` if it may already.
   [[nodiscard]] Time next_recovery(Time soonest) const {
@@ -39,10 +40,18 @@ class Sender {
   void transfer_marks(StateCodec& codec);
   void transfer_window(StateCodec& codec);
   void transfer_timers(StateCodec& codec) { recovery_.transfer(codec, window_); }
-  void on_restored() { recovery_.on_restored(); }
+  void on_restored();
 
  private:
-  void send_unreliable_bundle(const Transmitter& wire);
+  [[nodiscard]] bool is_bundle_critical() const {
+    return quirks_.has(Trap::last_message_decides) ? bundle_.ends_with_a_critical()
+                                                   : bundle_.is_critical();
+  }
+  void send_unreliable_packets(const Transmitter& wire, std::size_t count);
+  void send_split_bundle(const Transmitter& wire);
+  void keep(const Transmitter& wire, Cargo& cargo);
+  void launch(const Transmitter& wire);
+  void note_overflow(Statistics& statistics, std::size_t before) const;
   void send_reliable_bundle(const Transmitter& wire);
   void resend_and_probe(const Transmitter& wire);
   void resend(const Transmitter& wire, const Loss& loss);
@@ -50,6 +59,7 @@ class Sender {
   bool try_piggyback(Seq number, Statistics& statistics);
 
   Policy policy_;
+  Quirks quirks_;
   bool piggybacks_;
   std::uint32_t overflow_warning_;
 

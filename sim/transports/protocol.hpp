@@ -109,7 +109,7 @@ struct Protocol {
   std::string place_key;  ///< The key that holds a path from the scenario to that code.
   std::vector<std::filesystem::path> code_files;
   std::optional<BothWays<Promises>> known_promises;
-  /// What `prepare` has learnt, in place of the type's `edges` and `space`.
+  /// If not empty, in place of the type's `edges` and `space`.
   std::string own_edges;
   std::string own_space;
 

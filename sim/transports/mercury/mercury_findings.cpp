@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include "squall/core/filter.hpp"
+#include "squall/core/mercury/mercury_transport.hpp"
 #include "squall/sim/keys/units.hpp"
 
 namespace squall::sim {
@@ -11,13 +12,39 @@ std::string overflow_warning(const reports::Tally& tally) {
   if (tally.counter("overflow_warnings") == 0) return "";
   return fmt::format(
       "Packets waiting beyond the window reached half of max_overflow {}, with a peak of {}. At "
-      "the limit, sends are refused; a higher max_overflow puts that off.",
+      "the limit, the mended Mercury refuses sends, and a higher max_overflow puts that off; the "
+      "original grows.",
       count_of(tally.counter("overflow_warnings"), "time"), tally.counter("peak_overflow"));
+}
+
+std::string traps_met(const reports::Tally& tally) {
+  constexpr std::array<const char*, mercury::trap_count> deeds{
+      "a packet beyond the receiver's window was acknowledged and dropped",
+      "a critical was not tracked, as another message followed it in its bundle",
+      "criticals were reported as arrived too soon",
+      "a fragment past the sequence wrap was dropped",
+      "an unreliable bundle of several packets was lost, as it carried a piggyback",
+      "an unreliable packet was delivered again",
+      "a damaged packet was read with no checksum"};
+  std::vector<std::string> met;
+  for (std::size_t i = 0; i < deeds.size(); ++i) {
+    if (const std::uint64_t count = tally.counter(mercury::trap_counters.at(i)); count > 0)
+      met.push_back(fmt::format("Trap {}, {}: {}.", i + 1, count_of(count, "time"), deeds.at(i)));
+  }
+  if (const std::uint64_t count = tally.counter("blocked_packets"); count > 0)
+    met.push_back(fmt::format(
+        "A bundle never ended, so {} after it went unread; on an internal channel, BigWorld stops "
+        "there with a fatal error.",
+        count_of(count, "reliable packet")));
+  if (met.empty()) return "";
+  return fmt::format(R"({} "version": "mended" has none of these.)", fmt::join(met, " "));
 }
 
 }  // namespace
 
-std::vector<FindingRule> mercury_findings() { return {{"overflow-warning", overflow_warning}}; }
+std::vector<FindingRule> mercury_findings() {
+  return {{"overflow-warning", overflow_warning}, {"bigworld-traps", traps_met}};
+}
 
 std::vector<const char*> mercury_warning_ids() { return {"interval-below-tick"}; }
 
@@ -31,11 +58,11 @@ void warn_about_mercury(const mercury::ChannelOptions& end, Duration tick, Proto
 }
 
 Advice advise_on_mercury(const mercury::ChannelOptions& end) {
-  const std::size_t packets = std::size_t{end.window} + end.max_overflow;
+  const std::size_t packets = std::size_t{end.places()} + end.max_overflow;
   Advice advice{
       .recovery_floor = end.min_resend_delay,
       .window = {fmt::format("The window lets {} wait for an ACK at once.",
-                             count_of(end.window, "packet")),
+                             count_of(end.places(), "packet")),
                  "A wider one lets more out.",
                  {{"window", std::to_string(std::min(4 * end.window, 65536U))}}},
       .early_resends =
@@ -51,7 +78,12 @@ Advice advise_on_mercury(const mercury::ChannelOptions& end) {
                               packets, packets * end.capacity()),
       .least_mtu = mercury::min_packet_size + Crc32cFilter::size};
   if (end.local_regular) advice.sends_every = end.send_interval == never ? 0ns : end.send_interval;
-  if (end.min_resend_delay > 200ms) {
+  if (end.quirks.is_original() && !end.tail_probe && end.remote_regular) {
+    advice.recovery = {
+        "With a regular peer, BigWorld repairs only a loss that a later reliable packet reveals.",
+        "More frequent reliable messages reveal one sooner; irregular ends also have a timeout.",
+        {{"regular", "false"}}};
+  } else if (end.min_resend_delay > 200ms) {
     advice.recovery = {
         fmt::format("A loss that no later reliable packet reveals waits for min_resend_delay, {}.",
                     spell(end.min_resend_delay)),

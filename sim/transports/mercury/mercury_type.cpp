@@ -14,7 +14,34 @@ using mercury::ChannelOptions;
 
 constexpr Duration each_tick = never;
 
+/// The original's windows and MTU are built in, so a failure that needs others would mislead.
+constexpr const char* edges_of_the_original =
+    R"({"first_sequence": [268435455, 268435453, 268435440, 134217720], "channels": [1, 2],
+        "client.regular": [false], "server.regular": [false], "push_acks": [1, 3],
+        "min_resend_delay": ["20ms", "200ms"], "resend_check": ["10ms", "100ms"]})";
+
+void declare_version(Keys& keys, ChannelOptions& options) {
+  using mercury::Quirks;
+  Quirks& quirks = options.quirks;
+  std::size_t version = quirks.is_original() ? 1 : 0;
+  keys.usual("version",
+             "Squall's mended Mercury, or BigWorld's own, with its traps and no tail probe.")
+      .choice(version, {"mended", "14.4.1"});
+  if (quirks.is_original() != (version == 1))
+    options.behave_as(version == 1 ? Quirks::original() : Quirks());
+  const Value traps = keys.optional(
+      "traps", "Which of the original's seven traps it has, by number. By default all.");
+  traps.require(quirks.is_original(), R"(needs "version": "14.4.1")");
+  if (traps) quirks = Quirks::original_with_no_trap();
+  traps.list(0, mercury::trap_count, [&](const Value& item) {
+    std::size_t number = 1;
+    item.integer(number, 1, mercury::trap_count);
+    quirks.add(static_cast<mercury::Trap>(number - 1));
+  });
+}
+
 void declare_mercury_end(Keys& keys, ChannelOptions& options) {
+  declare_version(keys, options);
   keys.usual("regular",
              "Sends its bundle every `send_interval`. An irregular end sends and acknowledges at "
              "once.")
@@ -26,11 +53,14 @@ void declare_mercury_end(Keys& keys, ChannelOptions& options) {
   keys.usual("resend_check", "How often an irregular end looks for resends.")
       .duration(options.resend_check, 1ms, 60s);
   keys.usual("tail_probe",
-             "Recovers the last packet before a silence, which the original never does.")
+             "Recovers the last packet before a silence. BigWorld has none, so with 14.4.1 it is "
+             "off, and to turn it on stands for a patch.")
       .flag(options.tail_probe);
   keys.usual("piggyback", "Lets an external channel resend reliable messages inside a new packet.")
       .flag(options.piggyback);
-  keys.optional("window", "In packets. By default 256 external, 4096 internal, 512 indexed.")
+  keys.optional("window",
+                "In packets, of which one fewer are on the wire. By default 256 external, 4096 "
+                "internal, 512 indexed.")
       .integer(options.window, 1, 65536);
   keys.optional(
           "max_overflow",
@@ -80,7 +110,12 @@ Builder declare_mercury(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   auto ends = declare_ends(keys, shared, declare_mercury_end, "mercury_end");
   ends[0].remote_regular = ends[1].local_regular;
   ends[1].remote_regular = ends[0].local_regular;
-  for (const ChannelOptions& end : ends) {
+  for (ChannelOptions& end : ends) {
+    if (end.quirks.is_original()) {
+      protocol.own_edges = edges_of_the_original;
+    } else {
+      end.first_unreliable = end.first_sequence + 1;
+    }
     if (end.policy == mercury::Policy::external && end.piggyback)
       protocol.wire.read = read_piggybacking_mercury;
   }
@@ -141,7 +176,8 @@ TransportType mercury_type() {
               {"mtu": 1200}, {"mtu": 512}])",
       .commands = mercury_commands(),
       .findings = mercury_findings(),
-      .warning_ids = mercury_warning_ids()};
+      .warning_ids = mercury_warning_ids(),
+      .variants = {{"bigworld", R"("version": "14.4.1")"}}};
 }
 
 }  // namespace squall::sim

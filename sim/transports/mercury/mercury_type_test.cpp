@@ -12,6 +12,10 @@ TEST(MercuryType, EachOfItsFindingsFiresUntilCured) {
            "transports.window=16"},
           {"interval-below-tick", R"("transports": [{"type": "mercury", "send_interval": "5ms"}])",
            "tick=5ms"},
+          {"bigworld-traps",
+           R"("transports": [{"type": "mercury", "version": "14.4.1"}], "link": {"duplicate": "20%"},
+              "traffic": [{"rate": 20, "size": 9, "reliability": "unreliable"}])",
+           "transports.version=mended"},
       });
 }
 

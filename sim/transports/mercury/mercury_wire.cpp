@@ -7,9 +7,13 @@
 namespace squall::sim {
 namespace {
 
+std::optional<mercury::Packet> peek_at(Bytes datagram) {
+  return decode(datagram, mercury::Checksum::unchecked, mercury::Ranges::as_the_original_sends);
+}
+
 void read_packet(Bytes datagram, WireMonitor& monitor, bool may_piggyback) {
   namespace flag = mercury::flag;
-  const auto packet = mercury::decode(datagram, mercury::Checksum::unchecked);
+  const auto packet = peek_at(datagram);
   if (!packet) return;
   if (packet->channel != 0) monitor.select(packet->channel);
   if (packet->has(flag::cumulative_ack)) monitor.ack_below(packet->cumulative_ack.value());
@@ -39,7 +43,7 @@ void read_piggybacking_mercury(Bytes datagram, WireMonitor& monitor) {
 
 std::string describe_mercury(Bytes datagram) {
   namespace flag = mercury::flag;
-  const auto packet = mercury::decode(datagram, mercury::Checksum::unchecked);
+  const auto packet = peek_at(datagram);
   if (!packet) return "[]";
   const char* loose_kind = packet->body.empty() ? "acks" : "unreliable";
   std::string text =
