@@ -1,6 +1,8 @@
-"""Agreement with upstream KCP and with a Linux kernel. Run with -s to see the figures."""
+"""Agreement with upstream KCP, BigWorld's Mercury and a Linux kernel. Run with -s to see the figures."""
 
 import csv
+import functools
+import json
 import math
 import subprocess
 
@@ -85,6 +87,67 @@ def test_kcps_own_echo_test_gives_upstreams_round_trip(squall, version, nodelay,
     ours = squall.cells(scenario)[0]["flows"][0]["round_trip_ms"]["mean"]
     print(version, nodelay, ours, mean)
     assert ours == pytest.approx(mean, abs=tolerance(sd, 0.05))
+
+
+def test_every_datagram_of_bigworlds_is_read_and_sent_alike(tmp_path):
+    def replay(path):
+        return subprocess.run([BUILD / "bin" / "mercury-replay", path], capture_output=True, text=True)
+
+    recording = reference("mercury/packets.jsonl")
+    done = replay(recording)
+    print(done.stdout)
+    count = len(recording.read_text().splitlines())
+    assert done.returncode == 0 and f"14.4.1 sends {count} byte for byte" in done.stdout
+
+    records = [json.loads(line) for line in recording.read_text().splitlines()]
+    records[0]["seq"] += 1
+    (tmp_path / "wrong.jsonl").write_text("\n".join(map(json.dumps, records)))
+    assert replay(tmp_path / "wrong.jsonl").returncode == 1
+
+
+MERCURY_RUNS = 200
+MERCURY_WORKLOADS = {
+    "A": [INPUT],
+    "B": [
+        {"name": "unreliable", "from": "server", "rate": 60, "size": 200, "reliability": "unreliable"},
+        {"name": "reliable", "from": "server", "rate": 20, "size": 40},
+    ],
+}
+
+
+@pytest.mark.parametrize("version", ["mended", "14.4.1"])
+def test_every_row_of_bigworlds_mercury_agrees(squall, version):
+    @functools.cache
+    def run(workload, channel, ends, loss):
+        transport = {"type": "mercury", "version": version, "preset": channel, "regular": ends == "regular"}
+        link = {"loss": float(loss), "delay": {"min": "15ms", "max": "25ms"}}
+        keys = {"transports": [transport], "link": link, "traffic": MERCURY_WORKLOADS[workload]}
+        name = squall.scenario(duration="60s", drain="30s", runs=MERCURY_RUNS, **keys)
+        loses_its_tail = version == "14.4.1" and ends == "regular" and float(loss) > 0
+        [cell] = squall.cells(name, status=int(loses_its_tail))
+        assert set(cell["failed_runs"]) <= {"delivery"}
+        return cell
+
+    errors = {}
+    for number, row in enumerate(rows("mercury/reference.csv"), 2):
+        cell = run(*(row[key] for key in ("workload", "channel", "ends", "loss")))
+        flow = next((each for each in cell["flows"] if each["name"] == row["flow"]), cell)
+        figures = {
+            "within_50ms": flow["within"]["50ms"]["share"],
+            "within_100ms": flow["within"]["100ms"]["share"],
+            "delivered": flow["messages"]["delivered"] / flow["messages"]["sent"],
+            "mean_latency_ms": flow["latency_ms"]["mean"],
+            "datagrams": cell["wire"]["datagrams"] / MERCURY_RUNS,
+            "bytes": cell["wire"]["bytes"] / MERCURY_RUNS,
+        }
+        if version == "mended" and row["flow"] != "unreliable" and (row["workload"], row["flow"]) != ("B", "all"):
+            assert figures.pop("delivered") == 1
+        for column, ours in figures.items():
+            error = float(row[column + "_sd"]) * math.sqrt(1 / MERCURY_RUNS + 1 / int(row["runs"])) + 1e-6
+            errors[f"line {number}: {column} is {ours}, not {row[column]}"] = abs(ours - float(row[column])) / error
+    worst = max(errors, key=errors.get)
+    print(f"{version}: {len(errors)} figures; the worst is {errors[worst]:.1f} standard errors away ({worst})")
+    assert [what for what, away in errors.items() if away > 4] == []
 
 
 def test_tcp_agrees_with_linux(squall):
