@@ -8,7 +8,7 @@ program_packages=(g++ cmake ninja-build libasio-dev libboost-dev libcli11-dev li
 # shellcheck disable=SC2034  # Used by the scripts that source this one.
 test_packages=(chromium chromium-driver dpkg-dev file git golang-github-xtaci-kcp-dev golang-go
   libgmock-dev libgtest-dev librapidcheck-dev mono-mcs python3-jsonschema python3-pytest
-  python3-selenium rustc tshark)
+  python3-pytest-xdist python3-selenium rustc tshark)
 
 # Installs those of the packages that are missing.
 need_packages() {
