@@ -49,6 +49,12 @@ def test_the_original_cannot_stall_the_mended_receiver(squall):
     assert cell["counters"]["trap_5"] > 100 and cell["flows"][1]["delivered"]["share"] == 1
 
 
+def test_explain_finds_the_one_patch_that_keeps_a_channel_from_blocking(squall):
+    arguments = [ROOT / "examples/bigworld/wrap.json", "--transport=14.4.1", "--runs=20"]
+    assert "That is mended by --set" in (text := " ".join(squall("explain", *arguments, status=1).stdout.split()))
+    assert re.search(r"traps=\[(1,2,3,5,6,7)?\]", text)
+
+
 def test_traps_need_the_version_and_have_numbers_from_1_to_7(squall):
     for keys, cause in [({"version": "mended", "traps": [1]}, 'needs "version"'), ({"traps": [8]}, "traps.0")]:
         assert cause in squall("run", squall.scenario(transports=[ORIGINAL | keys]), status=2).stderr

@@ -179,7 +179,20 @@ Counters MercuryTransport::counters() const {
   for (std::size_t i = 0; i < trap_count; ++i)
     counters.push_back({trap_counters[i], total.mishaps.traps_met[i]});
   counters.push_back({"blocked_packets", total.mishaps.blocked_packets});
+  counters.push_back({"blocked_channels", total.mishaps.blocked_channels});
+  counters.push_back(
+      {"fatal_errors", options_.policy == Policy::internal ? total.mishaps.blocked_channels : 0});
+  counters.push_back({"silent_tails", count_silent_tails()});
   return counters;
+}
+
+std::uint64_t MercuryTransport::count_silent_tails() const {
+  std::uint64_t count = 0;
+  for (std::uint32_t index = channels_ > 0 ? 1 : 0; index <= channels_; ++index) {
+    const Channel* const channel = hosts_[host_of_channel_[index]]->find(key_of(index));
+    if (channel != nullptr && !channel->window().empty() && channel->next_wake() == never) ++count;
+  }
+  return count;
 }
 
 }  // namespace squall::mercury

@@ -29,6 +29,8 @@ class MercuryTransport final : public Transport {
   void offload(Time now, const Command& command, Outbox& out);
   void hand_up(std::uint32_t host, Outbox& out);
   void review_criticals(Outbox& out);
+  /// Channels with packets that are not acknowledged, and nothing to make them resend.
+  [[nodiscard]] std::uint64_t count_silent_tails() const;
 
   ChannelOptions options_;
   std::uint32_t channels_;

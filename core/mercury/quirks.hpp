@@ -44,11 +44,13 @@ struct Mishaps {
   std::array<std::uint64_t, trap_count> traps_met{};
   /// Reliable packets that were acknowledged and thrown away, as a bundle before them never ended.
   std::uint64_t blocked_packets = 0;
+  std::uint64_t blocked_channels = 0;
 
   void meet(Trap trap) { ++traps_met[static_cast<std::size_t>(trap)]; }
   void add(const Mishaps& other) {
     for (std::size_t i = 0; i < trap_count; ++i) traps_met[i] += other.traps_met[i];
     blocked_packets += other.blocked_packets;
+    blocked_channels += other.blocked_channels;
   }
 };
 

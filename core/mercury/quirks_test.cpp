@@ -105,6 +105,15 @@ TEST_F(OriginalMercury, Trap5BlocksOnlyTheOriginalIfTheCarriersNumberBeginsTheRa
   }
 }
 
+TEST_F(OriginalMercury, APatchedInTailProbeSplitsNoBundle) {
+  Pair pair(with(original(), [](auto& options) { options.tail_probe = true; }));
+  pair.client.send("lost");
+  pair.now = 3s;
+  pair.client.say(std::string(1500, 'u'), Reliability::unreliable);
+  pair.server.take(pair.client.flush_all());
+  EXPECT_EQ(pair.server.count(Outcome::buffered), 2);
+}
+
 TEST_F(OriginalMercury, Trap6RepeatsOnlyTheLatestUnreliablePacket) {
   const Datagrams sent{client.send("older", Reliability::unreliable),
                        client.send("latest", Reliability::unreliable)};

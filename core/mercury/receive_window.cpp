@@ -68,6 +68,7 @@ bool ReceiveWindow::is_thrown_away(const Packet& packet) {
   }
   const bool is_blocked = reassembly_.is_open() && !reassembly_.is_next_fragment(packet);
   if (is_blocked) ++mishaps_.blocked_packets;
+  if (is_blocked && !std::exchange(was_blocked_, true)) ++mishaps_.blocked_channels;
   return is_blocked;
 }
 

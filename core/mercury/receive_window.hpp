@@ -61,6 +61,7 @@ class ReceiveWindow {
   std::uint32_t
       reach_;  ///< How far ahead it has room. The original doubles that, once for a packet.
   Quirks quirks_;
+  bool was_blocked_ = false;
   Ring<Held> held_;  ///< Indexed from `expected_`.
   Ring<Seq> single_acks_;
   std::uint32_t covered_acks_ = 0;  ///< Owed, and covered by the cumulative ACK.

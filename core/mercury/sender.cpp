@@ -45,7 +45,7 @@ void Sender::send_bundle(const Transmitter& wire) {
   if (!bundle_.is_reliable()) {
     send_unreliable_packets(wire, bundle_.size());
   } else if (quirks_.has(Trap::bundle_is_split) && bundle_.size() > 1 &&
-             !bundle_.has_reliable_message()) {
+             !bundle_.has_reliable_message() && !bundle_[bundle_.size() - 1].piggybacks.empty()) {
     send_split_bundle(wire);
   } else {
     send_reliable_bundle(wire);

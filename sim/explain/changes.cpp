@@ -35,6 +35,7 @@ void vary_options(const Json& owner, const std::string& prefix, Json& remedies) 
 Json remedies_for(const Json& source, const Json& entry, const Protocol& protocol) {
   const std::string& type = protocol.type;
   Json remedies = Json::parse(transport_type(type).remedies);
+  for (const Json& remedy : Json::parse(protocol.more_remedies)) remedies.push_back(remedy);
   for (const Json& filters : filters_worth_trying(protocol))
     remedies.push_back({{"filters", filters}});
   const Json space = source.value("tune", protocol.foreign ? space_of(protocol) : Json::object());

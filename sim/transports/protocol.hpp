@@ -112,6 +112,7 @@ struct Protocol {
   /// If not empty, in place of the type's `edges` and `space`.
   std::string own_edges;
   std::string own_space;
+  std::string more_remedies = "[]";  ///< Beside the type's `remedies`.
 
   std::vector<reports::Finding> warnings;  ///< Settings that do not do what they say.
   BothWays<Advice> advice;                 ///< By the direction in which an end sends.

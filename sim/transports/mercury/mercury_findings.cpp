@@ -31,19 +31,34 @@ std::string traps_met(const reports::Tally& tally) {
     if (const std::uint64_t count = tally.counter(mercury::trap_counters.at(i)); count > 0)
       met.push_back(fmt::format("Trap {}, {}: {}.", i + 1, count_of(count, "time"), deeds.at(i)));
   }
-  if (const std::uint64_t count = tally.counter("blocked_packets"); count > 0)
-    met.push_back(fmt::format(
-        "A bundle never ended, so {} after it went unread; on an internal channel, BigWorld stops "
-        "there with a fatal error.",
-        count_of(count, "reliable packet")));
-  if (met.empty()) return "";
-  return fmt::format(R"({} "version": "mended" has none of these.)", fmt::join(met, " "));
+  return fmt::format("{}", fmt::join(met, " "));
+}
+
+std::string channels_blocked(const reports::Tally& tally) {
+  if (tally.counter("blocked_channels") == 0) return "";
+  return fmt::format(
+      "In {}, trap 4 or 5 left {} waiting for the rest of a bundle. {} after that went unread.{}",
+      count_of(tally.runs, "run"), count_of(tally.counter("blocked_channels"), "channel"),
+      count_of(tally.counter("blocked_packets"), "reliable packet"),
+      tally.counter("fatal_errors") > 0 ? " BigWorld stops there with a fatal error." : "");
+}
+
+std::string tails_lost(const reports::Tally& tally) {
+  if (tally.counter("silent_tails") == 0 || !tally.failed_runs.contains("delivery")) return "";
+  return fmt::format(
+      "In {}, {} ended with packets unacknowledged and nothing to resend them: with a regular "
+      "peer, only a later packet's ACK shows a loss. A game that never pauses meets this only "
+      "where a run ends; \"tail_probe\": true leaves it out.",
+      count_of(tally.runs, "run"), count_of(tally.counter("silent_tails"), "channel"));
 }
 
 }  // namespace
 
 std::vector<FindingRule> mercury_findings() {
-  return {{"overflow-warning", overflow_warning}, {"bigworld-traps", traps_met}};
+  return {{"overflow-warning", overflow_warning},
+          {"bigworld-traps", traps_met},
+          {"bigworld-blocked", channels_blocked},
+          {"bigworld-tail", tails_lost}};
 }
 
 std::vector<const char*> mercury_warning_ids() { return {"interval-below-tick"}; }
@@ -77,6 +92,9 @@ Advice advise_on_mercury(const mercury::ChannelOptions& end) {
                               "that wait. A higher max_overflow makes room.",
                               packets, packets * end.capacity()),
       .least_mtu = mercury::min_packet_size + Crc32cFilter::size};
+  if (end.quirks.is_original())
+    advice.window = {
+        "BigWorld's built-in window holds them back, or else a trap has blocked the channel."};
   if (end.local_regular) advice.sends_every = end.send_interval == never ? 0ns : end.send_interval;
   if (end.quirks.is_original() && !end.tail_probe && end.remote_regular) {
     advice.recovery = {

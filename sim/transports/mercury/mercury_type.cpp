@@ -1,5 +1,7 @@
 #include "squall/sim/transports/mercury/mercury_type.hpp"
 
+#include <fmt/format.h>
+
 #include "squall/core/filter.hpp"
 #include "squall/core/mercury/mercury_transport.hpp"
 #include "squall/sim/transports/ends.hpp"
@@ -104,6 +106,21 @@ ChannelOptions declare_channels(Keys& keys, Protocol& protocol) {
   return options;
 }
 
+/// For `explain`: the original without each of its traps, and with all of them and its tail mended.
+std::string patches_of(mercury::Quirks quirks) {
+  std::vector<std::size_t> traps;
+  for (std::size_t i = 0; i < mercury::trap_count; ++i) {
+    if (quirks.has(static_cast<mercury::Trap>(i))) traps.push_back(i + 1);
+  }
+  std::string patches = R"([{"traps": [], "tail_probe": true})";
+  for (const std::size_t patched : traps) {
+    std::vector<std::size_t> left = traps;
+    std::erase(left, patched);
+    patches += fmt::format(R"(, {{"traps": [{}]}})", fmt::join(left, ","));
+  }
+  return patches + "]";
+}
+
 Builder declare_mercury(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   ChannelOptions shared = declare_channels(keys, protocol);
   shared.send_interval = each_tick;
@@ -121,6 +138,8 @@ Builder declare_mercury(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   }
   for (const Direction end : {up, down})
     warn_about_mercury(ends[end], ticks.longest[end], protocol);
+  if (ends[0].quirks.is_original() && ends[1].quirks.is_original())
+    protocol.more_remedies = patches_of(ends[0].quirks);
   protocol.commands = {Command::Kind::resend_criticals};
   if (protocol.channels > 0)
     protocol.commands.insert(protocol.commands.end(),

@@ -16,6 +16,14 @@ TEST(MercuryType, EachOfItsFindingsFiresUntilCured) {
            R"("transports": [{"type": "mercury", "version": "14.4.1"}], "link": {"duplicate": "20%"},
               "traffic": [{"rate": 20, "size": 9, "reliability": "unreliable"}])",
            "transports.version=mended"},
+          {"bigworld-blocked",
+           R"("transports": [{"type": "mercury", "version": "14.4.1", "first_sequence": 268435455}],
+              "traffic": [{"rate": 20, "size": 3000}])",
+           "transports.traps=[]"},
+          {"bigworld-tail",
+           R"("transports": [{"type": "mercury", "version": "14.4.1"}], "traffic": [{"messages": [{"at": "0s", "size": 9}]}],
+              "link": {"script": [{"direction": "up", "datagram": 1, "do": "drop"}]})",
+           "transports.tail_probe=true"},
       });
 }
 
