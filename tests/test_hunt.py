@@ -31,3 +31,11 @@ def test_filters_keep_every_transports_promises(squall):
 def test_quic_delivers_when_flow_control_holds_its_probe_back(squall):
     [cell] = squall.cells(ROOT / "tests/data/quic-blocked-probe.json")
     assert cell["counters"]["flow_control_waits"] > 0 and not cell["violations"]
+
+
+def test_a_steered_hunt_gives_one_answer_on_any_number_of_threads(squall):
+    rare = ["hunt", "mercury/bigworld", "--transport=trap-7", "--seed=4"]
+    story = squall(*rare, "--jobs=1", status=1).stdout
+    assert int(re.findall(r"in case (\d+)", story)[0]) > 1024
+    assert squall(*rare, "--jobs=7", status=1).stdout == story
+    assert squall(*rare, "--unsteered", status=1).stdout != story
