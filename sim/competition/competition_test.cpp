@@ -93,6 +93,15 @@ TEST(Competition, TimersThatFollowedAQueuesBacklogAreWaitedFor) {
   EXPECT_THAT(played.cell.tally.violations, IsEmpty());
 }
 
+TEST(Competition, AnswersToABacklogAreNoUnrest) {
+  const Played played(R"("duration": "100ms", "drain": "9s",
+      "transports": [{"type": "mercury", "preset": "internal", "client": {"regular": false}, "mtu": 52, "min_resend_delay": "200ms"}],
+      "client": {"stalls": {"at": "0s", "for": "9s"}, "reads": 4, "socket_buffer": 100000000},
+      "traffic": [{"from": "server", "messages": [{"at": "0s", "size": 90000}]}])");
+  EXPECT_GT(played["counters.whole_resends"], 110'000);
+  EXPECT_THAT(played.cell.tally.violations, IsEmpty());
+}
+
 TEST(Competition, KeysThatWouldDoNothingAreRefused) {
   const auto objection = [](const std::string& link) { return objection_to("\"link\": " + link); };
   EXPECT_THAT(objection(R"({"competing": [{"type": "tcp"}]})"),

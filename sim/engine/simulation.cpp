@@ -103,7 +103,7 @@ void Simulation::stop_measuring() {
         reports::Spread::of(static_cast<std::uint64_t>(egress->finish() * 1e6));
     tally.egress.storm_seconds = egress->storm_seconds();
   }
-  judge_.stop_measuring(network_.last_landing());
+  judge_.stop_measuring(network_.last_landing(), network_.in_flight());
 }
 
 [[gnu::always_inline]] inline void Simulation::expect_next_event() const {

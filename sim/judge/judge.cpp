@@ -75,13 +75,14 @@ void Judge::commanded(const Event& event, const Command& command) {
   wire_.widen_window(client, event.effects.window);
 }
 
-void Judge::stop_measuring(Time last_landing) {
+void Judge::stop_measuring(Time last_landing, std::size_t in_flight) {
   const Cast& cast = record_.cast;
   record_.meter.stop();
   record_.settling
       .emplace(cast.drain_ends(), last_landing, record_.promises, cast.longest_tick(),
                cast.clients.end - cast.clients.begin)
       .expect(messages_.outstanding_bytes());
+  record_.settling->expect_answers_to(in_flight);
   wire_.mark();
   record_.tell(Happening::Kind::settling, 0, up, "");
 }

@@ -26,7 +26,7 @@ class Judge {
 
   [[nodiscard]] bool is_measuring() const { return !record_.settling; }
   /// The link turns perfect. What was sent before has landed by `last_landing`.
-  void stop_measuring(Time last_landing);
+  void stop_measuring(Time last_landing, std::size_t in_flight = 0);
   /// After that: whether the run should go on to what is next `due`.
   [[nodiscard]] bool awaits(Time due) const;
   /// Likewise: how far apart ticks may be. As `Settling::doze`.

@@ -32,6 +32,8 @@ class Settling {
 
   /// A message is still to be delivered.
   void expect(std::size_t bytes) { expected_bytes_ += bytes; }
+  /// So many datagrams have yet to be read, and each may draw a few in answer.
+  void expect_answers_to(std::size_t datagrams) { noise_limit_ += 8 * datagrams; }
   /// A message was delivered or given up.
   void progress(Time now);
   void sent(Time now, const Datagram& datagram);
