@@ -123,9 +123,11 @@ def test_files_of_format_1_still_open_whole_and_give_the_same_run(squall):
     scenario = ROOT / "tests/data/format-1.json"
     assert len(squall.cells(scenario)) == 4
     cells = squall.cells(scenario, *FIRST_POOR_MOBILE)
-    # TCP has been corrected since.
-    digests = [cell["digest"] for cell in json.loads(kept.read_text())["cells"] if cell["transport"] != "tcp"]
-    assert [cell["digest"] for cell in cells[:3]] == digests
+    # TCP and Mercury's bytes have been corrected since.
+    old_cells = json.loads(kept.read_text())["cells"]
+    assert cells[0]["digest"] == old_cells[0]["digest"]
+    for cell, old in zip(cells[:3], old_cells):
+        assert old["messages"].items() <= cell["messages"].items()
 
 
 def test_an_interrupt_keeps_finished_cells_and_spares_existing_files(squall):
