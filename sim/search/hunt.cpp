@@ -83,7 +83,8 @@ class Hunter {
     count(quarry, stint);
     pursuit.ended.emplace(number, std::move(stint));
     changed_.notify_all();
-    const bool any_left = !std::ranges::all_of(bag_.failing, &std::optional<Catch>::has_value);
+    const bool any_left =
+        std::ranges::any_of(bag_.failing, [](const auto& caught) { return !caught; });
     return any_left && (!plan_.keep_going || plan_.keep_going(bag_.cases_run));
   }
 
