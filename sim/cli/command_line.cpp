@@ -269,9 +269,9 @@ class Parser {
 }  // namespace
 
 int run_command_line(int argc, const char* const* argv) {
-  catch_interrupts();
-  register_transports();
   try {
+    catch_interrupts();
+    register_transports();
     const int status = Parser().run(argc, argv);
     if (!std::cout.flush()) throw BadInput("standard output cannot be written");
     return status;
