@@ -2,6 +2,7 @@
 // Each line is one call as JSON: its "op", its arguments and what came back, with bytes in hex.
 
 #include <fmt/format.h>
+#include <boost/algorithm/hex.hpp>
 
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -16,8 +17,7 @@ using squall::kcp::Version;
 
 squall::Buffer from_hex(const std::string& hex) {
   squall::Buffer bytes;
-  for (std::size_t at = 0; at < hex.size(); at += 2)
-    bytes.push_back(static_cast<std::uint8_t>(std::stoul(hex.substr(at, 2), nullptr, 16)));
+  boost::algorithm::unhex(hex, std::back_inserter(bytes));
   return bytes;
 }
 
