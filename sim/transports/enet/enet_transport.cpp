@@ -38,6 +38,7 @@ EnetTransport::EnetTransport(const EnetOptions& options, const Placement& placem
 
 EnetTransport::~EnetTransport() {
   state_ = State::over;
+  backlog_.give_back(*peer());
   libenet().host_destroy(host_);
 }
 
@@ -66,7 +67,10 @@ SendResult EnetTransport::send(Time now, const Message& message, Outbox& out) {
     libenet().packet_destroy(packet);
     return SendResult::refused;
   }
-  if (options_.flush_on_send) libenet().host_flush(host_);
+  if (options_.flush_on_send) {
+    libenet().host_flush(host_);
+    backlog_.review(*peer());
+  }
   return SendResult::accepted;
 }
 
@@ -107,6 +111,7 @@ void EnetTransport::begin(EnetAttempt attempt) {
 
 void EnetTransport::end(Notice::Kind how, Outbox& out) {
   state_ = State::over;
+  backlog_.give_back(*peer());
   out.notify({.kind = how, .session = attempt_.number});
 }
 
@@ -119,6 +124,7 @@ void EnetTransport::service(Time now, Bytes datagram, Outbox& out) {
   enter(now, datagram, out);
   if (state_ == State::idle && is_client()) connect();
   for (ENetEvent event; libenet().host_service(host_, &event, 0) > 0;) take(event, out);
+  if (state_ == State::open) backlog_.review(*peer());
 }
 
 void EnetTransport::connect() {
@@ -150,6 +156,7 @@ void EnetTransport::take(const ENetEvent& event, Outbox& out) {
     }
     out.notify({.kind = Notice::Kind::opened, .session = attempt_.number});
   } else {
+    if (backlog_.give_back(*peer())) libenet().peer_reset(peer());
     end(event.data == enet_farewell ? Notice::Kind::closed : Notice::Kind::timed_out, out);
   }
 }

@@ -3,6 +3,7 @@
 #include "squall/core/transport.hpp"
 #include "squall/sim/transports/enet/enet_arrivals.hpp"
 #include "squall/sim/transports/enet/enet_attempt.hpp"
+#include "squall/sim/transports/enet/enet_backlog.hpp"
 #include "squall/sim/transports/enet/enet_options.hpp"
 
 namespace squall::sim {
@@ -10,7 +11,7 @@ namespace squall::sim {
 /// One end of a connection in the system's own libenet. No socket is opened.
 class EnetTransport final : public Transport {
  public:
-  /// ENet walks its whole queue on every call, so an endless one would take quadratic time.
+  /// In fragments. On every call, ENet walks over all the small ones that its window might take.
   static constexpr std::size_t max_queued = 4096;
 
   EnetTransport(const EnetOptions& options, const Placement& placement);
@@ -44,6 +45,7 @@ class EnetTransport final : public Transport {
   ENetHost* host_;
   EnetAttempt attempt_;
   EnetArrivals arrivals_;
+  EnetBacklog backlog_;
   std::size_t queued_ = 0;  ///< Fragments that ENet has not finished with.
   std::uint64_t throttled_ = 0;
   State state_ = State::idle;
