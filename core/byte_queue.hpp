@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "squall/core/basics.hpp"
+#include "squall/core/prefetch.hpp"
 
 namespace squall {
 
@@ -36,6 +37,12 @@ class ByteQueue {
     if (begin_ == end_) clear();
   }
   void clear() { begin_ = end_ = 0; }
+
+  static constexpr std::size_t usual_size = 100;  ///< Of a game's message.
+  /// Of so many bytes from `offset`, which may be the end.
+  [[gnu::always_inline]] void prefetch(std::size_t offset) const {
+    if (!storage_.empty()) prefetch_bytes(storage_.data() + begin_ + offset, usual_size);
+  }
 
  private:
   [[gnu::noinline]] void make_room(std::size_t count) {

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "squall/core/filter.hpp"
 #include "squall/core/ring.hpp"
 #include "squall/core/timer_queue.hpp"
@@ -28,6 +30,28 @@ TEST(TimerQueue, MovesAndCancelsTimers) {
   std::vector<std::uint32_t> due;
   timers.collect_due(30ms, due);
   EXPECT_THAT(due, ElementsAre(0, 2, 3));
+}
+
+TEST(TimerQueue, AgreesWithAListAtEverySize) {
+  std::minstd_rand random(1);  // NOLINT(cert-*): the same on every run.
+  TimerQueue timers;
+  std::vector<Time> listed;
+  std::vector<std::uint32_t> due;
+  for (std::uint32_t step = 0; step < 3000; ++step) {
+    const auto id = static_cast<std::uint32_t>(random() % (1 + step / 40));
+    listed.resize(std::max<std::size_t>(listed.size(), id + 1), never);
+    listed[id] = random() % 4 == 0 ? never : Time(random() % 50);
+    timers.set(id, listed[id]);
+    ASSERT_EQ(timers.earliest(), std::ranges::min(listed));
+    for (const Time now : {timers.earliest(), Time(random() % 50), never}) {
+      std::vector<std::uint32_t> expected;
+      for (std::uint32_t each = 0; each < listed.size(); ++each) {
+        if (listed[each] <= now) expected.push_back(each);
+      }
+      timers.collect_due(now, due);
+      ASSERT_EQ(due, expected) << step;
+    }
+  }
 }
 
 TEST(Crc32cFilter, GivesTheStandardCheckValueAndDiscardsDamage) {

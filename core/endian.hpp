@@ -23,17 +23,24 @@ void store_le(std::uint8_t* at, T value) {
 }
 
 template <std::unsigned_integral T>
+T swap_bytes(T value) {
+  return static_cast<T>(__builtin_bswap64(value) >> (64 - 8 * sizeof value));
+}
+
+template <std::unsigned_integral T>
 T load_be(const std::uint8_t* at) {
-  T value = 0;
-  for (std::size_t i = 0; i < sizeof value; ++i) value = static_cast<T>(value << 8U | at[i]);
-  return value;
+  return swap_bytes(load_le<T>(at));
 }
 
 template <std::unsigned_integral T>
 void store_be(std::uint8_t* at, T value) {
-  for (std::size_t i = 0; i < sizeof value; ++i) {
-    at[i] = static_cast<std::uint8_t>(value >> (8 * (sizeof value - 1 - i)));
-  }
+  store_le(at, swap_bytes(value));
+}
+
+/// Returns the end of the copy. GCC 12's `ranges::copy` would go byte by byte.
+inline std::uint8_t* store_bytes(std::uint8_t* at, Bytes bytes) {
+  if (!bytes.empty()) std::memcpy(at, bytes.data(), bytes.size());
+  return at + bytes.size();
 }
 
 inline void append(Buffer& buffer, Bytes bytes) {

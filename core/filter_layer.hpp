@@ -18,6 +18,10 @@ class FilterLayer : public Transport {
   void on_alarm(Time now, Outbox& out) final;
   [[nodiscard]] Time next_wake() const final;
   [[nodiscard]] Time next_alarm() const final;
+  void prefetch_state(Peer peer) const override { inner_->prefetch_state(peer); }
+  void prefetch_buffers(Peer peer, Call call) const override {
+    inner_->prefetch_buffers(peer, call);
+  }
   [[nodiscard]] Promises promises() const override { return inner_->promises(); }
   [[nodiscard]] Counters counters() const override { return inner_->counters(); }
 

@@ -19,19 +19,25 @@ class InternetChecksum {
 
   /// Only the last part may have an odd size.
   InternetChecksum& add(Bytes part) {
-    std::uint64_t sum = swapped_sum_;
+    __uint128_t sum = swapped_sum_;
     std::size_t at = 0;
+    for (; at + 16 <= part.size(); at += 16) {
+      sum += load_le<std::uint64_t>(&part[at]);
+      sum += load_le<std::uint64_t>(&part[at + 8]);
+    }
     for (; at + 4 <= part.size(); at += 4) sum += load_le<std::uint32_t>(&part[at]);
     for (unsigned shift = 0; at < part.size(); ++at, shift += 8)
       sum += std::uint64_t{part[at]} << shift;
-    swapped_sum_ = sum;
+    const auto low = static_cast<std::uint64_t>(sum);
+    swapped_sum_ = (low & UINT32_MAX) + (low >> 32U) + static_cast<std::uint64_t>(sum >> 64U);
     return *this;
   }
 
   /// To be stored big-endian. It is 0 if what was added holds its own right checksum.
   [[nodiscard]] std::uint16_t value() const {
     std::uint64_t sum = swapped_sum_;
-    while (sum > 0xFFFF) sum = (sum & 0xFFFFU) + (sum >> 16U);
+    for (const unsigned half : {32U, 16U, 16U, 16U})
+      sum = sum % (std::uint64_t{1} << half) + (sum >> half);
     return static_cast<std::uint16_t>(~(sum << 8U | sum >> 8U));
   }
 

@@ -22,6 +22,14 @@ TEST(InternetChecksum, PadsAnOddByteWithZero) {
   EXPECT_EQ(checksum_of({0x00, 0x01, 0xF2}), 0xFFFF - 0xF201);
 }
 
+TEST(InternetChecksum, LosesNoCarryAtAnyLength) {
+  for (std::size_t words = 1; words < 40; ++words) {
+    Buffer bytes(2 * words, 0xFF);
+    bytes.insert(bytes.end(), {0x12, 0x34});
+    EXPECT_EQ(checksum_of(bytes), 0xFFFF - 0x1234) << words;
+  }
+}
+
 TEST(InternetChecksum, APseudoHeaderCountsAsItsTwelveBytes) {
   const Route route{{0xC0A8FF01, 1}, {0xFE000A02, 2}};
   EXPECT_EQ(InternetChecksum::of_pseudo_header(route, 17, 0x05DC).value(),

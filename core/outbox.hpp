@@ -45,7 +45,12 @@ class Outbox {
   void write(Bytes bytes) { wire_.append(bytes); }
   [[nodiscard]] Bytes unposted() const { return wire_.view(posted_, wire_.size() - posted_); }
   void post(const Route& route, Resend resend = Resend::no) {
-    datagrams_.push_back({route, resend, posted_, wire_.size() - posted_});
+    // Field by field: copying an item that was only just written stalls the processor.
+    Datagram& datagram = datagrams_.emplace_back();
+    datagram.route = route;
+    datagram.resend = resend;
+    datagram.offset = posted_;
+    datagram.size = wire_.size() - posted_;
     posted_ = wire_.size();
   }
 

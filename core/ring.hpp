@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "squall/core/prefetch.hpp"
+
 namespace squall {
 
 /// A queue with indexed access. Slots are reused, not destroyed, so the buffers inside them keep
@@ -40,6 +42,11 @@ class Ring {
     --size_;
   }
   void clear() { head_ = size_ = 0; }
+
+  /// Of the slot at `index`, which may be one past the back.
+  [[gnu::always_inline]] void prefetch(std::size_t index) const {
+    if (capacity_ > 0) prefetch_object(slots_[(head_ + index) & (capacity_ - 1)]);
+  }
 
   /// The index of the first element that fails `holds`; those that pass must all come first.
   template <class Predicate>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "squall/core/basics.hpp"
 
 namespace squall {
@@ -9,51 +11,51 @@ class TimerQueue {
  public:
   /// `never` cancels the timer.
   void set(std::uint32_t id, Time due);
-  [[nodiscard]] Time earliest() const { return heap_.empty() ? never : heap_.front().due; }
+  [[nodiscard]] Time due(std::uint32_t id) const {
+    return id < size_ ? tree_[leaves_ + id] : never;
+  }
+  [[nodiscard]] Time earliest() const { return earliest_; }
   /// Replaces `ids` with the timers due by `now`, in order of id. They stay set.
   void collect_due(Time now, std::vector<std::uint32_t>& ids) const;
+  [[gnu::always_inline]] void prefetch(std::uint32_t id) const {
+    if (id < size_) __builtin_prefetch(&tree_[leaves_ + id], 1);
+  }
 
  private:
-  struct Timer {
-    Time due;
-    std::uint32_t id;
-  };
   void add_up_to(std::uint32_t id);
-  void place(std::size_t at, Timer timer);
-  void collect_many(Time now, std::vector<std::uint32_t>& ids) const;
-  void collect_from(std::size_t at, Time now, std::vector<std::uint32_t>& ids) const;
+  void collect_below(std::size_t node, Time now, std::vector<std::uint32_t>& ids) const;
 
-  std::vector<Timer> heap_;
-  std::vector<std::uint32_t> position_;
+  /// A tournament: the timers are the leaves, and node n is the earlier of 2n and 2n + 1.
+  std::vector<Time> tree_;
+  Time earliest_ = never;
+  std::uint32_t size_ = 0;
+  std::uint32_t leaves_ = 0;
 };
 
 inline void TimerQueue::set(std::uint32_t id, Time due) {
-  if (position_.size() <= id) add_up_to(id);
-  std::size_t at = position_[id];
-  if (heap_[at].due == due) return;
-  for (; at > 0 && due < heap_[(at - 1) / 2].due; at = (at - 1) / 2) place(at, heap_[(at - 1) / 2]);
-  for (std::size_t child = 2 * at + 1; child < heap_.size(); child = 2 * at + 1) {
-    if (child + 1 < heap_.size() && heap_[child + 1].due < heap_[child].due) ++child;
-    if (heap_[child].due >= due) break;
-    place(at, heap_[child]);
-    at = child;
+  if (id >= size_) add_up_to(id);
+  Time* const tree = tree_.data();
+  for (std::size_t node = leaves_ + id; node > 1; node /= 2) {
+    if (tree[node] == due) return;
+    tree[node] = due;
+    due = std::min(due, tree[node ^ 1U]);
   }
-  place(at, {due, id});
+  earliest_ = tree[1] = due;
 }
 
 inline void TimerQueue::collect_due(Time now, std::vector<std::uint32_t>& ids) const {
   ids.clear();
-  const auto is_due = [&](std::size_t at) { return at < heap_.size() && heap_[at].due <= now; };
-  if (is_due(1) || is_due(2)) {
-    collect_many(now, ids);
-  } else if (is_due(0)) {
-    ids.push_back(heap_[0].id);
+  if (earliest_ > now || size_ == 0) return;
+  std::size_t node = 1;
+  while (node < leaves_) {
+    const Time left = tree_[2 * node];
+    if (std::max(left, tree_[2 * node + 1]) <= now) {
+      collect_below(node, now, ids);
+      return;
+    }
+    node = 2 * node + (left > now ? 1 : 0);
   }
-}
-
-inline void TimerQueue::place(std::size_t at, Timer timer) {
-  heap_[at] = timer;
-  position_[timer.id] = static_cast<std::uint32_t>(at);
+  ids.push_back(static_cast<std::uint32_t>(node - leaves_));
 }
 
 }  // namespace squall

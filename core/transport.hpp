@@ -103,6 +103,14 @@ struct Placement {
   std::uint64_t seed = 0;  ///< For any random numbers that this end needs.
 };
 
+/// Of `Transport`'s calls, those that come often.
+enum class Call : std::uint8_t {
+  send,
+  receive,
+  receive_short,  ///< Of a datagram too short for a message, so likely just ACKs.
+  tick,
+};
+
 class Transport {
  public:
   Transport() = default;
@@ -124,6 +132,11 @@ class Transport {
   /// before `next_wake`, and a tick does the same work, so a host with no such timer may ignore it.
   [[nodiscard]] virtual Time next_alarm() const { return never; }
   virtual void on_alarm(Time /*now*/, Outbox& /*out*/) {}
+
+  /// Hints that a host of thousands may give, in this order, shortly before a call that concerns
+  /// `peer`. The second may read what the first brought into the cache. They change nothing.
+  virtual void prefetch_state(Peer /*peer*/) const {}
+  virtual void prefetch_buffers(Peer /*peer*/, Call /*call*/) const {}
 };
 
 }  // namespace squall

@@ -42,9 +42,8 @@ bool Kcp::send(Bytes message) {
 }
 
 std::optional<Bytes> Kcp::receive() {
-  if (!receiving_.has_ready_segments()) return std::nullopt;
-  const bool was_full = receiving_.room() == 0;
-  const auto message = receiving_.take();
+  const bool was_full = receiving_.has_ready_segments() && receiving_.room() == 0;
+  auto message = receiving_.take();
   if (was_full && receiving_.room() > 0) owes_answer_ = true;
   return message;
 }

@@ -52,6 +52,13 @@ class Kcp {
   /// How long, as of the last update, the oldest segment in flight has gone unacknowledged.
   [[nodiscard]] std::optional<std::uint32_t> unacknowledged_for() const;
 
+  /// As `Transport::prefetch_buffers`.
+  [[gnu::always_inline]] void prefetch_buffers(Call call) const {
+    sending_.prefetch(call);
+    if (call == Call::receive) receiving_.prefetch();
+    if (call == Call::receive || !acks_owed_.empty()) __builtin_prefetch(acks_owed_.data(), 1);
+  }
+
   [[nodiscard]] std::size_t waiting() const { return sending_.waiting(); }
   [[nodiscard]] std::uint32_t mss() const { return mtu_ - header_size; }
   [[nodiscard]] std::uint32_t rto() const { return rtt_.rto; }

@@ -32,7 +32,7 @@ SendResult Kcp2kTransport::send(Time now, const Message& message, Outbox& out) {
   const bool is_bare = message.reliability == Reliability::unreliable;
   marked_.resize(Kcp2kDatagram::mark_size + message.bytes.size());
   marked_[0] = is_bare ? unreliable_mark : reliable_mark;
-  std::ranges::copy(message.bytes, marked_.begin() + Kcp2kDatagram::mark_size);
+  store_bytes(marked_.data() + Kcp2kDatagram::mark_size, message.bytes);
   if (!is_bare) {
     const SendResult result = reliable_.send(now, {marked_}, from_kcp_);
     pass_on(out);

@@ -32,6 +32,10 @@ class Kcp2kTransport final : public Transport {
   [[nodiscard]] Time next_wake() const override { return reliable_.next_wake(); }
   [[nodiscard]] Promises promises() const override;
   [[nodiscard]] Counters counters() const override;
+  void prefetch_state(Peer /*peer*/) const override { prefetch_object(*this); }
+  void prefetch_buffers(Peer peer, Call call) const override {
+    reliable_.prefetch_buffers(peer, call);
+  }
 
  private:
   void post(Kcp2kDatagram::Channel channel, Bytes body, Resend resend, Outbox& out) const;

@@ -20,11 +20,13 @@ class Packer {
 
   void add(Bytes body = {}, Resend resend = Resend::no) {
     if (used_ + header_size + body.size() > mtu_) finish();
-    if (used_ == 0) output_.outbox.extend(output_.headroom);
+    const std::size_t size = header_size + body.size();
+    const std::size_t headroom = used_ == 0 ? output_.headroom : 0;
+    std::uint8_t* const at = output_.outbox.extend(headroom + size) + headroom;
     header.length = static_cast<std::uint32_t>(body.size());
-    header.write(output_.outbox.extend(header_size));
-    output_.outbox.write(body);
-    used_ += header_size + body.size();
+    header.write(at);
+    store_bytes(at + header_size, body);
+    used_ += size;
     if (resend != Resend::no) resend_ = resend;
   }
   void finish() {

@@ -32,6 +32,11 @@ class ReceiveWindow {
   /// The next whole message, valid until the next call to `insert` or `take`.
   std::optional<Bytes> take();
 
+  [[gnu::always_inline]] void prefetch() const {
+    ready_.prefetch(ready_.size());
+    ready_bytes_.prefetch(ready_bytes_.size());
+  }
+
  private:
   struct Ready {
     std::uint32_t size;

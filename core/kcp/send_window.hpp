@@ -2,6 +2,7 @@
 
 #include "squall/core/byte_queue.hpp"
 #include "squall/core/ring.hpp"
+#include "squall/core/transport.hpp"
 
 namespace squall::kcp {
 
@@ -53,6 +54,19 @@ class SendWindow {
   }
   void release_before(std::uint32_t number);
   void release(std::uint32_t number);
+
+  [[gnu::always_inline]] void prefetch(Call call) const {
+    if (call == Call::send) {
+      segments_.prefetch(segments_.size());
+      bytes_.prefetch(bytes_.size());
+    } else if (!segments_.empty()) {
+      segments_.prefetch(0);
+      segments_.prefetch(segments_.size() - 1);
+      if (call == Call::tick && queued() > 0)
+        bytes_.prefetch(bytes_.size() -
+                        std::min<std::size_t>(bytes_.size(), ByteQueue::usual_size));
+    }
+  }
 
  private:
   void slide();

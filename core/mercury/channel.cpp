@@ -63,7 +63,8 @@ void Channel::receive(const Context& context, const Packet& packet, const Recipi
     ++statistics[*dropped];
     return;
   }
-  if (!unpack_piggybacks(packet, embedded_) || !window().explains_acks(packet)) {
+  if ((packet.has(flag::piggybacks) && !unpack_piggybacks(packet, embedded_)) ||
+      !window().explains_acks(packet)) {
     ++statistics[Outcome::corrupt];
     return;
   }
@@ -143,19 +144,19 @@ void Channel::reset(const Context& context, std::uint32_t version) {
   reschedule(context.now);
 }
 
-Buffer Channel::save(const Context& context) {
+Buffer Channel::save(const Context& context, SendWindow* carrier) {
   if (sender_.has_bundle()) flush(context);
   Buffer state;
   auto codec = StateCodec::saving(state, context.now);
-  transfer(codec);
+  transfer(codec.with(carrier));
   return state;
 }
 
 std::optional<Channel> Channel::restore(const ChannelOptions& options, Address local, Bytes state,
-                                        Time now) {
+                                        Time now, SendWindow* carrier) {
   Channel channel(options, {local, {}}, 0, now);
   auto codec = StateCodec::restoring(state, now);
-  channel.transfer(codec);
+  channel.transfer(codec.with(carrier));
   if (!codec.complete()) return std::nullopt;
   channel.identity_.on_restored();
   channel.sender_.on_restored();

@@ -33,10 +33,11 @@ class Channel {
   void reset(const Context& context, std::uint32_t version);
 
   /// The whole state, for `restore` on another host. The bundle is sent first.
-  Buffer save(const Context& context);
+  /// With a `carrier`, that takes the packets to send, and must be given to `restore` too.
+  Buffer save(const Context& context, SendWindow* carrier = nullptr);
   /// Nothing if the bytes are no saved channel, or do not fit the options.
   static std::optional<Channel> restore(const ChannelOptions& options, Address local, Bytes state,
-                                        Time now);
+                                        Time now, SendWindow* carrier = nullptr);
 
   [[nodiscard]] bool has_unacknowledged() const {
     return !window().empty() || sender_.has_bundle();

@@ -55,6 +55,28 @@ TEST_F(MercuryOffload, UnacknowledgedAndOverflowPacketsMoveWithTheChannel) {
   EXPECT_EQ(client.channel().version(), 1);
 }
 
+TEST_F(MercuryOffload, HandingOverLeavesTheStateThatBytesWould) {
+  for (const char* text : {"a", "b", "c", "d", "overflow"}) {
+    now += 1ms;
+    server.say(text);
+    server.flush_all();
+  }
+  const Buffer state = server.interface.offload(now, server.key, server.out);
+  End copied(now, 4, server.options);
+  ASSERT_TRUE(copied.interface.restore(now, state, server.options));
+  ASSERT_TRUE(new_host.interface.restore(now, state, server.options));
+
+  End by_bytes(now, 5, server.options);
+  End by_hand(now, 5, server.options);
+  ASSERT_TRUE(by_bytes.interface.restore(now, copied.interface.offload(now, server.key, copied.out),
+                                         server.options));
+  new_host.interface.hand_over(now, server.key, by_hand.interface, server.options, new_host.out);
+  EXPECT_EQ(new_host.interface.find(server.key), nullptr);
+  const Buffer expected = by_bytes.interface.offload(now, server.key, by_bytes.out);
+  EXPECT_GE(expected.size(), state.size());
+  EXPECT_EQ(by_hand.interface.offload(now, server.key, by_hand.out), expected);
+}
+
 TEST_F(MercuryOffload, BufferedPacketsAndHalfABundleMoveToo) {
   client.say(std::string(2000, 'a'));
   const Datagrams halves = client.flush_all();

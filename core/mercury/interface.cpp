@@ -180,6 +180,17 @@ std::optional<ChannelKey> Interface::restore(Time now, Bytes state, ChannelOptio
   return adopt(std::move(*channel));
 }
 
+void Interface::hand_over(Time now, ChannelKey key, Interface& to, ChannelOptions options,
+                          Outbox& out) {
+  SendWindow carrier(options);
+  Buffer state;
+  with_channel(now, key, out,
+               [&](Slot& slot, const Context& lent) { state = slot.channel.save(lent, &carrier); });
+  remove(key);
+  if (auto channel = Channel::restore(to.fitted(options), to.local_, state, now, &carrier))
+    to.adopt(std::move(*channel));
+}
+
 void Interface::receive(Time now, Address from, Bytes datagram, Outbox& out) {
   const auto plain = filter_ ? filter_->unwrap(datagram) : datagram;
   const bool needs_checksum =
@@ -274,8 +285,8 @@ void Interface::tick(Time now, Outbox& out) {
 }
 
 Time Interface::next_wake() const {
-  return std::min({timers_.earliest(), off_channel_.next_wake(),
-                   request_deadlines_.empty() ? never : request_deadlines_.begin()->first});
+  const Time wake = std::min(timers_.earliest(), off_channel_.next_wake());
+  return request_deadlines_.empty() ? wake : std::min(wake, request_deadlines_.begin()->first);
 }
 
 }  // namespace squall::mercury

@@ -46,6 +46,8 @@ class Interface {
   /// Removes the channel and returns its state for another host's `restore`. Its requests fail.
   Buffer offload(Time now, ChannelKey key, Outbox& out);
   std::optional<ChannelKey> restore(Time now, Bytes state, ChannelOptions options);
+  /// The two in one, for a host in this process. The packets to send are moved, not copied.
+  void hand_over(Time now, ChannelKey key, Interface& to, ChannelOptions options, Outbox& out);
 
   void receive(Time now, Address from, Bytes datagram, Outbox& out);
   void tick(Time now, Outbox& out);

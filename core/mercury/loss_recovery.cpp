@@ -1,37 +1,47 @@
 #include "squall/core/mercury/loss_recovery.hpp"
 
+#include <algorithm>
+
 namespace squall::mercury {
 
 std::span<const Loss> LossRecovery::find_losses(Time now, const SendWindow& window) {
   const Time deadline = remote_regular_ ? Time::min() : now - timeout(window);
   const bool stuck = notices_being_stuck_ && !remote_regular_ && now >= next_timeout(window) &&
                      stuck_rule_.is_stuck_at_timeout(now, timeout(window), window);
-  losses_.clear();
-  may_have_holes_ = false;
-  std::uint32_t budget = budget_;
   Time earliest = now;
-  const Seq end = window.next_on_wire();
-  for (Seq number = window.oldest(); number != end; number = number + 1) {
-    if (!window.is_outstanding(number)) continue;
-    const Unacknowledged& packet = window[number];
+  losses_.clear();
+  window.visit_by_age([&](Seq number, const Unacknowledged& packet) {
     const bool is_hole = packet.mark.before(window.highest_ack());
     if (!is_hole && packet.last_sent >= deadline) {
       earliest = std::min(earliest, packet.last_sent);
-      // Everything after this one is newer still, and has no ACK beyond it.
-      if (!packet.resent) break;
-    } else if (stuck && StuckRule::helps_only_whole(packet)) {
-      losses_.push_back({.number = number, .why = Resend::timeout, .may_piggyback = false});
+      return false;
+    }
+    losses_.push_back({number, is_hole ? Resend::hole : Resend::timeout});
+    return true;
+  });
+  std::ranges::sort(losses_, {}, [&](const Loss& loss) { return loss.number - window.oldest(); });
+
+  may_have_holes_ = !keep_to_budget(window, stuck);
+  if (!may_have_holes_) earliest_sent_ = earliest;
+  return losses_;
+}
+
+/// False if some of the losses must wait for the next check.
+bool LossRecovery::keep_to_budget(const SendWindow& window, bool stuck) {
+  std::uint32_t budget = budget_;
+  std::size_t kept = 0;
+  for (const Loss loss : losses_) {
+    const Unacknowledged& packet = window[loss.number];
+    if (stuck && StuckRule::helps_only_whole(packet)) {
+      losses_[kept++] = {.number = loss.number, .why = Resend::timeout, .may_piggyback = false};
     } else if (stuck ? StuckRule::may_help(packet, budget > 0) : budget > 0) {
       budget -= std::min(budget, 1U);
-      losses_.push_back({number, is_hole ? Resend::hole : Resend::timeout});
-    } else {
-      may_have_holes_ = true;
-      earliest = earliest_sent_;
-      if (!stuck) break;
+      losses_[kept++] = loss;
     }
   }
-  earliest_sent_ = earliest;
-  return losses_;
+  const bool are_all_kept = kept == losses_.size();
+  losses_.resize(kept);
+  return are_all_kept;
 }
 
 Probe LossRecovery::choose_probe(Time now, const SendWindow& window, bool can_send_empty_packet) {
@@ -58,7 +68,7 @@ std::span<const Loss> LossRecovery::find_what_may_help(const SendWindow& window)
 
 void LossRecovery::transfer(StateCodec& codec, const SendWindow& window) {
   codec.instant(last_sent_);
-  if (!window.empty()) codec.instant(earliest_sent_);
+  if (!window.empty() || codec.carrier() != nullptr) codec.instant(earliest_sent_);
 }
 
 }  // namespace squall::mercury

@@ -70,6 +70,7 @@ class LossRecovery {
   void transfer(StateCodec& codec, const SendWindow& window);
 
  private:
+  bool keep_to_budget(const SendWindow& window, bool stuck);
   static bool creates_channel(const Unacknowledged& packet) {
     return (packet.cargo.flags & flag::create_channel) != 0;
   }

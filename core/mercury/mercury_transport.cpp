@@ -18,6 +18,19 @@ MessageId id_for(std::size_t size) {
   return width;
 }
 
+/// It goes as bytes, as between real hosts, unless a backlog would make each move dear.
+void move_channel(Time now, Interface& from, ChannelKey key, Interface& to,
+                  const ChannelOptions& options, Outbox& out) {
+  constexpr std::uint32_t most_copied = 32;
+  const Channel* const channel = from.find(key);
+  if (channel != nullptr &&
+      channel->window().next_number() - channel->window().oldest() > most_copied) {
+    from.hand_over(now, key, to, options, out);
+  } else {
+    to.restore(now, from.offload(now, key, out), options);
+  }
+}
+
 }  // namespace
 
 MercuryTransport::MercuryTransport(ChannelOptions options, std::uint32_t channels,
@@ -102,16 +115,16 @@ void MercuryTransport::command(Time now, const Command& command, Outbox& out) {
 
 void MercuryTransport::offload(Time now, const Command& command, Outbox& out) {
   const std::uint32_t channel = command.channel;
-  const Buffer state = hosts_[host_of_channel_[channel]]->offload(now, key_of(channel), out);
+  Address address = placement_.route.from;
+  address.host += ++offloads_ << 8U;
+  auto next = std::make_unique<Interface>(address, table_by_width(), options_);
+  move_channel(now, *hosts_[host_of_channel_[channel]], key_of(channel), *next, options_, out);
   timers_.set(0, hosts_[0]->next_wake());
   if (hosts_[channel]) {
     retired_.add(hosts_[channel]->statistics());
     host_at_.erase(hosts_[channel]->address());
   }
-  Address address = placement_.route.from;
-  address.host += ++offloads_ << 8U;
-  hosts_[channel] = std::make_unique<Interface>(address, table_by_width(), options_);
-  hosts_[channel]->restore(now, state, options_);
+  hosts_[channel] = std::move(next);
   host_at_[address] = host_of_channel_[channel] = channel;
 }
 

@@ -74,13 +74,13 @@ void encode(const Packet& packet, Outbox& out) {
     store_le(at, field);
     at += sizeof field;
   };
-  const auto put_bytes = [&](Bytes bytes) { at = std::ranges::copy(bytes, at).out; };
+  const auto put_bytes = [&](Bytes bytes) { at = store_bytes(at, bytes); };
 
   put(packet.flags);
   put_bytes(packet.body);
   if (packet.has(flag::fragment)) {
     put(packet.fragment.first.value());
-    put(packet.fragment.last.value() + (packet.range_is_unwrapped ? Seq::mask + 1 : 0));
+    put(packet.written_range_end());
   }
   if (packet.has(flag::requests)) put(packet.first_request);
   if (packet.has(flag::number)) put(packet.number.value());
@@ -99,7 +99,11 @@ void encode(const Packet& packet, Outbox& out) {
 
 std::optional<Packet> decode(Bytes datagram, Checksum checksum, Ranges ranges) {
   ByteReader reader(datagram);
-  Packet packet{.flags = reader.first<std::uint16_t>()};
+  // It is built where it is returned: copying fields that were only just stored stalls the
+  // processor.
+  std::optional<Packet> decoded(std::in_place);
+  Packet& packet = *decoded;
+  packet.flags = reader.first<std::uint16_t>();
   reader.require(packet.flags <= flag::all && datagram.size() <= max_packet_size);
   reader.require(packet.has(flag::checksum) || checksum != Checksum::required);
   reader.require(packet.has(flag::number) || !packet.has(flag::reliable));
@@ -129,10 +133,9 @@ std::optional<Packet> decode(Bytes datagram, Checksum checksum, Ranges ranges) {
   }
   if (packet.has(flag::fragment)) read_fragment(reader, packet, ranges);
   packet.body = reader.rest();
-  if (!reader.require(packet.first_request < flags_size + packet.body.size()) || !reader.ok()) {
-    return std::nullopt;
-  }
-  return packet;
+  reader.require(packet.first_request < flags_size + packet.body.size());
+  if (!reader.ok()) decoded.reset();
+  return decoded;
 }
 
 bool unpack_piggybacks(const Packet& carrier, std::vector<Packet>& embedded) {

@@ -62,6 +62,9 @@ struct Packet {
     return later_packets >= 1 && later_packets < max_bundle_packets &&
            number - fragment.first <= later_packets;
   }
+  [[nodiscard]] std::uint32_t written_range_end() const {
+    return fragment.last.value() + (range_is_unwrapped ? Seq::mask + 1 : 0);
+  }
   [[nodiscard]] std::size_t encoded_size() const;
 };
 

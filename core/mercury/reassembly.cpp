@@ -29,42 +29,52 @@ std::uint32_t read_length(ByteReader& reader, LengthForm form) {
   return length;
 }
 
-bool hand_up(Bytes bundle, RequestCursor requests, const Recipient& to) {
+bool hand_up(Bytes bundle, std::span<const Reassembly::RequestChain> chains, const Recipient& to) {
+  RequestCursor requests(chains);
   ByteReader reader(bundle);
   while (!reader.rest().empty()) {
     const bool is_request = requests.is_at(bundle.size() - reader.rest().size());
-    Received item{.id = reader.first<MessageId>(), .from = to.from, .channel = to.channel};
-    const auto& form = to.table[item.id];
+    const auto id = reader.first<MessageId>();
+    const auto& form = to.table[id];
     if (!form) return false;
-    item.size = read_length(reader, *form);
+    std::size_t size = read_length(reader, *form);
+    auto kind = Received::Kind::message;
+    RequestId request = 0;
     if (is_request) {
-      item.kind = Received::Kind::request;
-      item.request = reader.first<RequestId>();
+      kind = Received::Kind::request;
+      request = reader.first<RequestId>();
       requests.follow(reader.first<std::uint16_t>());
     }
 
     Bytes moved;  // The first bytes of a body whose length was escaped, found at its end.
     Bytes rest;
-    if (item.id == reply_message) {
-      if (is_request || item.size < sizeof(RequestId)) return false;
-      item.kind = Received::Kind::reply;
-      item.request = reader.first<RequestId>();
-      item.size -= sizeof(RequestId);
-      rest = reader.first_bytes(item.size);
-    } else if (form->width > 0 && item.size == form->escape()) {
-      item.size = reader.first<std::uint32_t>();
-      if (item.size < form->escape()) return false;
-      rest = reader.first_bytes(item.size - 4);
+    if (id == reply_message) {
+      if (is_request || size < sizeof(RequestId)) return false;
+      kind = Received::Kind::reply;
+      request = reader.first<RequestId>();
+      size -= sizeof(RequestId);
+      rest = reader.first_bytes(size);
+    } else if (form->width > 0 && size == form->escape()) {
+      size = reader.first<std::uint32_t>();
+      if (size < form->escape()) return false;
+      rest = reader.first_bytes(size - 4);
       moved = reader.first_bytes(4);
     } else {
-      rest = reader.first_bytes(item.size);
+      rest = reader.first_bytes(size);
     }
     if (!reader.ok()) return false;
 
+    // Field by field: copying an item that was only just written stalls the processor.
+    Received& item = to.inbox.items.emplace_back();
+    item.kind = kind;
+    item.id = id;
+    item.from = to.from;
+    item.channel = to.channel;
+    item.request = request;
     item.offset = to.inbox.bodies.size();
+    item.size = size;
     to.inbox.bodies.append(moved);
     to.inbox.bodies.append(rest);
-    to.inbox.items.push_back(item);
   }
   return true;
 }
@@ -74,8 +84,7 @@ bool hand_up(Bytes bundle, RequestCursor requests, const Recipient& to) {
 bool Reassembly::add(const Packet& packet, const Recipient& recipient) {
   if (!packet.has(flag::fragment)) {
     const RequestChain chain{0, packet.first_request};
-    return hand_up(packet.body, RequestCursor({&chain, packet.has(flag::requests) ? 1U : 0U}),
-                   recipient);
+    return hand_up(packet.body, {&chain, packet.has(flag::requests) ? 1U : 0U}, recipient);
   }
   if (packet.number == packet.fragment.first) {
     bytes_.clear();
@@ -93,7 +102,7 @@ bool Reassembly::add(const Packet& packet, const Recipient& recipient) {
   next_ = packet.number + 1;
   if (packet.number != range_.last) return true;
 
-  const bool well_formed = hand_up(bytes_, RequestCursor(chains_), recipient);
+  const bool well_formed = hand_up(bytes_, chains_, recipient);
   open_ = false;
   bytes_.clear();
   return well_formed;

@@ -1,5 +1,8 @@
 #include "squall/core/mercury/send_window.hpp"
 
+#include <algorithm>
+#include <tuple>
+
 namespace squall::mercury {
 namespace {
 
@@ -57,7 +60,9 @@ Seq SendWindow::launch(Time now) {
   packets_[on_wire_].last_sent = now;
   // The original counts a packet that has been in overflow as resent.
   packets_[on_wire_].resent = is_original_ && (has_released_ || is_full());
-  return oldest_ + on_wire_++;
+  const Seq number = oldest_ + on_wire_++;
+  note_sending(number);
+  return number;
 }
 
 const Cargo& SendWindow::relaunch(Time now, Seq number) {
@@ -65,7 +70,29 @@ const Cargo& SendWindow::relaunch(Time now, Seq number) {
   packet.resent = true;
   packet.last_sent = now;
   packet.mark = next_on_wire();
+  note_sending(number);
+  forget_old_sendings();
   return packet.cargo;
+}
+
+void SendWindow::note_sending(Seq number) {
+  sendings_.push_back({number, ++(*this)[number].sending});
+}
+
+void SendWindow::forget_old_sendings() {
+  while (!sendings_.empty() && !is_latest(sendings_.front())) sendings_.pop_front();
+}
+
+void SendWindow::order_sendings() {
+  std::vector<Seq> numbers;
+  for (Seq number = oldest_; number != next_on_wire(); number = number + 1) {
+    if (is_outstanding(number)) numbers.push_back(number);
+  }
+  std::ranges::sort(numbers, {}, [&](Seq number) {
+    return std::tuple((*this)[number].last_sent, (*this)[number].mark - oldest_, number - oldest_);
+  });
+  sendings_.clear();
+  for (const Seq number : numbers) note_sending(number);
 }
 
 bool SendWindow::explains_acks(const Packet& packet) const {
@@ -101,10 +128,16 @@ void SendWindow::release(Seq number) {
     oldest_ = oldest_ + 1;
     --on_wire_;
   }
+  forget_old_sendings();
 }
 
 void SendWindow::transfer(StateCodec& codec, std::size_t capacity) {
   codec.fields(oldest_, highest_ack_, on_wire_, rtt_);
+  if (SendWindow* const carrier = codec.carrier()) {
+    std::swap(packets_, carrier->packets_);
+    std::swap(sendings_, carrier->sendings_);
+    return;
+  }
   // A channel may have been saved with one more packet on the wire than `window_`.
   const std::size_t count = codec.count(packets_.size(), std::size_t{window_} + 1 + max_overflow_);
   codec.require(on_wire_ <= count && (on_wire_ <= window_ + 1 || is_original_));
@@ -121,6 +154,7 @@ void SendWindow::transfer(StateCodec& codec, std::size_t capacity) {
                   packet.old_acks.size() <= 4 * (max_single_acks + 1) &&
                   packet.old_acks.size() + packet.cargo.size() <= capacity);
   }
+  if (codec.is_sound()) order_sendings();
 }
 
 }  // namespace squall::mercury

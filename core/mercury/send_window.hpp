@@ -15,6 +15,7 @@ struct Unacknowledged {
   Seq mark;  ///< An ACK later than this shows the packet to be lost.
   bool resent = false;
   bool released = false;
+  std::uint16_t sending = 0;  ///< Counts its times on the wire, and wraps.
 };
 
 /// The reliable packets from the oldest unacknowledged one: first those on the wire, then those
@@ -56,6 +57,15 @@ class SendWindow {
   Unacknowledged& operator[](Seq number) { return packets_[number - oldest_]; }
   const Unacknowledged& operator[](Seq number) const { return packets_[number - oldest_]; }
 
+  /// Calls `visit(number, packet)` for the outstanding packets, in the order that they were last
+  /// sent, until it returns false. Their marks rise in that order too.
+  void visit_by_age(auto visit) const {
+    for (std::size_t i = 0; i < sendings_.size(); ++i) {
+      if (is_latest(sendings_[i]) && !visit(sendings_[i].number, (*this)[sendings_[i].number]))
+        return;
+    }
+  }
+
   /// Gives the cargo the next number. What is left in `cargo` is spare buffers.
   void push(Cargo& cargo);
   /// Moves the first overflow packet into the window, and returns its number.
@@ -71,9 +81,21 @@ class SendWindow {
   void transfer(StateCodec& codec, std::size_t capacity);
 
  private:
+  struct Sending {
+    Seq number;
+    std::uint16_t count = 0;
+  };
+
+  [[nodiscard]] bool is_latest(const Sending& sending) const {
+    return is_outstanding(sending.number) && (*this)[sending.number].sending == sending.count;
+  }
+  void note_sending(Seq number);
+  void forget_old_sendings();
+  void order_sendings();
   void acknowledge(Time now, Seq number, bool may_sample);
 
   Ring<Unacknowledged> packets_;
+  Ring<Sending> sendings_;  ///< In order. The first is its packet's latest; later ones may not be.
   Seq oldest_;
   Seq highest_ack_;
   std::uint32_t on_wire_ = 0;

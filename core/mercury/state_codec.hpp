@@ -5,12 +5,21 @@
 
 namespace squall::mercury {
 
+class SendWindow;
+
 /// The two directions of a channel's saved state. Each part of a channel lists its fields once,
 /// in a `transfer` function that takes either.
 class StateCodec {
  public:
   static StateCodec saving(Buffer& to, Time now) { return {&to, {}, now}; }
   static StateCodec restoring(Bytes from, Time now) { return {nullptr, from, now}; }
+
+  /// Within one process, the packets to send need not be copied: they can wait in a spare window.
+  StateCodec& with(SendWindow* carrier) {
+    carrier_ = carrier;
+    return *this;
+  }
+  [[nodiscard]] SendWindow* carrier() const { return carrier_; }
 
   template <std::integral T>
   void field(T& value) {
@@ -63,6 +72,7 @@ class StateCodec {
   }
 
   bool require(bool condition) { return from_.require(condition); }
+  [[nodiscard]] bool is_sound() const { return from_.ok(); }
   [[nodiscard]] bool complete() const { return from_.ok() && from_.rest().empty(); }
 
  private:
@@ -71,6 +81,7 @@ class StateCodec {
   Buffer* to_;
   ByteReader from_;
   Time now_;
+  SendWindow* carrier_ = nullptr;
 };
 
 }  // namespace squall::mercury

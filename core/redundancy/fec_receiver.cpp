@@ -13,11 +13,15 @@ std::span<const Bytes> FecReceiver::take(const Route& route, const FecFrame& fra
   }
   Sender& sender = senders_.use(route);
   Group& group = sender.groups[frame.group % remembered_groups];
-  sender.bytes -= bytes_in(group);
-  if (group.number != frame.group || group.fingerprints.empty()) open(group, frame.group);
+  if (group.number != frame.group || group.fingerprints.empty()) {
+    open(group, frame.group);
+  } else if (frame.is_parity && group.shards.empty()) {
+    return found_;
+  }
   frame.is_parity ? take_parity(group, frame) : take_data(group, frame);
-  if (!group.shards.empty()) complete(group);
-  sender.bytes += bytes_in(group);
+  if (!group.shards.empty() && group.arrived >= group.data_sent) complete(group);
+  const std::size_t bytes = bytes_in(group);
+  sender.bytes += bytes - std::exchange(group.bytes, bytes);
   senders_.charge(sender.bytes);
   return found_;
 }
@@ -35,11 +39,15 @@ std::size_t FecReceiver::bytes_in(const Group& group) {
 }
 
 void FecReceiver::open(Group& group, std::uint16_t number) {
-  if (group.shards.empty()) group.shards.swap(unused_);
+  if (group.shards.empty() && !unused_.empty()) {
+    group.shards.swap(unused_.back());
+    unused_.pop_back();
+  }
   group.shards.resize(code_.data() + code_.parity());
   for (Buffer& shard : group.shards) shard.clear();
   group.number = number;
   group.data_sent = code_.data();
+  group.arrived = 0;
   group.fingerprints.assign(code_.data(), 0);
 }
 
@@ -50,12 +58,13 @@ void FecReceiver::take_data(Group& group, const FecFrame& frame) {
   if (group.fingerprints[frame.index] != 0 || group.shards.empty()) open(group, frame.group);
   group.fingerprints[frame.index] = fingerprint;
   write_shard(frame.body, fingerprint, group.shards[frame.index]);
+  ++group.arrived;
   found_.push_back(frame.body);
 }
 
 void FecReceiver::take_parity(Group& group, const FecFrame& frame) {
-  if (group.shards.empty()) return;
   group.data_sent = frame.data_sent;
+  ++group.arrived;
   group.shards[code_.data() + frame.index].assign(frame.body.begin(), frame.body.end());
 }
 
@@ -70,7 +79,9 @@ void FecReceiver::complete(Group& group) {
       ++recovered_;
     }
   }
-  unused_ = std::exchange(group.shards, {});
+  constexpr std::size_t most_unused = 8;
+  if (unused_.size() == most_unused) unused_.pop_back();
+  unused_.push_back(std::exchange(group.shards, {}));
 }
 
 }  // namespace squall::redundancy

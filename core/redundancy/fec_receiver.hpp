@@ -27,6 +27,8 @@ class FecReceiver {
   struct Group {
     std::uint16_t number = 0;
     std::size_t data_sent = 0;
+    std::size_t arrived = 0;                  ///< Shards, a repeated one perhaps twice.
+    std::size_t bytes = 0;                    ///< That it holds.
     std::vector<std::uint32_t> fingerprints;  ///< Of the data handed on; none if it is unused.
     Shards shards;                            ///< None once it needs nothing more.
   };
@@ -44,7 +46,7 @@ class FecReceiver {
 
   ErasureCode& code_;
   RouteTable<Sender> senders_;
-  Shards unused_;  ///< From the group completed last, for their memory.
+  std::vector<Shards> unused_;  ///< From groups that are complete, for their memory.
   std::vector<Bytes> found_;
   std::uint64_t recovered_ = 0;
 };

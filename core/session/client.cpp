@@ -45,6 +45,16 @@ void Client::connect(Time now, Outbox& out) {
   session_->greet(context(now, out), {placement_.peer, attempt});
 }
 
+void Client::prefetch_state(Peer /*peer*/) const {
+  prefetch_object(session_);
+  // The rest of the options, and the counters that change often.
+  prefetch_bytes(&options_.heartbeat, 2 * cache_line - 16);
+}
+
+void Client::prefetch_buffers(Peer /*peer*/, Call call) const {
+  if (session_) session_->kcp().prefetch_buffers(call);
+}
+
 Counters Client::counters() const {
   Statistics shown = statistics_;
   // Wake-ups compare the service's schedulers, so the clients' stay out of the sum.

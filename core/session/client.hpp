@@ -23,6 +23,8 @@ class Client final : public Transport {
   }
   [[nodiscard]] Promises promises() const override { return promises_of(options_); }
   [[nodiscard]] Counters counters() const override;
+  void prefetch_state(Peer peer) const override;
+  void prefetch_buffers(Peer peer, Call call) const override;
 
  private:
   Context context(Time now, Outbox& out) { return {now, out, options_, statistics_}; }

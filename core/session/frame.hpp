@@ -57,7 +57,7 @@ struct BareFrame {
   void write(MutableBytes frame) const {
     write_frame_header(frame, conv);
     frame[0] = bare_frame_mark;
-    std::ranges::copy(message, frame.begin() + frame_header_size);
+    store_bytes(frame.data() + frame_header_size, message);
   }
 
   std::uint32_t conv = 0;

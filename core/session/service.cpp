@@ -16,9 +16,9 @@ bool Service::open(Time now, Peer id, std::uint32_t conv, Address to, Outbox& ou
 
 SendResult Service::send(Time now, const Message& message, Outbox& out) {
   const auto found = slot_of_peer_.find(message.peer);
-  if (found == slot_of_peer_.end()) return SendResult::not_ready;
-  const bool accepted = slots_[found->second]->session.send(context(now, out), message, scratch_);
-  review(found->second);
+  if (!found) return SendResult::not_ready;
+  const bool accepted = slots_[*found]->session.send(context(now, out), message, scratch_);
+  review(*found);
   return accepted ? SendResult::accepted : SendResult::refused;
 }
 
@@ -35,22 +35,22 @@ std::size_t Service::broadcast(Time now, Bytes message, Outbox& out) {
 }
 
 void Service::close(Time now, Peer id, Outbox& out) {
-  if (const auto found = slot_of_peer_.find(id); found != slot_of_peer_.end()) {
-    slots_[found->second]->session.close(context(now, out));
-    review(found->second);
+  if (const auto found = slot_of_peer_.find(id)) {
+    slots_[*found]->session.close(context(now, out));
+    review(*found);
   }
 }
 
 void Service::retune(Time now, Peer id, const Retuning& retuning) {
-  if (const auto found = slot_of_peer_.find(id); found != slot_of_peer_.end()) {
-    slots_[found->second]->session.retune(now, retuning);
-    review(found->second);
+  if (const auto found = slot_of_peer_.find(id)) {
+    slots_[*found]->session.retune(now, retuning);
+    review(*found);
   }
 }
 
 const Session* Service::find(Peer id) const {
   const auto found = slot_of_peer_.find(id);
-  return found == slot_of_peer_.end() ? nullptr : &slots_[found->second]->session;
+  return found ? &slots_[*found]->session : nullptr;
 }
 
 void Service::command(Time now, const Command& command, Outbox& /*out*/) {
@@ -60,12 +60,12 @@ void Service::command(Time now, const Command& command, Outbox& /*out*/) {
 template <class Frame>
 void Service::take_side_frame(const Context& context, Address from, const Frame& frame) {
   const auto found = slot_of_conv_.find(frame.conv);
-  if (found == slot_of_conv_.end() || slots_[found->second]->pending_order != 0) {
+  if (!found || slots_[*found]->pending_order != 0) {
     ++statistics_.late_frames;
     return;
   }
-  slots_[found->second]->session.input(context, from, frame);
-  review(found->second);
+  slots_[*found]->session.input(context, from, frame);
+  review(*found);
 }
 
 void Service::receive(Time now, const Route& route, Bytes datagram, Outbox& out) {
@@ -84,9 +84,9 @@ void Service::receive(Time now, const Route& route, Bytes datagram, Outbox& out)
 void Service::take_frame(const Context& context, Address from, std::uint32_t conv,
                          Bytes kcp_bytes) {
   const auto found = slot_of_conv_.find(conv);
-  if (found != slot_of_conv_.end() && slots_[found->second]->pending_order == 0) {
-    slots_[found->second]->session.input(context, from, kcp_bytes);
-    review(found->second);
+  if (found && slots_[*found]->pending_order == 0) {
+    slots_[*found]->session.input(context, from, kcp_bytes);
+    review(*found);
   } else if (closed_convs_.contains(conv)) {
     ++statistics_.late_frames;
   } else {
@@ -98,18 +98,11 @@ void Service::take_pending(const Context& context, Address from, std::uint32_t c
                            Bytes kcp_bytes) {
   // A pending session has acknowledged nothing, so a true client resends whatever is dropped here.
   if (const auto found = slot_of_conv_.find(conv);
-      found != slot_of_conv_.end() &&
-      slots_[found->second]->pending_bytes > options_.max_pending_bytes) {
-    remove(found->second);
+      found && slots_[*found]->pending_bytes > options_.max_pending_bytes) {
+    remove(*found);
   }
-  if (!slot_of_conv_.contains(conv)) {
-    if (!pending_.empty() && pending_.size() >= options_.max_pending)
-      remove(pending_.begin()->second);
-    const std::uint32_t added = add(context.now, conv, from);
-    slots_[added]->pending_order = ++pending_opened_;
-    pending_.emplace(pending_opened_, added);
-  }
-  const std::uint32_t slot = slot_of_conv_[conv];
+  const auto known = slot_of_conv_.find(conv);
+  const std::uint32_t slot = known ? *known : add_pending(context.now, conv, from);
   slots_[slot]->pending_bytes += kcp_bytes.size();
   slots_[slot]->session.input(context, from, kcp_bytes);
   if (const auto hello = slots_[slot]->session.take_hello()) judge(context, slot, *hello);
@@ -137,17 +130,41 @@ void Service::judge(const Context& context, std::uint32_t slot, Hello hello) {
 }
 
 void Service::bind(const Context& context, std::uint32_t slot, Peer id) {
-  if (const auto old = slot_of_peer_.find(id); old != slot_of_peer_.end()) {
-    slots_[old->second]->session.abandon(context, Notice::Kind::closed);
-    remove(old->second);
+  if (const auto old = slot_of_peer_.find(id)) {
+    slots_[*old]->session.abandon(context, Notice::Kind::closed);
+    remove(*old);
   }
-  slot_of_peer_[id] = slot;
+  slot_of_peer_.add(id, slot);
+}
+
+void Service::prefetch_state(Peer peer) const {
+  if (const auto found = slot_of_peer_.find(peer)) {
+    prefetch_object(*slots_[*found]);
+    timers_.prefetch(*found);
+  }
+}
+
+void Service::prefetch_buffers(Peer peer, Call call) const {
+  if (const Session* session = find(peer)) {
+    session->kcp().prefetch_buffers(call);
+    if (call != Call::send) slot_of_conv_.prefetch(session->conv());
+  }
+}
+
+[[gnu::always_inline]] inline void Service::prefetch_due(std::size_t turn) const {
+  constexpr std::size_t lead = 4;
+  if (turn + 2 * lead >= due_.size()) return;
+  if (const auto& later = slots_[due_[turn + 2 * lead]]) prefetch_object(*later);
+  if (const auto& sooner = slots_[due_[turn + lead]])
+    sooner->session.kcp().prefetch_buffers(Call::tick);
 }
 
 void Service::tick(Time now, Outbox& out) {
   // Every slot's timer is due by `never`, so polling takes them all.
   timers_.collect_due(options_.scheduler == Scheduler::poll ? never : now, due_);
-  for (const std::uint32_t slot : due_) {
+  for (std::size_t turn = 0; turn < due_.size(); ++turn) {
+    prefetch_due(turn);
+    const std::uint32_t slot = due_[turn];
     if (!slots_[slot]) continue;
     slots_[slot]->session.tick(context(now, out));
     review(slot);
@@ -167,7 +184,16 @@ std::uint32_t Service::add(Time now, std::uint32_t conv, Address peer) {
   free_slots_.pop_back();
   slots_[slot] = std::make_unique<Slot>(
       Slot{{conv, {placement_.route.from, peer}, options_, placement_.tick, now}});
-  slot_of_conv_[conv] = slot;
+  slot_of_conv_.add(conv, slot);
+  return slot;
+}
+
+std::uint32_t Service::add_pending(Time now, std::uint32_t conv, Address peer) {
+  if (!pending_.empty() && pending_.size() >= options_.max_pending)
+    remove(pending_.begin()->second);
+  const std::uint32_t slot = add(now, conv, peer);
+  slots_[slot]->pending_order = ++pending_opened_;
+  pending_.emplace(pending_opened_, slot);
   return slot;
 }
 

@@ -10,6 +10,7 @@
 #include <unordered_set>
 
 #include "squall/core/session/session.hpp"
+#include "squall/core/session/slot_index.hpp"
 #include "squall/core/timer_queue.hpp"
 
 namespace squall::session {
@@ -38,9 +39,11 @@ class Service final : public Transport {
   [[nodiscard]] Time next_wake() const override;
   [[nodiscard]] Promises promises() const override { return promises_of(options_); }
   [[nodiscard]] Counters counters() const override { return statistics_.counters(); }
+  void prefetch_state(Peer peer) const override;
+  void prefetch_buffers(Peer peer, Call call) const override;
 
  private:
-  struct Slot {
+  struct alignas(cache_line) Slot {
     Session session;
     std::size_t pending_bytes = 0;
     std::uint64_t pending_order = 0;  ///< 0 once it has been accepted.
@@ -52,6 +55,7 @@ class Service final : public Transport {
   };
   Context context(Time now, Outbox& out) { return {now, out, options_, statistics_}; }
   std::uint32_t add(Time now, std::uint32_t conv, Address peer);
+  std::uint32_t add_pending(Time now, std::uint32_t conv, Address peer);
   void take_frame(const Context& context, Address from, std::uint32_t conv, Bytes kcp_bytes);
   /// For a frame that cannot open a session.
   template <class Frame>
@@ -60,6 +64,7 @@ class Service final : public Transport {
   [[nodiscard]] bool is_outdated(Time now, Hello hello) const;
   void judge(const Context& context, std::uint32_t slot, Hello hello);
   void bind(const Context& context, std::uint32_t slot, Peer id);
+  void prefetch_due(std::size_t turn) const;
   void review(std::uint32_t slot);
   void remove(std::uint32_t slot);
 
@@ -68,8 +73,8 @@ class Service final : public Transport {
   Admission admit_;
   std::vector<std::unique_ptr<Slot>> slots_;
   std::vector<std::uint32_t> free_slots_;
-  std::unordered_map<std::uint32_t, std::uint32_t> slot_of_conv_;
-  std::unordered_map<Peer, std::uint32_t> slot_of_peer_;
+  SlotIndex slot_of_conv_;
+  SlotIndex slot_of_peer_;
   std::set<std::pair<std::uint64_t, std::uint32_t>> pending_;  ///< Oldest first.
   std::uint64_t pending_opened_ = 0;
   std::unordered_set<std::uint32_t> closed_convs_;

@@ -123,12 +123,17 @@ void Session::abandon(const Context& context, Notice::Kind why) {
 
 bool Session::send(const Context& context, MessageType type, Bytes body, Buffer& scratch) {
   if (state_ != State::open) return false;
-  scratch.resize(type_size + body.size());
-  store_be(scratch.data(), static_cast<std::uint16_t>(type));
-  std::ranges::copy(body, scratch.begin() + type_size);
+  // The stack is sure to be in the cache.
+  std::array<std::uint8_t, type_size + advised_message_size> usual;  // NOLINT(*-member-init)
+  const std::size_t size = type_size + body.size();
+  if (size > usual.size()) scratch.resize(size);
+  std::uint8_t* const typed = size > usual.size() ? scratch.data() : usual.data();
+  store_be(typed, static_cast<std::uint16_t>(type));
+  store_bytes(typed + type_size, body);
   bool accepted = false;
-  framed(context,
-         [&](const kcp::Output& output) { accepted = driver_.send(context.now, scratch, output); });
+  framed(context, [&](const kcp::Output& output) {
+    accepted = driver_.send(context.now, {typed, size}, output);
+  });
   Statistics& statistics = context.statistics;
   if (accepted && body.size() > advised_message_size) ++statistics.large_messages;
   statistics.peak_send_queue = std::max<std::uint64_t>(statistics.peak_send_queue, kcp().waiting());

@@ -25,9 +25,10 @@ void Receiver::take(Time now, const Segment& segment, Outbox& out) {
   if (begin < expected_) duplicate_ = {begin, std::min(range.end, expected_)};
   if (begin <= expected_) {
     deliver(range, segment.data, out);
-    for (auto next = held_.begin(); next != held_.end() && next->first <= expected_;
-         next = held_.erase(next)) {
-      deliver({next->first, next->first + std::ssize(next->second)}, next->second, out);
+    while (!held_.empty() && held_.begin()->first <= expected_) {
+      auto next = held_.extract(held_.begin());
+      deliver({next.key(), next.key() + std::ssize(next.mapped())}, next.mapped(), out);
+      spare_.insert(std::move(next));
     }
     std::erase_if(blocks_, [&](const Range& block) { return block.end <= expected_; });
   } else if (range.end - expected_ <= window) {
@@ -53,6 +54,11 @@ void Receiver::hold(Range range, Bytes data) {
   });
   blocks_.push_back(joined);
   if (is_new) {
+    if (!spare_.empty()) {
+      auto node = spare_.extract(spare_.begin());
+      node.key() = range.begin;
+      held_.insert(std::move(node));
+    }
     held_[range.begin].assign(data.begin(), data.end());
   } else {
     duplicate_ = range;

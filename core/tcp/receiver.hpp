@@ -32,7 +32,8 @@ class Receiver {
   std::int64_t expected_ = 0;
   std::int64_t acknowledged_ = 0;
   std::map<std::int64_t, Buffer> held_;
-  std::vector<Range> blocks_;  ///< What is held, with the latest changed last.
+  std::map<std::int64_t, Buffer> spare_;  ///< Delivered, and kept for their memory.
+  std::vector<Range> blocks_;             ///< What is held, with the latest changed last.
   std::optional<Range> duplicate_;
   std::uint32_t echo_ = 0;
   std::size_t largest_segment_ = 536;

@@ -55,6 +55,11 @@ class Scoreboard {
   /// Joins the segment with those after it, up to `mss` bytes, and notes that it goes out again.
   const Sent& resend(std::size_t index, std::size_t mss, Time now);
 
+  [[gnu::always_inline]] void prefetch() const {
+    segments_.prefetch(0);
+    segments_.prefetch(size());
+  }
+
   std::int64_t mark = 0;  ///< The end of what had been sent when loss recovery began.
 
  private:

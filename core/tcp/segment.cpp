@@ -39,30 +39,34 @@ void encode(const Segment& segment, const Route& route, Outbox& out) {
     store_be(at + 36 + 8 * i, segment.sacks[i].begin);
     store_be(at + 40 + 8 * i, segment.sacks[i].end);
   }
-  std::ranges::copy(segment.data, at + headers);
+  store_bytes(at + headers, segment.data);
   store_be(at + 16, checksum_of({at, headers + segment.data.size()}, route));
 }
 
+/// It is built where it is returned: copying fields that were only just stored stalls the
+/// processor.
 std::optional<Segment> decode(Bytes datagram) {
-  if (datagram.size() < header_size) return std::nullopt;
+  std::optional<Segment> decoded;
+  if (datagram.size() < header_size) return decoded;
   const std::uint8_t* const at = datagram.data();
   const std::size_t headers = std::size_t{at[12]} >> 4U << 2U;
-  Segment segment{.sequence = load_be<std::uint32_t>(at + 4),
-                  .ack = load_be<std::uint32_t>(at + 8),
-                  .window = load_be<std::uint16_t>(at + 14),
-                  .timestamp = load_be<std::uint32_t>(at + 24),
-                  .echo = load_be<std::uint32_t>(at + 28),
-                  .sack_count = static_cast<std::uint8_t>(
-                      headers > header_size ? (headers - header_size) / 8 : 0)};
-  if (headers > datagram.size() || headers != header_size + segment.options_size())
-    return std::nullopt;
+  const bool has_sacks = headers >= header_size + 12 && headers % 8 == 4;
+  if (headers > datagram.size() || (headers != header_size && !has_sacks)) return decoded;
+
+  Segment& segment = decoded.emplace();
+  segment.sequence = load_be<std::uint32_t>(at + 4);
+  segment.ack = load_be<std::uint32_t>(at + 8);
+  segment.window = load_be<std::uint16_t>(at + 14);
+  segment.timestamp = load_be<std::uint32_t>(at + 24);
+  segment.echo = load_be<std::uint32_t>(at + 28);
+  segment.sack_count = static_cast<std::uint8_t>((headers - header_size) / 8);
   for (std::size_t i = 0; i < segment.sack_count; ++i) {
     segment.sacks[i] = {load_be<std::uint32_t>(at + 36 + 8 * i),
                         load_be<std::uint32_t>(at + 40 + 8 * i)};
   }
   segment.data = datagram.subspan(headers);
   segment.more_follows = !segment.data.empty() && (at[13] & push_flag) == 0;
-  return segment;
+  return decoded;
 }
 
 bool has_valid_checksum(Bytes datagram, const Route& route) {

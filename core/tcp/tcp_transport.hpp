@@ -32,6 +32,11 @@ class TcpTransport final : public Transport {
   }
   [[nodiscard]] Promises promises() const override;
   [[nodiscard]] Counters counters() const override;
+  void prefetch_state(Peer /*peer*/) const override { prefetch_object(*this); }
+  void prefetch_buffers(Peer /*peer*/, Call call) const override {
+    board_.prefetch();
+    if (call == Call::send) stream_.prefetch(stream_.size());
+  }
   /// The bytes that it has accepted and that are not yet acknowledged.
   [[nodiscard]] std::size_t held() const { return stream_.size(); }
   /// The bytes that it has accepted and not yet put on the wire.

@@ -19,7 +19,7 @@ class UdpTransport final : public Transport {
 
   SendResult send(Time /*now*/, const Message& message, Outbox& out) override {
     if (message.bytes.size() > mtu_) return SendResult::refused;
-    std::ranges::copy(message.bytes, out.extend(message.bytes.size()));
+    out.write(message.bytes);
     out.post(route_);
     return SendResult::accepted;
   }

@@ -1,6 +1,7 @@
 #include "squall/properties/mercury_replay/recording.hpp"
 
 #include <fmt/format.h>
+#include <boost/algorithm/hex.hpp>
 
 #include <nlohmann/json.hpp>
 
@@ -26,8 +27,7 @@ Record footers_of(const Packet& packet) {
   const auto with = [&](std::uint16_t which, const Record& value) {
     return packet.has(which) ? value : Record();
   };
-  const std::uint32_t last =
-      packet.fragment.last.value() + (packet.range_is_unwrapped ? Seq::mask + 1 : 0);
+  const std::uint32_t last = packet.written_range_end();
   Record facts{{"flags", packet.flags},
                {"seq", with(flag::number, packet.number.value())},
                {"cumulative_ack", with(flag::cumulative_ack, packet.cumulative_ack.value())},
@@ -75,10 +75,8 @@ std::string check_piggybacks(const Packet& carrier, const Record& record,
 }  // namespace
 
 Buffer bytes_in(const Record& hex) {
-  const std::string text = hex;
   Buffer bytes;
-  for (std::size_t at = 0; at < text.size(); at += 2)
-    bytes.push_back(static_cast<std::uint8_t>(std::stoul(text.substr(at, 2), nullptr, 16)));
+  boost::algorithm::unhex(hex.get<std::string>(), std::back_inserter(bytes));
   return bytes;
 }
 

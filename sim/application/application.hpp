@@ -18,7 +18,6 @@ class Application {
   /// The events of `creations` are for `create`. A frozen machine creates nothing.
   Application(const Cast& cast, Scheduler::Port creations, Machines& machines);
 
-  [[gnu::always_inline]] void expect(std::uint32_t event) const { prefetch(feeds_[event]); }
   void create(std::uint32_t event);
   /// Follows `create`, once its offers are answered: what those cause at one instant comes first.
   void schedule_next(std::uint32_t event);
@@ -37,8 +36,27 @@ class Application {
   /// there may yet be a session.
   SendResult answer(const Offer& offer, SendResult result);
 
+  // For looking ahead, in a crowd.
+  struct End {
+    std::uint32_t client;
+    Direction sends;
+  };
+  [[gnu::always_inline]] void prefetch_feed(std::uint32_t event) const {
+    prefetch_object(feeds_[event]);
+  }
+  [[gnu::always_inline]] void prefetch_end(End end) const {
+    prefetch_object(clients_[end.client].waiting[end.sends]);
+  }
+  /// The first, if the flow is a broadcast.
+  [[nodiscard]] End sender_of(std::uint32_t event) const {
+    return {feeds_[event].clients.begin, feeds_[event].direction};
+  }
+  [[nodiscard]] const Offer* offer_ahead(std::size_t steps) const {
+    return steps < fresh_.size() ? &fresh_[steps] : nullptr;
+  }
+
  private:
-  struct Feed {
+  struct alignas(cache_line) Feed {
     Source source;
     ClientRange clients;
     std::uint8_t flow;
@@ -48,10 +66,6 @@ class Application {
   struct Client {
     SessionState session;
     BothWays<Ring<Entry>> waiting;
-  };
-  struct End {
-    std::uint32_t client;
-    Direction sends;
   };
   void schedule(std::uint32_t feed);
   void offer_packed(const Feed& feed);

@@ -1,5 +1,6 @@
 #include "squall/sim/engine/simulation.hpp"
 
+#include "squall/sim/engine/owner.hpp"
 #include "squall/sim/system/interrupt.hpp"
 #include "squall/sim/system/isolation.hpp"
 
@@ -9,19 +10,24 @@ Simulation::Simulation(const Cast& cast, Hooks hooks)
     : cast_(cast),
       hooks_(std::move(hooks)),
       hosts_(cast, scheduler_, hooks_.every_tick),
-      network_({scheduler_, landing}, {scheduler_, stage},
+      network_({scheduler_, Owner::landing}, {scheduler_, Owner::stage},
                {cast.seed, cast.protocol.headers, max_held_bytes, cast.scenario.server.egress,
                 cast.scenario.duration}),
       lines_(cast.clients,
              [&](std::uint32_t client) {
                return network_.connect(group_with(cast.scenario, client).link, client);
              }),
-      competition_(network_, {scheduler_, competitor}, cast.seed, cast.scenario.duration),
-      agenda_(cast, {scheduler_, occasion}),
-      application_(cast, {scheduler_, creation}, hosts_.machines()),
+      competition_(network_, {scheduler_, Owner::competitor}, cast.seed, cast.scenario.duration),
+      agenda_(cast, {scheduler_, Owner::occasion}),
+      application_(cast, {scheduler_, Owner::creation}, hosts_.machines()),
       judge_(cast, scheduler_, hooks_.observer, !hooks_.server_echoes) {
   for (std::uint32_t client = cast.clients.begin; client < cast.clients.end; ++client)
     competition_.join(group_with(cast.scenario, client).link, *lines_[client], client);
+  constexpr std::uint32_t most_in_the_cache = 1000;
+  if (cast.clients.end - cast.clients.begin > most_in_the_cache)
+    scout_ = std::make_unique<Scout>(
+        Scout::Parts{scheduler_, hosts_, network_, lines_, application_, judge_},
+        cast.scenario.flows);
 }
 
 namespace {
@@ -62,23 +68,26 @@ bool Simulation::step(Time now) { return step(next_time(), now); }
   if (due >= boundary_ && !cross_boundary(due)) return false;
   scheduler_.advance(now);
   if (scheduler_.event_is_next()) {
-    const Scheduler::Event event = scheduler_.take_event();
-    if (is_crowd_) expect_next_event();
-    run_event(event);
-    return true;
-  }
-  for (const std::uint32_t alarm : scheduler_.ringing_alarms()) {
-    Host& host = hosts_.with_alarm(alarm);
-    if (const std::uint32_t client = host.client(Host::many); is_crowd_ && client != Host::many)
-      expect_datagram(client);
-    host.tick(outbox_, pause_);
-    follow_up(host);
+    if (scout_) scout_->before_event();
+    run_event(scheduler_.take_event());
+  } else {
+    ring_alarms();
   }
   return true;
 }
 
+[[gnu::always_inline]] inline void Simulation::ring_alarms() {
+  const auto ringing = scheduler_.ringing_alarms();
+  for (std::size_t turn = 0; turn < ringing.size(); ++turn) {
+    if (scout_) scout_->before_alarm(ringing, turn);
+    Host& host = hosts_.with_alarm(ringing[turn]);
+    host.tick(outbox_, pause_);
+    follow_up(host);
+  }
+}
+
 /// False if the run is over before `due`.
-bool Simulation::cross_boundary(Time due) {
+[[gnu::noinline]] bool Simulation::cross_boundary(Time due) {
   if (judge_.is_measuring()) {
     judge_.meter().advance(due);
     boundary_ = std::min(judge_.meter().next_boundary(), cast_.drain_ends());
@@ -106,57 +115,40 @@ void Simulation::stop_measuring() {
   judge_.stop_measuring(network_.last_landing(), network_.in_flight());
 }
 
-[[gnu::always_inline]] inline void Simulation::expect_next_event() const {
-  if (!scheduler_.has_events()) return;
-  const Scheduler::Event next = scheduler_.next_event();
-  if (next.owner == landing) prefetch(network_.about_to_land(next.number));
-  if (next.owner == creation) application_.expect(next.number);
-}
-
-[[gnu::always_inline]] inline void Simulation::expect_datagram(std::uint32_t client) {
-  prefetch(*lines_[client]);
-  judge_.wire().expect(client);
-}
-
 void Simulation::run_event(Scheduler::Event event) {
-  if (event.owner == creation) {
+  if (event.owner == Owner::creation) {
     application_.create(event.number);
     make_offers();
     application_.schedule_next(event.number);
-  } else if (event.owner == occasion) {
+  } else if (event.owner == Owner::occasion) {
     give_commands(event.number);
     agenda_.schedule_next(event.number);
-  } else if (event.owner == stage) {
+  } else if (event.owner == Owner::stage) {
     network_.wake(event.number);
     report_fates();
-  } else if (event.owner == competitor) {
+  } else if (event.owner == Owner::competitor) {
     competition_.wake(event.number);
     report_fates();
-  } else if (event.owner == reading) {
+  } else if (event.owner == Owner::reading) {
     read_from_kernel(hosts_.with_alarm(event.number));
   } else if (network_.about_to_land(event.number).competitor != 0) {
     competition_.land(event.number);
     report_fates();
   } else {
-    land(event.number, event.owner == thawed_landing);
+    land(event.number, event.owner == Owner::thawed_landing);
   }
 }
 
 void Simulation::land(std::uint32_t event, bool is_thawed) {
   const Datagram& datagram = network_.about_to_land(event);
   const Label& label = datagram.label;
-  if (is_crowd_) {
-    __builtin_prefetch(datagram.bytes.data());
-    prefetch((*lines_[label.client])[label.direction]);
-    judge_.messages().expect(label.client, label.direction);
-  }
   Host& host = hosts_.of(label.client, opposite(label.direction));
   if (!is_thawed && !host.is_listening()) {
     keep_waiting(host, event);
     return;
   }
   const Arrival arrival = network_.land(event);
-  if (!(*lines_[label.client])[label.direction].leads_to(label.route.to)) {
+  if (has_anyone_moved_ && !(*lines_[label.client])[label.direction].leads_to(label.route.to)) {
     judge_.wire().turned_away(arrival, Drop::address);
   } else if (!hooks_.carrier || !hooks_.carrier(arrival)) {
     receive(arrival);
@@ -172,7 +164,7 @@ void Simulation::keep_waiting(Host& host, std::uint32_t event) {
     return;
   }
   judge_.wire().held_up(datagram.label.client, *read);
-  Scheduler::Port(scheduler_, thawed_landing).schedule(*read, event);
+  Scheduler::Port(scheduler_, Owner::thawed_landing).schedule(*read, event);
 }
 
 void Simulation::arrive(Time now, const Arrival& arrival) {
@@ -206,11 +198,14 @@ void Simulation::hand_up(std::uint32_t client, Direction sends, std::uint32_t ch
     application_.receive(client, entry);
 }
 
-void Simulation::give_commands(std::uint32_t event) {
+[[gnu::noinline]] void Simulation::give_commands(std::uint32_t event) {
   const Event& planned = cast_.scenario.events[event];
   for (const Command& command : agenda_.commands_for(event)) {
     judge_.commanded(planned, command);
-    if (planned.effects.moves_client) lines_[command.peer]->move();
+    if (planned.effects.moves_client) {
+      lines_[command.peer]->move();
+      has_anyone_moved_ = true;
+    }
     for (const Direction sends : {up, down}) {
       Host& host = hosts_.of(command.peer, sends);
       host.command(command, outbox_);
@@ -227,7 +222,7 @@ void Simulation::follow_up(Host& host) {
 
 void Simulation::make_offers() {
   while (const Offer* offer = application_.next_offer()) {
-    if (is_crowd_) judge_.messages().expect(offer->client, offer->direction);
+    if (scout_) scout_->before_offer();
     Host& host = hosts_.of(offer->client, offer->direction);
     SendResult result = SendResult::not_ready;
     if (!offer->has_waited && judge_.messages().owed_bytes() > max_held_bytes) {
@@ -243,19 +238,18 @@ void Simulation::make_offers() {
 /// What the output leads the application to send is only queued.
 void Simulation::take_output(Host& host) {
   const Direction sends = host.sends();
-  if (is_crowd_) {
-    for (const Outbox::Datagram& datagram : outbox_.datagrams())
-      expect_datagram(host.client(client_at(datagram.route.to)));
-  }
-  for (const Outbox::Datagram& datagram : outbox_.datagrams()) {
+  const auto datagrams = outbox_.datagrams();
+  for (std::size_t turn = 0; turn < datagrams.size(); ++turn) {
+    if (scout_) scout_->before_datagram(host, datagrams, turn);
+    const Outbox::Datagram& datagram = datagrams[turn];
     const std::uint32_t client = host.client(client_at(datagram.route.to));
-    const Address from = sends == up ? lines_[client]->address() : datagram.route.from;
+    const Address from = sends == up ? address_of(client) : datagram.route.from;
     transmit({client, sends, datagram.resend, {from, datagram.route.to}}, outbox_.bytes(datagram));
   }
   for (const Outbox::Delivery& delivery : outbox_.deliveries()) {
     const Bytes bytes = outbox_.bytes(delivery);
     if (Unread* const unread = host.unread()) {
-      Scheduler::Port(scheduler_, reading)
+      Scheduler::Port(scheduler_, Owner::reading)
           .schedule(unread->keep(host.next_look(), delivery.channel, arrival_sent_, bytes),
                     host.alarm());
     } else {
@@ -269,6 +263,10 @@ void Simulation::take_output(Host& host) {
     application_.heed(client, sends, notice);
   }
   outbox_.clear();
+}
+
+Address Simulation::address_of(std::uint32_t client) const {
+  return has_anyone_moved_ ? lines_[client]->address() : client_address(client, 0);
 }
 
 void Simulation::transmit(const Label& label, Bytes bytes) {

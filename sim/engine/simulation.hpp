@@ -7,6 +7,7 @@
 #include "squall/sim/application/agenda.hpp"
 #include "squall/sim/application/application.hpp"
 #include "squall/sim/competition/competition.hpp"
+#include "squall/sim/engine/scout.hpp"
 #include "squall/sim/host/hosts.hpp"
 #include "squall/sim/judge/judge.hpp"
 #include "squall/sim/network/network.hpp"
@@ -58,21 +59,10 @@ class Simulation {
   [[nodiscard]] bool is_owed_messages() const { return judge_.messages().owed_bytes() > 0; }
 
  private:
-  enum Owner : std::uint8_t {
-    landing,
-    thawed_landing,
-    stage,
-    creation,
-    occasion,
-    competitor,
-    reading
-  };
-
   bool step(Time due, Time now);
   bool cross_boundary(Time due);
   void stop_measuring();
-  void expect_next_event() const;
-  void expect_datagram(std::uint32_t client);
+  void ring_alarms();
   void run_event(Scheduler::Event event);
   void land(std::uint32_t event, bool is_thawed);
   void keep_waiting(Host& host, std::uint32_t event);
@@ -84,6 +74,7 @@ class Simulation {
   void follow_up(Host& host);
   void make_offers();
   void take_output(Host& host);
+  [[nodiscard]] Address address_of(std::uint32_t client) const;
   void transmit(const Label& label, Bytes bytes);
   void report_fates();
 
@@ -98,7 +89,8 @@ class Simulation {
   Application application_;
   Judge judge_;
 
-  bool is_crowd_ = cast_.clients.end - cast_.clients.begin > 256;  ///< Too many for the cache.
+  std::unique_ptr<Scout> scout_;   ///< Only for a crowd.
+  bool has_anyone_moved_ = false;  ///< Until then, no address need be looked up.
   Outbox outbox_;
   Time boundary_{};            ///< Before this, `cross_boundary` has nothing to do.
   Duration pause_{};           ///< Between ticks, when all that is left is to watch.

@@ -245,6 +245,16 @@ TEST(Batch, RunningIndependentClientsApartNeverShows) {
             to_json(run_study(study, {.observer = [](const Happening&) {}})));
 }
 
+TEST(Batch, NorDoesScoutingAheadOfACrowd) {
+  const Study study =
+      study_with(R"("runs": 1, "duration": "500ms", "drain": "500ms", "clients": 1001,
+      "server": {"instances": 2}, "link": {"loss": 0.05, "duplicate": 0.05},
+      "transports": [{"type": "kcp", "preset": "turbo", "session": true}, {"type": "tcp"}, {"type": "kcp", "filters": [{"type": "fec"}]}],
+      "traffic": [{"rate": 10, "size": 90, "reply": 9}, {"from": "server", "broadcast": true, "rate": 4, "size": 200}])");
+  EXPECT_EQ(to_json(run_study(study)),
+            to_json(run_study(study, {.observer = [](const Happening&) {}})));
+}
+
 TEST(Batch, ThreadsAndShardsNeverShow) {
   const Study study = study_with(
       R"("runs": 5, "duration": "2s", "sweep": {"link.corrupt": [0, 0.1]}, "expect": [{"metric": "latency_ms.p99", "max": "1s"}])");

@@ -11,7 +11,7 @@
 
 namespace squall::sim {
 
-class Host {
+class alignas(32) Host {
  public:
   static constexpr std::uint32_t many = UINT32_MAX;
 
@@ -66,6 +66,8 @@ class Host {
            (setup_.machine != nullptr || (setup_.inbox != nullptr && setup_.inbox->is_limited()));
   }
   [[nodiscard]] Counters counters() const { return transport_->counters(); }
+  /// For its hints alone.
+  [[nodiscard]] const Transport& transport() const { return *transport_; }
 
  private:
   [[nodiscard]] Time clock() const { return scheduler_->now() - setup_.start; }

@@ -5,7 +5,9 @@
 namespace squall::sim {
 
 Hosts::Hosts(const Cast& cast, Scheduler& scheduler, bool every_tick)
-    : machines_(cast), ends_(cast.clients) {
+    : first_client_(cast.clients.begin),
+      shared_count_(cast.protocol.shared_server ? cast.scenario.server.instances : 0),
+      machines_(cast) {
   const Scenario& scenario = cast.scenario;
   const Protocol& protocol = cast.protocol;
   std::vector<Process> instances;
@@ -32,16 +34,12 @@ Hosts::Hosts(const Cast& cast, Scheduler& scheduler, bool every_tick)
                                        sends == up ? route : route.reversed(), client, setup.tick,
                                        cast.seed_of_end(client, sends)}),
                         scheduler, setup);
-    return setup.alarm;
   };
 
-  for (std::uint32_t instance = 0; protocol.shared_server && instance < scenario.server.instances;
-       ++instance)
-    add(down, instance, true);
+  for (std::uint32_t instance = 0; instance < shared_count_; ++instance) add(down, instance, true);
   for (std::uint32_t client = cast.clients.begin; client < cast.clients.end; ++client) {
-    ends_[client] = {add(up, client, false), protocol.shared_server
-                                                 ? client % scenario.server.instances
-                                                 : add(down, client, false)};
+    add(up, client, false);
+    if (shared_count_ == 0) add(down, client, false);
   }
 }
 

@@ -6,7 +6,7 @@ namespace squall::sim {
 
 /// All that one end of a connection has been asked to send: a ledger for each channel, and the
 /// messages that it was not ready for.
-class Books {
+class alignas(cache_line) Books {
  public:
   Books(std::uint32_t client, Direction direction, const Promises& promises, std::uint32_t channels)
       : first_(key(1, client, direction), promises) {
@@ -17,7 +17,7 @@ class Books {
   /// Channel 0 is the first, for a transport that has none.
   Ledger& ledger(std::uint32_t channel) { return channel <= 1 ? first_ : others_[channel - 2]; }
   [[nodiscard]] bool has_channel(std::uint32_t channel) const {
-    return channel <= others_.size() + 1;
+    return channel <= 1 || channel <= others_.size() + 1;
   }
   void for_each_ledger(auto visit) {
     visit(first_);
@@ -26,21 +26,23 @@ class Books {
   /// Those that wait, and then those accepted but neither delivered nor excused. A waiting one has
   /// `true` beside it.
   void for_each_outstanding(auto visit) {
-    for (std::size_t i = 0; i < waiting.size(); ++i) visit(waiting[i], true);
+    for (std::size_t i = 0; i < waiting_.size(); ++i) visit(waiting_[i], true);
     for_each_ledger([&](const Ledger& each) {
       each.for_each_outstanding([&](const Entry& entry) { visit(entry, false); });
     });
   }
 
-  Ring<Entry> waiting;
+  [[nodiscard]] const Ledger& first() const { return first_; }
+  Ring<Entry>& waiting() { return waiting_; }
 
  private:
   static std::uint64_t key(std::uint64_t channel, std::uint32_t client, Direction direction) {
     return scramble(channel << 32U | client << 1U | direction);
   }
 
-  std::vector<Ledger> others_;
   Ledger first_;
+  std::vector<Ledger> others_;
+  Ring<Entry> waiting_;
 };
 
 }  // namespace squall::sim

@@ -19,6 +19,9 @@ class Judge {
   MessageJudge& messages() { return messages_; }
   [[nodiscard]] const MessageJudge& messages() const { return messages_; }
   Meter& meter() { return record_.meter; }
+  [[gnu::always_inline]] void prefetch_standing(std::uint32_t client) const {
+    prefetch_lines<2>(&record_.standings[client]);
+  }
 
   /// `lateness` is the most that any timer has been late so far.
   void noticed(std::uint32_t client, Direction sends, const Notice& notice, Duration lateness);

@@ -52,7 +52,7 @@ Message MessageJudge::compose(const Offer& offer) {
 
 void MessageJudge::offered(const Offer& offer, SendResult result) {
   const auto& [entry, client, direction, has_waited] = offer;
-  Ring<Entry>& waiting = books_[client][direction].waiting;
+  Ring<Entry>& waiting = books_[client][direction].waiting();
   if (has_waited) {
     if (result == SendResult::not_ready) return;
     assert(waiting.front().created == entry.created);
@@ -190,7 +190,7 @@ void MessageJudge::reset(std::uint32_t client, std::uint32_t channel) {
 
 void MessageJudge::refuse_waiting(std::uint32_t client) {
   for (const Direction direction : {up, down}) {
-    for (Ring<Entry>& waiting = books_[client][direction].waiting; !waiting.empty();
+    for (Ring<Entry>& waiting = books_[client][direction].waiting(); !waiting.empty();
          waiting.pop_front()) {
       change_debt(client, waiting.front(), -1);
       refuse(client, direction, waiting.front());
@@ -262,8 +262,8 @@ void MessageJudge::report_missing(std::uint32_t client, Direction direction) {
     is_stalled = missing == nullptr || !ledger.has_passed(*missing);
   });
   const bool was_taken = missing != nullptr;
-  if (!was_taken && books.waiting.empty()) return;
-  const Entry& entry = was_taken ? *missing : books.waiting.front();
+  if (!was_taken && books.waiting().empty()) return;
+  const Entry& entry = was_taken ? *missing : books.waiting().front();
   const std::string name =
       was_taken ? name_message(client, direction, entry)
                 : fmt::format("the message of {} from {} ({})",

@@ -35,10 +35,15 @@ class MessageJudge {
   /// At the end of the run: judges what is still missing, and counts it.
   void close(std::uint32_t client, Direction direction);
 
-  [[gnu::always_inline]] void expect(std::uint32_t client, Direction direction) const {
-    prefetch(books_[client][direction]);
-    prefetch(record_.standings[client]);
-    record_.meter.expect(client);
+  [[gnu::always_inline]] void prefetch(std::uint32_t client, Direction direction,
+                                       std::size_t flow) const {
+    books_[client][direction].first().prefetch();
+    record_.meter.prefetch_messages(client, flow);
+  }
+  /// After `prefetch`.
+  [[gnu::always_inline]] void prefetch_entry(std::uint32_t client, Direction direction,
+                                             bool is_new) const {
+    books_[client][direction].first().prefetch_entry(is_new);
   }
 
  private:

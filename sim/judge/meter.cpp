@@ -6,14 +6,13 @@ namespace squall::sim {
 
 Meter::Meter(const Cast& cast)
     : scenario_(cast.scenario),
+      seed_(cast.seed),
       headers_(cast.protocol.headers),
       flow_count_(scenario_.flows.size()),
       first_client_(cast.clients.begin),
       accounts_(cast.clients,
                 [&](std::uint32_t client) {
-                  return Account{.player = {.seed = cast.seed,
-                                            .client = client,
-                                            .group = group_of(scenario_, client)}};
+                  return Account{client, static_cast<std::uint32_t>(group_of(scenario_, client))};
                 }),
       feel_(scenario_.groups.size() * flow_count_),
       group_slices_(scenario_.groups.size() * reports::Slice::count),
@@ -35,6 +34,21 @@ Meter::Meter(const Cast& cast)
   }
 }
 
+reports::Player Meter::Account::player(std::uint64_t seed) const {
+  return {.seed = seed,
+          .client = client,
+          .group = group,
+          .sent = sent,
+          .delivered = delivered,
+          .in_time = in_time,
+          .latency_us = latency_us,
+          .max_latency_us = max_latency_us,
+          .retransmits = retransmits,
+          .peak_backlog = peak_backlog,
+          .timeouts = timeouts,
+          .rejected = rejected ? std::optional(true) : std::nullopt};
+}
+
 void Meter::advance(Time now) {
   while (slice_end_ != never && slice_end_ <= now) {
     tally_.slices[slice_].backlog = backlog_;
@@ -51,10 +65,10 @@ void Meter::advance(Time now) {
 void Meter::stop() {
   is_running_ = false;
   for (const Account& account : accounts_) {
-    tally_.digest += scramble(account.digest + account.player.client);
-    tally_.worst.push_back(account.player);
-    const auto client = static_cast<std::uint32_t>(account.player.client);
-    if (account.player.rejected && account.player.delivered == 0) continue;
+    tally_.digest += scramble(account.digest + account.client);
+    tally_.worst.push_back(account.player(seed_));
+    const std::uint32_t client = account.client;
+    if (account.rejected && account.delivered == 0) continue;
     for (std::size_t flow = 0; flow < flow_count_; ++flow)
       viewer(client, flow).stop(scenario_.duration, feel_[place(client, flow)]);
   }
@@ -63,10 +77,12 @@ void Meter::stop() {
 
 void Meter::created(std::uint32_t client, const Entry& entry) {
   if (entry.is_reply) return;
-  ++accounts_[client].player.sent;
-  ++traffic_[place(client, entry.flow)].messages.sent;
-  ++group_slice(client, slice_of(entry.created)).sent;
+  Account& account = accounts_[client];
+  reports::Traffic& counted = traffic_[place(client, entry.flow)];
   viewer(client, entry.flow).created(entry.created);
+  ++group_slice(account.group, slice_of(entry.created)).sent;
+  ++account.sent;
+  ++counted.messages.sent;
 }
 
 void Meter::count_fault(std::uint32_t client, std::size_t flow,
@@ -79,12 +95,14 @@ void Meter::change_backlog(std::uint32_t client, int by) {
   assert(by > 0 || account.backlog > 0);
   backlog_ += static_cast<std::uint64_t>(by);
   account.backlog += static_cast<std::uint64_t>(by);
-  account.player.peak_backlog = std::max(account.player.peak_backlog, account.backlog);
+  account.peak_backlog = std::max(account.peak_backlog, account.backlog);
 }
 
 void Meter::delivered(Time now, std::uint32_t client, const Entry& entry, bool was_abandoned) {
   assert(is_running_ && now >= entry.created);
-  reports::Traffic& counted = traffic_[place(client, entry.flow)];
+  Account& account = accounts_[client];
+  const std::size_t stream = place(client, entry.flow);
+  reports::Traffic& counted = traffic_[stream];
   const auto latency = static_cast<std::uint64_t>((now - entry.created).count());
   if (entry.is_reply) {
     counted.round_trip.record(latency);
@@ -93,24 +111,22 @@ void Meter::delivered(Time now, std::uint32_t client, const Entry& entry, bool w
   ++counted.messages.delivered;
   if (was_abandoned) --counted.messages.abandoned;
   counted.latency.record(latency);
-  for (std::size_t i = 0; i < deadlines_.size(); ++i)
-    counted.within[i].count += latency <= deadlines_[i] ? 1 : 0;
+  auto within = counted.within.begin();
+  for (const std::uint64_t deadline : deadlines_) within++->count += latency <= deadline ? 1 : 0;
   const std::uint64_t in_time = latency <= flow_deadlines_[entry.flow] ? 1 : 0;
   if (counted.on_time) counted.on_time->count += in_time;
-  viewer(client, entry.flow)
-      .delivered(now, entry.created, scenario_.duration, feel_[place(client, entry.flow)]);
+  viewer(client, entry.flow).delivered(now, entry.created, scenario_.duration, feel_[stream]);
 
   const std::uint64_t microseconds = latency / 1000;
   const std::size_t when = slice_of(entry.created);
-  group_slice(client, when).in_time += in_time;
+  group_slice(account.group, when).in_time += in_time;
   reports::Slice& slice = tally_.slices[when];
   ++slice.delivered;
   slice.latency_us += microseconds;
-  reports::Player& player = accounts_[client].player;
-  ++player.delivered;
-  player.in_time += in_time;
-  player.latency_us += microseconds;
-  player.max_latency_us = std::max(player.max_latency_us, microseconds);
+  ++account.delivered;
+  account.in_time += in_time;
+  account.latency_us += microseconds;
+  account.max_latency_us = std::max(account.max_latency_us, microseconds);
 }
 
 void Meter::refused(std::uint32_t client, const Entry& entry, bool is_open) {
@@ -162,7 +178,7 @@ void Meter::carried(const Datagram& datagram, const Sighting& sighting) {
   if (sighting.retransmits > 0) {
     wire.retransmits += sighting.retransmits;
     wire.spurious_retransmits += sighting.spurious;
-    accounts_[datagram.label.client].player.retransmits += sighting.retransmits;
+    accounts_[datagram.label.client].retransmits += sighting.retransmits;
   }
   if (fate.drop != Drop::no) {
     ++wire.dropped;
@@ -178,7 +194,7 @@ void Meter::carried(const Datagram& datagram, const Sighting& sighting) {
 void Meter::count_crossing(const Datagram& datagram) {
   const Fate& fate = datagram.fate;
   Account& account = accounts_[datagram.label.client];
-  reports::Link& link = links_[account.player.group];
+  reports::Link& link = links_[account.group];
   reports::Crossings& met = datagram.label.direction == up ? link.up : link.down;
   Time& losing_since = account.losing_since[datagram.label.direction];
   if (fate.drop == Drop::no) {
@@ -224,11 +240,11 @@ void Meter::session_opened(std::uint32_t client) {
 void Meter::session_ended(std::uint32_t client, Notice::Kind ending, bool was_asked_for) {
   if (!is_running_ || (ending == Notice::Kind::closed && was_asked_for)) return;
   --sessions(client).survived;
-  if (ending == Notice::Kind::timed_out) ++accounts_[client].player.timeouts;
+  if (ending == Notice::Kind::timed_out) ++accounts_[client].timeouts;
   if (ending != Notice::Kind::rejected) return;
   --sessions(client).opened;
   ++sessions(client).rejected;
-  accounts_[client].player.rejected = true;
+  accounts_[client].rejected = true;
   if (!was_asked_for) add_to_counter("rejected_unasked");
 }
 
@@ -244,7 +260,7 @@ reports::Tally Meter::collect() {
     reports::merge(tally_.flows[i % flow_count_], traffic_[i]);
     reports::merge(tally_.groups[i / flow_count_].traffic, traffic_[i]);
   }
-  for (const Account& account : accounts_) ++links_[account.player.group].clients;
+  for (const Account& account : accounts_) ++links_[account.group].clients;
   for (std::size_t i = 0; i < links_.size(); ++i) {
     const auto own = [&]<class Item>(std::vector<Item>& items, std::size_t each) {
       const std::span<Item> part = std::span(items).subspan(i * each, each);

@@ -40,7 +40,7 @@ class Meter {
   void dropped_on_landing(Time sent, Drop why);
   /// The goodput of the flows that competed with a client.
   void competed(std::uint32_t client, std::uint64_t bytes) {
-    links_[accounts_[client].player.group].competing_bytes += bytes;
+    links_[accounts_[client].group].competing_bytes += bytes;
   }
   /// Adds a datagram or a delivery to the digest.
   void hash(Time now, std::uint32_t client, Direction direction, bool is_delivery, Bytes bytes);
@@ -53,7 +53,13 @@ class Meter {
   [[nodiscard]] std::uint64_t backlog(std::uint32_t client) const {
     return accounts_[client].backlog;
   }
-  [[gnu::always_inline]] void expect(std::uint32_t client) const { prefetch(accounts_[client]); }
+  [[gnu::always_inline]] void prefetch_datagrams(std::uint32_t client) const {
+    prefetch_lines<1>(&accounts_[client]);
+  }
+  [[gnu::always_inline]] void prefetch_messages(std::uint32_t client, std::size_t flow) const {
+    prefetch_object(accounts_[client]);
+    prefetch_object(viewers_[(client - first_client_) * flow_count_ + flow]);
+  }
   reports::Tally& tally() { return tally_; }
   /// The counts alone, which can be added to those of the run's other clients.
   reports::Tally collect();
@@ -62,18 +68,32 @@ class Meter {
                                  std::uint64_t seed);
 
  private:
-  struct Account {
+  /// What a datagram needs fills the first cache line, and what a message needs the second.
+  struct alignas(cache_line) Account {
+    [[nodiscard]] reports::Player player(std::uint64_t seed) const;
+
+    std::uint32_t client = 0;
+    std::uint32_t group = 0;
     std::uint64_t digest = 0;
-    std::uint64_t backlog = 0;
-    reports::Player player;
+    std::uint64_t retransmits = 0;
     BothWays<Time> losing_since{never, never};
     BothWays<Time> last_arrival{};
+    std::uint64_t timeouts = 0;
+
+    std::uint64_t backlog = 0;
+    std::uint64_t peak_backlog = 0;
+    std::uint64_t sent = 0;
+    std::uint64_t delivered = 0;
+    std::uint64_t in_time = 0;
+    std::uint64_t latency_us = 0;
+    std::uint64_t max_latency_us = 0;
+    bool rejected = false;
   };
   [[nodiscard]] std::size_t place(std::uint32_t client, std::size_t flow) const {
-    return accounts_[client].player.group * flow_count_ + flow;
+    return accounts_[client].group * flow_count_ + flow;
   }
   reports::Sessions& sessions(std::uint32_t client) {
-    return tally_.groups[accounts_[client].player.group].sessions;
+    return tally_.groups[accounts_[client].group].sessions;
   }
   Viewer& viewer(std::uint32_t client, std::size_t flow) {
     return viewers_[(client - first_client_) * flow_count_ + flow];
@@ -81,13 +101,14 @@ class Meter {
   [[nodiscard]] std::size_t slice_of(Time created) const {
     return created >= slice_begin_ ? slice_ : static_cast<std::size_t>(created / slice_length_);
   }
-  reports::GroupSlice& group_slice(std::uint32_t client, std::size_t slice) {
-    return group_slices_[accounts_[client].player.group * reports::Slice::count + slice];
+  reports::GroupSlice& group_slice(std::size_t group, std::size_t slice) {
+    return group_slices_[group * reports::Slice::count + slice];
   }
   void count_crossing(const Datagram& datagram);
   [[nodiscard]] bool had_to_arrive(const Entry& entry) const;
 
   const Scenario& scenario_;
+  std::uint64_t seed_;
   std::size_t headers_;
   std::size_t flow_count_;
   std::uint32_t first_client_;

@@ -10,7 +10,7 @@
 namespace squall::sim {
 
 /// What all the judges know of one client's connection.
-struct Standing {
+struct alignas(cache_line) Standing {
   SessionState session;
   bool asked_to_end = false;  ///< The scenario closes or rejects this session.
   bool damaged = false;       ///< A damaged datagram went unchecked, so anything may follow.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "squall/core/prefetch.hpp"
 #include "squall/core/ring.hpp"
 #include "squall/reports/feel.hpp"
 #include "squall/sim/traffic/flow.hpp"
@@ -7,7 +8,7 @@
 namespace squall::sim {
 
 /// Watches one flow of one client as its receiver does, who cares only for the newest message.
-class Viewer {
+class alignas(cache_line) Viewer {
  public:
   explicit Viewer(const Flow& flow);
 

@@ -29,9 +29,9 @@ class WireJudge {
   /// Sending again what has been sent so far is from now on a sign of unrest.
   void mark();
 
-  [[gnu::always_inline]] void expect(std::uint32_t client) const {
-    prefetch(connections_[client]);
-    prefetch(record_.standings[client]);
+  [[gnu::always_inline]] void prefetch(std::uint32_t client) const {
+    prefetch_object(connections_[client]);
+    record_.meter.prefetch_datagrams(client);
   }
 
  private:

@@ -66,12 +66,7 @@ Verdict Ledger::judge_stream(Bytes& bytes) {
   if (stream_offset_ < entry.size) return {};
 
   stream_offset_ = 0;
-  Verdict verdict = settle(lane, 0);
-  if (std::exchange(stream_damaged_, false)) {
-    verdict.kind = Verdict::Kind::damaged;
-    verdict.breaks_promise = lane.promise.intact;
-  }
-  return verdict;
+  return std::exchange(stream_damaged_, false) ? settle_damaged(lane, 0) : settle(lane, 0);
 }
 
 Verdict Ledger::identify(Bytes bytes, std::size_t lane_index, Time sent) {

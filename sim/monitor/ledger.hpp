@@ -62,6 +62,12 @@ class Ledger {
   /// The caller counts them, and clears this.
   std::vector<Entry>& given_up() { return given_up_; }
 
+  [[gnu::always_inline]] void prefetch() const { prefetch_lines<2>(this); }
+  /// After `prefetch`.
+  [[gnu::always_inline]] void prefetch_entry(bool is_new) const {
+    lanes_[0].entries.prefetch(is_new ? lanes_[0].entries.size() : 0);
+  }
+
  private:
   struct Lane {
     Ring<Entry> entries;  ///< By number. One that is not here has been settled.

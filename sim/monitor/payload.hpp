@@ -17,11 +17,12 @@ class Payload {
 
   /// The bytes live in `scratch`.
   Bytes write(std::size_t size, Buffer& scratch) const {
-    if (scratch.size() < size + 8) scratch.resize(size + 8);
+    if (scratch.size() < size + sizeof(Pair)) scratch.resize(size + sizeof(Pair));
     std::uint8_t* const at = scratch.data();
     store_le(at, first_);
-    std::uint64_t later = start_;
-    for (std::size_t i = 8; i < size; i += 8) store_le(at + i, later += step_);
+    Pair words{word(1), word(2)};
+    for (std::size_t i = 8; i < size; i += sizeof words, words += 2 * step_)
+      std::memcpy(at + i, &words, sizeof words);
     return {at, size};
   }
   /// Whether these are its bytes from `offset` on.
@@ -30,16 +31,41 @@ class Payload {
     std::size_t i = 0;
     for (; i < bytes.size() && (offset + i) % 8 != 0; ++i)
       difference |= bytes[i] ^ (word(offset / 8) >> (8 * ((offset + i) % 8)) & 0xFFU);
-    std::uint64_t expected = word((offset + i) / 8);
-    for (std::uint64_t later = start_ + (offset + i) / 8 * step_; i + 8 <= bytes.size(); i += 8) {
-      difference |= load_le<std::uint64_t>(&bytes[i]) ^ expected;
-      expected = later += step_;
+    if (offset + i == 0 && bytes.size() >= 8) {
+      difference |= load_le<std::uint64_t>(bytes.data()) ^ first_;
+      i = 8;
     }
-    for (; i < bytes.size(); ++i, expected >>= 8U) difference |= bytes[i] ^ (expected & 0xFFU);
+    const std::uint64_t next = start_ + (offset + i) / 8 * step_;
+    Pair differences{};
+    for (Pair words{next, next + step_}; i + sizeof words <= bytes.size();
+         i += sizeof words, words += 2 * step_) {
+      Pair found{};
+      std::memcpy(&found, &bytes[i], sizeof found);
+      differences |= found ^ words;
+    }
+    difference |= differences[0] | differences[1];
+    if (i + 8 <= bytes.size()) {
+      difference |= load_le<std::uint64_t>(&bytes[i]) ^ word((offset + i) / 8);
+      i += 8;
+    }
+    if (i < bytes.size()) {
+      const std::size_t rest = bytes.size() - i;
+      difference |= (last_bytes(bytes, rest) ^ word((offset + i) / 8)) << (64 - 8 * rest);
+    }
     return difference == 0;
   }
 
  private:
+  using Pair [[gnu::vector_size(16)]] = std::uint64_t;
+
+  /// From one to seven of them, as the low bytes of a word.
+  static std::uint64_t last_bytes(Bytes bytes, std::size_t count) {
+    if (bytes.size() >= 8)
+      return load_le<std::uint64_t>(&bytes[bytes.size() - 8]) >> (64 - 8 * count);
+    std::uint64_t last = 0;
+    std::memcpy(&last, &bytes[bytes.size() - count], count);
+    return last;
+  }
   [[nodiscard]] std::uint64_t word(std::size_t index) const {
     return index == 0 ? first_ : start_ + index * step_;
   }

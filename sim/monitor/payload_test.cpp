@@ -6,7 +6,7 @@ namespace squall::sim {
 namespace {
 
 TEST(Payload, EveryPieceMatchesUntilAnyOfItsBytesChanges) {
-  constexpr std::size_t size = 35;
+  constexpr std::size_t size = 59;
   const Payload payload(11, 22, 3, size);
   Buffer scratch;
   const Bytes whole = payload.write(size, scratch);

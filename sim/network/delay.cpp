@@ -95,7 +95,7 @@ Duration DelayCurve::at(double rarity) const {
   return below.delay + cut_to_longest(real(above->delay - below.delay) * along);
 }
 
-Duration Delay::draw_long_tailed(Random& random) const {
+[[gnu::noinline]] Duration Delay::draw_long_tailed(Random& random) const {
   return shape == Shape::lognormal ? lognormal_at(*this, random.normal())
                                    : delay_at(*this, random.exponential());
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "squall/core/prefetch.hpp"
 #include "squall/sim/network/address.hpp"
 #include "squall/sim/network/link_stages.hpp"
 #include "squall/sim/network/settling_order.hpp"
@@ -8,22 +9,27 @@ namespace squall::sim {
 
 /// One direction of one client's network: the shared stages, and then those of its own that its
 /// settings call for.
-class Link {
+class alignas(cache_line) Link {
  public:
   /// `path` and `shared` must outlive it, and it must last while it `is_busy`. A link that
   /// `is_contested` also carries competitors' packets, or their ACKs.
   Link(const Path& path, const Luck& luck, std::span<Stage* const> shared, bool is_contested);
 
   /// These end in a null.
-  [[nodiscard]] Stage* const* stages() const { return chain_.data(); }
+  [[nodiscard]] Stage* const* stages() const {
+    return short_chain_[0] != nullptr ? short_chain_.data() : chain_.data();
+  }
   [[nodiscard]] Stage* const* competitors_stages() const { return competitors_chain_.data(); }
   [[nodiscard]] bool is_busy() const;
   [[nodiscard]] SettlingOrder* settling_order() const { return order_.get(); }
   std::uint64_t number_next() { return ++count_; }
-  [[nodiscard]] bool leads_to(Address address) const { return entrance_.leads_to(address); }
-  void lead_only_to(Address address) { entrance_.lead_only_to(address); }
+  [[nodiscard]] bool leads_to(Address address) const { return plain_.entrance.leads_to(address); }
+  void lead_only_to(Address address) { plain_.entrance.lead_only_to(address); }
   /// Its delay once it has turned perfect.
   [[nodiscard]] Duration least_delay() const { return least_delay_; }
+
+  /// Of what a plain link needs.
+  [[gnu::always_inline]] void prefetch() const { prefetch_lines<3>(this); }
 
  private:
   /// The stages that the game and its competitors both pass. Null where there is none.
@@ -40,12 +46,11 @@ class Link {
   void chain_competitors(const Common& common, const Luck& luck);
 
   std::uint64_t count_ = 0;
-  std::vector<Stage*> chain_;
+  std::array<Stage*, 3> short_chain_{};  ///< A copy, if it fits, which spares a cache miss.
   std::unique_ptr<SettlingOrder> order_;
   Weather weather_;
-  Entrance entrance_{weather_};
-  LossStage loss_;
-  DelayStage delay_;
+  PlainStages plain_;
+  std::vector<Stage*> chain_;
   Duration least_delay_;
   std::vector<std::unique_ptr<Stage>> rare_;  ///< Kept apart, so that a plain link stays small.
   std::vector<Stage*> competitors_chain_;

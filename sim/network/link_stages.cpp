@@ -34,7 +34,7 @@ void Entrance::take(Packet& packet, Network& network) {
   }
 }
 
-void Entrance::fragment(const Packet& packet, Network& network) const {
+[[gnu::noinline]] void Entrance::fragment(const Packet& packet, Network& network) const {
   const std::size_t room = weather_->mtu - ip_header_size;
   for (std::size_t left = packet.size - ip_header_size; left > 0;) {
     const std::size_t taken = left <= room ? left : room / 8 * 8;
@@ -84,18 +84,24 @@ void Defragmenter::take(Packet& packet, Network& network) {
 }
 
 void DelayStage::take(Packet& packet, Network& network) {
+  set_arrival(packet);
+  network.pass(packet);
+}
+
+[[gnu::always_inline]] inline void DelayStage::set_arrival(const Packet& packet) {
   Fate& fate = packet.datagram->fate;
   const Time drawn = unhindered(packet.at, random_);
   const Time arrives = in_order(drawn);
   fate.copies[fate.copy_count++].arrives = arrives;
   fate.kept_in_order = weather_->delay.varies_over == 0ns ? arrives - drawn : 0ns;
-  network.pass(packet);
 }
 
 Time DelayStage::unhindered(Time at, Random& random) {
   const Delay& delay = weather_->delay;
-  return delay.varies_over == 0ns ? at + delay.draw(random) : varying().arrival(at);
+  return delay.varies_over == 0ns ? at + delay.draw(random) : varied(at);
 }
+
+[[gnu::noinline]] Time DelayStage::varied(Time at) { return varying().arrival(at); }
 
 Time DelayStage::in_order(Time arrives) {
   last_arrival_ = std::max(last_arrival_, arrives);
@@ -109,6 +115,17 @@ VaryingDelay& DelayStage::varying() {
   }
   return varying_.emplace_back(delay, weather_->keep_order,
                                (delay.both_ways ? both_ways_ : one_way_).named("varying delay"));
+}
+
+void PlainStages::take(Packet& packet, Network& network) {
+  if (!entrance.admits(packet)) [[unlikely]] {
+    entrance.take(packet, network);
+  } else if (loss.should_drop()) {
+    network.drop(packet, Drop::loss);
+  } else {
+    delay.set_arrival(packet);
+    network.pass(packet);
+  }
 }
 
 MishapStage::MishapStage(const Weather& weather, DelayStage& delay, const Random& random)

@@ -32,6 +32,10 @@ class Entrance final : public Stage {
  public:
   explicit Entrance(Weather& weather) : weather_(weather) {}
   void take(Packet& packet, Network& network) override;
+  /// Whether it would pass a packet on whole, in steady weather.
+  [[nodiscard]] bool admits(const Packet& packet) const {
+    return leads_to(packet.datagram->label.route.to) && packet.size <= weather_->mtu;
+  }
 
   void lead_only_to(Address address) { address_ = address; }
   [[nodiscard]] bool leads_to(Address address) const {
@@ -60,10 +64,9 @@ class LossStage final : public Stage {
   LossStage(const Weather& weather, const Random& random)
       : weather_(weather), random_(random.named("loss")) {}
   void take(Packet& packet, Network& network) override;
-
- private:
   bool should_drop();
 
+ private:
   const Weather& weather_;
   Random random_;
   bool in_bad_state_ = false;
@@ -83,12 +86,14 @@ class DelayStage final : public Stage {
         one_way_(luck.one_way),
         both_ways_(luck.both_ways) {}
   void take(Packet& packet, Network& network) override;
+  void set_arrival(const Packet& packet);
   /// When a copy that enters at `at` arrives.
   Time arrival(Time at, Random& random) { return in_order(unhindered(at, random)); }
 
  private:
   Time unhindered(Time at, Random& random);
   Time in_order(Time arrives);
+  Time varied(Time at);
   VaryingDelay& varying();
 
   const Weather& weather_;
@@ -97,6 +102,18 @@ class DelayStage final : public Stage {
   Random one_way_;
   Random both_ways_;
   std::vector<VaryingDelay> varying_;  ///< One for each such delay that the weather has brought.
+};
+
+/// The three stages that nearly every link has. If it has no other, they are taken in one step.
+class PlainStages final : public Stage {
+ public:
+  PlainStages(Weather& weather, const Luck& luck)
+      : entrance(weather), loss(weather, luck.datagrams), delay(weather, luck) {}
+  void take(Packet& packet, Network& network) override;
+
+  Entrance entrance;
+  LossStage loss;
+  DelayStage delay;
 };
 
 /// Damage, reordering and duplicates.

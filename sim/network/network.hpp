@@ -52,6 +52,15 @@ class Network {
   /// Its bytes are valid until the next `send` or `land`.
   Arrival land(std::uint32_t landing);
 
+  /// Of the room for a datagram that is sent after so many others, and for one half as far off.
+  [[gnu::always_inline]] void prefetch_room(std::size_t steps) const {
+    if (steps >= free_slots_.size()) return;
+    prefetch_object(*slots_[free_slots_.rbegin()[static_cast<std::ptrdiff_t>(steps)]]);
+    const Buffer& bytes =
+        slots_[free_slots_.rbegin()[static_cast<std::ptrdiff_t>(steps / 2)]]->bytes;
+    if (!bytes.empty()) prefetch_lines<3>(bytes.data());
+  }
+
   // For stages.
   [[nodiscard]] Time now() const { return landings_.now(); }
   void pass(Packet& packet) {

@@ -6,15 +6,6 @@
 
 namespace squall::sim {
 
-/// Asks for an object to be brought into the cache. A crowd's state does not stay there, and misses
-/// that are asked for together overlap.
-[[gnu::always_inline]] inline void prefetch(const auto& object) {
-  constexpr std::size_t cache_line = 64;
-  const auto* const bytes = reinterpret_cast<const char*>(&object);
-  for (std::size_t at = 0; at < sizeof object; at += cache_line) __builtin_prefetch(bytes + at);
-  __builtin_prefetch(bytes + sizeof object - 1);
-}
-
 /// One value for each client of a range, found by the client's number.
 template <class T>
 class PerClient {

@@ -1,58 +1,58 @@
 #pragma once
 
-#include <algorithm>
+#include <optional>
 
-#include "squall/core/basics.hpp"
+#include "squall/sim/scheduler/calendar.hpp"
+#include "squall/sim/scheduler/event_heap.hpp"
 
 namespace squall::sim {
 
-/// Numbers, each due at some time. Those of one instant come out in the order they went in.
+/// Numbers, each due at some time. Those of one instant come out in the order they went in. A heap
+/// is quickest for a few, and takes whatever the calendar does not.
 class EventQueue {
  public:
-  [[nodiscard]] Time earliest() const { return heap_.empty() ? never : heap_.front().due; }
-  [[nodiscard]] std::uint32_t front() const { return heap_.front().what; }
+  [[nodiscard]] Time earliest() const { return earliest_; }
+  [[nodiscard]] std::uint32_t front() const {
+    return is_calendars_turn() ? calendar_.ahead(0)->what : heap_.front().what;
+  }
+  /// One that comes out after about so many others, if that is known.
+  [[nodiscard]] std::optional<std::uint32_t> ahead(std::size_t steps) const {
+    const Appointment* const item = calendar_.ahead(steps);
+    return item == nullptr ? std::nullopt : std::optional(item->what);
+  }
 
   void push(Time due, std::uint32_t what) {
-    const Item item{due, pushed_++, what};
-    std::size_t at = heap_.size();
-    heap_.push_back(item);
-    // The newest item loses every tie, so times alone decide.
-    for (; at > 0 && due < heap_[(at - 1) / fan].due; at = (at - 1) / fan)
-      heap_[at] = heap_[(at - 1) / fan];
-    heap_[at] = item;
+    const Appointment item{due, pushed_++, what};
+    earliest_ = std::min(earliest_, due);
+    if (heap_.size() < few && calendar_.empty()) [[likely]] {
+      heap_.push(item);
+    } else {
+      push_among_many(item);
+    }
   }
 
   std::uint32_t pop() {
-    const std::uint32_t what = heap_.front().what;
-    const Item last = heap_.back();
-    heap_.pop_back();
-    const std::size_t size = heap_.size();
-    std::size_t at = 0;
-    for (std::size_t child = 1; child < size; child = fan * at + 1) {
-      std::size_t best = child;
-      for (const std::size_t end = std::min(child + fan, size); ++child < end;)
-        best = heap_[child].before(heap_[best]) ? child : best;
-      if (last.before(heap_[best])) break;
-      heap_[at] = heap_[best];
-      at = best;
-    }
-    if (size > 0) heap_[at] = last;
+    if (!calendar_.empty()) [[unlikely]]
+      return pop_among_many();
+    const std::uint32_t what = heap_.pop();
+    earliest_ = heap_.earliest();
     return what;
   }
 
  private:
-  static constexpr std::size_t fan = 4;
-  struct Item {
-    [[nodiscard]] bool before(const Item& other) const {
-      return due != other.due ? due < other.due : wrapped_difference(order, other.order) < 0;
-    }
-    Time due;
-    std::uint32_t order;
-    std::uint32_t what;
-  };
+  static constexpr std::size_t few = 256;
 
-  std::vector<Item> heap_;
+  [[nodiscard]] bool is_calendars_turn() const {
+    const Appointment* const item = calendar_.ahead(0);
+    return item != nullptr && (heap_.empty() || item->before(heap_.front()));
+  }
+  void push_among_many(Appointment item);
+  std::uint32_t pop_among_many();
+
+  Time earliest_ = never;
   std::uint32_t pushed_ = 0;
+  EventHeap heap_;
+  Calendar calendar_;
 };
 
 }  // namespace squall::sim

@@ -57,6 +57,13 @@ class Scheduler {
     return ringing_;
   }
 
+  // For looking ahead, in a crowd.
+  [[nodiscard]] std::optional<Event> event_ahead(std::size_t steps) const {
+    const auto item = events_.ahead(steps);
+    return item ? std::optional(unpack(*item)) : std::nullopt;
+  }
+  [[nodiscard]] const TimerQueue& alarms() const { return alarms_; }
+
  private:
   static constexpr unsigned owner_bits = 3;
   static Event unpack(std::uint32_t item) {

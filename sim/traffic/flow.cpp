@@ -1,6 +1,7 @@
 #include "squall/sim/traffic/flow.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace squall::sim {
 namespace {
@@ -25,6 +26,7 @@ Source::Source(const Flow& flow, const Random& random, std::uint32_t client)
       gap_ns_(flow.listed.empty() ? 1e9 * flow.burst / flow.rate : 0),
       clock_ns_(flow.poisson ? 0 : std::floor(gap_ns_ * arrivals_.uniform()) - gap_ns_),
       client_(client) {
+  if (flow.poisson) coming_gaps_ = arrivals_.exponential();
   advance();
 }
 
@@ -42,7 +44,8 @@ void Source::advance() {
 }
 
 void Source::start_burst() {
-  clock_ns_ += flow_->poisson ? gap_ns_ * arrivals_.exponential() : gap_ns_;
+  clock_ns_ +=
+      flow_->poisson ? gap_ns_ * std::exchange(coming_gaps_, arrivals_.exponential()) : gap_ns_;
   constexpr double beyond_any_run = 1e18;
   next_.at = Time(static_cast<std::int64_t>(std::min(clock_ns_, beyond_any_run)));
   owed_ += flow_->burst;

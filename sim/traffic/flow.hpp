@@ -69,6 +69,7 @@ class Source {
   Random sizes_;
   double gap_ns_;
   double clock_ns_;
+  double coming_gaps_ = 0;      ///< Drawn a burst early, so that nothing waits for the logarithm.
   double owed_ = 0.5;           ///< The part of a message that earlier bursts left over.
   std::uint32_t position_ = 0;  ///< In the burst, or in the list.
   std::uint32_t client_;

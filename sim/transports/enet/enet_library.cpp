@@ -28,7 +28,7 @@ int receive_from_world(ENetSocket /*socket*/, ENetAddress* from, ENetBuffer* buf
   const Bytes datagram = std::exchange(enet_world.incoming, {});
   if (datagram.size() > buffers->dataLength) return 0;
   auto* const bytes = static_cast<std::uint8_t*>(buffers->data);
-  std::ranges::copy(datagram, bytes);
+  store_bytes(bytes, datagram);
   // A host has one peer, at index 0, whatever ID it goes by on the wire.
   if (enet_peer_of(datagram) != no_enet_peer) {
     bytes[0] &= 0xF0U;

@@ -106,7 +106,7 @@ ChannelOptions declare_channels(Keys& keys, Protocol& protocol) {
   return options;
 }
 
-/// For `explain`: the original without each of its traps, and with all of them and its tail mended.
+/// For `explain`: the original with no traps and a tail probe, and then without each trap in turn.
 std::string patches_of(mercury::Quirks quirks) {
   std::vector<std::size_t> traps;
   for (std::size_t i = 0; i < mercury::trap_count; ++i) {

@@ -72,21 +72,15 @@ void read_stream(ByteReader& frames, std::uint64_t type, Frame& frame) {
 
 }  // namespace
 
-std::uint64_t read_varint(ByteReader& reader) {
-  const auto first = reader.first<std::uint8_t>();
-  std::uint64_t value = first & 0x3FU;
-  for (const std::uint8_t byte : reader.first_bytes((1U << (first >> 6U)) - 1))
-    value = value << 8U | byte;
-  return value;
-}
-
 Varint::Varint(std::size_t value) : size_(value < 64 ? 1 : 2) {
   if (value >= 1U << 14U) size_ = 4;
   store_be(bytes_.data(), static_cast<std::uint32_t>(value | size_ / 2 << (8 * size_ - 2)));
 }
 
 std::optional<Packet> take_packet(ByteReader& datagram) {
-  Packet packet;
+  std::optional<Packet> taken;
+  if (datagram.rest().empty()) return taken;
+  Packet& packet = taken.emplace();
   const auto first = datagram.first<std::uint8_t>();
   const bool is_long = (first & 0x80U) != 0;
   if (is_long) {
@@ -105,12 +99,14 @@ std::optional<Packet> take_packet(ByteReader& datagram) {
     packet.number = packet.number << 8U | byte;
   body.last_bytes(tag_size);
   packet.frames = body.rest();
-  return datagram.ok() && body.ok() ? std::optional(packet) : std::nullopt;
+  if (!datagram.ok() || !body.ok()) taken.reset();
+  return taken;
 }
 
 std::optional<Frame> take_frame(ByteReader& frames, Packet::Kind kind) {
-  if (frames.rest().empty()) return std::nullopt;
-  Frame frame;
+  std::optional<Frame> taken;
+  if (frames.rest().empty()) return taken;
+  Frame& frame = taken.emplace();
   const std::uint64_t type = read_varint(frames);
   if (type >= 0x08 && type <= 0x0f) {
     read_stream(frames, type, frame);
@@ -131,7 +127,8 @@ std::optional<Frame> take_frame(ByteReader& frames, Packet::Kind kind) {
   } else {
     read_plain(frames, type, frame);
   }
-  return frames.ok() ? std::optional(frame) : std::nullopt;
+  if (!frames.ok()) taken.reset();
+  return taken;
 }
 
 }  // namespace squall::sim::quic

@@ -22,7 +22,14 @@ constexpr std::int64_t stream_id(std::size_t stream, bool is_servers) {
 }
 constexpr std::size_t stream_with(std::uint64_t id) { return id / 4; }
 
-std::uint64_t read_varint(ByteReader& reader);
+inline std::uint64_t read_varint(ByteReader& reader) {
+  const auto first = reader.first<std::uint8_t>();
+  std::uint64_t value = first & 0x3FU;
+  if (first == value) return value;
+  for (const std::uint8_t byte : reader.first_bytes((1U << (first >> 6U)) - 1))
+    value = value << 8U | byte;
+  return value;
+}
 
 /// A number below 2^30, in QUIC's variable-length form.
 class Varint {
