@@ -21,10 +21,9 @@ std::string fingerprint_of(const Study& study) {
     files += XXH3_64bits(trace->data(), trace->size() * sizeof trace->front());
   std::set<std::filesystem::path> code;
   for (const CellPlan& cell : study.cells)
-    code.insert(cell.protocol().code_files.begin(), cell.protocol().code_files.end());
+    std::ranges::copy(cell.protocol().present_code_files(), std::inserter(code, code.end()));
   for (const std::filesystem::path& path : code) {
     constexpr std::size_t max_code_mib = 1024;
-    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) continue;
     const std::string bytes = blaming(path.string(), [&] { return read_file(path, max_code_mib); });
     files += XXH3_64bits(bytes.data(), bytes.size());
   }

@@ -67,12 +67,8 @@ void check_outputs(const Arguments& arguments, const std::vector<std::filesystem
 std::vector<std::filesystem::path> inputs_of(const Study& study, const std::string& name) {
   std::vector<std::filesystem::path> inputs{find_scenario(name)};
   for (const auto& [path, trace] : study.reading.traces) inputs.push_back(path);
-  for (const Protocol& protocol : study.first().protocols) {
-    std::ranges::copy_if(protocol.code_files, std::back_inserter(inputs), [](const auto& path) {
-      std::error_code ignored;
-      return std::filesystem::is_regular_file(path, ignored);
-    });
-  }
+  for (const Protocol& protocol : study.first().protocols)
+    std::ranges::copy(protocol.present_code_files(), std::back_inserter(inputs));
   return inputs;
 }
 

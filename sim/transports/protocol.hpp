@@ -76,6 +76,8 @@ struct Protocol {
 
   /// Of the client's end, and then the server's.
   [[nodiscard]] BothWays<Promises> promises() const;
+  /// Those of `code_files` that are files. The words of a command need not be.
+  [[nodiscard]] std::vector<std::filesystem::path> present_code_files() const;
   [[nodiscard]] bool supports(Command::Kind kind) const {
     return std::ranges::count(commands, kind) > 0;
   }
