@@ -9,6 +9,8 @@ option(SQUALL_FUZZERS "Build the fuzzers; needs Clang" OFF)
 option(SQUALL_ASSERTS "Keep assertions in an optimised build" OFF)
 option(SQUALL_WERROR "Treat warnings as errors" OFF)
 set(SQUALL_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
+set(SQUALL_PROFILE "" CACHE STRING "generate, or use: the two steps of scripts/optimise")
+set(SQUALL_UNOPTIMISED "" CACHE STRING "A pattern of libraries to build at -O0, which is sooner done")
 
 include(GNUInstallDirs)
 include(cmake/compiler.cmake)

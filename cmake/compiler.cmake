@@ -45,6 +45,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT SQUALL_SANITIZE AND NOT CMAKE_BUIL
                     --param=large-stack-frame=4096 -fpeel-loops -funswitch-loops -fipa-cp-clone
                     -fvect-cost-model=dynamic -fno-tree-slp-vectorize -Wno-stringop-overflow)
 endif()
+if(SQUALL_PROFILE)
+  # Such a build is not for installing, so core may hold link-time code too.
+  list(APPEND SQUALL_TUNING -flto=auto -fprofile-${SQUALL_PROFILE} -Wno-missing-profile)
+endif()
 
 if(SQUALL_PROGRAM AND NOT SQUALL_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL Debug
    AND NOT DEFINED SQUALL_LTO)
