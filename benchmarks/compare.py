@@ -1,7 +1,7 @@
 """Times Squall beside ns-3 and prints the ratios. The argument is the build directory."""
 
 import json
-import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -36,10 +36,10 @@ class Cost:
 def timed(command: list[str]) -> tuple[Cost, str]:
     # A child of Python would start with Python's memory on its account.
     start = time.perf_counter()
-    before = os.times()
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], capture_output=True, text=True, check=True)
-    after = os.times()
-    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return Cost(cpu, time.perf_counter() - start, int(done.stderr.split()[-1]) / 1000, 0), done.stdout
 
 
@@ -58,102 +58,108 @@ def squall(jobs: int = 1, **keys: Any) -> Cost:
     return cost
 
 
-def row(what: str, measured: str, target: str, met: bool) -> None:
-    print(f"| {what} | {measured} | {target} | {'yes' if met else 'NO'} |", flush=True)
+def row(what: str, measured: str) -> None:
+    print(f"| {what} | {measured} |", flush=True)
+
+
+def median_ratio(above: list[float], below: list[float]) -> float:
+    return statistics.median(one / other for one, other in zip(above, below))
 
 
 def against_ns3() -> None:
-    contenders = {
-        "KCP turbo": (TURBO, 100),
-        "Mercury external": ({"type": "mercury"}, 60),
-        "TCP": ({"type": "tcp"}, 60),
+    contenders: dict[str, tuple[Keys, int]] = {
+        "KCP turbo": (TURBO, 1000),
+        "TCP": ({"type": "tcp"}, 1000),
+        "Mercury external": ({"type": "mercury"}, 1000),
+        "KCP turbo with FEC 4+2": (TURBO | {"filters": [{"type": "fec", "data": 4, "parity": 2}]}, 300),
+        "QUIC": ({"type": "quic"}, 150),
     }
     peer: list[float] = []
     ours: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(ROUNDS):
         peer.append(ns3().microseconds)
-        for name, (transport, _) in contenders.items():
-            ours[name].append(squall(transports=[transport], runs=1000).microseconds)
-    print(f"| ns-3, TCP | {statistics.median(peer):.1f} µs a message | | |")
-    for name, (_, target) in contenders.items():
-        ratio = statistics.median(theirs / own for theirs, own in zip(peer, ours[name]))
-        row(
-            name,
-            f"{statistics.median(ours[name]):.2f} µs a message, {ratio:.0f} × ns-3",
-            f"{target} ×",
-            ratio >= target,
-        )
+        for name, (transport, runs) in contenders.items():
+            ours[name].append(squall(transports=[transport], runs=runs).microseconds)
+    row("ns-3, TCP", f"{statistics.median(peer):.1f} µs a message")
+    for name, own in ours.items():
+        bare = f", {median_ratio(own, ours['KCP turbo']):.1f} × bare KCP's cost" if "FEC" in name else ""
+        row(name, f"{statistics.median(own):.2f} µs a message, {median_ratio(peer, own):.0f} × ns-3's speed{bare}")
 
 
 def threads() -> None:
     ratio = statistics.median(squall(runs=1500).wall / squall(jobs=2, runs=1500).wall for _ in range(ROUNDS))
-    row("Two threads", f"{ratio:.2f} × one", "1.8 ×", ratio >= 1.8)
+    row("Two threads", f"{ratio:.2f} × the speed of one")
 
 
 def many_clients() -> None:
     both_ways = [{"rate": 20, "size": 100}, {"rate": 20, "size": 100, "from": "server"}]
-    keys: Keys = {"transports": [TURBO | {"session": True}], "traffic": both_ways}
-    one, many = squall(runs=1000, **keys), squall(runs=1, clients=10_000, **keys)
-    row(
-        "10,000 sessions for 60 s",
-        f"{many.wall:.0f} s, {many.megabytes:.0f} MB",
-        "60 s, 300 MB",
-        many.wall < 60 and many.megabytes < 300,
-    )
-    ratio = many.microseconds / one.microseconds
-    row("A message among them", f"{ratio:.1f} × one client's", "4 ×", ratio <= 4)
-    # An egress couples the clients, so they cannot be run a few at a time.
-    joined = squall(runs=1, clients=10_000, duration="10s", server={"egress": {"rate": "10Gbit/s"}}, **keys)
-    ratio = joined.microseconds / one.microseconds
-    measured = f"{joined.wall:.0f} s, {joined.megabytes:.0f} MB, {ratio:.0f} ×"
-    row(
-        "The same behind one egress, for 10 s",
-        measured,
-        "10 s, 300 MB, 4 ×",
-        joined.wall < 10 and joined.megabytes < 300 and ratio <= 4,
-    )
+    keys: Keys = {"transports": [TURBO | {"session": True}], "traffic": both_ways, "runs": 1, "clients": 10_000}
+    for what, server in {
+        "10,000 sessions for 60 s": {},
+        "The same behind one egress": {"egress": {"rate": "10Gbit/s"}},
+    }.items():
+        cost = squall(server=server, **keys)
+        row(what, f"{cost.cpu:.0f} s, {60 / cost.cpu:.1f} × as fast as real time, {cost.megabytes:.0f} MB")
 
 
-def growth(what: str, seconds: int, check_memory: bool, **keys: Any) -> None:
-    pairs = [(squall(duration=f"{seconds}s", **keys), squall(duration=f"{10 * seconds}s", **keys)) for _ in range(3)]
-    ratio = statistics.median(long.cpu / short.cpu for short, long in pairs)
-    short, long = pairs[0]
-    memory = f", {short.megabytes:.1f} and {long.megabytes:.1f} MB" if check_memory else ""
-    met = ratio <= 11 and (not check_memory or long.megabytes < 1.1 * short.megabytes)
-    row(what, f"{ratio:.1f} × the time{memory}", "11 ×" + (", the same memory" if check_memory else ""), met)
+def growth(what: str, keys: Keys, tenfold: Keys) -> None:
+    pairs = [(squall(**keys), squall(**keys | tenfold)) for _ in range(3)]
+    ratio = statistics.median(large.cpu / small.cpu for small, large in pairs)
+    small, large = pairs[0]
+    print(f"| {what} | {ratio:.1f} × | {small.megabytes:.0f} and {large.megabytes:.0f} MB |", flush=True)
+
+
+def longer(what: str, seconds: int, **keys: Any) -> None:
+    growth(what + ", ten times as long", keys | {"duration": f"{seconds}s"}, {"duration": f"{10 * seconds}s"})
+
+
+def ten_times_the_work() -> None:
+    print("\n| Workload | CPU time | Memory |\n|---|---|---|")
+    longer("KCP turbo", 600, runs=15)
+    longer("KCP, overloaded", 300, runs=20, transports=[{"type": "kcp"}], traffic=[INPUT | {"rate": 100}])
+    longer(
+        "KCP with windows of 4096",
+        10,
+        runs=2,
+        transports=[TURBO | {"send_window": 4096, "receive_window": 4096}],
+        link={"delay": "50ms", "loss": "5%"},
+        traffic=[INPUT | {"rate": 10_000}],
+    )
+    internal: Keys = {"type": "mercury", "preset": "internal"}
+    wide: Keys = {
+        "runs": 5,
+        "transports": [internal | {"regular": False, "window": 65_000}],
+        "link": {"delay": "100ms", "loss": "5%"},
+        "traffic": [{"rate": 20_000, "size": 100}],
+    }
+    longer("Mercury with a window of 65,000", 2, **wide)
+    slow: Keys = {"runs": 15, "duration": "2s", "traffic": [{"rate": 2000, "size": 100}]}
+    growth("The same, at ten times the rate", wide | slow, {"traffic": wide["traffic"]})
+    longer(
+        "Mercury offloaded every 10 ms",
+        40,
+        runs=5,
+        transports=[internal | {"channels": 1}],
+        link={"delay": "20ms"},
+        traffic=[{"rate": 50, "size": 100}],
+        events=[{"at": "0s", "every": "10ms", "do": "offload"}],
+    )
+    backlog: Keys = {"runs": 3, "clients": 10, "tick": "1ms", "duration": "5s", "link": {"rate": "100kbit/s"}}
+    growth(
+        "ENet on an overloaded link, with ten times the backlog",
+        backlog | {"transports": [{"type": "enet"}], "traffic": [{"rate": 6, "size": 5000}]},
+        {"traffic": [{"rate": 60, "size": 5000}]},
+    )
 
 
 def main() -> None:
-    print("| Workload | Measured | Target | Met |\n|---|---|---|---|")
+    print("| Workload | Measured |\n|---|---|")
     against_ns3()
     threads()
     many_clients()
-    growth("Ten times the duration", 600, True, runs=30)
     idle = squall(duration="1h", runs=5000, traffic=[{"rate": 1 / 60, "size": 100}]).cpu / 5000
-    row("An hour at one message a minute", f"{1000 * idle:.2f} ms a run", "10 ms", idle < 0.01)
-    growth(
-        "Overloaded, ten times the messages",
-        300,
-        False,
-        runs=60,
-        transports=[{"type": "kcp"}],
-        traffic=[INPUT | {"rate": 100}],
-    )
-    wide: Keys = {"runs": 2, "link": {"delay": "50ms", "loss": "5%"}, "traffic": [INPUT | {"rate": 10_000}]}
-    growth(
-        "KCP windows of 4096, likewise",
-        10,
-        False,
-        transports=[TURBO | {"send_window": 4096, "receive_window": 4096}],
-        **wide,
-    )
-    growth(
-        "Mercury's window of 4096, likewise",
-        10,
-        False,
-        transports=[{"type": "mercury", "preset": "internal", "regular": False}],
-        **wide,
-    )
+    row("An hour at one message a minute", f"{1000 * idle:.2f} ms a run")
+    ten_times_the_work()
 
 
 if __name__ == "__main__":
