@@ -160,7 +160,7 @@ def test_tcp_agrees_with_linux(squall):
         ours = [cell["within"][deadline]["share"] for deadline in ("50ms", "100ms")]
         linux = [float(row["within_50"]), float(row["within_100"])]
         print(loss, ours, linux, cell["latency_ms"], row["mean_ms"], row["p50_ms"], row["p99_ms"])
-        assert ours == pytest.approx(linux, abs=0.03 if loss <= 0.05 else 0.06)
+        assert ours == pytest.approx(linux, abs=0.01 if loss <= 0.05 else 0.04)
 
 
 def test_a_game_beside_downloads_fares_as_under_linux(squall):
@@ -177,5 +177,5 @@ def test_a_game_beside_downloads_fares_as_under_linux(squall):
         delays = [cell["latency_ms"]["mean"], cell["latency_ms"]["p50"]]
         goodput = cell["competing"]["kbit_per_second"] / 1000
         print(row, delays, goodput, cell["link"]["down"]["loss"])
-        assert delays == pytest.approx([float(row["mean_ms"]), float(row["p50_ms"])], rel=0.15)
-        assert goodput == pytest.approx(float(row["goodput_mbit"]), rel=0.05)
+        assert delays == pytest.approx([float(row["mean_ms"]), float(row["p50_ms"])], rel=0.06)
+        assert goodput == pytest.approx(float(row["goodput_mbit"]), rel=0.002)
