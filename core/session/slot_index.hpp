@@ -29,14 +29,18 @@ class SlotIndex {
   }
 
   void erase(std::uint32_t key) {
-    std::size_t at = place_of(key);
-    if (std::exchange(cells_[at].slot, vacant) == vacant) return;
+    std::size_t gap = place_of(key);
+    if (cells_[gap].slot == vacant) return;
     --size_;
-    // A search stops at a gap, so those that had passed this cell are placed afresh.
-    for (at = after(at); cells_[at].slot != vacant; at = after(at)) {
-      const Cell moved = std::exchange(cells_[at], {});
-      cells_[place_of(moved.key)] = moved;
+    // A search stops at a gap, so each later key whose search would cross it moves up into it.
+    const std::size_t mask = cells_.size() - 1;
+    for (std::size_t at = after(gap); cells_[at].slot != vacant; at = after(at)) {
+      if (((at - home_of(cells_[at].key)) & mask) >= ((at - gap) & mask)) {
+        cells_[gap] = cells_[at];
+        gap = at;
+      }
     }
+    cells_[gap] = {};
   }
 
  private:

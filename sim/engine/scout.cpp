@@ -6,7 +6,7 @@ namespace squall::sim {
 namespace {
 
 /// How many calls before its own each is first visited.
-constexpr std::size_t scout_lead = 6;
+constexpr std::size_t scout_lead = 8;
 
 }  // namespace
 
@@ -115,9 +115,9 @@ void Scout::follow(const Visit& visit) {
     return visits_[(visit_count_ - steps) % visits_.size()];
   };
   if (visit_count_ >= visits_.size()) {
-    __builtin_prefetch(&earlier(1).host->transport());
-    earlier(3).host->transport().prefetch_state(earlier(3).client);
-    const auto& [host, client, sends, call] = earlier(5);
+    __builtin_prefetch(&earlier(2).host->transport());
+    earlier(4).host->transport().prefetch_state(earlier(4).client);
+    const auto& [host, client, sends, call] = earlier(7);
     host->transport().prefetch_buffers(client, call);
     if (call == Call::send) parts_.judge.messages().prefetch_entry(client, sends, true);
     if (call == Call::receive)

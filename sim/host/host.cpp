@@ -72,7 +72,7 @@ void Host::set_alarm() {
 /// False if the next tick stays where it was.
 bool Host::plan_tick(Duration pause) {
   const Time wake = setup_.every_tick ? 0ns : transport_->next_wake();
-  const Time earliest = std::max(wake, std::max(clock() + pause, last_slot_ + 1ns));
+  const Time earliest = std::max({wake, clock() + pause, last_slot_ + 1ns});
   // A late host still owes the tick that it is late for.
   if (wake <= slot_ && earliest > slot_ - setup_.tick && (slot_ != never || wake == never))
     return false;

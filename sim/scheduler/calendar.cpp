@@ -40,39 +40,47 @@ bool Calendar::add(const Appointment& item, Time now) {
   const std::int64_t number = page_of(item.due);
   if (number < first_unsorted_ || number >= first_unsorted_ + page_count) return false;
   Page& own = page(number);
-  if (own.empty() && !spare_.empty()) {
-    own = std::move(spare_.back());
-    spare_.pop_back();
-  }
-  own.push_back(item);
+  if (own.size % sheet_size == 0) add_sheet(own);
+  sheets_[own.last].items[own.size++ % sheet_size] = item;
   ++size_;
   return true;
+}
+
+void Calendar::add_sheet(Page& page) {
+  if (spare_sheets_.empty()) {
+    spare_sheets_.push_back(static_cast<std::uint32_t>(sheets_.size()));
+    sheets_.emplace_back();
+  }
+  (page.size == 0 ? page.first : sheets_[page.last].next) = spare_sheets_.back();
+  page.last = spare_sheets_.back();
+  spare_sheets_.pop_back();
 }
 
 void Calendar::sort_near_pages(Time rival) {
   for (; size_ > sorted() && sorted() < foresight; ++first_unsorted_) {
     const Time soonest = sorted() > 0 ? std::min(rival, ahead(0)->due) : rival;
     if (first_unsorted_ > page_of(soonest) + 1) return;
-    if (Page& next = page(first_unsorted_); !next.empty()) {
-      sort(next);
-      next.clear();
-      spare_.push_back(std::exchange(next, {}));
-    }
+    if (Page& next = page(first_unsorted_); next.size > 0) sort(std::exchange(next, {}));
   }
 }
 
-void Calendar::sort(Page& page) {
-  constexpr std::size_t few = 32;
+void Calendar::sort(const Page& page) {
   sorted_.erase(sorted_.begin(), sorted_.begin() + static_cast<std::ptrdiff_t>(next_));
   next_ = 0;
-  if (page.size() <= few) {
-    std::ranges::sort(page, &Appointment::before);
-  } else {
-    if (scratch_.size() < page.size()) scratch_.resize(page.size());
-    sort_by_digit(page, 0, scratch_.data());
-    sort_by_digit({scratch_.data(), page.size()}, digit_bits, page.data());
+  for (std::uint32_t sheet = page.first, left = page.size; left > 0; sheet = sheets_[sheet].next) {
+    const auto items = std::span(sheets_[sheet].items).first(std::min(left, sheet_size));
+    sorted_.insert(sorted_.end(), items.begin(), items.end());
+    left -= static_cast<std::uint32_t>(items.size());
+    spare_sheets_.push_back(sheet);
   }
-  sorted_.insert(sorted_.end(), page.begin(), page.end());
+  const auto items = std::span(sorted_).last(page.size);
+  if (items.size() <= sheet_size) {
+    std::ranges::sort(items, &Appointment::before);
+    return;
+  }
+  if (scratch_.size() < items.size()) scratch_.resize(items.size());
+  sort_by_digit(items, 0, scratch_.data());
+  sort_by_digit({scratch_.data(), items.size()}, digit_bits, items.data());
 }
 
 }  // namespace squall::sim

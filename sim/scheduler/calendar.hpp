@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "squall/sim/scheduler/appointment.hpp"
 
 namespace squall::sim {
@@ -28,20 +30,33 @@ class Calendar {
   }
 
  private:
-  using Page = std::vector<Appointment>;
+  static constexpr std::uint32_t none = UINT32_MAX;
+  static constexpr std::uint32_t sheet_size = 32;
+  /// A page is a chain of these, so that one crowded page leaves no large buffer behind.
+  struct Sheet {
+    std::uint32_t next = none;
+    std::array<Appointment, sheet_size> items{};
+  };
+  struct Page {
+    std::uint32_t first = none;
+    std::uint32_t last = none;
+    std::uint32_t size = 0;
+  };
 
   [[nodiscard]] std::size_t sorted() const { return sorted_.size() - next_; }
   Page& page(std::int64_t number);
+  void add_sheet(Page& page);
   void sort_near_pages(Time rival);
-  void sort(Page& page);
+  void sort(const Page& page);
 
   std::size_t size_ = 0;
-  Page sorted_;
+  std::vector<Appointment> sorted_;
   std::size_t next_ = 0;  ///< In `sorted_`.
   std::int64_t first_unsorted_ = INT64_MIN;
   std::vector<Page> pages_;  ///< A ring.
-  std::vector<Page> spare_;  ///< The latest to be used is likeliest to be in the cache.
-  Page scratch_;
+  std::vector<Sheet> sheets_;
+  std::vector<std::uint32_t> spare_sheets_;
+  std::vector<Appointment> scratch_;
 };
 
 }  // namespace squall::sim
