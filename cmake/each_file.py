@@ -1,7 +1,8 @@
 """Runs the commands of the target `each_file`, with library headers precompiled: cmake/each_file.py CLANG_BUILD
 
-A file gets only those that it includes anyway, itself or through the project's headers. They come
-first, so a header that leans on a later include of its own source passes here and fails the target.
+Tests are left out, to save time. A file gets only those that it includes anyway, itself or through the
+project's headers. They come first, so a header that leans on a later include of its own source passes
+here and fails the target.
 """
 
 import collections
@@ -17,7 +18,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 COSTLY = {"algorithm", "chrono", "filesystem", "fstream", "functional", "memory", "string", "vector"}
-COSTLY |= {"fmt/format.h", "gmock/gmock.h", "gtest/gtest.h", "nlohmann/json.hpp"}
+COSTLY |= {"fmt/format.h", "nlohmann/json.hpp"}
 FEWEST_USERS = 8
 
 Headers = frozenset[str]
@@ -43,7 +44,7 @@ def main(build: Path) -> int:
     listed = subprocess.check_output(["ninja", "-C", build, "-t", "commands", "each_file"], text=True)
     # Nothing is written, so the folders that Ninja would make are not needed.
     lines = re.sub(r" -MD -MT .* -c ", " -c ", listed).splitlines()
-    commands = [shlex.split(line) for line in lines if " -fsyntax-only " in line]
+    commands = [shlex.split(line) for line in lines if " -fsyntax-only " in line and "_test." not in line]
 
     def costly_headers(command: list[str]) -> Headers:
         # Clang refuses a header that was precompiled for another standard.
