@@ -128,8 +128,10 @@ Remark sessions_timing_out(const Evidence& seen) {
     if (&way.group != &group || way.met.peak_loss_us < 1'000'000) continue;
     evidence += fmt::format(" The link {} lost everything for {:.1f} s or more at a stretch.",
                             way.name, ratio(way.met.peak_loss_us, 1'000'000));
-    break;
+    return seen.advise(evidence, seen.protocol.advice[up].timeouts);
   }
+  if (is_congested(seen))
+    return evidence + " A bottleneck is overloaded, and a longer timeout would only hide that.";
   return seen.advise(evidence, seen.protocol.advice[up].timeouts);
 }
 

@@ -94,6 +94,10 @@ Demand Evidence::demand(Direction direction) const {
   return all;
 }
 
+double Evidence::share_dropped_at_egress() const {
+  return reports::ratio(tally.wire.dropped_egress, link.down.datagrams());
+}
+
 Duration Evidence::tick(Direction direction) const { return scenario.ticks().longest[direction]; }
 
 bool Evidence::any_computer(Direction direction, bool (*test)(const Computer&)) const {

@@ -53,6 +53,8 @@ struct Evidence {
   [[nodiscard]] bool has_room_for_more() const;
 
   /// Adds the counsel's cause and remedy to the evidence.
+  /// Of the server's datagrams, as no others pass it.
+  [[nodiscard]] double share_dropped_at_egress() const;
   [[nodiscard]] Remark advise(const std::string& evidence, const Counsel& counsel) const;
   /// For a remedy that sends more, which gives way to `explain` without room, or if it is not safe.
   [[nodiscard]] Remark advise_if_room(const std::string& evidence, const Counsel& counsel,

@@ -66,6 +66,9 @@ TEST(Findings, EachFiresOnItsSymptomAndNotOnceCured) {
           {"lost-acks", R"("link": {"down": {"loss": 0.6}}, "traffic": [{"rate": 10, "size": 9}])",
            "link.down.loss=0"},
           {"bottleneck-queue", R"("link": {"rate": "60kbit/s"})", "link.rate=1Mbit/s"},
+          {"egress-order",
+           R"("clients": [{"count": 5}, {"count": 5}], "server": {"egress": {"rate": "5Mbit/s"}}, "traffic": [{"from": "server", "broadcast": true, "rate": 10, "size": 1000}])",
+           "server.egress.rate=1Gbit/s"},
           {"window-limited",
            R"("transports": [{"type": "kcp", "preset": "turbo", "send_window": 8}], "traffic": [{"rate": 20, "burst": 100, "size": 50}])",
            "transports.send_window=128"},
@@ -154,6 +157,21 @@ TEST(Findings, NameTheGroupWhoseQueueOverflowsOrWhoseSessionsEnd) {
       "clients": [{"count": 1}, {"name": "train", "count": 1, "link": {"timeline": [{"at": "1s", "for": "15s", "loss": 1}]}}])");
   EXPECT_THAT(cut.finding("sessions-timing-out").detail,
               HasSubstr("Most were of train. The link up for train lost everything"));
+}
+
+TEST(Findings, TheEgressDropsAShareOfTheServersDatagramsAlone) {
+  const Played played(
+      R"("transports": [{"type": "udp"}], "server": {"egress": {"rate": "400kbit/s"}},
+      "traffic": [{"rate": 100, "size": 9}, {"from": "server", "rate": 100, "size": 972}])");
+  EXPECT_THAT(played.finding("bottleneck-queue").detail, testing::StartsWith("49."));
+}
+
+TEST(Findings, AnOverloadIsNotAnsweredWithALongerTimeout) {
+  const Played played(
+      R"("transports": [{"type": "kcp", "preset": "turbo", "session": true}], "clients": 30,
+      "server": {"egress": {"rate": "100kbit/s"}}, "traffic": [{"from": "server", "rate": 20, "size": 1000}])");
+  EXPECT_THAT(played.finding("sessions-timing-out").detail, HasSubstr("overloaded"));
+  EXPECT_FALSE(played.finding("sessions-timing-out").set);
 }
 
 TEST(Findings, ATickThatDecidesADeadlineIsNamedHoweverShort) {

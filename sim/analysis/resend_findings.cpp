@@ -131,9 +131,9 @@ Remark retransmission_storm(const Evidence& seen) {
   if (egress.storm_seconds == 0) return {};
   return seen.advise(
       fmt::format("For {:.1f} s of each run the egress was at least 95% busy, with half or more of "
-                  "what it was offered being resends; it dropped {} of datagrams.",
+                  "what it was offered being resends; it dropped {} of what was offered.",
                   ratio(egress.storm_seconds, seen.tally.runs),
-                  percent(ratio(seen.tally.wire.dropped_egress, seen.tally.wire.datagrams))),
+                  percent(seen.share_dropped_at_egress())),
       {seen.protocol.advice[down].congestion,
        "Give the server more egress; squall explain tries settings that resend less."});
 }

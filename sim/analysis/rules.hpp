@@ -16,6 +16,8 @@ Remark key_overridden(const Evidence& seen);
 Remark event_ignored(const Evidence& seen);
 
 // waiting_findings.cpp: messages wait in a queue, for a window or for a tick.
+bool is_congested(const Evidence& seen);
+Remark egress_order(const Evidence& seen);
 Remark bufferbloat(const Evidence& seen);
 Remark bottleneck_queue(const Evidence& seen);
 Remark send_queue_growing(const Evidence& seen);

@@ -83,14 +83,13 @@ std::optional<HeldFlow> held_flow(const Evidence& seen) {
 }
 
 std::string tell_of_egress(const Evidence& seen) {
-  const reports::Wire& wire = seen.tally.wire;
   const auto& egress = seen.scenario.server.egress;
   if (!egress || seen.tally.egress.storm_seconds > 0) return "";
   const std::string rate = rate_text(static_cast<double>(egress->bits_per_second));
-  if (ratio(wire.dropped_egress, wire.datagrams) >= 0.01) {
+  if (const double dropped = seen.share_dropped_at_egress(); dropped >= 0.01) {
     return fmt::format(
-        "{} of datagrams found the queue full at the server's egress, a bottleneck of {}.",
-        percent(ratio(wire.dropped_egress, wire.datagrams)), rate);
+        "{} of the server's datagrams found the queue full at its egress, a bottleneck of {}.",
+        percent(dropped), rate);
   }
   const double busy = seen.tally.egress.busy_millionths.mean() / 1e6;
   if (busy < 0.95) return "";
@@ -180,11 +179,34 @@ Direction most_owed(const Evidence& seen) {
       .direction;
 }
 
+}  // namespace
+
 bool is_congested(const Evidence& seen) {
   return seen.tally.egress.storm_seconds > 0 || !bottleneck_queue(seen).words.empty();
 }
 
-}  // namespace
+Remark egress_order(const Evidence& seen) {
+  const auto& egress = seen.scenario.server.egress;
+  const std::optional<Duration>& sends_every = seen.protocol.advice[down].sends_every;
+  // One service that sends on its ticks goes by who connected first, which mixes the groups.
+  if (!egress || seen.scenario.groups.size() < 2 || (seen.protocol.shared_server && sends_every))
+    return {};
+  double burst_ms = sends_every ? seen.tally.egress.busy_millionths.mean() / 1e6 *
+                                      milliseconds_of(std::max(*sends_every, seen.tick(down)))
+                                : 0;
+  for (const Flow& flow : seen.scenario.flows) {
+    if (!flow.broadcast) continue;
+    const auto bytes = static_cast<double>(flow.min_size + seen.protocol.headers);
+    burst_ms = std::max(burst_ms, 8000 * bytes * seen.scenario.clients() /
+                                      static_cast<double>(egress->bits_per_second));
+  }
+  if (burst_ms < 5) return {};
+  return fmt::format(
+      "The server sends to its clients in the order that they are listed, and one round of them "
+      "takes about {:.0f} ms to pass the egress. So {} waits there longer than {} for its place in "
+      "the list alone. Before you compare groups, run them in the opposite order too.",
+      burst_ms, seen.scenario.groups.back().name, seen.scenario.groups.front().name);
+}
 
 Remark bufferbloat(const Evidence& seen) {
   for (const Way& way : seen.ways) {
@@ -206,7 +228,8 @@ Remark bottleneck_queue(const Evidence& seen) {
         evidence, {seen.protocol.advice[direction].congestion,
                    "Send less, or less at once; squall explain tries the transport's settings."});
   };
-  if (const std::string told = tell_of_egress(seen); !told.empty()) return conclude(told, down);
+  if (const std::string told = tell_of_egress(seen); !told.empty())
+    return conclude(told + " The server needs more egress for this traffic.", down);
   if (!bufferbloat(seen).words.empty()) return {};
   std::vector<const Way*> narrow;
   for (const Way& way : seen.ways) {
