@@ -88,7 +88,7 @@ def against_ns3() -> None:
 
 def threads() -> None:
     ratio = statistics.median(squall(runs=1500).wall / squall(jobs=2, runs=1500).wall for _ in range(ROUNDS))
-    row("Two threads", f"{ratio:.2f} × the speed of one")
+    row("Two threads, by the wall clock", f"{ratio:.2f} × the speed of one")
 
 
 def many_clients() -> None:
