@@ -1,5 +1,7 @@
 #include "squall/core/mercury/interface.hpp"
 
+#include "squall/core/slots.hpp"
+
 namespace squall::mercury {
 namespace {
 
@@ -57,12 +59,7 @@ ChannelKey Interface::open(Time now, Address peer, std::uint32_t index, ChannelO
 ChannelKey Interface::adopt(Channel channel) {
   const ChannelKey key = channel.key();
   remove(key);
-  if (free_slots_.empty()) {
-    free_slots_.push_back(static_cast<std::uint32_t>(slots_.size()));
-    slots_.emplace_back();
-  }
-  const std::uint32_t slot = free_slots_.back();
-  free_slots_.pop_back();
+  const std::uint32_t slot = take_slot(slots_, free_slots_);
   slots_[slot] = std::make_unique<Slot>(Slot{std::move(channel)});
   slot_of_[key] = slot;
   review(slot);

@@ -1,5 +1,7 @@
 #include "squall/core/session/service.hpp"
 
+#include "squall/core/slots.hpp"
+
 namespace squall::session {
 
 Service::Service(const Options& options, const Placement& placement, Admission admit)
@@ -176,12 +178,7 @@ Time Service::next_wake() const {
 }
 
 std::uint32_t Service::add(Time now, std::uint32_t conv, Address peer) {
-  if (free_slots_.empty()) {
-    free_slots_.push_back(static_cast<std::uint32_t>(slots_.size()));
-    slots_.emplace_back();
-  }
-  const std::uint32_t slot = free_slots_.back();
-  free_slots_.pop_back();
+  const std::uint32_t slot = take_slot(slots_, free_slots_);
   slots_[slot] = std::make_unique<Slot>(
       Slot{{conv, {placement_.route.from, peer}, options_, placement_.tick, now}});
   slot_of_conv_.add(conv, slot);

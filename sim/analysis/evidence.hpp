@@ -51,10 +51,10 @@ struct Evidence {
   [[nodiscard]] bool any_computer(Direction direction, bool (*test)(const Computer&)) const;
   /// Whether several times the traffic, in fuller datagrams, would meet no new trouble.
   [[nodiscard]] bool has_room_for_more() const;
-
-  /// Adds the counsel's cause and remedy to the evidence.
   /// Of the server's datagrams, as no others pass it.
   [[nodiscard]] double share_dropped_at_egress() const;
+
+  /// Adds the counsel's cause and remedy to the evidence.
   [[nodiscard]] Remark advise(const std::string& evidence, const Counsel& counsel) const;
   /// For a remedy that sends more, which gives way to `explain` without room, or if it is not safe.
   [[nodiscard]] Remark advise_if_room(const std::string& evidence, const Counsel& counsel,

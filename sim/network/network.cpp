@@ -3,23 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "squall/core/slots.hpp"
+
 namespace squall::sim {
 namespace {
 
 std::uint64_t memory_for(Bytes bytes) {
   constexpr std::uint64_t bookkeeping = 128;
   return bytes.size() + bookkeeping;
-}
-
-template <class Slots>
-std::uint32_t take_slot(Slots& slots, std::vector<std::uint32_t>& free) {
-  if (free.empty()) {
-    slots.emplace_back();
-    return static_cast<std::uint32_t>(slots.size() - 1);
-  }
-  const std::uint32_t slot = free.back();
-  free.pop_back();
-  return slot;
 }
 
 }  // namespace

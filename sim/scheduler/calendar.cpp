@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "squall/core/slots.hpp"
+
 namespace squall::sim {
 namespace {
 
@@ -47,13 +49,9 @@ bool Calendar::add(const Appointment& item, Time now) {
 }
 
 void Calendar::add_sheet(Page& page) {
-  if (spare_sheets_.empty()) {
-    spare_sheets_.push_back(static_cast<std::uint32_t>(sheets_.size()));
-    sheets_.emplace_back();
-  }
-  (page.size == 0 ? page.first : sheets_[page.last].next) = spare_sheets_.back();
-  page.last = spare_sheets_.back();
-  spare_sheets_.pop_back();
+  const std::uint32_t sheet = take_slot(sheets_, spare_sheets_);
+  (page.size == 0 ? page.first : sheets_[page.last].next) = sheet;
+  page.last = sheet;
 }
 
 void Calendar::sort_near_pages(Time rival) {
