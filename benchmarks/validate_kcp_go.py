@@ -192,7 +192,7 @@ def compare_shares(squall: str, directory: Path, clients: int, seconds: int) -> 
             "runs": 200,
             "seed": seed,
             "transports": [transport | {"send_window": 128, "receive_window": 128}],
-            "link": {"delay": {"min": "15ms", "max": "25ms"}, "loss": loss},
+            "link": {"delay": {"min": "15ms", "max": "25ms", "varies_over": "datagram"}, "loss": loss},
             "traffic": [{"rate": RATE, "arrival": "poisson", "size": SIZE}],
         }
         scenario = written(directory / "shares.json", document)

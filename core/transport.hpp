@@ -100,7 +100,8 @@ struct Placement {
   Peer peer = 0;  ///< The client's identity.
   /// The host calls `tick` on multiples of this, and may leave out those before `next_wake`.
   Duration tick = 10ms;
-  std::uint64_t seed = 0;  ///< For any random numbers that this end needs.
+  std::uint64_t seed = 0;         ///< For any random numbers that this end needs.
+  std::uint64_t common_seed = 0;  ///< For those that all ends must agree on.
 };
 
 /// Of `Transport`'s calls, those that come often.

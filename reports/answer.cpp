@@ -2,6 +2,7 @@
 
 #include "squall/reports/contest.hpp"
 #include "squall/reports/flaws.hpp"
+#include "squall/reports/interval.hpp"
 #include "squall/reports/metric.hpp"
 #include "squall/reports/render.hpp"
 #include "squall/reports/tables.hpp"
@@ -283,7 +284,7 @@ std::string answer(const Result& result) {
   std::string text = result.partial
                          ? " The run was interrupted, so this covers only the cells that finished."
                          : "";
-  text += idle_sweep(result) + standings(result);
+  text += idle_sweep(result) + standings(result) + tell_of_too_few_runs(result);
   const bool all_met = std::ranges::all_of(result.cells, [](const Cell& cell) {
     return std::ranges::all_of(cell.expectations, &Expectation::passed);
   });

@@ -30,6 +30,9 @@ void audit_shape(const Cell& cell, std::size_t deadlines) {
                (!group.slices || group.slices->size() == Slice::count),
            "a group's figures do not fit its flows and its time");
   }
+  insist(!cell.sampling ||
+             (cell.sampling->unseen.size() == tally.groups.size() && cell.sampling->grain_ns > 0),
+         "its sampling does not fit its groups");
   for (const Mark& mark : cell.marks)
     insist(mark.group.value_or(0) < tally.groups.size(), "a mark is for no group");
 }

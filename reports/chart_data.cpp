@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "squall/reports/flaws.hpp"
+#include "squall/reports/interval.hpp"
 #include "squall/reports/json_members.hpp"
 #include "squall/reports/metric.hpp"
 #include "squall/reports/tables.hpp"
@@ -36,12 +37,14 @@ Json reading(std::optional<double> height, const std::string& text) {
   return {{"y", height ? Json(thousandths(*height)) : Json()}, {"text", text}};
 }
 
-Json share_reading(const Within& within, const Messages& messages) {
-  if (messages.sent == 0) return reading({}, "-");
-  const Share share = share_of(within, messages);
-  Json point = reading(100 * share.share, share_with_margin(within, messages));
-  if (share.low && share.high)
-    point["whisker"] = {thousandths(100 * *share.low), thousandths(100 * *share.high)};
+Json share_reading(const Cell& cell, std::size_t deadline) {
+  const Traffic& all = cell.tally.all;
+  if (all.messages.sent == 0) return reading({}, "-");
+  const Within& within = all.within[deadline];
+  Json point =
+      reading(100 * ratio(within.count, all.messages.sent), share_with_interval({&cell}, within));
+  if (const auto interval = interval_of({&cell}, within))
+    point["whisker"] = {thousandths(100 * interval->low), thousandths(100 * interval->high)};
   return point;
 }
 
@@ -65,8 +68,9 @@ SweepChart ranked_figure(const Metric& metric, const Result& result) {
             const double scale = is_share ? 100 : 1;
             Json point = reading(scale * *series.value, metric.text(series.value));
             if (const auto margin = series.moments.margin()) {
-              point["whisker"] = {thousandths(scale * std::max(0.0, *series.value - *margin)),
-                                  thousandths(scale * (*series.value + *margin))};
+              point["whisker"] = {
+                  thousandths(scale * std::max(0.0, *series.value - *margin)),
+                  thousandths(scale * std::min(*series.value + *margin, is_share ? 1 : HUGE_VAL))};
             }
             return point;
           }};
@@ -78,9 +82,8 @@ std::vector<SweepChart> figures_of(const Result& result) {
   if (const auto metric = Metric::named(result.rank_by))
     figures.push_back(ranked_figure(*metric, result));
   for (std::size_t i = 0; i < result.deadlines.size(); ++i) {
-    figures.push_back({"Within " + result.deadlines[i].label, of_sent, true, [i](const Cell& cell) {
-                         return share_reading(cell.tally.all.within[i], cell.tally.all.messages);
-                       }});
+    figures.push_back({"Within " + result.deadlines[i].label, of_sent, true,
+                       [i](const Cell& cell) { return share_reading(cell, i); }});
   }
   figures.push_back({"Bandwidth", "kbit/s for one client", false, [](const Cell& cell) {
                        return reading(cell.kbit_per_second(),

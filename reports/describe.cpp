@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "squall/reports/flaws.hpp"
+#include "squall/reports/interval.hpp"
 #include "squall/reports/json_members.hpp"
 
 namespace squall::reports {
@@ -32,11 +33,11 @@ Json describe_latency(const Histogram& histogram) {
           {"min", figure([&] { return static_cast<double>(histogram.min) / 1e6; })}};
 }
 
-Json describe_share(const Within& within, const Messages& messages) {
-  const Share share = share_of(within, messages);
-  return {{"share", rounded_ratio(within.count, messages.sent)},
-          {"low", rounded(share.low)},
-          {"high", rounded(share.high)}};
+Json describe_share(const Part& part, const Within& within) {
+  const auto interval = interval_of(part, within);
+  return {{"share", rounded_ratio(within.count, part.traffic().messages.sent)},
+          {"low", interval ? rounded(interval->low) : Json()},
+          {"high", interval ? rounded(interval->high) : Json()}};
 }
 
 void add_feel(Json& json, std::span<const Feel* const> groups, const Cell& cell) {
@@ -65,15 +66,16 @@ void add_feel(Json& json, std::span<const Feel* const> groups, const Cell& cell)
   json["interpolation_buffer_ms"] = {{"p99", buffer(0.99)}, {"p999", buffer(0.999)}};
 }
 
-void add_traffic(Json& json, const Traffic& traffic, const std::vector<Deadline>& deadlines) {
+void add_traffic(Json& json, const Part& part, const std::vector<Deadline>& deadlines) {
+  const Traffic& traffic = part.traffic();
   json["messages"] = traffic.messages;
   if (const auto& remainder = traffic.remainder) {
     json["messages"].update({{"lost", remainder->lost}, {"late", remainder->late}});
     json["delivered"]["share"] = rounded_ratio(traffic.messages.delivered, traffic.messages.sent);
   }
   for (std::size_t i = 0; i < deadlines.size(); ++i)
-    json["within"][deadlines[i].label] = describe_share(traffic.within[i], traffic.messages);
-  if (traffic.on_time) json["on_time"] = describe_share(*traffic.on_time, traffic.messages);
+    json["within"][deadlines[i].label] = describe_share(part, traffic.within[i]);
+  if (traffic.on_time) json["on_time"] = describe_share(part, *traffic.on_time);
   json["latency_ms"] = describe_latency(traffic.latency);
   if (traffic.round_trip.total > 0) json["round_trip_ms"] = describe_latency(traffic.round_trip);
 }
@@ -118,7 +120,7 @@ void add_parts(Json& json, const Cell& cell, const std::vector<Deadline>& deadli
   const Tally& tally = cell.tally;
   for (std::size_t i = 0; i < tally.flows.size(); ++i) {
     Json& flow = json["flows"].emplace_back(Json{{"name", cell.flow_names.at(i)}});
-    add_traffic(flow, tally.flows[i], deadlines);
+    add_traffic(flow, {&cell, Part::Kind::flow, i}, deadlines);
     if (const auto own = cell.flow_deadlines.find(i); own != cell.flow_deadlines.end()) {
       flow["deadline"] = own->second;
       flow["within"].emplace(own->second, flow.value("on_time", Json()));
@@ -127,7 +129,7 @@ void add_parts(Json& json, const Cell& cell, const std::vector<Deadline>& deadli
   }
   for (std::size_t i = 0; i < tally.groups.size(); ++i) {
     Json& group = json["groups"].emplace_back(Json{{"name", cell.group_names.at(i)}});
-    add_traffic(group, tally.groups[i].traffic, deadlines);
+    add_traffic(group, {&cell, Part::Kind::group, i}, deadlines);
     group["sessions"] = describe_sessions(tally.groups[i].sessions);
     add_link(group, tally.groups[i].link, cell);
     const auto& feel = tally.groups[i].feel;
@@ -178,7 +180,7 @@ Json describe(const Cell& cell, const std::vector<Deadline>& deadlines) {
       {"runs", tally.runs},          {"digest", fmt::format("{:016x}", tally.digest)},
       {"clients", cell.clients},     {"duration_ms", static_cast<double>(cell.duration_ns) / 1e6}};
   for (const Setting& setting : cell.sweep) json["sweep"][setting.key] = Json::parse(setting.json);
-  add_traffic(json, tally.all, deadlines);
+  add_traffic(json, {&cell}, deadlines);
   json["wire"] = tally.wire;
   json["wire"]["bytes_per_message"] = rounded_ratio(tally.wire.bytes, tally.all.messages.sent);
   json["wire"]["kbit_per_second"] = rounded(cell.kbit_per_second());

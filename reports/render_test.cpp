@@ -21,14 +21,6 @@ TEST(Histogram, QuantilesAreWithinHalfAPercentAndMergeExactly) {
   EXPECT_EQ(high.max, 100'000'000'000);
 }
 
-TEST(Share, HasAStudentIntervalFromTheSpreadBetweenRuns) {
-  const Share share = share_within(cell_of("a", {700, 800, 900}).tally.all, 0);
-  EXPECT_DOUBLE_EQ(share.share, 0.8);
-  EXPECT_NEAR(share.low.value_or(0), 0.8 - 4.303 * 0.1 / std::sqrt(3), 1e-9);
-  EXPECT_EQ(share.high, 1);
-  EXPECT_FALSE(share_within(cell_of("a", {700}).tally.all, 0).low);
-}
-
 TEST(StudentsT, TakesFractionsOfADegreeOfFreedom) {
   EXPECT_EQ(student_t(1), 12.706);
   EXPECT_EQ(student_t(1.99), 4.323);

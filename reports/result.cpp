@@ -28,10 +28,7 @@ Share share_within(const Traffic& traffic, std::size_t deadline) {
 }
 
 Share share_of(const Within& within, const Messages& messages) {
-  const double share = ratio(within.count, messages.sent);
-  const auto margin = within.millionths.margin();
-  if (!margin) return {share};
-  return {share, std::max(share - *margin / 1e6, 0.0), std::min(share + *margin / 1e6, 1.0)};
+  return {ratio(within.count, messages.sent)};
 }
 
 }  // namespace squall::reports

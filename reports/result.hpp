@@ -70,6 +70,22 @@ struct Mark {
   std::optional<bool> at_random{};  ///< Its times differ with the client and the run.
 };
 
+/// What the scenario says that a cell's runs may have missed.
+struct Sampling {
+  static void members(auto visit) {
+    visit("unseen", &Sampling::unseen);
+    visit("grain_ns", &Sampling::grain_ns);
+    visit("rarest", &Sampling::rarest);
+    visit("runs_needed", &Sampling::runs_needed);
+  }
+  /// By group: the share of its messages that conditions met too seldom could change.
+  std::vector<double> unseen{};
+  std::int64_t grain_ns = 0;  ///< Messages so close in time share their luck.
+  // These two are there if the runs are too few.
+  std::optional<std::string> rarest{};
+  std::optional<std::uint64_t> runs_needed{};
+};
+
 struct Cell {
   [[nodiscard]] bool failed() const;
   /// Such as "link.loss=5%"; empty without a sweep.
@@ -90,6 +106,7 @@ struct Cell {
   std::vector<std::string> reliable_flows{};
   std::map<std::size_t, std::string> flow_deadlines{};  ///< Of the flows that have their own.
   std::vector<Mark> marks{};
+  std::optional<Sampling> sampling{};  ///< Older results have none.
 };
 
 struct Shard {
@@ -189,11 +206,9 @@ struct Result {
   std::optional<Recipe> recipe{};   ///< For the page. If there is none, `squall run` makes it.
 };
 
-/// The share of the messages sent that met a deadline, and its 95% interval.
+/// The share of the messages sent that met a deadline.
 struct Share {
   double share = 0;
-  std::optional<double> low{};
-  std::optional<double> high{};
 };
 Share share_within(const Traffic& traffic, std::size_t deadline);
 Share share_of(const Within& within, const Messages& messages);

@@ -45,6 +45,7 @@ Cell read_cell(const Json& json, const Json& scenario) {
     cell.flow_names.push_back(flow.at("name"));
   }
   if (json.contains("marks")) json["marks"].get_to(cell.marks);
+  read_member(json, "sampling", cell.sampling);
   for (const Json& group : json.at("groups")) cell.group_names.push_back(group.at("name"));
   const double duration_ms = json.at("duration_ms");
   require(duration_ms > 0 && duration_ms < 1e12, "a duration is out of range");
@@ -117,6 +118,7 @@ std::string to_json(const Result& result) {
   for (const Cell& cell : result.cells) {
     Json& written = cells.emplace_back(describe(cell, result.deadlines));
     if (!cell.marks.empty()) written["marks"] = cell.marks;
+    write_member(written, "sampling", cell.sampling);
     written["tally"] = cell.tally;
   }
   return pretty(file);

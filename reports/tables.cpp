@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "squall/reports/flaws.hpp"
+#include "squall/reports/interval.hpp"
 #include "squall/reports/metric.hpp"
 
 namespace squall::reports {
@@ -25,11 +26,11 @@ void add_traffic_columns(Table& table, const Result& result) {
   add_numeric_columns(table, {"p50 ms", "p99 ms"});
 }
 
-void add_traffic_cells(Row& row, const Traffic& traffic, const Result& result) {
-  for (const Within& within : traffic.within)
-    row.push_back(share_with_margin(within, traffic.messages));
+void add_traffic_cells(Row& row, const Part& part, const Result& result) {
+  const Traffic& traffic = part.traffic();
+  for (const Within& within : traffic.within) row.push_back(share_with_interval(part, within));
   if (has_flow_deadlines(result))
-    row.push_back(traffic.on_time ? share_with_margin(*traffic.on_time, traffic.messages) : "-");
+    row.push_back(traffic.on_time ? share_with_interval(part, *traffic.on_time) : "-");
   row.insert(row.end(),
              {quantile_text(traffic.latency, 0.5), quantile_text(traffic.latency, 0.99)});
 }
@@ -87,13 +88,6 @@ std::string percent(double share) {
   return fmt::format("{:.1f}%", 100 * (share < 1 ? std::min(share, 0.999) : share));
 }
 
-std::string share_with_margin(const Within& within, const Messages& messages) {
-  if (messages.sent == 0) return "-";
-  const auto margin = within.millionths.margin();
-  return percent(ratio(within.count, messages.sent)) +
-         (margin ? fmt::format(" ±{:.1f}", *margin / 1e4) : "");
-}
-
 std::string quantile_text(const Histogram& histogram, double share) {
   return histogram.total == 0 ? "-" : fmt::format("{:.1f}", histogram.quantile(share));
 }
@@ -132,7 +126,7 @@ Table summary_table(const Result& result) {
     const Tally& tally = cell.tally;
     if (tally.runs == 0) continue;
     Row& row = start_row(table, cell);
-    add_traffic_cells(row, tally.all, result);
+    add_traffic_cells(row, {&cell}, result);
     if (ranked) row.push_back(ranked->text(ranked->of(cell, result.deadlines)));
     row.push_back(fmt::format("{:.1f}", cell.kbit_per_second()));
     if (has_sessions) row.push_back(survival_text(tally.sessions()));
@@ -160,7 +154,7 @@ Table flow_table(const Result& result) {
       Row& row = start_row(table, cell,
                            {cell.flow_names[i], std::to_string(flow.messages.sent),
                             percent(ratio(flow.messages.delivered, flow.messages.sent))});
-      add_traffic_cells(row, flow, result);
+      add_traffic_cells(row, {&cell, Part::Kind::flow, i}, result);
       if (has_replies)
         row.insert(row.end(),
                    {quantile_text(flow.round_trip, 0.5), quantile_text(flow.round_trip, 0.99)});
@@ -177,7 +171,7 @@ Table group_table(const Result& result) {
   for (const Cell& cell : result.cells) {
     for (std::size_t i = 0; cell.tally.groups.size() > 1 && i < cell.tally.groups.size(); ++i) {
       Row& row = start_row(table, cell, {cell.group_names[i]});
-      add_traffic_cells(row, cell.tally.groups[i].traffic, result);
+      add_traffic_cells(row, {&cell, Part::Kind::group, i}, result);
       row.push_back(survival_text(cell.tally.groups[i].sessions));
     }
   }
@@ -261,7 +255,8 @@ std::string footnote(const Result& result) {
                               result.shard->index, result.shard->count);
   }
   if (!result.cells.empty() && result.cells[0].tally.runs > 1)
-    text += fmt::format("± is a 95% interval over {} runs. ", result.cells[0].tally.runs);
+    text +=
+        fmt::format("±, + and - give a 95% interval over {} runs. ", result.cells[0].tally.runs);
   return text + "Bandwidth is for one client, both ways, with headers.";
 }
 

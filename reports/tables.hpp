@@ -37,8 +37,6 @@ inline constexpr const char* feel_footnote =
     "the "
     "time. Both include the time between a flow's messages, so they suit streams of state.";
 std::string percent(double share);
-/// Such as "95.1% ±0.3".
-std::string share_with_margin(const Within& within, const Messages& messages);
 /// In milliseconds, without the unit.
 std::string quantile_text(const Histogram& histogram, double share);
 /// Such as "a, b and c"; or, with more than `most`, "a, b and 5 more".

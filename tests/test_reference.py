@@ -10,6 +10,7 @@ import pytest
 from conftest import BUILD, INPUT, reference
 
 RUNS = 100
+FOR_EACH_DATAGRAM = {"varies_over": "datagram"}
 
 
 def rows(path):
@@ -41,7 +42,7 @@ def kcp_scenario(row):
             "loss": float(row["loss"]),
             "duplicate": float(row["duplicate"]),
             "keep_order": row["keep_order"] == "true",
-            "delay": {"min": row["delay_min_ms"] + "ms", "max": row["delay_max_ms"] + "ms"},
+            "delay": {"min": row["delay_min_ms"] + "ms", "max": row["delay_max_ms"] + "ms"} | FOR_EACH_DATAGRAM,
         },
         "traffic": [flow] + ([flow | {"from": "server"}] if row["both_ways"] == "true" else []),
     }
@@ -81,7 +82,7 @@ def test_kcps_own_echo_test_gives_upstreams_round_trip(squall, version, nodelay,
         tick="1ms",
         runs=RUNS,
         transports=[{"type": "kcp", "version": version, "nodelay": nodelay, "client": client}],
-        link={"delay": {"min": "30ms", "max": "61ms"}, "loss": "5%"},
+        link={"delay": {"min": "30ms", "max": "61ms"} | FOR_EACH_DATAGRAM, "loss": "5%"},
         traffic=[{"rate": 50, "size": 8, "reply": 8}],
     )
     ours = squall.cells(scenario)[0]["flows"][0]["round_trip_ms"]["mean"]
@@ -120,7 +121,7 @@ def test_every_row_of_bigworlds_mercury_agrees(squall, version):
     @functools.cache
     def run(workload, channel, ends, loss):
         transport = {"type": "mercury", "version": version, "preset": channel, "regular": ends == "regular"}
-        link = {"loss": float(loss), "delay": {"min": "15ms", "max": "25ms"}}
+        link = {"loss": float(loss), "delay": {"min": "15ms", "max": "25ms"} | FOR_EACH_DATAGRAM}
         keys = {"transports": [transport], "link": link, "traffic": MERCURY_WORKLOADS[workload]}
         name = squall.scenario(duration="60s", drain="30s", runs=MERCURY_RUNS, **keys)
         loses_its_tail = version == "14.4.1" and ends == "regular" and float(loss) > 0

@@ -13,11 +13,10 @@ struct Rule {
   Weight weight = plain;
 };
 
-constexpr std::array<Rule, 31> shared_rules{{
+constexpr std::array<Rule, 29> shared_rules{{
     {"key-overridden", rules::key_overridden},
     {"burst-counts-datagrams", rules::burst_counts_datagrams, Rule::explains},
     {"reads-too-few", rules::reads_too_few, Rule::explains},
-    {"jitter-queues", rules::jitter_queues},
     {"socket-overflow", rules::socket_overflow},
     {"no-delivery", rules::no_delivery},
     {"mtu-black-hole", rules::mtu_black_hole},
@@ -28,7 +27,6 @@ constexpr std::array<Rule, 31> shared_rules{{
     {"long-stall", rules::long_stall, Rule::explains},
     {"bufferbloat", rules::bufferbloat, Rule::explains},
     {"bottleneck-queue", rules::bottleneck_queue},
-    {"egress-order", rules::egress_order},
     {"lost-acks", rules::lost_acks, Rule::blames},
     {"send-queue-growing", rules::send_queue_growing, Rule::blames},
     {"window-limited", rules::window_limited, Rule::blames},

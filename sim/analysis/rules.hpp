@@ -7,7 +7,6 @@ namespace squall::sim::rules {
 
 // setting_findings.cpp: the cause is in the link or in a computer, and no fault of the transport.
 Remark burst_counts_datagrams(const Evidence& seen);
-Remark jitter_queues(const Evidence& seen);
 Remark long_outages(const Evidence& seen);
 Remark long_stall(const Evidence& seen);
 Remark reads_too_few(const Evidence& seen);
@@ -17,7 +16,6 @@ Remark event_ignored(const Evidence& seen);
 
 // waiting_findings.cpp: messages wait in a queue, for a window or for a tick.
 bool is_congested(const Evidence& seen);
-Remark egress_order(const Evidence& seen);
 Remark bufferbloat(const Evidence& seen);
 Remark bottleneck_queue(const Evidence& seen);
 Remark send_queue_growing(const Evidence& seen);

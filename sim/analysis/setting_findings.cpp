@@ -21,12 +21,6 @@ double burst_length(const Path& path) {
   return length;
 }
 
-bool draws_for_each_datagram(const Conditions& state) {
-  const Delay& delay = state.delay;
-  return state.keep_order && delay.varies_over == 0ns &&
-         std::max(delay.max, delay.mean) > delay.min;
-}
-
 std::vector<std::pair<const char*, Period>> stalls_of(const Scenario& scenario) {
   std::vector<std::pair<const char*, Period>> stalls;
   for (const Group& group : scenario.groups) {
@@ -79,23 +73,6 @@ Remark burst_counts_datagrams(const Evidence& seen) {
         way.name, ratio(way.met.peak_loss_us, 1'000'000),
         std::max(1.0, 1000 * burst * way.seconds / static_cast<double>(way.met.datagrams())),
         burst);
-  }
-  return {};
-}
-
-Remark jitter_queues(const Evidence& seen) {
-  for (const Way& way : seen.ways) {
-    if (way.met.delay.total == 0 ||
-        std::ranges::none_of(way.path().states(), draws_for_each_datagram))
-      continue;
-    const double met = way.met.delay.mean();
-    const double drawn = met - ratio(way.met.kept_in_order_us, way.met.delay.total) / 1000;
-    if (met <= 1.1 * drawn || met < drawn + 1) continue;
-    return fmt::format(
-        "Datagrams {} took {:.0f} ms on average, where {:.0f} ms was drawn for them. Each draws "
-        "its own delay and then waits for the slowest before it, so sending more makes the link "
-        R"(slower. Add "varies_over": "100ms" to the delay, which makes it follow time.)",
-        way.name, met, drawn);
   }
   return {};
 }
@@ -164,9 +141,8 @@ Remark key_overridden(const Evidence& seen) {
   const std::vector<std::string>& keys = seen.scenario.overridden_keys;
   if (keys.empty()) return {};
   return fmt::format(
-      "No client meets {}: each group's own link, or its profile, lies over that. Set clients.{} "
-      "for "
-      "every group, or clients.{}.{} for one.",
+      "No client meets {}: each group's link has its own. Set clients.{} for every group, or "
+      "clients.{}.{} for one.",
       reports::listed(keys), keys[0], seen.scenario.groups[0].name, keys[0]);
 }
 

@@ -185,29 +185,6 @@ bool is_congested(const Evidence& seen) {
   return seen.tally.egress.storm_seconds > 0 || !bottleneck_queue(seen).words.empty();
 }
 
-Remark egress_order(const Evidence& seen) {
-  const auto& egress = seen.scenario.server.egress;
-  const std::optional<Duration>& sends_every = seen.protocol.advice[down].sends_every;
-  // One service that sends on its ticks goes by who connected first, which mixes the groups.
-  if (!egress || seen.scenario.groups.size() < 2 || (seen.protocol.shared_server && sends_every))
-    return {};
-  double burst_ms = sends_every ? seen.tally.egress.busy_millionths.mean() / 1e6 *
-                                      milliseconds_of(std::max(*sends_every, seen.tick(down)))
-                                : 0;
-  for (const Flow& flow : seen.scenario.flows) {
-    if (!flow.broadcast) continue;
-    const auto bytes = static_cast<double>(flow.min_size + seen.protocol.headers);
-    burst_ms = std::max(burst_ms, 8000 * bytes * seen.scenario.clients() /
-                                      static_cast<double>(egress->bits_per_second));
-  }
-  if (burst_ms < 5) return {};
-  return fmt::format(
-      "The server sends to its clients in the order that they are listed, and one round of them "
-      "takes about {:.0f} ms to pass the egress. So {} waits there longer than {} for its place in "
-      "the list alone. Before you compare groups, run them in the opposite order too.",
-      burst_ms, seen.scenario.groups.back().name, seen.scenario.groups.front().name);
-}
-
 Remark bufferbloat(const Evidence& seen) {
   for (const Way& way : seen.ways) {
     if (way.path().competing.empty() || way.path().discipline != Discipline::fifo ||

@@ -1,12 +1,15 @@
 #include "squall/sim/application/agenda.hpp"
 
+#include "squall/sim/random/stratified.hpp"
+#include "squall/sim/scenario/round.hpp"
 #include "squall/sim/transports/transport_type.hpp"
 
 namespace squall::sim {
 
-Agenda::Agenda(const Cast& cast, Scheduler::Port occasions) : cast_(cast), occasions_(occasions) {
+Agenda::Agenda(const Cast& cast, Scheduler::Port occasions)
+    : cast_(cast), occasions_(occasions), round_(round_of(cast)) {
   for (const Event& event : cast.scenario.events) {
-    if (cast.protocol.supports(event.command.kind) && event.at < cast.drain_ends())
+    if (event.happens_to(cast.protocol) && event.at < cast.drain_ends())
       occasions.schedule(event.at, static_cast<std::uint32_t>(next_.size()));
     next_.push_back(event.at);
   }
@@ -26,8 +29,9 @@ std::vector<Command> Agenda::commands_for(std::uint32_t event) {
       planned.group ? scenario.clients_of(*planned.group) : ClientRange{0, scenario.clients()};
 
   std::vector<Command> commands;
-  for (each.peer = cast_.clients.begin; each.peer < cast_.clients.end; ++each.peer) {
-    if (!chosen.has(each.peer) || !is_in_share(each.peer - chosen.begin, planned.share)) continue;
+  for (const std::uint32_t client : round_) {
+    if (!chosen.has(client) || !is_in_share(client, planned.share, cast_.seed)) continue;
+    each.peer = client;
     for (each.channel = first; each.channel <= last; ++each.channel) commands.push_back(each);
   }
   return commands;

@@ -18,6 +18,7 @@ class Agenda {
  private:
   Cast cast_;
   Scheduler::Port occasions_;
+  std::vector<std::uint32_t> round_;
   std::vector<Time> next_;  ///< By event.
   std::uint32_t serial_ = 0;
 };

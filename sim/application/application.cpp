@@ -1,43 +1,82 @@
 #include "squall/sim/application/application.hpp"
 
+#include "squall/sim/scenario/round.hpp"
+
 namespace squall::sim {
+namespace {
+
+/// A flow in step with a game's loop is made by it. The usual tick is no loop but a timer's grain,
+/// which many rates fit by chance.
+bool is_made_on_ticks(const Flow& flow, const Computer& sender) {
+  if (flow.arrival != Flow::Arrival::by_rate) return flow.arrival == Flow::Arrival::tick;
+  const std::int64_t ticks = flow.period_in_ticks(sender.tick);
+  return ticks == 1 || (ticks > 1 && sender.ticks_are_frames);
+}
+
+}  // namespace
 
 Application::Application(const Cast& cast, Scheduler::Port creations, Machines& machines)
-    : scenario_(cast.scenario), creations_(creations), machines_(machines), clients_(cast.clients) {
-  for (std::size_t index = 0; index < scenario_.flows.size(); ++index) {
-    const Flow& flow = scenario_.flows[index];
-    const auto [begin, end] = flow.broadcast ? ClientRange{0, 1} : cast.clients;
-    for (std::uint32_t client = begin; client < end; ++client) {
-      feeds_.push_back({Source(flow, cast.seed, client),
-                        flow.broadcast ? cast.clients : ClientRange{client, client + 1},
-                        static_cast<std::uint8_t>(index), flow.direction,
-                        flow.is_packed() ? std::make_unique<Packer>(flow) : nullptr});
-      schedule(static_cast<std::uint32_t>(feeds_.size() - 1));
+    : scenario_(cast.scenario),
+      creations_(creations),
+      machines_(machines),
+      round_(round_of(cast)),
+      round_by_instance_(scenario_.server.instances),
+      clients_(cast.clients) {
+  for (const std::uint32_t client : round_)
+    round_by_instance_[client % scenario_.server.instances].push_back(client);
+  std::erase_if(round_by_instance_, [](const auto& round) { return round.empty(); });
+  for (const Flow& flow : scenario_.flows) {
+    if (!flow.broadcast) {
+      for (const std::uint32_t client : round_) add_feed(cast, flow, client, nullptr);
+    } else if (is_made_on_ticks(flow, scenario_.server.computer)) {
+      for (const auto& round : round_by_instance_) add_feed(cast, flow, round.front(), &round);
+    } else {
+      add_feed(cast, flow, round_.front(), &round_);
     }
   }
 }
 
+void Application::add_feed(const Cast& cast, const Flow& flow, std::uint32_t client,
+                           const std::vector<std::uint32_t>* audience) {
+  const Computer& sender = machines_.of(client, flow.direction).computer();
+  const std::uint32_t program = flow.direction == up ? client : client % scenario_.server.instances;
+  const Frames frames = is_made_on_ticks(flow, sender)
+                            ? Frames{cast.start_of(flow.direction, program), sender.tick}
+                            : Frames();
+  feeds_.push_back({Source(flow, cast.seed, flow.broadcast ? 0 : client, frames), audience, client,
+                    static_cast<std::uint8_t>(&flow - scenario_.flows.data()), flow.direction,
+                    flow.is_packed() ? std::make_unique<Packer>(flow) : nullptr});
+  schedule(static_cast<std::uint32_t>(feeds_.size() - 1));
+}
+
 void Application::schedule(std::uint32_t feed) {
-  const auto& [source, clients, flow, direction, packer] = feeds_[feed];
+  const auto& [source, audience, client, flow, direction, packer] = feeds_[feed];
   const Time at = source.next().at;
-  if (at < scenario_.duration)
-    creations_.schedule(machines_.when_running(clients.begin, direction, at), feed);
+  if (at >= scenario_.duration) return;
+  if (!source.is_on_ticks()) {
+    creations_.schedule(machines_.when_running(client, direction, at), feed);
+    return;
+  }
+  const Time made =
+      std::min(machines_.of(client, direction).when_fired(at), scenario_.drain_ends());
+  creations_.schedule(std::max(made, creations_.now()), feed);
 }
 
 void Application::create(std::uint32_t event) {
-  const auto& [source, clients, flow, direction, packer] = feeds_[event];
-  if (packer) {
-    offer_packed(feeds_[event]);
+  const Feed& feed = feeds_[event];
+  if (feed.packer) {
+    offer_packed(feed);
     return;
   }
-  for (std::uint32_t client = clients.begin; client < clients.end; ++client) {
+  for (const std::uint32_t client : feed.clients()) {
     // Field by field: copying an offer that was only just written stalls the processor.
     Offer& offer = fresh_.extend() = {};
-    offer.entry.created = source.next().at;
-    offer.entry.size = source.next().size;
-    offer.entry.flow = flow;
+    offer.entry.created = feed.source.next().at;
+    offer.entry.size = feed.source.next().size;
+    offer.entry.flow = feed.flow;
     offer.client = client;
-    offer.direction = direction;
+    offer.direction = feed.direction;
+    offer.is_on_tick = feed.source.is_on_ticks();
   }
 }
 
@@ -45,8 +84,8 @@ void Application::offer_packed(const Feed& feed) {
   const Creation& next = feed.source.next();
   feed.packer->pack(
       {.created = next.at, .size = next.size, .flow = feed.flow}, [&](const Entry& entry) {
-        for (std::uint32_t client = feed.clients.begin; client < feed.clients.end; ++client)
-          fresh_.push_back({entry, client, feed.direction});
+        for (const std::uint32_t client : feed.clients())
+          fresh_.push_back({entry, client, feed.direction, false, feed.source.is_on_ticks()});
       });
 }
 

@@ -49,7 +49,7 @@ class Application {
   }
   /// The first, if the flow is a broadcast.
   [[nodiscard]] End sender_of(std::uint32_t event) const {
-    return {feeds_[event].clients.begin, feeds_[event].direction};
+    return {feeds_[event].client, feeds_[event].direction};
   }
   [[nodiscard]] const Offer* offer_ahead(std::size_t steps) const {
     return steps < fresh_.size() ? &fresh_[steps] : nullptr;
@@ -57,8 +57,13 @@ class Application {
 
  private:
   struct alignas(cache_line) Feed {
+    [[nodiscard]] std::span<const std::uint32_t> clients() const {
+      return audience == nullptr ? std::span(&client, 1) : std::span(*audience);
+    }
+
     Source source;
-    ClientRange clients;
+    const std::vector<std::uint32_t>* audience;  ///< Null unless it is a broadcast.
+    std::uint32_t client;                        ///< Its only one, or its first.
     std::uint8_t flow;
     Direction direction;
     std::unique_ptr<Packer> packer;  ///< Null unless the flow is packed.
@@ -67,12 +72,16 @@ class Application {
     SessionState session;
     BothWays<Ring<Entry>> waiting;
   };
+  void add_feed(const Cast& cast, const Flow& flow, std::uint32_t client,
+                const std::vector<std::uint32_t>* audience);
   void schedule(std::uint32_t feed);
   void offer_packed(const Feed& feed);
 
   const Scenario& scenario_;
   Scheduler::Port creations_;
   Machines& machines_;
+  std::vector<std::uint32_t> round_;
+  std::vector<std::vector<std::uint32_t>> round_by_instance_;
   std::vector<Feed> feeds_;
   PerClient<Client> clients_;
   Ring<Offer> fresh_;

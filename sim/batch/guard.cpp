@@ -114,7 +114,7 @@ reports::Tally run_guarded(const Scenario& scenario, const Protocol& protocol, s
                              : guard.run_plugin(hooks, repeats);
   // A merge of shards cannot ask the code what it offers.
   for (const Event& event : scenario.events) {
-    if (!protocol.supports(event.command.kind)) ++tally.counters["ignored_" + event.name];
+    if (!event.happens_to(protocol)) ++tally.counters["ignored_" + event.name];
   }
   return tally;
 }

@@ -23,7 +23,7 @@ Json fitted_flow(const Flow& flow) {
   Json keys{{"name", flow.name},
             {"from", flow.direction == up ? "client" : "server"},
             {"rate", whole_if_possible(flow.rate)},
-            {"arrival", flow.poisson ? "poisson" : "periodic"}};
+            {"arrival", flow.is_poisson() ? "poisson" : "periodic"}};
   if (flow.burst != 1) keys["burst"] = whole_if_possible(flow.burst);
   keys["size"] = fitted_size(flow);
   return keys;

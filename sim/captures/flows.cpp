@@ -39,7 +39,7 @@ std::optional<std::uint32_t> find_size_between_rhythms(Sample sample, Duration c
   constexpr double chance_gain = 0.01;
   const Rhythm whole = fit_rhythm(sample, rate_of(sample, covered));
   // Two ticks together can pass for random gaps, so any tick that is found beats those.
-  double best = whole.flow.poisson ? 1 : clear_gain * whole.misfit - chance_gain;
+  double best = whole.flow.is_poisson() ? 1 : clear_gain * whole.misfit - chance_gain;
   std::optional<std::uint32_t> found;
   const std::vector<SizeClass> classes = fit_size_classes(sample);
   for (std::size_t i = 1; i < classes.size(); ++i) {

@@ -45,7 +45,7 @@ Flow flow_with(double rate, bool poisson, double burst) {
   const double whole = std::round(burst);
   Flow flow;
   flow.rate = readable(std::clamp(rate, lowest_rate, highest_rate));
-  flow.poisson = poisson;
+  flow.arrival = poisson ? Flow::Arrival::poisson : Flow::Arrival::periodic;
   flow.burst =
       std::clamp(std::abs(burst - whole) < 0.02 * burst ? whole : readable(burst), 0.1, 100'000.0);
   flow.min_size = flow.max_size = 1;

@@ -81,9 +81,11 @@ ExitStatus serve_echoes(const Arguments& arguments, const Study& study, Address 
 }  // namespace
 
 ExitStatus live_command(const Arguments& arguments) {
+  Arguments in_real_time = arguments;
+  in_real_time.overrides.is_in_real_time = true;
   Study study = arguments.listen || arguments.peer
                     ? study_for_one_end(arguments)
-                    : load_named_study(arguments.files.at(0), arguments);
+                    : load_named_study(arguments.files.at(0), in_real_time);
   study.invocation.command = "live";
   study.invocation.peer = arguments.peer.value_or("");
   std::uint32_t clients = 1;

@@ -101,6 +101,7 @@ bool Simulation::step(Time now) { return step(next_time(), now); }
 
 void Simulation::stop_measuring() {
   scheduler_.advance(std::max(scheduler_.now(), cast_.drain_ends()));
+  if (has_anyone_moved_) drop_stranded_clients();
   hosts_.skip_idle_ticks();
   network_.turn_perfect();
   competition_.stop(
@@ -113,6 +114,13 @@ void Simulation::stop_measuring() {
     tally.egress.storm_seconds = egress->storm_seconds();
   }
   judge_.stop_measuring(network_.last_landing(), network_.in_flight());
+}
+
+/// A transport with no timeout would never say that it has lost them.
+void Simulation::drop_stranded_clients() {
+  for (std::uint32_t client = cast_.clients.begin; client < cast_.clients.end; ++client) {
+    if (const auto ending = judge_.ending_if_stranded(client)) announce(client, up, *ending);
+  }
 }
 
 void Simulation::run_event(Scheduler::Event event) {
@@ -148,12 +156,18 @@ void Simulation::land(std::uint32_t event, bool is_thawed) {
     return;
   }
   const Arrival arrival = network_.land(event);
-  if (has_anyone_moved_ && !(*lines_[label.client])[label.direction].leads_to(label.route.to)) {
+  if (has_anyone_moved_ && !finds_its_connection(label)) {
     judge_.wire().turned_away(arrival, Drop::address);
   } else if (!hooks_.carrier || !hooks_.carrier(arrival)) {
     receive(arrival);
     if (is_thawed) host.finish_reading();
   }
+}
+
+bool Simulation::finds_its_connection(const Label& label) {
+  if (label.direction == down) return (*lines_[label.client])[down].leads_to(label.route.to);
+  return !cast_.protocol.knows_client_by_address ||
+         label.route.from == client_address(label.client, 0);
 }
 
 void Simulation::keep_waiting(Host& host, std::uint32_t event) {
@@ -206,6 +220,7 @@ void Simulation::hand_up(std::uint32_t client, Direction sends, std::uint32_t ch
       lines_[command.peer]->move();
       has_anyone_moved_ = true;
     }
+    if (!cast_.protocol.supports(command.kind)) continue;
     for (const Direction sends : {up, down}) {
       Host& host = hosts_.of(command.peer, sends);
       host.command(command, outbox_);
@@ -229,6 +244,7 @@ void Simulation::make_offers() {
       result = SendResult::refused;
     } else if (!application_.is_behind_others(*offer)) {
       result = host.send(judge_.messages().compose(*offer), outbox_);
+      if (offer->is_on_tick) host.finish_frame();
     }
     judge_.messages().offered(*offer, application_.answer(*offer, result));
     if (!outbox_.empty()) take_output(host);
@@ -238,7 +254,9 @@ void Simulation::make_offers() {
 /// What the output leads the application to send is only queued.
 void Simulation::take_output(Host& host) {
   const Direction sends = host.sends();
-  const auto datagrams = outbox_.datagrams();
+  const auto datagrams = serves_in_round_ && host.client(Host::many) == Host::many
+                             ? in_round_order(outbox_.datagrams())
+                             : outbox_.datagrams();
   for (std::size_t turn = 0; turn < datagrams.size(); ++turn) {
     if (scout_) scout_->before_datagram(host, datagrams, turn);
     const Outbox::Datagram& datagram = datagrams[turn];
@@ -258,11 +276,27 @@ void Simulation::take_output(Host& host) {
   }
   for (const Notice& notice : outbox_.notices()) {
     const std::uint32_t client = host.client(notice.peer);
-    if (!cast_.clients.has(client)) continue;
-    judge_.noticed(client, sends, notice, hosts_.machines().longest_lateness(client));
-    application_.heed(client, sends, notice);
+    if (cast_.clients.has(client)) announce(client, sends, notice);
   }
   outbox_.clear();
+}
+
+void Simulation::announce(std::uint32_t client, Direction sends, const Notice& notice) {
+  judge_.noticed(client, sends, notice, hosts_.machines().longest_lateness(client));
+  application_.heed(client, sends, notice);
+}
+
+/// A server of many goes by their numbers, or by who connected first. Both follow the groups here,
+/// as they would not among real players.
+std::span<const Outbox::Datagram> Simulation::in_round_order(
+    std::span<const Outbox::Datagram> datagrams) {
+  if (datagrams.size() < 2) return datagrams;
+  in_round_order_.assign(datagrams.begin(), datagrams.end());
+  std::ranges::sort(in_round_order_, {}, [&](const Outbox::Datagram& datagram) {
+    return std::tuple(hosts_.place_of(client_at(datagram.route.to)), datagram.offset,
+                      datagram.size);
+  });
+  return in_round_order_;
 }
 
 Address Simulation::address_of(std::uint32_t client) const {

@@ -62,9 +62,11 @@ class Simulation {
   bool step(Time due, Time now);
   bool cross_boundary(Time due);
   void stop_measuring();
+  void drop_stranded_clients();
   void ring_alarms();
   void run_event(Scheduler::Event event);
   void land(std::uint32_t event, bool is_thawed);
+  bool finds_its_connection(const Label& label);
   void keep_waiting(Host& host, std::uint32_t event);
   void receive(const Arrival& arrival);
   void read_from_kernel(Host& host);
@@ -74,6 +76,8 @@ class Simulation {
   void follow_up(Host& host);
   void make_offers();
   void take_output(Host& host);
+  void announce(std::uint32_t client, Direction sends, const Notice& notice);
+  std::span<const Outbox::Datagram> in_round_order(std::span<const Outbox::Datagram> datagrams);
   [[nodiscard]] Address address_of(std::uint32_t client) const;
   void transmit(const Label& label, Bytes bytes);
   void report_fates();
@@ -91,6 +95,9 @@ class Simulation {
 
   std::unique_ptr<Scout> scout_;   ///< Only for a crowd.
   bool has_anyone_moved_ = false;  ///< Until then, no address need be looked up.
+  /// Only at an egress, and between groups, does the order of sending show.
+  bool serves_in_round_ = network_.couples_clients() && cast_.scenario.groups.size() > 1;
+  std::vector<Outbox::Datagram> in_round_order_;
   Outbox outbox_;
   Time boundary_{};            ///< Before this, `cross_boundary` has nothing to do.
   Duration pause_{};           ///< Between ticks, when all that is left is to watch.

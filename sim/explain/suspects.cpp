@@ -50,10 +50,7 @@ bool is_lossy(const Path& path) {
   return loss.to_bad > 0 || loss.when_good > 0 || loss.blackouts.share > 0;
 }
 
-bool has_jitter(const Path& path) {
-  const Delay& delay = path.usual.delay;
-  return delay.quantiles || std::max(delay.max, delay.mean) > delay.min;
-}
+bool has_jitter(const Path& path) { return path.usual.delay.has_jitter(); }
 
 constexpr std::array<Burden<Path>, 13> link_burdens{{
     {"link.loss", "no loss", is_lossy, clean<&Conditions::loss, &Patch::loss>},
@@ -156,7 +153,8 @@ Scenario on_perfect_link(Scenario scenario) {
     *path = {{.mtu = largest_packet, .delay = Delay::fixed(least)}};
   }
   for (const auto computers_in : {clients_in, server_in}) {
-    for (Computer* computer : computers_in(scenario)) *computer = {.tick = computer->tick};
+    for (Computer* computer : computers_in(scenario))
+      *computer = {computer->tick, computer->ticks_are_frames};
   }
   scenario.server.egress.reset();
   scenario.events.clear();

@@ -60,6 +60,16 @@ void write_links(const FittedParts& parts, Json& scenario) {
   }
 }
 
+/// What the server sends is mostly state, which a newer message replaces.
+void send_state_unreliably(Json& flow) {
+  constexpr std::uint32_t fits_any_datagram = 1100;
+  Reading reading;
+  Flow read;
+  declare_flow(Value::to_read(flow, reading), read);
+  if (read.direction == down && read.max_size <= fits_any_datagram)
+    flow.update({{"reliability", "unreliable"}, {"channel", 2}});
+}
+
 Json traffic_of(const FittedParts& parts) {
   Json traffic = Json::array();
   FileNamer namer;
@@ -67,54 +77,27 @@ Json traffic_of(const FittedParts& parts) {
     const std::string prefix = parts.captures.size() > 1 ? namer.name_for(file) + "-" : "";
     for (Json flow : flows_of(capture)) {
       flow["name"] = prefix + flow["name"].get<std::string>();
+      send_state_unreliably(flow);
       traffic.push_back(std::move(flow));
     }
   }
   return traffic;
 }
 
-/// What the runs must be long enough for, in seconds.
-struct TimeScales {
-  explicit TimeScales(const FittedParts& parts) {
-    for (const auto& [file, fit] : parts.logs) {
-      slowest_delay = std::max(slowest_delay, fit.model.varies_over_ms / 1000);
-      for (const OutageClass& outage : fit.model.outages) {
-        longest_outage = std::max(longest_outage, outage.length_ms / 1000);
-        rarest_outage = std::max(rarest_outage, outage.period_ms / 1000);
-      }
-    }
-  }
-
-  double slowest_delay = 0;
-  double longest_outage = 0;
-  double rarest_outage = 0;
-};
-
-std::int64_t whole_minutes(double seconds) {
-  return static_cast<std::int64_t>(std::ceil(std::min(seconds, 12 * 3600.0) / 60));
+std::string whole_minutes(double seconds) {
+  return fmt::format("{}min", std::ceil(std::min(seconds, 12 * 3600.0) / 60));
 }
 
-/// Long enough to meet each outage several times, if a few seconds of work allow that. Returns the
-/// seconds of all runs together.
-double plan_runs(const TimeScales& scales, Json& scenario) {
-  constexpr double affordable_work = 4e6;
-  constexpr double least_runs = 10;
-  constexpr double most_runs = 50;
-  const double work_of_a_minute = total_work(read_study_text(reports::pretty(scenario)).cells);
-  const double affordable = 60 * affordable_work / work_of_a_minute;
-  const double wanted = std::max(8 * scales.rarest_outage, 300 * scales.slowest_delay);
-  const double total = std::min(wanted, affordable);
-  // A run should outlast an outage and the recovery from it.
-  const double one_run = std::max({60.0, std::min(total / least_runs, 600.0), total / most_runs,
-                                   std::min(4 * scales.longest_outage, total / 3)});
-  const std::int64_t minutes = whole_minutes(one_run);
-  const double seconds = 60 * static_cast<double>(minutes);
-  const double runs = std::max({total / seconds, std::min(affordable / seconds, least_runs), 3.0});
-  scenario["duration"] = fmt::format("{}min", minutes);
-  scenario["runs"] = std::llround(runs);
-  if (scales.longest_outage > 15)
-    scenario["drain"] = fmt::format("{}min", whole_minutes(2 * scales.longest_outage));
-  return seconds * std::round(runs);
+/// A run should outlast an outage and the recovery from it.
+void outlast_outages(const FittedParts& parts, Json& scenario) {
+  double longest = 0;
+  for (const auto& [file, fit] : parts.logs) {
+    for (const OutageClass& outage : fit.model.outages)
+      longest = std::max(longest, outage.length_ms / 1000);
+  }
+  if (longest <= 15) return;
+  scenario["duration"] = whole_minutes(4 * longest);
+  scenario["drain"] = whole_minutes(2 * longest);
 }
 
 }  // namespace
@@ -123,12 +106,10 @@ FittedScenario write_fitted_scenario(const FittedParts& parts, const Json& start
   Json scenario{{"name", title_of(parts)},
                 {"duration", "1min"},
                 {"drain", "30s"},
-                {"runs", 1},
                 {"transports", starter.at("transports")}};
   write_links(parts, scenario);
   scenario["traffic"] = parts.captures.empty() ? starter.at("traffic") : traffic_of(parts);
-  const TimeScales scales(parts);
-  const double seconds = plan_runs(scales, scenario);
+  outlast_outages(parts, scenario);
 
   FittedScenario fitted{reports::pretty(scenario), {}};
   read_study_text(fitted.text);
@@ -139,12 +120,6 @@ FittedScenario write_fitted_scenario(const FittedParts& parts, const Json& start
   if (parts.captures.empty()) {
     fitted.remarks.emplace_back(
         "With no capture, the traffic is a made-up game's. Edit it, or add a capture of yours.");
-  }
-  if (seconds < 2 * scales.rarest_outage) {
-    fitted.remarks.push_back(
-        fmt::format("The runs last {} in all, and the rarest outage comes about every {}. Raise "
-                    "--runs to be sure of meeting it.",
-                    spell_roughly(1000 * seconds), spell_roughly(1000 * scales.rarest_outage)));
   }
   return fitted;
 }

@@ -56,8 +56,11 @@ Time Host::next_look() const {
 
 /// A game reads its socket and then services its transport, however late the tick is.
 void Host::finish_reading() {
-  if (setup_.in_kernel || setup_.machine == nullptr || setup_.inbox == nullptr ||
-      !setup_.inbox->is_read_on_ticks() || last_slot_ >= clock() ||
+  if (setup_.inbox != nullptr && setup_.inbox->is_read_on_ticks()) finish_frame();
+}
+
+void Host::finish_frame() {
+  if (setup_.in_kernel || setup_.machine == nullptr || last_slot_ >= clock() ||
       transport_->next_wake() > clock())
     return;
   slot_ = clock();

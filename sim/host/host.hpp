@@ -47,6 +47,8 @@ class alignas(32) Host {
   std::optional<Time> admit(std::size_t bytes);
   /// Follows the `receive` of a datagram that had to wait.
   void finish_reading();
+  /// Follows the `send` of a message that was made on a tick, which may have been late.
+  void finish_frame();
 
   /// Null unless what the transport hands up must wait for the game.
   Unread* unread() { return unread_.get(); }

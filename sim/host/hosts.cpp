@@ -1,11 +1,13 @@
 #include "squall/sim/host/hosts.hpp"
 
 #include "squall/sim/network/address.hpp"
+#include "squall/sim/scenario/round.hpp"
 
 namespace squall::sim {
 
 Hosts::Hosts(const Cast& cast, Scheduler& scheduler, bool every_tick)
-    : first_client_(cast.clients.begin),
+    : round_(round_of(cast)),
+      places_(cast.clients),
       shared_count_(cast.protocol.shared_server ? cast.scenario.server.instances : 0),
       machines_(cast) {
   const Scenario& scenario = cast.scenario;
@@ -32,12 +34,13 @@ Hosts::Hosts(const Cast& cast, Scheduler& scheduler, bool every_tick)
     const Route route{client_address(client, 0), server_address(instance, protocol.port)};
     hosts_.emplace_back(protocol.make({sends == up ? Role::client : Role::server,
                                        sends == up ? route : route.reversed(), client, setup.tick,
-                                       cast.seed_of_end(client, sends)}),
+                                       cast.seed_of_end(client, sends), cast.seed}),
                         scheduler, setup);
   };
 
   for (std::uint32_t instance = 0; instance < shared_count_; ++instance) add(down, instance, true);
-  for (std::uint32_t client = cast.clients.begin; client < cast.clients.end; ++client) {
+  for (std::uint32_t place = 0; const std::uint32_t client : round_) {
+    places_[client] = place++;
     add(up, client, false);
     if (shared_count_ == 0) add(down, client, false);
   }
@@ -45,9 +48,7 @@ Hosts::Hosts(const Cast& cast, Scheduler& scheduler, bool every_tick)
 
 Hosts::Process Hosts::start_process(const Cast& cast, Direction sends, std::uint32_t number) {
   Machine& machine = machines_.of(number, sends);
-  Random random = Random(cast.seed).named(sends == up ? "client" : "server").numbered(number);
-  const Time start = -cast.scenario.head_start[sends].value_or(
-      Duration(random.between(1, longest_head_start.count())));
+  const Time start = cast.start_of(sends, number);
   return {
       &machine, start,
       Inbox::is_needed_on(machine.computer()) ? &inboxes_.emplace_back(machine, start) : nullptr};

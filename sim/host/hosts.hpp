@@ -18,15 +18,16 @@ class Hosts {
   Host& with_alarm(std::uint32_t alarm) { return hosts_[alarm]; }
   /// The end of a client's connection that sends in this direction.
   Host& of(std::uint32_t client, Direction sends) {
-    const std::uint32_t place = client - first_client_;
-    if (shared_count_ == 0) return hosts_[2 * place + sends];
-    return hosts_[sends == up ? shared_count_ + place : client % shared_count_];
+    if (shared_count_ == 0) return hosts_[2 * place_of(client) + sends];
+    return hosts_[sends == up ? shared_count_ + place_of(client) : client % shared_count_];
   }
+  /// In the run's round, which is also the order of their alarms.
+  [[nodiscard]] std::uint32_t place_of(std::uint32_t client) const { return places_[client]; }
   /// Whose host that is, and which way it sends, without a look at the host itself.
   [[nodiscard]] std::pair<std::uint32_t, Direction> end_with_alarm(std::uint32_t alarm) const {
     if (alarm < shared_count_) return {Host::many, down};
-    if (shared_count_ > 0) return {first_client_ + alarm - shared_count_, up};
-    return {first_client_ + alarm / 2, alarm % 2 == 0 ? up : down};
+    if (shared_count_ > 0) return {round_[alarm - shared_count_], up};
+    return {round_[alarm / 2], alarm % 2 == 0 ? up : down};
   }
   Machines& machines() { return machines_; }
 
@@ -45,7 +46,8 @@ class Hosts {
   };
   Process start_process(const Cast& cast, Direction sends, std::uint32_t number);
 
-  std::uint32_t first_client_;
+  std::vector<std::uint32_t> round_;
+  PerClient<std::uint32_t> places_;
   std::uint32_t shared_count_;  ///< These come first, and then each client's own.
   Machines machines_;
   std::deque<Inbox> inboxes_;

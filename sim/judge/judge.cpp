@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "squall/sim/random/stratified.hpp"
+
 namespace squall::sim {
 
 void Judge::noticed(std::uint32_t client, Direction sends, const Notice& notice,
@@ -33,7 +35,8 @@ void Judge::noticed(std::uint32_t client, Direction sends, const Notice& notice,
 void Judge::end_session(std::uint32_t client, Direction sends, Notice::Kind ending,
                         Duration lateness) {
   Standing& standing = record_.standings[client];
-  if (ending == Notice::Kind::rejected && is_in_share(client, record_.cast.protocol.rejected_share))
+  if (ending == Notice::Kind::rejected &&
+      is_in_share(client, record_.cast.protocol.rejected_share, record_.cast.seed))
     standing.asked_to_end = true;
   // A timeout cannot be judged without seeing the link, and a very late host may miss any.
   const bool is_beyond_judging =
@@ -51,7 +54,8 @@ void Judge::end_session(std::uint32_t client, Direction sends, Notice::Kind endi
   const bool has_served = ending == Notice::Kind::timed_out && !record_.promises[sends].keepalive &&
                           record_.now() > record_.cast.scenario.duration &&
                           messages_.oldest_owed(client) == never;
-  if (!has_served) record_.meter.session_ended(client, ending, standing.asked_to_end);
+  if (!has_served || standing.liveness.is_stranded())
+    record_.meter.session_ended(client, ending, standing.asked_to_end);
   for (const Direction direction : {up, down}) messages_.excuse(client, direction);
   messages_.refuse_waiting(client);
   if (record_.settling) record_.settling->progress(record_.now());
@@ -65,7 +69,8 @@ void Judge::commanded(const Event& event, const Command& command) {
         event.name + (command.channel > 0 ? fmt::format(" channel {}", command.channel) : ""));
   }
   Standing& standing = record_.standings[client];
-  if (event.effects.moves_client) standing.liveness.client_moved(record_.now());
+  if (event.effects.moves_client)
+    standing.liveness.client_moved(record_.now(), record_.cast.protocol.supports(command.kind));
   if (event.effects.ends_session) standing.asked_to_end = true;
   if (event.effects.resets_channel) {
     messages_.reset(client, command.channel);
@@ -73,6 +78,12 @@ void Judge::commanded(const Event& event, const Command& command) {
     standing.liveness.start_afresh();
   }
   wire_.widen_window(client, event.effects.window);
+}
+
+std::optional<Notice> Judge::ending_if_stranded(std::uint32_t client) {
+  const Standing& standing = record_.standings[client];
+  if (standing.session.is_over() || !standing.liveness.is_stranded()) return std::nullopt;
+  return Notice{.kind = Notice::Kind::timed_out, .session = standing.session.id()};
 }
 
 void Judge::stop_measuring(Time last_landing, std::size_t in_flight) {

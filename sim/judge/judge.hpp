@@ -26,6 +26,8 @@ class Judge {
   /// `lateness` is the most that any timer has been late so far.
   void noticed(std::uint32_t client, Direction sends, const Notice& notice, Duration lateness);
   void commanded(const Event& event, const Command& command);
+  /// What ends an open session whose transport has not followed its client to a new address.
+  std::optional<Notice> ending_if_stranded(std::uint32_t client);
 
   [[nodiscard]] bool is_measuring() const { return !record_.settling; }
   /// The link turns perfect. What was sent before has landed by `last_landing`.

@@ -51,7 +51,7 @@ Message MessageJudge::compose(const Offer& offer) {
 }
 
 void MessageJudge::offered(const Offer& offer, SendResult result) {
-  const auto& [entry, client, direction, has_waited] = offer;
+  const auto& [entry, client, direction, has_waited, is_on_tick] = offer;
   Ring<Entry>& waiting = books_[client][direction].waiting();
   if (has_waited) {
     if (result == SendResult::not_ready) return;
@@ -72,7 +72,7 @@ void MessageJudge::offered(const Offer& offer, SendResult result) {
 }
 
 void MessageJudge::accept(const Offer& offer) {
-  const auto& [entry, client, direction, has_waited] = offer;
+  const auto& [entry, client, direction, has_waited, is_on_tick] = offer;
   const Entry& recorded = books_[client][direction]
                               .ledger(channel_of(entry))
                               .record(record_.cast.scenario.flows[entry.flow].reliability, entry);

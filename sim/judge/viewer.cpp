@@ -7,7 +7,7 @@ namespace {
 
 /// A receiver expects such a flow's next message at once, so all of a wait counts against it.
 bool has_quick_beat(const Flow& flow) {
-  if (flow.poisson || !flow.listed.empty()) return false;
+  if (flow.is_poisson() || !flow.listed.empty()) return false;
   const double longest_beat_ns = 1e9 * flow.burst / flow.rate * std::ceil(1 / flow.burst);
   return longest_beat_ns < static_cast<double>(flow.freeze_after.count());
 }

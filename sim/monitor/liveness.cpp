@@ -16,7 +16,8 @@ void Liveness::withheld(Time from, Time until) {
   start_afresh();
 }
 
-void Liveness::client_moved(Time now) {
+void Liveness::client_moved(Time now, bool must_follow) {
+  must_follow_ = must_follow;
   moved_at_ = now;
   knows_address_ = false;
 }
@@ -26,6 +27,7 @@ std::string Liveness::why_not(Notice::Kind ending, Time now, const Promises& pro
   if (ending == Notice::Kind::closed) return "closed a connection that nobody asked it to close";
   if (ending == Notice::Kind::rejected)
     return has_delivered_ ? "rejected a connection that had already carried messages" : "";
+  if (is_stranded_) return "";
   if (promises.timeout == never) return "timed out, though it promises no timeout";
   if (explains_timeout(now, promises, oldest_missing)) return "";
   const std::string link = first_trouble_ == never

@@ -28,14 +28,16 @@ class Liveness {
   void arrived(Direction direction, std::uint64_t number, Time sent, Time now) {
     const Time last_heard = std::max(heard_[up], heard_[down]);
     heard_[direction] = now;
-    if (direction == up && sent >= moved_at_) knows_address_ = true;
+    if (direction == up && sent >= moved_at_ && must_follow_) knows_address_ = true;
+    if (direction == down) is_stranded_ = false;
     if (number < newest_[direction]) withheld(sent, now);
     newest_[direction] = std::max(newest_[direction], number);
     if (sent <= trouble_until_) return;
     longest_pause_ = first_through_ == never ? 0ns : std::max(longest_pause_, now - last_heard);
     first_through_ = std::min(first_through_, now);
   }
-  void client_moved(Time now);
+  /// Only a transport that takes the command `must_follow`.
+  void client_moved(Time now, bool must_follow = true);
   /// For a while, what arrives may belong to the session before, which its end does not hear.
   void reconnected(Time now) {
     moved_at_ = now;
@@ -44,7 +46,10 @@ class Liveness {
   /// Sending to a dead address is the transport's own fault, once it has heard from the new one.
   void misdirected(Time now) {
     if (!knows_address_) withheld(now, now);
+    is_stranded_ = !must_follow_;
   }
+  /// Whether a change of address has cut the client off, and the transport never promised better.
+  [[nodiscard]] bool is_stranded() const { return is_stranded_; }
 
   void accepted_unpromised(Direction direction, Time now) {
     if (now <= trouble_until_) return;
@@ -86,6 +91,8 @@ class Liveness {
   Duration longest_pause_{};    ///< Between arrivals, since then.
   Time moved_at_ = long_ago;
   bool knows_address_ = true;
+  bool must_follow_ = true;
+  bool is_stranded_ = false;
   bool has_delivered_ = false;
   Time first_trouble_ = never;
   BothWays<Streak> unanswered_{};

@@ -21,9 +21,9 @@ bool BlackoutStage::is_dark(Time at) {
   return spans_.luck().chance(share);
 }
 
-OutageStage::OutageStage(std::span<const Outage> outages, const Random& random) {
+OutageStage::OutageStage(std::span<const Outage> outages, const Stratified& places) {
   for (const Outage& outage : outages)
-    series_.push_back({outage, random.named("outages").numbered(series_.size())});
+    series_.push_back({outage, places.named("outages").numbered(series_.size())});
 }
 
 void OutageStage::take(Packet& packet, Network& network) {
@@ -60,9 +60,8 @@ void OutageStage::Series::find_next(Time at) {
   const std::int64_t chain = std::min<std::int64_t>(period / (period - length), longest_chain);
   Time ends = Time::min();
   for (std::int64_t number = period_of(at, period) - chain - 2; ends <= at; ++number) {
-    const Duration place(
-        places.numbered(static_cast<std::uint64_t>(number)).between(0, period.count() - 1));
-    begins = std::max(ends, number * period + place);
+    const double place = places.numbered(static_cast<std::uint64_t>(number)).uniform();
+    begins = std::max(ends, number * period + std::chrono::floor<Duration>(place * period));
     ends = begins + length;
   }
   found_at = at;

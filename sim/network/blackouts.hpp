@@ -23,8 +23,8 @@ class BlackoutStage final : public Stage {
 
 class OutageStage final : public Stage {
  public:
-  /// Directions that are given the same `random` have their outages together.
-  OutageStage(std::span<const Outage> outages, const Random& random);
+  /// Directions that are given the same `places` have their outages together.
+  OutageStage(std::span<const Outage> outages, const Stratified& places);
   void take(Packet& packet, Network& network) override;
 
  private:
@@ -36,7 +36,7 @@ class OutageStage final : public Stage {
     void find_next(Time at);
 
     Outage outage;
-    Random places;
+    Stratified places;
     Time found_at = never;
     Time begins{};  ///< Of the first that ends after `found_at`.
   };

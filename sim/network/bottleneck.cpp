@@ -17,7 +17,7 @@ std::optional<Time> Bottleneck::pass(Time now, std::size_t bytes, const Capacity
 Time Bottleneck::serve(Time now, std::size_t bytes, const Capacity& capacity) {
   const Time start = std::max(now, busy_until_);
   if (capacity.trace) {
-    busy_until_ = serve_from_trace(start, bytes, *capacity.trace);
+    busy_until_ = serve_from_trace(start + trace_start_, bytes, *capacity.trace) - trace_start_;
   } else {
     const std::uint64_t owed = bytes * 8'000'000'000 + bit_remainder_;
     bit_remainder_ = owed % capacity.bits_per_second;

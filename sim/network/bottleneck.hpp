@@ -8,6 +8,9 @@ namespace squall::sim {
 /// A drop-tail queue in front of a limited capacity. A packet counts until its last bit has left.
 class Bottleneck {
  public:
+  /// Time 0 lies so far into any trace.
+  explicit Bottleneck(Duration trace_start = 0ns) : trace_start_(trace_start) {}
+
   /// When the packet has left, or nothing if the queue has no room. `now` must never go back.
   std::optional<Time> pass(Time now, std::size_t bytes, const Capacity& capacity,
                            std::size_t queue);
@@ -26,6 +29,7 @@ class Bottleneck {
   std::size_t waiting_bytes_ = 0;
   Time busy_until_ = Time::min();
   std::uint64_t bit_remainder_ = 0;  ///< What rounding to nanoseconds has left unpaid.
+  Duration trace_start_;
   const CapacityTrace* trace_ = nullptr;
   Time lap_{};
   std::size_t line_ = 0;

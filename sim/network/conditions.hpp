@@ -14,6 +14,9 @@ constexpr Direction opposite(Direction direction) { return direction == up ? dow
 template <class T>
 using BothWays = std::array<T, 2>;
 
+/// Hosts start within this before time 0.
+inline constexpr Duration longest_head_start = 1s;
+
 inline constexpr std::size_t ip_header_size = 20;
 inline constexpr std::size_t udp_header_size = 8;
 
@@ -39,6 +42,8 @@ using CapacityTrace = std::vector<std::uint32_t>;
 struct Capacity {
   [[nodiscard]] bool limited() const { return bits_per_second > 0 || trace; }
   [[nodiscard]] double mean_bits_per_second() const;
+  /// Zero if there is no trace.
+  [[nodiscard]] Duration trace_length() const { return trace ? trace->back() * 1ms : 0ms; }
   /// 100 ms at the mean rate, and at least two packets.
   [[nodiscard]] std::size_t default_queue(std::size_t mtu) const;
 
@@ -58,6 +63,9 @@ struct Reorder {
 struct Conditions {
   [[nodiscard]] std::size_t queue_limit() const {
     return queue ? *queue : capacity.default_queue(mtu);
+  }
+  [[nodiscard]] bool delay_follows_time() const {
+    return delay.varies_over > 0ns && (keep_order || !delay.varies_only_in_order);
   }
 
   std::size_t mtu = 1500;
@@ -107,6 +115,7 @@ struct Spells {
   Duration mean_gap{};
   Duration mean_length{};
   Patch patch;
+  bool is_a_profiles = false;  ///< Then it gives way to the keys that are written out.
 };
 
 /// Begins once in each period of `about_every`, at a random place in it.
@@ -146,6 +155,7 @@ struct Path {
   std::vector<Outage> outages{};
   std::vector<Competitor> competing{};
   Discipline discipline = Discipline::fifo;
+  std::optional<Duration> trace_start{};
 };
 
 }  // namespace squall::sim

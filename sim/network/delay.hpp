@@ -29,6 +29,7 @@ struct Delay {
     return min == max ? min : Duration(random.between(min.count(), max.count()));
   }
   Duration draw_long_tailed(Random& random) const;
+  [[nodiscard]] bool has_jitter() const { return max > min || mean > min; }
   /// Makes it a function of time. The rest must be set first.
   void vary_over(Duration mean_span);
 
@@ -37,6 +38,8 @@ struct Delay {
   Duration mean{};
   Shape shape = Shape::uniform;
   bool both_ways = false;  ///< The two directions have their slow moments together.
+  /// Where order is not kept, each datagram draws its own after all.
+  bool varies_only_in_order = false;
   Duration varies_over{};  ///< Zero if each datagram draws its own.
   std::shared_ptr<const DelayCurve> quantiles{};
   /// What to draw for each span of time so that, with order kept, the delay met is the one written.

@@ -13,7 +13,7 @@ class FqCodelStage final : public Stage {
  public:
   static constexpr std::int64_t quantum = 1514;
 
-  explicit FqCodelStage(Weather& weather) : weather_(weather) {}
+  FqCodelStage(Weather& weather, Duration trace_start) : weather_(weather), wire_(trace_start) {}
   void take(Packet& packet, Network& network) override;
   void wake(Network& network) override;
   [[nodiscard]] bool is_busy() const override { return sending_.has_value(); }

@@ -15,11 +15,32 @@ void finish_chain(std::vector<Stage*>& chain, std::initializer_list<Stage*> stag
   chain.push_back(nullptr);
 }
 
+Duration trace_length(const Path& path) {
+  Duration longest{};
+  for (const Conditions& state : path.states())
+    longest = std::max(longest, state.capacity.trace_length());
+  return longest;
+}
+
+/// Traces of about one length were recorded together, so they start at one instant.
+Duration trace_start(const BothWays<Path>& paths, Direction direction, const Stratified& place) {
+  if (const auto& written = paths[direction].trace_start) return *written;
+  const Duration own = trace_length(paths[direction]);
+  if (own == 0ns) return own;
+  const Duration other = trace_length(paths[opposite(direction)]);
+  const Duration length = other > own && other - own < own / 10 ? other : own;
+  return std::chrono::floor<Duration>(place.uniform() * length);
+}
+
 Link make_link(const BothWays<Path>& paths, Direction direction, std::uint64_t seed,
                std::uint32_t client, std::span<Stage* const> shared) {
-  const Random own = Random(seed).named(direction == up ? "up" : "down").numbered(client);
+  const char* name = direction == up ? "up" : "down";
+  const Random own = Random(seed).named(name).numbered(client);
+  const Stratified both_ways = Stratified(seed).named("both ways").numbered(client);
   return {paths[direction],
-          {own, own, Random(seed).named("both ways").numbered(client)},
+          {own, own, Random(seed).named("both ways").numbered(client),
+           Stratified(seed).named(name).numbered(client), both_ways,
+           trace_start(paths, direction, both_ways.named("trace"))},
           shared,
           !paths[up].competing.empty() || !paths[down].competing.empty()};
 }
@@ -27,7 +48,7 @@ Link make_link(const BothWays<Path>& paths, Direction direction, std::uint64_t s
 }  // namespace
 
 Link::Link(const Path& path, const Luck& luck, std::span<Stage* const> shared, bool is_contested)
-    : weather_(path, luck.one_way),
+    : weather_(path, luck.one_way, luck.rare_one_way),
       plain_(weather_, luck),
       chain_(shared.begin(), shared.end()),
       // With no delay at all, two ends that answer each other at once would stop the clock.
@@ -60,18 +81,21 @@ Link::Common Link::make_common(const Path& path, const Luck& luck) {
   const bool changes = !weather_.is_steady();
   Common common;
   if (changes || path.usual.capacity.limited()) {
-    common.queue = path.discipline == Discipline::fifo ? make_rare<QueueStage>(weather_)
-                                                       : make_rare<FqCodelStage>(weather_);
+    common.queue = path.discipline == Discipline::fifo
+                       ? make_rare<QueueStage>(weather_, luck.trace_start)
+                       : make_rare<FqCodelStage>(weather_, luck.trace_start);
   }
   if (changes || path.usual.loss.blackouts.share > 0)
     common.blackouts = make_rare<BlackoutStage>(weather_, luck.one_way);
-  if (!path.outages.empty()) common.outages = make_rare<OutageStage>(path.outages, luck.both_ways);
+  if (!path.outages.empty())
+    common.outages = make_rare<OutageStage>(path.outages, luck.rare_both_ways);
   return common;
 }
 
 /// Competitors meet the same weather, but what is drawn for them moves nothing of the game's.
 void Link::chain_competitors(const Common& common, const Luck& luck) {
-  const Luck own{luck.datagrams.named("competitors"), luck.one_way, luck.both_ways};
+  Luck own = luck;
+  own.datagrams = luck.datagrams.named("competitors");
   finish_chain(competitors_chain_,
                {make_rare<Entrance>(weather_), common.queue,
                 make_rare<LossStage>(weather_, own.datagrams), common.blackouts, common.outages,

@@ -68,8 +68,12 @@ void LossStage::take(Packet& packet, Network& network) {
 bool LossStage::should_drop() {
   const Loss& loss = weather_->loss;
   if (loss.to_bad == 0) return random_.chance(loss.when_good);
-  in_bad_state_ = in_bad_state_ ? !random_.chance(loss.to_good) : random_.chance(loss.to_bad);
-  return random_.chance(in_bad_state_ ? loss.when_bad : loss.when_good);
+  if (!in_bad_state_) {
+    in_bad_state_ = random_.chance(loss.to_bad / (loss.to_bad + loss.to_good));
+  } else {
+    in_bad_state_ = *in_bad_state_ ? !random_.chance(loss.to_good) : random_.chance(loss.to_bad);
+  }
+  return random_.chance(*in_bad_state_ ? loss.when_bad : loss.when_good);
 }
 
 void Defragmenter::take(Packet& packet, Network& network) {
@@ -93,12 +97,11 @@ void DelayStage::take(Packet& packet, Network& network) {
   const Time drawn = unhindered(packet.at, random_);
   const Time arrives = in_order(drawn);
   fate.copies[fate.copy_count++].arrives = arrives;
-  fate.kept_in_order = weather_->delay.varies_over == 0ns ? arrives - drawn : 0ns;
+  fate.kept_in_order = weather_->delay_follows_time() ? 0ns : arrives - drawn;
 }
 
 Time DelayStage::unhindered(Time at, Random& random) {
-  const Delay& delay = weather_->delay;
-  return delay.varies_over == 0ns ? at + delay.draw(random) : varied(at);
+  return weather_->delay_follows_time() ? varied(at) : at + weather_->delay.draw(random);
 }
 
 [[gnu::noinline]] Time DelayStage::varied(Time at) { return varying().arrival(at); }

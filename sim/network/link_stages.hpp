@@ -13,6 +13,10 @@ struct Luck {
   Random datagrams;  ///< For what is drawn for each datagram.
   Random one_way;    ///< For what follows time.
   Random both_ways;  ///< Likewise, and the same in the other direction.
+  // These two are for what a run may or may not meet.
+  Stratified rare_one_way;
+  Stratified rare_both_ways;
+  Duration trace_start{};
 };
 
 /// Holds each packet until the clock has caught up with it, for later stages that need the two to
@@ -51,7 +55,8 @@ class Entrance final : public Stage {
 
 class QueueStage final : public Stage {
  public:
-  explicit QueueStage(const Weather& weather) : weather_(weather) {}
+  QueueStage(const Weather& weather, Duration trace_start)
+      : weather_(weather), bottleneck_(trace_start) {}
   void take(Packet& packet, Network& network) override;
 
  private:
@@ -69,7 +74,7 @@ class LossStage final : public Stage {
  private:
   const Weather& weather_;
   Random random_;
-  bool in_bad_state_ = false;
+  std::optional<bool> in_bad_state_;  ///< Nothing before the chain's first step.
 };
 
 /// Lets a datagram on with its last fragment, if none was dropped.

@@ -219,6 +219,7 @@ TEST(Link, ATraceSharesItsOpportunitiesLosesUnusedOnesAndLoops) {
   path.usual = {.capacity = {.trace = std::make_shared<CapacityTrace>(parse_trace("3\n3\n10\n"))},
                 .queue = 100'000,
                 .delay = Delay::fixed(0ms)};
+  path.trace_start = 0ms;
   const auto departures = [&](int count, Duration gap) {
     std::vector<std::int64_t> times;
     for (const Fate& fate : Sample(path, count, gap, 722).fates)

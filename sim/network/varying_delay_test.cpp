@@ -83,7 +83,8 @@ TEST(VaryingDelay, ItsKeysAreChecked) {
   EXPECT_THAT(objection(R"("p50": "20ms", "p90": "15ms", "max": "1s")"),
               HasSubstr("p90: is less than \"p50\""));
   EXPECT_THAT(objection(R"("p50": "20ms")"), HasSubstr("needs \"max\""));
-  EXPECT_THAT(objection(R"("max": "20ms", "both_ways": true)"), HasSubstr("needs \"varies_over\""));
+  EXPECT_THAT(objection(R"("max": "20ms", "varies_over": "datagram", "both_ways": true)"),
+              HasSubstr("both_ways: cannot go with"));
   EXPECT_THAT(
       objection_to(R"("client": {"lateness": {"min": "0ms", "max": "1ms", "varies_over": "1s"}})"),
       HasSubstr("unknown key"));

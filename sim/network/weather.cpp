@@ -6,12 +6,21 @@
 
 namespace squall::sim {
 
-Weather::Weather(const Path& path, const Random& random) : conditions_(&path.usual) {
+Weather::Weather(const Path& path, const Random& random, const Stratified& start)
+    : conditions_(&path.usual) {
   if (path.timeline.empty() && !path.spells) return;
   changes_ = std::make_unique<Changes>(Changes{path, random.named("spells")});
-  if (path.spells)
-    changes_->spell_changes = exponential_span(path.spells->mean_gap, changes_->spells);
-  next_change_ = 0ns;
+  next_change_ = Time::min();
+  if (!path.spells) return;
+
+  // One draw says whether it begins in a spell, and how much of that spell or gap is left.
+  const auto length = static_cast<double>(path.spells->mean_length.count());
+  const auto gap = static_cast<double>(path.spells->mean_gap.count());
+  const double place = start.named("spells").uniform() * (length + gap);
+  changes_->in_spell = place < length;
+  const double left = changes_->in_spell ? -length * portable_log((length - place) / length)
+                                         : -gap * portable_log((place - length + 1) / (gap + 1));
+  changes_->spell_changes = Duration(static_cast<std::int64_t>(left)) - longest_head_start;
 }
 
 void Weather::change(Time now) {

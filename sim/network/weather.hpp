@@ -1,6 +1,7 @@
 #pragma once
 
 #include "squall/sim/network/conditions.hpp"
+#include "squall/sim/random/stratified.hpp"
 
 namespace squall::sim {
 
@@ -8,7 +9,7 @@ namespace squall::sim {
 class Weather {
  public:
   /// `path` must outlive it.
-  Weather(const Path& path, const Random& random);
+  Weather(const Path& path, const Random& random, const Stratified& start);
 
   /// `now` must never go back.
   void advance(Time now) {

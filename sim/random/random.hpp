@@ -46,11 +46,4 @@ class Random {
   std::uint64_t state_;
 };
 
-/// Whether `index` belongs to a share spread evenly over 0, 1, 2...
-constexpr bool is_in_share(std::uint64_t index, double share) {
-  constexpr double slack = 1e-9;  // 100 x 0.29 is just under 29.
-  return static_cast<std::uint64_t>(static_cast<double>(index + 1) * share + slack) >
-         static_cast<std::uint64_t>(static_cast<double>(index) * share + slack);
-}
-
 }  // namespace squall::sim

@@ -21,11 +21,5 @@ TEST(Random, LogAndExpAgreeWithLibm) {
   }
 }
 
-TEST(Random, AShareIsSpreadEvenly) {
-  int count = 0;
-  for (std::uint64_t i = 0; i < 100; ++i) count += is_in_share(i, 0.29) ? 1 : 0;
-  EXPECT_EQ(count, 29);
-}
-
 }  // namespace
 }  // namespace squall::sim

@@ -4,9 +4,6 @@
 
 namespace squall::sim {
 
-/// Hosts start within this before time 0.
-inline constexpr Duration longest_head_start = 1s;
-
 /// What one run is of. The scenario and the protocol must outlive whatever is made from it.
 struct Cast {
   Cast(const Scenario& of, const Protocol& on, std::uint64_t from,
@@ -26,6 +23,12 @@ struct Cast {
   }
   [[nodiscard]] std::uint64_t seed_of_end(std::uint32_t client, Direction sends) const {
     return Random(seed).named("transport").numbered(client).numbered(sends).bits();
+  }
+  /// When a client's program started, or one of the server's instances.
+  [[nodiscard]] Time start_of(Direction sends, std::uint32_t number) const {
+    Random random = Random(seed).named(sends == up ? "client" : "server").numbered(number);
+    return -scenario.head_start[sends].value_or(
+        Duration(random.between(1, longest_head_start.count())));
   }
 
   const Scenario& scenario;

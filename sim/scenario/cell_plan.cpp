@@ -1,5 +1,7 @@
 #include "squall/sim/scenario/cell_plan.hpp"
 
+#include "squall/sim/scenario/rarities.hpp"
+
 namespace squall::sim {
 
 reports::Cell CellPlan::blank() const {
@@ -14,6 +16,7 @@ reports::Cell CellPlan::blank() const {
   cell.duration_ns = scenario().duration.count();
   cell.clients = scenario().clients();
   cell.tally = scenario().blank_tally();
+  cell.sampling = sampling_of(scenario());
   return cell;
 }
 

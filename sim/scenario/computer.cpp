@@ -32,7 +32,9 @@ void declare_reads(const Value& value, std::uint32_t& reads) {
 }  // namespace
 
 void declare_computer(Keys& keys, Computer& computer) {
-  keys.optional("tick", "In place of the scenario's `tick`.").duration(computer.tick, 100us, 10s);
+  const Value tick = keys.optional("tick", "In place of the scenario's `tick`.");
+  tick.duration(computer.tick, 100us, 10s);
+  if (tick) computer.ticks_are_frames = true;
   keys.optional("lateness", "Delays each of its ticks.").into(computer.lateness, declare_lateness);
   declare_stalls(
       keys.optional("stalls", "Times when it is frozen: datagrams, timers and its messages wait."),

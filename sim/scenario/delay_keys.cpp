@@ -75,17 +75,26 @@ void declare_distribution(Keys& keys, Delay& delay, const std::function<void()>&
 }
 
 void declare_varying(Keys& keys, Delay& delay) {
+  Duration span = 100ms;
   declare_distribution(keys, delay, [&] {
-    keys.optional("varies_over",
-                  "Makes it a function of time that forgets over about this long. Without it, each "
-                  "datagram draws its own, as in netem.")
-        .duration(delay.varies_over, 1ms, 1h);
-    keys.usual("both_ways", "With `varies_over`, the two directions are slow at the same moments.")
+    const Value pace = keys.optional(
+        "varies_over",
+        "It follows time, and forgets over about this long: by default 100ms. With `datagram`, the "
+        "default where `keep_order` is false, each datagram draws its own, as in netem.");
+    if (pace.describing() || !pace.is_word()) pace.duration(span, 1ms, 1h);
+    if (pace.is_word()) {
+      std::size_t only = 0;
+      pace.choice(only, {"datagram"});
+      span = 0ns;
+    }
+    keys.usual("both_ways", "The two directions are slow at the same moments.")
         .flag(delay.both_ways);
   });
-  const Value both_ways = keys.whole().member("both_ways");
-  both_ways.require(!delay.both_ways || delay.varies_over > 0ns, R"(needs "varies_over")");
-  if (delay.varies_over > 0ns) delay.vary_over(delay.varies_over);
+  keys.whole()
+      .member("both_ways")
+      .require(!delay.both_ways || span > 0ns, R"(cannot go with "varies_over": "datagram")");
+  delay.varies_only_in_order = !keys.whole().member("varies_over") && !delay.both_ways;
+  if (span > 0ns && delay.has_jitter()) delay.vary_over(span);
 }
 
 void declare_fixed(const Value& value, Delay& delay) {

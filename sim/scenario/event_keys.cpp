@@ -48,14 +48,16 @@ void declare_event(const Value& value, const Scenario& scenario, Event& event) {
   value.object(
       [&](Keys& keys) {
         keys.required("at", "When it happens.").duration(event.at);
-        keys.required(
-                "do",
-                "What happens. A transport that cannot do it carries on, and a finding says so.")
+        keys.required("do",
+                      "What happens. `switch_address` happens to all; a transport that cannot do "
+                      "another is untested.")
             .choice(chosen, command_names());
         keys.optional("every", "Repeats it, until `duration`.").duration(event.every, 1ms);
         keys.optional("channel", channel_help.c_str()).integer(event.command.channel, 1, 65536);
         declare_event_group(keys, scenario, event);
-        keys.usual("share", "The share of those clients, rounded down, that it happens to.")
+        keys.usual("share",
+                   "The share of those clients that it happens to. Each run chooses them, and the "
+                   "same ones for the same share.")
             .share(event.share);
         for (const CommandType& type : command_types()) {
           if (type.declare != nullptr) type.declare(keys, event.command);
@@ -76,7 +78,7 @@ void declare_event(const Value& value, const Scenario& scenario, Event& event) {
 
 std::string why_none_can(const Scenario& scenario, const Event& event) {
   const CommandType& type = command_type(event.command.kind);
-  const auto can = [&](const Protocol& each) { return each.supports(type.kind); };
+  const auto can = [&](const Protocol& each) { return event.happens_to(each); };
   return std::ranges::any_of(scenario.protocols, can)
              ? ""
              : fmt::format("no transport here can \"{}\"; that takes {}", type.name, type.needs);

@@ -107,10 +107,15 @@ void declare_flow(const Value& value, Flow& flow) {
         keys.optional("name", "Names it in results. By default `flow1`, `flow2` and so on.")
             .name(flow.name);
         keys.usual("from", "The end that sends.").choice(flow.direction, {"client", "server"});
-        keys.optional("rate", "Messages a second, for each client.")
+        keys.optional("rate",
+                      "Messages a second, for each client. With `arrival` of `tick`, by default "
+                      "one burst on each.")
             .number(flow.rate, 1e-6, 100'000);
-        keys.usual("arrival", "Evenly spaced with a random phase, or at random.")
-            .choice(flow.poisson, {"periodic", "poisson"});
+        keys.optional("arrival",
+                      "Evenly spaced with a random phase; at random; or on the sender's tick, just "
+                      "before its transport is serviced. By default `tick` for a rate in step with "
+                      "that tick, and else `periodic`.")
+            .choice(flow.arrival, {"periodic", "poisson", "tick"});
         declare_size(keys.optional("size", "In bytes. More than 1 MiB needs `split`."), flow);
         keys.usual("burst",
                    "Messages created together. Bursts come at `rate` / `burst`. With 2.5 they hold "
@@ -138,10 +143,10 @@ void declare_flow(const Value& value, Flow& flow) {
   if (!value) return;
   value.member("broadcast")
       .require(!flow.broadcast || flow.direction == down, R"(needs "from": "server")");
-  for (const char* key : {"rate", "size"}) {
-    if (flow.listed.empty() && !value.member(key))
-      value.member(key).fail(R"(is missing: a flow needs a "rate" and a "size", or "messages")");
-  }
+  const bool lacks_rate = !value.member("rate") && flow.arrival != Flow::Arrival::tick;
+  if (flow.listed.empty() && (lacks_rate || !value.member("size")))
+    value.member(lacks_rate ? "rate" : "size")
+        .fail(R"(is missing: a flow needs a "rate" and a "size", or "messages")");
   for (const char* key : {"rate", "arrival", "size", "burst"})
     value.member(key).require(flow.listed.empty(), "cannot go with \"messages\"");
   check_packing(value, flow);

@@ -19,7 +19,7 @@ void declare_capacity(Keys& keys, std::optional<Capacity>& capacity) {
             [](const Value& value, Capacity& fixed) { value.bit_rate(fixed.bits_per_second); });
   const Value trace = keys.optional("trace",
                                     "A Mahimahi file that gives the bottleneck's capacity instead. "
-                                    "It starts at time 0 and loops.");
+                                    "It loops.");
   std::filesystem::path path;
   trace.path(path);
   trace.require(!rate, "cannot be given together with \"rate\"");
@@ -196,7 +196,18 @@ void declare_sharing(Keys& keys, const Paths& paths) {
 void declare_paths(Keys& keys, const Paths& paths) {
   Patch patch;
   declare_patch(keys, patch);
-  for (const auto& [direction, path] : paths) patch.apply_to(path->usual);
+  std::optional<Duration> trace_start;
+  keys.optional("trace_start",
+                "Where in its `trace` each run begins. By default the runs, and the clients, are "
+                "spread over all of it.")
+      .into(trace_start, [](const Value& value, Duration& start) { value.duration(start); });
+  for (const auto& [direction, path] : paths) {
+    patch.apply_to(path->usual);
+    if (trace_start) path->trace_start = trace_start;
+    if (!path->spells || !path->spells->is_a_profiles) continue;
+    if (patch.loss) path->spells->patch.loss.reset();
+    if (patch.delay) path->spells->patch.delay.reset();
+  }
   declare_timeline(
       keys.optional(
           "timeline",
@@ -219,44 +230,30 @@ void declare_paths(Keys& keys, const Paths& paths) {
     std::ranges::stable_sort(path->script, {}, &ScriptedFault::datagram);
 }
 
-void declare_profile(const Value& value, BothWays<Path>& link) {
+void declare_written(Keys& keys, BothWays<Path>& link) {
+  declare_paths(keys, {{up, &link[up]}, {down, &link[down]}});
+  keys.optional("up", "Overrides from the client to the server.")
+      .object([&](Keys& own) { declare_paths(own, {{up, &link[up]}}); }, "direction");
+  keys.optional("down", "Overrides from the server to the client.")
+      .object([&](Keys& own) { declare_paths(own, {{down, &link[down]}}); }, "direction");
+}
+
+void lay_over(Json written, Reading& reading, BothWays<Path>& link) {
+  written.erase("profile");
+  Value::to_read(written, reading, "link").object([&](Keys& keys) { declare_written(keys, link); });
+}
+
+void declare_profile(const Value& value, BothWays<Path>& link, const Json* shared) {
   std::vector<std::string> names;
   for (const Profile& profile : profiles()) names.emplace_back(profile.name);
   std::size_t chosen = 0;
   value.choice(chosen, names);
   if (!value) return;
-  Json keys = Json::parse(profiles()[chosen].link);
-  declare_link(Value::to_read(keys, value.reading()), link);
-}
-
-bool has_bottleneck(const Path& path) {
-  return std::ranges::any_of(path.states(), &Capacity::limited, &Conditions::capacity);
-}
-
-/// Refuses the keys that would do nothing for want of a bottleneck.
-void check_bottleneck(const Value& value, const BothWays<Path>& link) {
-  constexpr const char* idle = R"(does nothing without a "rate" or a "trace")";
-  const bool has_any = std::ranges::any_of(link, has_bottleneck);
-  for (const Direction direction : {up, down}) {
-    const Path& path = link[direction];
-    const char* name = direction == up ? "up" : "down";
-    const Value own = value.member(name);
-    if (!has_any && std::ranges::any_of(path.states(), [](const Conditions& state) {
-          return state.queue.has_value();
-        }))
-      value.member("queue").fail(idle);
-    if (!has_any && path.discipline != Discipline::fifo)
-      (own.member("discipline") ? own : value).member("discipline").fail(idle);
-    if (path.competing.empty() || has_bottleneck(path)) continue;
-    if (own.member("competing")) own.member("competing").fail(idle);
-    value.member("competing")
-        .fail(
-            has_any
-                ? fmt::format(
-                      R"(holds for both directions, but "{}" has no "rate" or "trace"; put it under "{}")",
-                      name, direction == up ? "down" : "up")
-                : idle);
+  lay_over(Json::parse(profiles()[chosen].link), value.reading(), link = {});
+  for (Path& path : link) {
+    if (path.spells) path.spells->is_a_profiles = true;
   }
+  if (shared != nullptr) lay_over(*shared, value.reading(), link);
 }
 
 }  // namespace
@@ -295,21 +292,16 @@ void check_period(const Keys& keys, const Period& period) {
                                        "needs a \"for\" that is shorter");
 }
 
-void declare_link(const Value& value, BothWays<Path>& link) {
+void declare_link(const Value& value, BothWays<Path>& link, const Json* shared) {
   value.object(
       [&](Keys& keys) {
         declare_profile(keys.optional("profile",
-                                      "A named network, which the other keys adjust. `squall list` "
-                                      "says which are measured."),
-                        link);
-        declare_paths(keys, {{up, &link[up]}, {down, &link[down]}});
-        keys.optional("up", "Overrides from the client to the server.")
-            .object([&](Keys& own) { declare_paths(own, {{up, &link[up]}}); }, "direction");
-        keys.optional("down", "Overrides from the server to the client.")
-            .object([&](Keys& own) { declare_paths(own, {{down, &link[down]}}); }, "direction");
+                                      "A named network. Any key that is written out beats its own. "
+                                      "`squall list` says which are measured."),
+                        link, shared);
+        declare_written(keys, link);
       },
       "link");
-  if (value) check_bottleneck(value, link);
 }
 
 }  // namespace squall::sim

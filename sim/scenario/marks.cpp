@@ -66,7 +66,7 @@ std::vector<reports::Mark> marks_of(const Scenario& scenario, const Protocol& pr
   for (std::size_t i = 0; i < scenario.groups.size(); ++i) {
     const Group& group = scenario.groups[i];
     for (const Event& event : scenario.events) {
-      if (event.group.value_or(i) == i && protocol.supports(event.command.kind))
+      if (event.group.value_or(i) == i && event.happens_to(protocol))
         list.add(event.name, {event.at, 0ns, event.every}, i);
     }
     for (const Period& stall : scenario.server.computer.stalls) list.add("server stalls", stall, i);

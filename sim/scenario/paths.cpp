@@ -12,6 +12,7 @@ namespace squall::sim {
 namespace {
 
 using Pointer = Json::json_pointer;
+using Places = std::vector<std::string>;
 
 std::string text_at(const Json& object, const char* key) {
   return object.is_object() && object.contains(key) && object[key].is_string()
@@ -38,17 +39,17 @@ void start_list(Json& place, const std::string& key) {
   }
 }
 
-Pointer set_within(Json& place, const Pointer& where, std::string_view path, const Json& value);
+Places set_within(Json& place, const Pointer& where, std::string_view path, const Json& value);
 
-Pointer set_in_every_item(Json& list, const Pointer& where, std::string_view path,
-                          const Json& value) {
+Places set_in_every_item(Json& list, const Pointer& where, std::string_view path,
+                         const Json& value) {
   const std::string key = first_step(path);
   const bool of_transports = where == Pointer("/transports");
   // Changing a feature's option should not give that feature to a transport that lacks it.
   const bool only_where_present =
       of_transports && is_feature_key(key) && key.size() < path.size() &&
       std::ranges::any_of(list, [&](const Json& item) { return item.contains(key); });
-  std::optional<Pointer> first;
+  Places places;
   std::vector<std::string> known;
   for (std::size_t i = 0; i < list.size(); ++i) {
     if (!list[i].is_object()) continue;
@@ -61,13 +62,12 @@ Pointer set_in_every_item(Json& list, const Pointer& where, std::string_view pat
           (only_where_present && list[i].value(key, Json(false)) == false))
         continue;
     }
-    const Pointer set = set_within(list[i], where / i, path, value);
-    if (!first) first = set;
+    std::ranges::move(set_within(list[i], where / i, path, value), std::back_inserter(places));
   }
-  if (!first)
+  if (places.empty())
     throw BadInput(fmt::format("nothing in the list is called, or has, {}{}", quote(key),
                                suggest(key, known)));
-  return *first;
+  return places;
 }
 
 /// As results show it.
@@ -77,7 +77,7 @@ std::string item_name(const Json& list, const Pointer& where, std::size_t index)
   return name.empty() && where == Pointer("/traffic") ? default_flow_name(index) : name;
 }
 
-Pointer set_in_list(Json& list, const Pointer& where, std::string_view path, const Json& value) {
+Places set_in_list(Json& list, const Pointer& where, std::string_view path, const Json& value) {
   const std::string lower = lowercase(path) + ".";
   for (const bool by_name : {true, false}) {
     for (std::size_t i = 0; i < list.size(); ++i) {
@@ -92,11 +92,11 @@ Pointer set_in_list(Json& list, const Pointer& where, std::string_view path, con
   return set_in_every_item(list, where, path, value);
 }
 
-Pointer set_within(Json& place, const Pointer& where, std::string_view path, const Json& value) {
+Places set_within(Json& place, const Pointer& where, std::string_view path, const Json& value) {
   if (path.empty()) {
     place = value;
     if (where.empty() || where.to_string().find("/options") == std::string::npos) fold_keys(place);
-    return where;
+    return {where.to_string()};
   }
   if (place.is_array()) return set_in_list(place, where, path, value);
   if (!place.is_object()) place = Json::object();
@@ -110,10 +110,10 @@ Pointer set_within(Json& place, const Pointer& where, std::string_view path, con
 
 }  // namespace
 
-std::string set_path(Json& document, std::string_view path, const Json& value) {
+Places set_path(Json& document, std::string_view path, const Json& value) {
   if (path.empty() || path.ends_with('.') || std::ranges::count(path, '.') > 16)
     throw BadInput("is not a dotted path, such as link.loss");
-  return set_within(document, Pointer(), path, value).to_string();
+  return set_within(document, Pointer(), path, value);
 }
 
 std::string default_flow_name(std::size_t index) { return fmt::format("flow{}", index + 1); }
@@ -129,6 +129,14 @@ bool has_option(const std::string& type, std::string_view path) {
 std::string transport_name(const Json& transport) {
   if (std::string name(trimmed(text_at(transport, "name"))); !name.empty()) return name;
   return folded(text_at(transport, transport.contains("preset") ? "preset" : "type"));
+}
+
+void fix_names(Json& document) {
+  if (!document.contains("transports") || !document["transports"].is_array()) return;
+  for (Json& transport : document["transports"]) {
+    if (transport.is_object() && !transport_name(transport).empty())
+      transport.emplace("name", transport_name(transport));
+  }
 }
 
 Json parse_setting_value(const std::string& text) {

@@ -6,8 +6,8 @@ namespace squall::sim {
 
 /// Sets what a dotted path names in a scenario, making objects on the way. In a list, a step is an
 /// item's name or number; any other step goes to every item that can have that key. Returns a JSON
-/// pointer to the first place set. Throws `BadInput`.
-std::string set_path(Json& document, std::string_view path, const Json& value);
+/// pointer to each place set. Throws `BadInput`.
+std::vector<std::string> set_path(Json& document, std::string_view path, const Json& value);
 
 /// How a path names an item of a list: by its name, unless a path cannot hold that.
 std::string step_to(const std::string& name, std::size_t index);
@@ -17,6 +17,9 @@ bool has_option(const std::string& type, std::string_view path);
 
 /// The name that a transport has, or gets by default.
 std::string transport_name(const Json& transport);
+
+/// Gives each transport its default name for good, so that sweeping its preset does not rename it.
+void fix_names(Json& document);
 
 std::string default_flow_name(std::size_t index);
 

@@ -7,6 +7,7 @@
 
 #include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/event_keys.hpp"
+#include "squall/sim/scenario/idle_link_keys.hpp"
 #include "squall/sim/scenario/link_keys.hpp"
 #include "squall/sim/scenario/paths.hpp"
 #include "squall/sim/transports/transport_keys.hpp"
@@ -47,21 +48,8 @@ void declare_client(const Value& value, Computer& computer) {
   value.object([&](Keys& keys) { declare_computer(keys, computer); }, "client");
 }
 
-void declare_clients(Keys& keys, Scenario& scenario) {
-  Group everyone{.computer = {.tick = scenario.tick}};
-  declare_link(keys.optional("link",
-                             "The network between each client and the server. Each key holds for "
-                             "each direction separately."),
-               everyone.link);
-  declare_client(keys.optional("client", "Each client's computer."), everyone.computer);
-  const Value clients = keys.usual(
-      "clients",
-      "Clients of the one server, each with its own link and traffic: a count, or groups.");
-  if (clients.describing() || !clients.is_list()) clients.integer(everyone.count, 1, max_clients);
-  if (!clients.is_list()) {
-    scenario.groups = {everyone};
-    return;
-  }
+void declare_groups(const Value& clients, const Group& everyone, const Json& shared_link,
+                    Scenario& scenario) {
   declare_named(clients, scenario.groups, [&](const Value& item, Group& group) {
     group = {fmt::format("group{}", scenario.groups.size()), 1, everyone.link, everyone.computer};
     item.object(
@@ -69,15 +57,40 @@ void declare_clients(Keys& keys, Scenario& scenario) {
           own.optional("name", "Names it in results. By default `group1`, `group2` and so on.")
               .name(group.name);
           own.required("count", "How many clients.").integer(group.count, 1, max_clients);
-          declare_link(own.optional("link", "Laid over the scenario's `link`."), group.link);
+          declare_link(own.optional("link",
+                                    "Laid over the scenario's `link`. A `profile` replaces only "
+                                    "that link's profile."),
+                       group.link, &shared_link);
           declare_client(own.optional("client", "Laid over the scenario's `client`."),
                          group.computer);
         },
         "group");
+    refuse_idle_link_keys(item.member("link"), {&group, 1});
   });
   clients.require(
       scenario.clients() <= max_clients,
       fmt::format("{} clients are more than the limit of {}", scenario.clients(), max_clients));
+}
+
+void declare_clients(Keys& keys, Scenario& scenario) {
+  Group everyone{.computer = Computer::with_tick(scenario.tick)};
+  const Value link = keys.optional("link",
+                                   "The network between each client and the server. Each key holds "
+                                   "for each direction separately.");
+  // Reading shortens its absolute paths, and a group may have to read it again.
+  const Json as_written = link ? link.json() : Json::object();
+  declare_link(link, everyone.link);
+  declare_client(keys.optional("client", "Each client's computer."), everyone.computer);
+  const Value clients = keys.usual(
+      "clients",
+      "Clients of the one server, each with its own link and traffic: a count, or groups.");
+  if (clients.describing() || !clients.is_list()) clients.integer(everyone.count, 1, max_clients);
+  if (clients.is_list()) {
+    declare_groups(clients, everyone, as_written, scenario);
+  } else {
+    scenario.groups = {everyone};
+  }
+  refuse_idle_link_keys(link, scenario.groups);
 }
 
 void declare_server(Keys& keys, Server& server) {
@@ -129,7 +142,9 @@ void declare_timing(Keys& keys, Scenario& scenario) {
       .duration(scenario.drain);
   keys.usual("seed", "Run k, from 0, uses seed + k.")
       .integer(scenario.seed, 0, max_seed - max_runs);
-  keys.usual("runs", "Runs of each transport at each sweep point.")
+  keys.optional("runs",
+                "Runs of each transport at each sweep point. By default 10, or more to meet what "
+                "is rare.")
       .integer(scenario.runs, 1, max_runs);
   declare_deadlines(
       keys.optional("deadlines",
@@ -160,6 +175,15 @@ void check_listed(const Value& messages, const Scenario& scenario, const Flow& f
   }
 }
 
+void default_to_tick_rate(const Value& item, const Scenario& scenario, Flow& flow) {
+  if (!item || flow.arrival != Flow::Arrival::tick || item.member("rate")) return;
+  const Duration tick = scenario.ticks().longest[flow.direction];
+  const auto differs = [&](const Group& group) { return group.computer.tick != tick; };
+  if (flow.direction == up && std::ranges::any_of(scenario.groups, differs))
+    item.member("rate").fail("is missing, and the groups have different ticks");
+  flow.rate = flow.burst * 1e9 / static_cast<double>(tick.count());
+}
+
 void declare_scenario(Keys& keys, Scenario& scenario) {
   int format = scenario_format;
   std::string schema;
@@ -168,7 +192,7 @@ void declare_scenario(Keys& keys, Scenario& scenario) {
   keys.optional("name", "The title of the results.").text(scenario.name);
   declare_timing(keys, scenario);
   const Value transports = keys.required("transports", "The protocols to compare.");
-  scenario.server.computer.tick = scenario.tick;
+  scenario.server.computer = Computer::with_tick(scenario.tick);
   declare_clients(keys, scenario);
   keys.optional("server", "Its computer, and what the clients share.")
       .object([&](Keys& own) { declare_server(own, scenario.server); }, "server");
@@ -181,6 +205,7 @@ void declare_scenario(Keys& keys, Scenario& scenario) {
                   declare_flow(item, flow);
                   check_channel(item.member("channel"), scenario, flow.channel);
                   check_listed(item.member("messages"), scenario, flow);
+                  default_to_tick_rate(item, scenario, flow);
                 });
   const Value events =
       keys.optional("events", "What the application does to its connections, and when.");

@@ -30,6 +30,11 @@ struct Server {
 };
 
 struct Event {
+  /// A change of address is the network's doing, so it asks nothing of a transport.
+  [[nodiscard]] bool happens_to(const Protocol& protocol) const {
+    return effects.moves_client || protocol.supports(command.kind);
+  }
+
   Time at{};
   Duration every = never;
   Command command{};  ///< Channel 0 stands for each channel.
@@ -59,7 +64,7 @@ struct Scenario {
   std::uint64_t seed = 1;
   std::uint64_t runs = 10;
   std::vector<reports::Deadline> deadlines{{"50ms", 50'000'000}, {"100ms", 100'000'000}};
-  Duration tick = 10ms;                          ///< Of the computers that have none of their own.
+  Duration tick = Computer::usual_tick;          ///< Of the computers that have none of their own.
   BothWays<std::optional<Duration>> head_start;  ///< The clients', and the server's.
   std::vector<Protocol> protocols;
   std::vector<Group> groups;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "squall/sim/scenario/rarities.hpp"
 #include "squall/sim/study/study.hpp"
 
 namespace squall::sim {
@@ -55,9 +56,7 @@ std::uint64_t competing_streams(const Scenario& scenario) {
   return streams;
 }
 
-double work_of(const CellPlan& cell) {
-  const Scenario& scenario = cell.scenario();
-  const Protocol& protocol = cell.protocol();
+double work_of_a_run(const Scenario& scenario, const Protocol& protocol) {
   const double channels = std::max(protocol.channels, 1U);
   const double whole = seconds(scenario.drain_ends());
   double for_one_client = 10 * channels + whole / seconds(protocol.idle_period);
@@ -77,14 +76,41 @@ double work_of(const CellPlan& cell) {
     for (const Path& path : group.link)
       for_one_client += whole * work_each_second(path) * group.count / scenario.clients();
   }
-  return static_cast<double>(scenario.runs) * (100 + for_one_client * scenario.clients());
+  return 100 + for_one_client * scenario.clients();
 }
 
 }  // namespace
 
+std::uint64_t choose_runs(std::span<Scenario* const> points) {
+  constexpr double work_for_a_cell = 1e6;
+  constexpr double work_in_all = 1e7;
+  constexpr double cost_of_foreign_code = 20;
+  constexpr std::uint64_t step = 10;
+  std::uint64_t wanted = step;
+  double heaviest = 0;
+  double all = 0;
+  for (const Scenario* point : points) {
+    wanted = std::max(wanted, ample_runs(*point));
+    const double usual = work_of_a_run(*point, Protocol());
+    for (const Protocol& protocol : point->protocols) {
+      const double work = protocol.foreign ? cost_of_foreign_code * usual : usual;
+      heaviest = std::max(heaviest, work);
+      all += work;
+    }
+  }
+  const auto affordable =
+      static_cast<std::uint64_t>(std::min(work_for_a_cell / heaviest, work_in_all / all));
+  const std::uint64_t runs =
+      step * std::clamp<std::uint64_t>(affordable / step, 1, (wanted + step - 1) / step);
+  for (Scenario* point : points) point->runs = runs;
+  return runs;
+}
+
 double total_work(const std::vector<CellPlan>& cells) {
   double work = 0;
-  for (const CellPlan& cell : cells) work += work_of(cell);
+  for (const CellPlan& cell : cells)
+    work +=
+        static_cast<double>(cell.scenario().runs) * work_of_a_run(cell.scenario(), cell.protocol());
   return work;
 }
 

@@ -8,84 +8,15 @@
 #include "squall/sim/analysis/analysis.hpp"
 #include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/event_keys.hpp"
-#include "squall/sim/scenario/overridden_keys.hpp"
+#include "squall/sim/scenario/idle_link_keys.hpp"
 #include "squall/sim/scenario/paths.hpp"
+#include "squall/sim/study/settings.hpp"
 
 namespace squall::sim {
 namespace {
 
 /// Each sweep point is a copy of the document, so this bounds the time to read them all.
 constexpr std::size_t max_swept_bytes = 8U << 20U;
-
-/// Paths, each with a JSON pointer to where it was set.
-using Placed = std::vector<std::pair<std::string, std::string>>;
-
-bool is_within(const std::string& inner, const std::string& outer) {
-  return inner.starts_with(outer + ".");
-}
-
-/// A setting on a swept key pins the sweep to that value.
-void apply_setting(Json& document, const std::string& path, const Json& value) {
-  const std::string key = lowercase(path);
-  if (document.contains("sweep") && document["sweep"].is_object()) {
-    for (const auto& [swept, values] : document["sweep"].items()) {
-      if (lowercase(swept) != key) continue;
-      values = Json::array({value});
-      return;
-    }
-    for (const auto& swept : document["sweep"].items()) {
-      if (is_within(key, swept.key()))
-        throw BadInput(
-            fmt::format("would be undone by the sweep of {}; set that instead", swept.key()));
-    }
-  }
-  set_path(document, path, value);
-}
-
-/// Channels that the file's flows name go with the transports that had them.
-void drop_orphaned_channels(const Json& before, Json& document) {
-  const auto has_channels = [](const Json& scenario) {
-    return std::ranges::any_of(scenario.value("transports", Json::array()),
-                               [](const Json& each) { return each.contains("channels"); });
-  };
-  if (!has_channels(before) || has_channels(document) || !document.contains("traffic")) return;
-  for (Json& flow : document["traffic"]) {
-    if (flow.is_object() &&
-        std::ranges::any_of(before.value("traffic", Json::array()), [&](const Json& written) {
-          return written.contains("channel") && written["channel"] == flow.value("channel", Json());
-        }))
-      flow.erase("channel");
-  }
-}
-
-/// Returns those that a replay has to repeat.
-std::vector<reports::Setting> apply_settings(Json& document,
-                                             const std::vector<std::string>& settings) {
-  std::vector<reports::Setting> applied;
-  if (settings.empty()) return applied;
-  const Json before = document;
-  for (const std::string& setting : settings) {
-    blaming("--set " + setting.substr(0, 80), [&] {
-      const std::size_t equals = setting.find('=');
-      if (equals == std::string::npos) throw BadInput("is not KEY=VALUE, such as link.loss=5%");
-      const std::string path = setting.substr(0, equals);
-      const Json value = parse_setting_value(setting.substr(equals + 1));
-      apply_setting(document, path, value);
-      if (lowercase(path) != "seed" && lowercase(path) != "runs")
-        applied.push_back({path, value.dump()});
-    });
-  }
-  drop_orphaned_channels(before, document);
-  if (!document.contains("expect") || !document["expect"].is_array()) return applied;
-  // Expectations of cells that the settings took away go with them.
-  const auto written = before.value("expect", Json::array());
-  erase_if(document["expect"].get_ref<Json::array_t&>(), [&](const Json& expectation) {
-    return std::ranges::count(written, expectation) > 0 &&
-           why_unmatched(before, expectation).empty() &&
-           !why_unmatched(document, expectation).empty();
-  });
-  return applied;
-}
 
 std::size_t count_points(const Json& sweep) {
   if (!sweep.is_object())
@@ -95,7 +26,7 @@ std::size_t count_points(const Json& sweep) {
     blaming(join_path("sweep", path), [&, &path = path, &values = values] {
       for (const std::string fixed : {"name", "format", "$schema", "seed", "runs", "deadlines",
                                       "sweep", "expect", "tune", "rank_by"}) {
-        if (path == fixed || is_within(path, fixed))
+        if ((path + ".").starts_with(fixed + "."))
           throw BadInput("cannot be swept, as all cells share it");
       }
       if (path == "transports" || path.ends_with(".name"))
@@ -116,30 +47,63 @@ std::size_t expanded_size(const Json& document) {
              (std::max<std::size_t>(document.value("clients", Json()).size(), 1) - 1);
 }
 
-/// Reads one sweep point. Its values go into `sweep` in their usual spelling.
+/// One key of the sweep, as it was set at one point.
+struct Swept {
+  std::string path;
+  std::size_t choice;
+  bool varies;
+  std::vector<std::string> places;
+};
+
+/// A place that no later key has replaced, from which to take the key's usual spelling. A key that
+/// a setting has pinned may have none.
+Json::json_pointer standing_place(const Swept& key, std::span<const Swept> later,
+                                  const Json& document) {
+  for (const bool may_be_replaced : {false, !key.varies}) {
+    for (const std::string& place : key.places) {
+      const auto replaces = [&](const Swept& other) {
+        return std::ranges::count(other.places, place) > 0;
+      };
+      if (document.contains(Json::json_pointer(place)) &&
+          (may_be_replaced || std::ranges::none_of(later, replaces)))
+        return Json::json_pointer(place);
+    }
+  }
+  throw BadInput(join_path("sweep", key.path) + ": is undone by a later key of the sweep");
+}
+
+bool overlaps(const Swept& later, const Swept& earlier) {
+  return std::ranges::find_first_of(later.places, earlier.places, lies_in) != later.places.end();
+}
+
+/// Reads one sweep point. Its values go into `spelt` in their usual spelling.
 Point read_point(Json document, const Json& sweep, std::size_t index, Reading& reading,
                  Json& spelt) {
-  Placed placed;
+  std::vector<Swept> keys;
   std::vector<reports::Setting> pins;
-  std::vector<std::size_t> choices;
   std::size_t stride = count_points(sweep);
   for (const auto& [path, values] : sweep.items()) {
     stride /= values.size();
-    choices.push_back(index / stride % values.size());
+    const std::size_t choice = index / stride % values.size();
     const auto set = [&, &path = path, &values = values] {
-      return set_path(document, path, values[choices.back()]);
+      return set_path(document, path, values[choice]);
     };
-    placed.emplace_back(path, blaming(join_path("sweep", path), set));
-    if (values.size() > 1) pins.push_back({path, values[choices.back()].dump()});
+    Swept key{path, choice, values.size() > 1, blaming(join_path("sweep", path), set)};
+    // Pinning an earlier key would undo this one.
+    const auto is_undone_by = [&](const Swept& other) {
+      return other.varies && overlaps(key, other);
+    };
+    if (key.varies || std::ranges::any_of(keys, is_undone_by))
+      pins.push_back({path, values[choice].dump()});
+    keys.push_back(std::move(key));
   }
   Point point{{}, read_scenario(document, reading), std::move(pins)};
   point.scenario.overridden_keys = overridden_link_keys(document);
-  for (std::size_t i = 0; i < placed.size(); ++i) {
-    const auto& [path, pointer] = placed[i];
-    if (!document.contains(Json::json_pointer(pointer)))
-      throw BadInput(join_path("sweep", path) + ": is undone by a later key of the sweep");
-    spelt[path][choices[i]] = document[Json::json_pointer(pointer)];
-    point.sweep.push_back({path, spelt[path][choices[i]].dump()});
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const Swept& key = keys[i];
+    Json& value = spelt[key.path][key.choice];
+    value = document[standing_place(key, std::span(keys).subspan(i + 1), document)];
+    point.sweep.push_back({key.path, value.dump()});
   }
   return point;
 }
@@ -193,15 +157,6 @@ Json resolve(Json document, const Json& spelt_sweep) {
   return document;
 }
 
-/// Gives each transport its default name for good, so that sweeping its preset does not rename it.
-void fix_names(Json& document) {
-  if (!document.contains("transports") || !document["transports"].is_array()) return;
-  for (Json& transport : document["transports"]) {
-    if (transport.is_object() && !transport_name(transport).empty())
-      transport.emplace("name", transport_name(transport));
-  }
-}
-
 }  // namespace
 
 Study read_study(Json document, Reading reading, const Overrides& overrides) {
@@ -213,7 +168,6 @@ Study read_study(Json document, Reading reading, const Overrides& overrides) {
   Study study;
   study.invocation.settings = apply_settings(document, overrides.settings);
   fix_names(document);
-  study.source = document.dump();
 
   const Json sweep = document.value("sweep", Json::object());
   const std::size_t points = count_points(sweep);
@@ -225,6 +179,7 @@ Study read_study(Json document, Reading reading, const Overrides& overrides) {
   Json spelt = sweep;
   std::vector<std::size_t> chosen;
   std::vector<std::string> names;
+  std::vector<Scenario*> scenarios;
   for (std::size_t index = 0; index < points; ++index) {
     const auto point = std::make_shared<Point>(read_point(base, sweep, index, reading, spelt));
     std::vector<std::string> own_names;
@@ -237,7 +192,11 @@ Study read_study(Json document, Reading reading, const Overrides& overrides) {
     prepare(point->scenario, chosen, overrides);
     for (const std::size_t transport : chosen) study.cells.push_back({point, transport});
     check_rank_by(study.cells.back());
+    scenarios.push_back(&point->scenario);
   }
+  if (!document.contains("runs") && !overrides.is_in_real_time)
+    document["runs"] = choose_runs(scenarios);
+  study.source = document.dump();
   for (const auto& [path, values] : spelt.items()) {
     std::set<std::string> seen;
     for (const Json& value : values) {

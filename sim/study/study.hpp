@@ -19,6 +19,7 @@ struct Overrides {
   bool load_plugins = true;  ///< False where no transport will run.
   bool open_files = true;    ///< False to read the scenario that a result holds.
   std::uint64_t shards = 1;
+  bool is_in_real_time = false;  ///< Then no runs are added to meet what is rare.
 };
 
 /// How a study was asked for, from which the commands that replay its runs are made.
@@ -56,6 +57,9 @@ Study read_study_text(std::string_view text, const Overrides& overrides = {});
 using reports::shell_word;
 
 // In limits.cpp.
+/// Gives the points of a sweep the runs that meet what is rare in them, as far as a few seconds of
+/// work allow, and returns that number. No option of a transport changes it.
+std::uint64_t choose_runs(std::span<Scenario* const> points);
 double total_work(const std::vector<CellPlan>& cells);
 void check_limits(const std::vector<CellPlan>& cells, std::uint64_t shards);
 

@@ -19,14 +19,34 @@ SizeClass draw_size_class(const std::vector<SizeClass>& classes, Random& random)
 
 }  // namespace
 
-Source::Source(const Flow& flow, const Random& random, std::uint32_t client)
+std::int64_t Flow::period_in_ticks(Duration tick) const {
+  if (!listed.empty()) return 0;
+  const double ticks = 1e9 * burst / rate / static_cast<double>(tick.count());
+  const double whole = std::round(ticks);
+  // So 33ms is a tick of a flow of 30 a second.
+  return std::abs(ticks - whole) <= std::min(0.011 * whole, 0.05) ? static_cast<std::int64_t>(whole)
+                                                                  : 0;
+}
+
+Source::Source(const Flow& flow, const Random& random, std::uint32_t client, Frames frames)
     : flow_(&flow),
       arrivals_(random.named("arrivals")),
       sizes_(random.named("sizes")),
+      frames_(frames),
       gap_ns_(flow.listed.empty() ? 1e9 * flow.burst / flow.rate : 0),
-      clock_ns_(flow.poisson ? 0 : std::floor(gap_ns_ * arrivals_.uniform()) - gap_ns_),
       client_(client) {
-  if (flow.poisson) coming_gaps_ = arrivals_.exponential();
+  if (flow.is_poisson()) {
+    coming_gaps_ = arrivals_.exponential();
+  } else if (!is_on_ticks()) {
+    clock_ns_ = std::floor(gap_ns_ * arrivals_.uniform()) - gap_ns_;
+  } else {
+    const auto tick_ns = static_cast<double>(frames.tick.count());
+    if (const std::int64_t ticks = flow.period_in_ticks(frames.tick); ticks > 0)
+      gap_ns_ = tick_ns * static_cast<double>(ticks);
+    const Time first_tick = frames.start + round_up(-frames.start, frames.tick);
+    clock_ns_ = static_cast<double>(first_tick.count()) +
+                tick_ns * std::floor(gap_ns_ / tick_ns * arrivals_.uniform()) - gap_ns_;
+  }
   advance();
 }
 
@@ -44,10 +64,11 @@ void Source::advance() {
 }
 
 void Source::start_burst() {
-  clock_ns_ +=
-      flow_->poisson ? gap_ns_ * std::exchange(coming_gaps_, arrivals_.exponential()) : gap_ns_;
+  clock_ns_ += flow_->is_poisson() ? gap_ns_ * std::exchange(coming_gaps_, arrivals_.exponential())
+                                   : gap_ns_;
   constexpr double beyond_any_run = 1e18;
   next_.at = Time(static_cast<std::int64_t>(std::min(clock_ns_, beyond_any_run)));
+  if (is_on_ticks()) next_.at = frames_.start + round_up(next_.at - frames_.start, frames_.tick);
   owed_ += flow_->burst;
   position_ = static_cast<std::uint32_t>(owed_);
   owed_ -= position_;

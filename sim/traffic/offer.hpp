@@ -26,6 +26,7 @@ struct Offer {
   std::uint32_t client = 0;
   Direction direction = up;
   bool has_waited = false;  ///< It is the first of those that the transport was not ready for.
+  bool is_on_tick = false;  ///< Its transport is serviced next.
 };
 
 }  // namespace squall::sim

@@ -28,6 +28,7 @@ class SessionState {
     const bool had_ended = std::exchange(is_over_, false);
     return std::exchange(id_, notice.session) == 0 && !had_ended ? Change::ready : Change::reopened;
   }
+  [[nodiscard]] std::uint32_t id() const { return id_; }
   [[nodiscard]] bool is_over() const { return is_over_; }
 
  private:

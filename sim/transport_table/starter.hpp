@@ -10,17 +10,20 @@ inline constexpr std::string_view starter_scenario = R"({
   // Run this with `squall run`. `squall schema --markdown` lists every key.
   "name": "Which transport suits my game?",
   "duration": "60s",
-  "runs": 10,
+  // Each sends at once, and none makes state wait for a resend, but TCP, which must.
   "transports": [
-    {"name": "kcp-turbo", "type": "kcp", "preset": "turbo"},
-    {"name": "mercury", "type": "mercury", "preset": "external"},
+    {"name": "kcp-turbo", "type": "kcp", "preset": "turbo", "flush_on_send": true, "unreliable": "udp"},
+    {"name": "mercury", "type": "mercury", "preset": "external", "regular": false},
+    {"name": "enet", "type": "enet", "channels": 2, "flush_on_send": true},
+    {"name": "quic", "type": "quic", "channels": 2},
     {"name": "tcp", "type": "tcp"}
   ],
   // One way. `squall list` shows ready profiles, such as {"profile": "4g"}.
   "link": {"delay": {"min": "15ms", "max": "25ms"}},
   "traffic": [
     {"name": "input", "from": "client", "rate": 30, "size": 40},
-    {"name": "state", "from": "server", "rate": 20, "size": {"min": 100, "max": 400}}
+    {"name": "state", "from": "server", "rate": 20, "size": {"min": 100, "max": 400},
+     "reliability": "unreliable", "channel": 2}
   ],
   "sweep": {"link.loss": ["0%", "2%", "5%"]},
   "expect": [{"where": {"transport": "kcp-turbo"}, "metric": "within.100ms.share", "min": "95%"}]

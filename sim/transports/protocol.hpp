@@ -95,9 +95,11 @@ struct Protocol {
   std::uint16_t port = 7000;
   std::optional<Duration> own_tick;  ///< If its timers are not the application's.
   bool shared_server = false;        ///< One transport on the server takes all clients.
-  bool has_alarms = false;           ///< Its ends use `Transport::next_alarm`.
-  bool foreign = false;              ///< The user's own code, which runs only in a child process.
-  Duration idle_period = never;      ///< How often an idle end wakes, for the limit on work.
+  /// Its server finds a connection by the sender's address, and so hears no other.
+  bool knows_client_by_address = false;
+  bool has_alarms = false;       ///< Its ends use `Transport::next_alarm`.
+  bool foreign = false;          ///< The user's own code, which runs only in a child process.
+  Duration idle_period = never;  ///< How often an idle end wakes, for the limit on work.
   std::uint32_t channels = 0;
   double rejected_share = 0;  ///< Of the clients, those that the scenario has the server reject.
   std::vector<Command::Kind> commands;

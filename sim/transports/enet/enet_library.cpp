@@ -13,13 +13,13 @@ namespace {
 
 constexpr const char* enet_soname = "libenet.so.7";
 
-int send_to_world(ENetSocket /*socket*/, const ENetAddress* /*to*/, const ENetBuffer* buffers,
+int send_to_world(ENetSocket /*socket*/, const ENetAddress* to, const ENetBuffer* buffers,
                   size_t count) {
   for (const ENetBuffer& buffer : std::span(buffers, count)) {
     enet_world.out->write({static_cast<const std::uint8_t*>(buffer.data), buffer.dataLength});
   }
   const auto size = static_cast<int>(enet_world.out->unposted().size());
-  enet_world.out->post(enet_world.route);
+  enet_world.out->post({enet_world.own, {ntohl(to->host), to->port}});
   return size;
 }
 
@@ -34,7 +34,7 @@ int receive_from_world(ENetSocket /*socket*/, ENetAddress* from, ENetBuffer* buf
     bytes[0] &= 0xF0U;
     bytes[1] = 0;
   }
-  *from = to_enet(enet_world.route.to);
+  *from = to_enet(enet_world.sender);
   return static_cast<int>(datagram.size());
 }
 

@@ -11,7 +11,8 @@ namespace squall::sim {
 /// What ENet's socket and clock see during one call into it.
 struct EnetWorld {
   std::uint32_t clock = 0;
-  Route route{};
+  Address own{};
+  Address sender{};
   Bytes incoming{};
   Outbox* out = nullptr;
 };

@@ -74,7 +74,8 @@ SendResult EnetTransport::send(Time now, const Message& message, Outbox& out) {
   return SendResult::accepted;
 }
 
-void EnetTransport::receive(Time now, const Route& /*route*/, Bytes datagram, Outbox& out) {
+void EnetTransport::receive(Time now, const Route& route, Bytes datagram, Outbox& out) {
+  sender_ = route.from;
   const auto asked = is_client() ? std::nullopt : EnetAttempt::opened_by(datagram);
   if (asked && asked->number > attempt_.number) {
     if (state_ == State::open) end(Notice::Kind::closed, out);
@@ -116,7 +117,8 @@ void EnetTransport::end(Notice::Kind how, Outbox& out) {
 }
 
 void EnetTransport::enter(Time now, Bytes datagram, Outbox& out) const {
-  enet_world = {enet_time(now) + options_.clock_start, placement_.route, datagram, &out};
+  enet_world = {enet_time(now) + options_.clock_start, placement_.route.from, sender_, datagram,
+                &out};
 }
 
 void EnetTransport::service(Time now, Bytes datagram, Outbox& out) {

@@ -42,6 +42,7 @@ class EnetTransport final : public Transport {
 
   EnetOptions options_;
   Placement placement_;
+  Address sender_{};  ///< Of the latest datagram.
   ENetHost* host_;
   EnetAttempt attempt_;
   EnetArrivals arrivals_;

@@ -2,7 +2,7 @@
 
 #include "squall/core/session/client.hpp"
 #include "squall/core/session/service.hpp"
-#include "squall/sim/random/random.hpp"
+#include "squall/sim/random/stratified.hpp"
 #include "squall/sim/transports/ends.hpp"
 #include "squall/sim/transports/kcp/kcp_findings.hpp"
 #include "squall/sim/transports/kcp/kcp_wire.hpp"
@@ -44,11 +44,13 @@ void use_sessions(const BothWays<kcp::Options>& ends, const SessionSettings& set
     if (placement.role == Role::client)
       return std::make_unique<session::Client>(options, placement);
     return std::make_unique<session::Service>(
-        options, placement,
-        [share = settings.rejected](Peer id) { return !is_in_share(id, share); });
+        options, placement, [share = settings.rejected, seed = placement.common_seed](Peer id) {
+          return !is_in_share(id, share, seed);
+        });
   };
   const session::Options& options = settings.options;
   protocol.shared_server = true;
+  protocol.knows_client_by_address = false;
   protocol.rejected_share = settings.rejected;
   protocol.port = 29901;
   protocol.wire.read = read_session;

@@ -35,6 +35,7 @@ void use_bare_kcp(const BothWays<kcp::Options>& ends, const KcpGoFec& fec, const
   protocol.wire = {read_kcp, describe_kcp, 32, ends[0].first_sequence};
   protocol.dull_fields = {.always = {"conv", "ts", "wnd"}, .when_zero = {"frg", "len"}};
   protocol.port = 29900;
+  protocol.knows_client_by_address = true;
   protocol.commands = {Command::Kind::retune};
   protocol.calls = calls_for_both(ends, fec);
   protocol.make = [ends, fec](const Placement& placement) {

@@ -144,6 +144,7 @@ Builder declare_mercury(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   if (protocol.channels > 0)
     protocol.commands.insert(protocol.commands.end(),
                              {Command::Kind::offload, Command::Kind::reset});
+  protocol.knows_client_by_address = protocol.channels == 0;
   protocol.advice = {advise_on_mercury(ends[0]), advise_on_mercury(ends[1])};
   return [ends, written = keys.whole()](std::size_t overhead, Protocol& built) mutable {
     leave_room(written, ends, overhead, mercury::min_packet_size);

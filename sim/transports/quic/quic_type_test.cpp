@@ -129,7 +129,6 @@ TEST(Quic, RefusesWhatCannotApply) {
   EXPECT_THAT(objection(R"("mtu": 1200, "checksum": "crc32c")"), HasSubstr("at least 1204"));
   EXPECT_THAT(objection(R"("max_ack_delay": "1500us")"), HasSubstr("whole milliseconds"));
   EXPECT_THAT(objection(R"("keep_alive": "1ms")"), HasSubstr("at least 10ms"));
-  EXPECT_THAT(objection(R"("idle_timeout": "0s")"), HasSubstr(R"(an "idle_timeout" above 0s)"));
 }
 
 TEST(Quic, TheFaultsOfNgtcp2AreReported) {

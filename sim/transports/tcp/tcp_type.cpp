@@ -42,6 +42,7 @@ Builder declare_tcp(Keys& keys, const Ticks& /*ticks*/, Protocol& protocol) {
       .ip_protocol = IPPROTO_TCP, .checksum_at = 16, .server_port = unclaimed_port};
   protocol.headers = ip_header_size;
   protocol.own_tick = tcp::jiffy;
+  protocol.knows_client_by_address = true;
   protocol.advice = {advise_on_tcp(ends[0]), advise_on_tcp(ends[1])};
   return [ends, written = keys.whole()](std::size_t overhead, Protocol& built) mutable {
     leave_room(written, ends, overhead, least_tcp_mtu);

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "squall/sim/scenario/cast.hpp"
+
+namespace squall::sim {
+
+/// The order in which the clients of a run are served, where several are at one instant. Each has
+/// the same chance of any place, and each group is spread over the whole round.
+std::vector<std::uint32_t> round_of(const Cast& cast);
+
+}  // namespace squall::sim
