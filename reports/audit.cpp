@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "squall/reports/allowance.hpp"
 #include "squall/reports/json_members.hpp"
 
 namespace squall::reports {
@@ -108,8 +109,7 @@ void audit_expectations(const Cell& cell, const Json& figures) {
     const double value = each.value.value_or(0);
     const Json* figure = find_metric(figures, each.metric);
     const bool is_interval = each.metric.ends_with(".low") || each.metric.ends_with(".high");
-    insist(each.passed == (each.value && value >= each.min.value_or(value) &&
-                           value <= each.max.value_or(value)) &&
+    insist(each.passed == (each.value && each.admits(value) && !is_untested(each, cell)) &&
                (!each.value || figure == nullptr || figure->is_null() || is_interval ||
                 *figure == value),
            "an expectation's outcome is not what its figures give");

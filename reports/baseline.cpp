@@ -40,6 +40,7 @@ class Gate {
     add(cell.label(), found.changes);
     ++compared_;
     disqualified_ += flaws_of(cell).empty() ? 0 : 1;
+    untested_ += cell.untested.empty() ? 0 : 1;
     noise_is_known_ = noise_is_known_ && found.noise_is_known;
   }
 
@@ -56,6 +57,7 @@ class Gate {
           " Not compared: {}, which fails too; make the baseline again from this scenario.",
           missing_);
     if (disqualified_ > 0) summary += fmt::format(" Disqualified now: {} of them.", disqualified_);
+    if (untested_ > 0) summary += fmt::format(" Untested now: {} of them.", untested_);
     if (!noise_is_known_)
       summary +=
           " For some figures noise cannot be told from change: that takes two runs or more, and a "
@@ -69,6 +71,7 @@ class Gate {
   std::size_t compared_ = 0;
   std::size_t missing_ = 0;
   std::size_t disqualified_ = 0;
+  std::size_t untested_ = 0;
   bool noise_is_known_ = true;
 };
 

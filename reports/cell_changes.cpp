@@ -61,6 +61,7 @@ class Comparison {
       : now_(now), deadlines_(deadlines), before_(before), old_deadlines_(old_deadlines) {}
 
   CellChanges run(const std::optional<Metric>& ranked) {
+    compare_events();
     compare_flaws();
     if (ranked) compare_ranked(*ranked);
     compare("survival", share_reading(Series::survival(now_)),
@@ -89,6 +90,20 @@ class Comparison {
   void note(const std::string& figure, const std::string& before, const std::string& now,
             Change::Kind kind) {
     found_.changes.push_back({figure, before, now, kind});
+  }
+
+  void compare_events() {
+    // Earlier releases told of a skipped event only in the words of this finding.
+    if (std::ranges::count(before_.findings, "event-ignored", &Finding::id) > 0) return;
+    for (const std::string& event : now_.untested) {
+      if (std::ranges::count(before_.untested, event) > 0) continue;
+      note("event " + event, "met", "untested", Change::Kind::missing);
+      skips_more_ = true;
+    }
+    for (const std::string& event : before_.untested) {
+      if (std::ranges::count(now_.untested, event) == 0)
+        note("event " + event, "untested", "met", Change::Kind::added);
+    }
   }
 
   void compare_flaws() {
@@ -183,6 +198,10 @@ class Comparison {
     const bool is_mended = flaws_.empty() && std::ranges::any_of(old_flaws_, [&](const Flaw& flaw) {
                              return has_clearly_changed(flaw);
                            });
+    // What comes of skipping an event is no gain.
+    if (skips_more_)
+      std::erase_if(found_.changes,
+                    [](const Change& each) { return each.kind == Change::Kind::better; });
     for (Change& change : found_.changes) {
       if (change.kind == Change::Kind::better && !flaws_.empty())
         change.kind = Change::Kind::no_gain;
@@ -196,6 +215,7 @@ class Comparison {
   const std::vector<Deadline>& old_deadlines_;
   std::vector<Flaw> flaws_ = flaws_beside(now_, before_);
   std::vector<Flaw> old_flaws_ = flaws_beside(before_, now_);
+  bool skips_more_ = false;
   CellChanges found_;
 };
 

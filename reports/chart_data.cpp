@@ -127,6 +127,7 @@ Json chart_data_of(const Cell& cell, const std::vector<SweepChart>& figures) {
       {"sweep", Json::array()},
       {"point", cell.point()},
       {"disqualified", !flaws_of(cell).empty()},
+      {"untested", !cell.untested.empty()},
       {"figures", Json::array()},
       {"p99", reading(latency.total == 0 ? std::nullopt : std::optional(latency.quantile(0.99)),
                       quantile_text(latency, 0.99) + " ms")},

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "squall/reports/flaws.hpp"
+#include "squall/reports/allowance.hpp"
 #include "squall/reports/json.hpp"
 #include "squall/reports/metric.hpp"
 #include "squall/reports/render.hpp"
@@ -51,7 +51,8 @@ Json row_of(const Cell& cell, const Result& result) {
   for (const Finding& finding : cell.findings)
     findings += (findings.empty() ? "" : " ") + finding.id;
   row["broken_properties"] = broken;
-  row["failed_expectations"] = std::ranges::count(cell.expectations, false, &Expectation::passed);
+  row["failed_expectations"] = std::ranges::count_if(
+      demands_on(cell), [](const Demand& each) { return each.outcome != Demand::Outcome::met; });
   row["findings"] = findings;
   row.update(newer);
   row["disqualified"] = tell_flaws(flaws_of(cell));
@@ -62,6 +63,7 @@ Json row_of(const Cell& cell, const Result& result) {
     const Json* value = find_metric(figures, metric->path);
     row[metric->path] = value == nullptr ? Json() : *value;
   }
+  row["untested"] = fmt::format("{}", fmt::join(cell.untested, " "));
   return row;
 }
 

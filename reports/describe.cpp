@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "squall/reports/flaws.hpp"
+#include "squall/reports/allowance.hpp"
 #include "squall/reports/interval.hpp"
 #include "squall/reports/json_members.hpp"
 
@@ -143,6 +143,15 @@ void add_parts(Json& json, const Cell& cell, const std::vector<Deadline>& deadli
     json["worst_sessions"].push_back(describe_player(player, cell));
 }
 
+Json describe_flaws(const std::vector<Flaw>& flaws) {
+  Json list = Json::array();
+  for (const Flaw& flaw : flaws) {
+    list.push_back(
+        {{"reason", flaw.id()}, {"subject", flaw.subject}, {"count", flaw.count}, {"of", flaw.of}});
+  }
+  return list;
+}
+
 void add_verdicts(Json& json, const Cell& cell) {
   json["failed_runs"] = cell.tally.failed_runs;
   json["violations"] = Json::array();
@@ -162,13 +171,12 @@ void add_verdicts(Json& json, const Cell& cell) {
     if (expectation.max) item["max"] = *expectation.max;
   }
   json["findings"] = cell.findings;
+  if (!cell.untested.empty()) json["untested"] = cell.untested;
   // A result of Squall 0.1 is written as it was read.
   if (!cell.tally.all.remainder) return;
-  json["disqualified"] = Json::array();
-  for (const Flaw& flaw : flaws_of(cell)) {
-    json["disqualified"].push_back(
-        {{"reason", flaw.id()}, {"subject", flaw.subject}, {"count", flaw.count}, {"of", flaw.of}});
-  }
+  json["disqualified"] = describe_flaws(flaws_of(cell));
+  if (const std::vector<Flaw> flaws = flaws_not_allowed(cell); !flaws.empty())
+    json["not_allowed"] = describe_flaws(flaws);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "squall/reports/allowance.hpp"
 #include "squall/reports/render.hpp"
 #include "squall/reports/tables.hpp"
 
@@ -10,12 +11,11 @@ void add_checks(const Cell& cell, std::vector<Check>& checks) {
   Check& properties = checks.emplace_back(Check{cell.label(), "properties"});
   for (const Violation& violation : cell.tally.violations)
     properties.problems.push_back(explain(violation) + "; replay: " + violation.replay);
-  Counts uses;
-  for (const Expectation& each : cell.expectations) ++uses[each.metric];
-  for (const Expectation& each : cell.expectations) {
-    Check& check = checks.emplace_back(Check{cell.label(), each.metric});
-    if (uses[each.metric] > 1) check.name += " " + bounds_of(each);
-    if (!each.passed) check.problems.push_back(explain(each));
+  if (!cell.untested.empty())
+    checks.push_back({cell.label(), "events", {}, "untested: " + tell_untested(cell)});
+  for (const Demand& demand : demands_on(cell)) {
+    Check& check = checks.emplace_back(Check{cell.label(), demand.name});
+    if (demand.outcome != Demand::Outcome::met) check.problems.push_back(demand.text);
   }
 }
 
@@ -27,6 +27,8 @@ std::string test_case(const Check& check) {
     for (const std::string& problem : check.problems) text += escape_markup(problem) + "\n";
     text += "</failure>";
   }
+  if (!check.skipped.empty())
+    text += fmt::format(R"(<skipped message="{}"/>)", escape_markup(check.skipped));
   return text + "</testcase>\n";
 }
 
@@ -40,6 +42,7 @@ std::string to_junit(const Result& result) {
   if (result.partial) checks.push_back({"squall", "finished", {"the run was interrupted"}});
 
   std::size_t failures = 0;
+  std::size_t skipped = 0;
   std::string cases;
   std::map<std::pair<std::string, std::string>, int> uses;
   for (Check& check : checks) {
@@ -47,13 +50,15 @@ std::string to_junit(const Result& result) {
     if (const int use = ++uses[{check.owner, check.name}]; use > 1)
       check.name += fmt::format(" ({})", use);
     failures += check.problems.empty() ? 0 : 1;
+    skipped += check.skipped.empty() ? 0 : 1;
     cases += test_case(check);
   }
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites tests=\"{0}\" failures=\"{1}\">\n"
-      "  <testsuite name=\"{2}\" tests=\"{0}\" failures=\"{1}\" errors=\"0\">\n{3}  "
+      "  <testsuite name=\"{2}\" tests=\"{0}\" failures=\"{1}\" errors=\"0\"{4}>\n{3}  "
       "</testsuite>\n</testsuites>\n",
-      checks.size(), failures, escape_markup(title_of(result)), cases);
+      checks.size(), failures, escape_markup(title_of(result)), cases,
+      skipped == 0 ? "" : fmt::format(R"( skipped="{}")", skipped));
 }
 
 }  // namespace squall::reports

@@ -58,6 +58,11 @@ std::optional<Metric> Metric::named(const std::string& path) {
   return std::nullopt;
 }
 
+Metric Metric::latency(const std::string& owner, std::size_t which) {
+  return {fmt::format("{}latency_ms.p{:.0f}", owner, 100 * Sample::quantiles.at(which)),
+          milliseconds, false, owner};
+}
+
 std::optional<double> Metric::of(const Cell& cell, const std::vector<Deadline>& deadlines) const {
   const Json figures = describe(cell, deadlines);
   const Json* found = find_metric(figures, path);
@@ -82,6 +87,19 @@ bool Metric::is_visibly_better(std::optional<double> a, std::optional<double> b)
 
 bool Metric::is_clearly_better(const Series& a, const Series& b) const {
   return is_visibly_better(a.value, b.value) && (!b.value || gap_between(a, b).exceeds(0, 1));
+}
+
+double Metric::tolerance(double size) const {
+  return unit == share ? 0.005 : std::max(0.05 * size, unit == number ? 0.1 : 1);
+}
+
+bool Metric::is_share_in_time() const {
+  const std::string_view figure = std::string_view(path).substr(owner.size());
+  return figure.starts_with("within.") || figure.starts_with("on_time.");
+}
+
+bool Metric::is_hardly_met(std::optional<double> value) const {
+  return is_share_in_time() && value && *value < 0.05;
 }
 
 std::optional<Metric> Metric::blind_spot() const {

@@ -9,6 +9,8 @@ struct Metric {
   enum class Unit : std::uint8_t { share, milliseconds, number };
   /// Nothing if neither end of such a figure is better.
   static std::optional<Metric> named(const std::string& path);
+  /// Of the flow or group that `owner` names. `which` is into `Sample::quantiles`.
+  static Metric latency(const std::string& owner, std::size_t which = Sample::quantiles.size() - 1);
 
   /// Nothing if there was nothing to measure.
   [[nodiscard]] std::optional<double> of(const Cell& cell,
@@ -21,6 +23,12 @@ struct Metric {
   [[nodiscard]] bool is_visibly_better(std::optional<double> a, std::optional<double> b) const;
   /// The same, and by more than the runs' noise if they show any.
   [[nodiscard]] bool is_clearly_better(const Series& a, const Series& b) const;
+  /// The largest difference that does not matter, between values of about this size.
+  [[nodiscard]] double tolerance(double size) const;
+  /// Whether it is the share of messages that meet some deadline.
+  [[nodiscard]] bool is_share_in_time() const;
+  /// And whether so few do that it says nothing of how late the rest are.
+  [[nodiscard]] bool is_hardly_met(std::optional<double> value) const;
   /// What this figure can improve at the cost of: a latency by what never arrives, and a count of
   /// freezes by their length.
   [[nodiscard]] std::optional<Metric> blind_spot() const;

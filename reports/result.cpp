@@ -1,9 +1,12 @@
 #include "squall/reports/result.hpp"
 
+#include "squall/reports/allowance.hpp"
+
 namespace squall::reports {
 
 bool Cell::failed() const {
-  return !tally.violations.empty() || !std::ranges::all_of(expectations, &Expectation::passed);
+  return !tally.violations.empty() || !std::ranges::all_of(expectations, &Expectation::passed) ||
+         !flaws_not_allowed(*this).empty();
 }
 
 std::string Cell::point() const {

@@ -33,6 +33,10 @@ struct Setting {
 };
 
 struct Expectation {
+  [[nodiscard]] bool admits(double figure) const {
+    return figure >= min.value_or(figure) && figure <= max.value_or(figure);
+  }
+
   std::string metric;
   std::optional<double> min{};
   std::optional<double> max{};
@@ -107,6 +111,7 @@ struct Cell {
   std::map<std::size_t, std::string> flow_deadlines{};  ///< Of the flows that have their own.
   std::vector<Mark> marks{};
   std::optional<Sampling> sampling{};  ///< Older results have none.
+  std::vector<std::string> untested{};  ///< The events that it ran without, as it cannot do them.
 };
 
 struct Shard {
@@ -162,6 +167,7 @@ struct Check {
   std::string owner;
   std::string name;
   std::vector<std::string> problems{};
+  std::string skipped{};  ///< Why it could not be made, in which case it does not pass either.
 };
 
 /// What a command decided beyond the cells, such as how they stand to a baseline.

@@ -46,6 +46,7 @@ Cell read_cell(const Json& json, const Json& scenario) {
   }
   if (json.contains("marks")) json["marks"].get_to(cell.marks);
   read_member(json, "sampling", cell.sampling);
+  if (json.contains("untested")) json["untested"].get_to(cell.untested);
   for (const Json& group : json.at("groups")) cell.group_names.push_back(group.at("name"));
   const double duration_ms = json.at("duration_ms");
   require(duration_ms > 0 && duration_ms < 1e12, "a duration is out of range");

@@ -22,6 +22,12 @@ Series series_of(const Cell& cell, Figure value, auto in_run) {
   return series;
 }
 
+std::string in_lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& each : lower) each = static_cast<char>(std::tolower(static_cast<unsigned char>(each)));
+  return lower;
+}
+
 Moments divided(const Moments& moments, double by) {
   return {moments.count, moments.mean / by, moments.variance / by / by};
 }
@@ -57,6 +63,17 @@ std::vector<Part> Part::within(const Cell& cell) {
   return parts;
 }
 
+Part Part::owning(const Cell& cell, std::string_view path) {
+  const std::string lower = in_lower_case(path);
+  Part owner{&cell};
+  // A name may hold dots, and so begin with another.
+  for (const Part& part : within(cell)) {
+    if (part.path().size() > owner.path().size() && lower.starts_with(in_lower_case(part.path())))
+      owner = part;
+  }
+  return owner;
+}
+
 const Traffic& Part::traffic() const {
   if (kind == Kind::all) return cell->tally.all;
   return kind == Kind::flow ? cell->tally.flows.at(index) : cell->tally.groups.at(index).traffic;
@@ -73,9 +90,28 @@ std::string Part::name() const {
                             : "group " + cell->group_names.at(index);
 }
 
+std::string Part::path() const {
+  if (kind == Kind::all) return "";
+  return (kind == Kind::flow ? "flows." + cell->flow_names.at(index)
+                             : "groups." + cell->group_names.at(index)) +
+         ".";
+}
+
+std::string Part::figure_in(std::string_view whole_path) const {
+  return in_lower_case(whole_path.substr(path().size()));
+}
+
 bool Part::is_whole() const {
   return kind == Kind::all ||
          (kind == Kind::flow ? cell->tally.flows.size() : cell->tally.groups.size()) == 1;
+}
+
+Series Series::on_time(const Part& part) {
+  const Traffic& traffic = part.traffic();
+  if (!traffic.on_time) return {};
+  return {share_if_any(traffic.on_time->count, traffic.messages.sent),
+          {},
+          divided(traffic.on_time->millionths.moments(), 1e6)};
 }
 
 Series Series::within(const Part& part, std::size_t deadline) {
@@ -112,6 +148,17 @@ Series Series::round_trip(const Part& part, std::size_t which) {
   return quantile_series(part, which, &Traffic::round_trip, &Sample::round_trip);
 }
 
+Series Series::latency_ms(const Part& part, std::size_t which) {
+  const Histogram& pooled = part.traffic().latency;
+  if (pooled.total == 0) return {};
+  return series_of(*part.cell, pooled.quantile(Sample::quantiles.at(which)), [&](const Run& run) {
+    const auto& buckets = part.in(run).latency;
+    if (buckets.empty()) return Figure();
+    return Figure(pooled.value_at(
+        std::min<std::size_t>(buckets.at(which) - pooled.first, pooled.counts.size() - 1)));
+  });
+}
+
 Series Series::kbit_per_second(const Cell& cell) {
   Series series = series_of(cell, cell.kbit_per_second(), [](const Run& run) {
     return Figure(ratio(run.bits_per_second, 1000));
@@ -122,6 +169,13 @@ Series Series::kbit_per_second(const Cell& cell) {
 
 Series Series::ranked(const Cell& cell, Figure overall) {
   return series_of(cell, overall, [](const Run& run) { return run.ranked; });
+}
+
+Series Series::of_kept_runs() const {
+  std::vector<double> values;
+  values.reserve(by_seed.size());
+  for (const auto& [seed, each] : by_seed) values.push_back(each);
+  return {value, by_seed, Moments::of(values)};
 }
 
 bool Gap::exceeds(double least, double margins) const {

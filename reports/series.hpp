@@ -9,13 +9,20 @@ struct Part {
   enum class Kind : std::uint8_t { all, flow, group };
   /// Each flow and each group.
   static std::vector<Part> within(const Cell& cell);
+  /// The flow or group that a figure's path starts with, or else all.
+  static Part owning(const Cell& cell, std::string_view path);
 
   [[nodiscard]] const Traffic& traffic() const;
   [[nodiscard]] const Sample& in(const Run& run) const;
   /// Such as "flow input"; empty for all.
   [[nodiscard]] std::string name() const;
+  /// Such as "flows.input."; empty for all.
+  [[nodiscard]] std::string path() const;
+  /// The rest of a path that it owns, in lower case.
+  [[nodiscard]] std::string figure_in(std::string_view whole_path) const;
   /// Whether it is the only one of its kind.
   [[nodiscard]] bool is_whole() const;
+  bool operator==(const Part&) const = default;
 
   const Cell* cell;
   Kind kind = Kind::all;
@@ -24,16 +31,22 @@ struct Part {
 
 /// One figure of a cell: over all its runs, and in each.
 struct Series {
-  /// These three are shares.
+  /// These four are shares. Only the spread of the share on time is kept, and no single runs.
+  static Series on_time(const Part& part);
   static Series within(const Part& part, std::size_t deadline);
   static Series delivered(const Part& part);
   static Series survival(const Cell& cell);
   /// In doublings, so that a difference stands for a ratio. `which` is into `Sample::quantiles`.
   static Series latency(const Part& part, std::size_t which);
   static Series round_trip(const Part& part, std::size_t which);
+  /// In milliseconds.
+  static Series latency_ms(const Part& part, std::size_t which);
   static Series kbit_per_second(const Cell& cell);
   /// Of the figure that the runs are ranked by, which is `overall` for all of them together.
   static Series ranked(const Cell& cell, std::optional<double> overall);
+
+  /// With the `moments` of `by_seed` alone.
+  [[nodiscard]] Series of_kept_runs() const;
 
   std::optional<double> value{};  ///< Nothing if nothing was measured.
   std::map<std::uint64_t, double> by_seed{};

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "squall/reports/flaws.hpp"
+#include "squall/reports/allowance.hpp"
 #include "squall/reports/interval.hpp"
 #include "squall/reports/metric.hpp"
 
@@ -105,6 +105,8 @@ std::string listed(std::vector<std::string> items, std::size_t most, std::string
 Table summary_table(const Result& result) {
   const bool has_flaws = std::ranges::any_of(
       result.cells, [](const Cell& cell) { return !disqualification_text(cell).empty(); });
+  const bool has_untested =
+      std::ranges::any_of(result.cells, [](const Cell& cell) { return !cell.untested.empty(); });
   const bool has_egress =
       any_tally(result, [](const Tally& tally) { return tally.egress.busy_millionths.runs > 0; });
   const bool has_sessions = any_tally(result, [](const Tally& tally) {
@@ -122,6 +124,7 @@ Table summary_table(const Result& result) {
   if (has_egress) add_numeric_columns(table, {"egress", "storm s"});
   table.columns.push_back({"properties"});
   if (has_flaws) table.columns.push_back({"disqualified"});
+  if (has_untested) table.columns.push_back({"untested"});
   for (const Cell& cell : result.cells) {
     const Tally& tally = cell.tally;
     if (tally.runs == 0) continue;
@@ -136,6 +139,7 @@ Table summary_table(const Result& result) {
     }
     row.push_back(properties_text(tally));
     if (has_flaws) row.push_back(disqualification_text(cell));
+    if (has_untested) row.push_back(listed(cell.untested));
   }
   return table;
 }
@@ -228,8 +232,7 @@ Table expectation_table(const Result& result) {
   Table table = start_table("Expectations", result);
   table.columns.insert(table.columns.end(), {{"outcome"}, {"expectation"}});
   for (const Cell& cell : result.cells) {
-    for (const Expectation& each : cell.expectations)
-      start_row(table, cell, {each.passed ? "met" : "FAILED", explain(each)});
+    for (const Demand& each : demands_on(cell)) start_row(table, cell, {each.word(), each.text});
   }
   return table;
 }

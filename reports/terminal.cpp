@@ -3,6 +3,7 @@
 #include <sstream>
 #include <utility>
 
+#include "squall/reports/allowance.hpp"
 #include "squall/reports/last_words.hpp"
 #include "squall/reports/render.hpp"
 #include "squall/reports/tables.hpp"
@@ -49,11 +50,14 @@ std::string expectations_text(const Result& result) {
   std::size_t met = 0;
   std::string failures;
   for (const Cell& cell : result.cells) {
-    for (const Expectation& each : cell.expectations) {
+    for (const Demand& each : demands_on(cell)) {
       ++total;
-      met += each.passed ? 1 : 0;
-      if (!each.passed)
-        failures += "  FAILED " + printable(cell.label() + ": " + explain(each)) + "\n";
+      if (each.outcome == Demand::Outcome::met) {
+        ++met;
+      } else {
+        failures +=
+            fmt::format("  {} {}\n", each.word(), printable(cell.label() + ": " + each.text));
+      }
     }
   }
   return total == 0 ? "" : fmt::format("\nExpectations: {} of {} met\n{}", met, total, failures);

@@ -35,8 +35,8 @@ function bands(stretches) {
   };
 }
 
-const hollowIfOut = { pointBackgroundColor: ({ raw, dataset }) => (raw?.disqualified ? themed("paper") : dataset.borderColor) };
-const verdict = ({ disqualified }) => (disqualified ? ", disqualified" : "");
+const hollowIfOut = { pointBackgroundColor: ({ raw, dataset }) => (raw?.disqualified || raw?.untested ? themed("paper") : dataset.borderColor) };
+const verdict = ({ disqualified, untested }) => (disqualified ? ", disqualified" : "") + (untested ? ", untested" : "");
 
 function drawSweep() {
   // The last swept key runs along the axis. Values of the other keys make series of their own.
@@ -53,7 +53,7 @@ function drawSweep() {
       : axis(swept ? swept.key : "transport", { type: "category", offset: true });
   clear("shares");
   report.figures.forEach((figure, index) => {
-    const point = (cell) => ({ x: numeric ? parseFloat(step(cell)) : step(cell), step: step(cell), disqualified: cell.disqualified, ...cell.figures[index] });
+    const point = (cell) => ({ x: numeric ? parseFloat(step(cell)) : step(cell), step: step(cell), disqualified: cell.disqualified, untested: cell.untested, ...cell.figures[index] });
     const datasets = lines.map((line, i) => {
       const owner = transports.length > 1 ? line[0].transport : lineName(line[0]);
       const points = line.map(point).sort((a, b) => (numeric ? a.x - b.x : 0));
@@ -85,7 +85,7 @@ function drawLatency(here, point) {
     plugins: [bands(deadlines.map(({ label, ns }) => ({ label, from: ns / 1e6, to: ns / 1e6 })))],
   });
   const againstBandwidth = (name, y, read) => {
-    const dot = (cell) => [{ ...read(cell), x: cell.figures.at(-1).y, cost: cell.figures.at(-1).text, disqualified: cell.disqualified }];
+    const dot = (cell) => [{ ...read(cell), x: cell.figures.at(-1).y, cost: cell.figures.at(-1).text, disqualified: cell.disqualified, untested: cell.untested }];
     draw("latency", {
       title: at(`${name} against bandwidth`, point),
       type: "scatter",

@@ -15,7 +15,7 @@ std::string ranking_of(const Scenario& scenario);
 /// Throws `BadInput` if the cell has no such figure.
 void check_rank_by(const CellPlan& cell);
 
-/// Fills in the cell's findings and expectations from its tally.
+/// Fills in the cell's skipped events, findings and expectations from its tally.
 void analyse(const CellPlan& plan, reports::Cell& cell);
 
 std::vector<reports::Finding> diagnose(const CellPlan& plan, const reports::Cell& cell);

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "squall/reports/flaws.hpp"
+#include "squall/reports/allowance.hpp"
 #include "squall/reports/metric.hpp"
 #include "squall/sim/analysis/analysis.hpp"
 #include "squall/sim/keys/units.hpp"
@@ -101,6 +101,19 @@ reports::Expectation read_expectation(const Json& document, const Json& written)
     throw BadInput("max: is less than \"min\"");
   if (const std::string why = why_unmatched(document, written); !why.empty()) throw BadInput(why);
   return expectation;
+}
+
+/// A change of address is the network's doing, and happens to any transport.
+std::vector<std::string> skipped_events(const CellPlan& plan, const reports::Tally& tally) {
+  std::vector<std::string> names;
+  for (const Event& event : plan.scenario().events) {
+    const bool is_skipped =
+        !plan.protocol().supports(event.command.kind) || tally.counter("ignored_" + event.name) > 0;
+    if (is_skipped && event.command.kind != Command::Kind::switch_address &&
+        std::ranges::count(names, event.name) == 0)
+      names.push_back(event.name);
+  }
+  return names;
 }
 
 /// The cells that a `where` picks. Each value is judged once, as there may be thousands of cells.
@@ -211,6 +224,7 @@ void attach_expectations(const Json& document, std::vector<CellPlan>& cells) {
 }
 
 void analyse(const CellPlan& plan, reports::Cell& cell) {
+  cell.untested = skipped_events(plan, cell.tally);
   cell.findings = diagnose(plan, cell);
   cell.expectations = plan.expectations;
   if (cell.expectations.empty()) return;
@@ -219,8 +233,7 @@ void analyse(const CellPlan& plan, reports::Cell& cell) {
     const Json* found = reports::find_metric(metrics, expectation.metric);
     if (found == nullptr || found->is_null()) continue;
     const double value = expectation.value.emplace(*found);
-    expectation.passed =
-        value >= expectation.min.value_or(value) && value <= expectation.max.value_or(value);
+    expectation.passed = expectation.admits(value) && !is_untested(expectation, cell);
   }
 }
 

@@ -82,10 +82,32 @@ std::string front_legend(const Tuning& tuning) {
 std::string disqualifications(const Tuning& tuning) {
   if (tuning.disqualified.empty()) return "";
   const Candidate& cheapest = tuning.disqualified.front();
-  return fmt::format("Disqualified: {} of {} candidates. The cheapest of those, {}, {}.",
-                     tuning.disqualified.size(), tuning.tried,
+  const bool has_untested = std::ranges::any_of(tuning.disqualified, &Candidate::is_untested);
+  return fmt::format("Disqualified{}: {} of {} candidates. The cheapest of those, {}, {}.",
+                     has_untested ? " or untested" : "", tuning.disqualified.size(), tuning.tried,
                      cheapest.label() + (cheapest.changes.empty() ? " as written" : ""),
                      cheapest.flaws);
+}
+
+std::string harm_done(const Tuning& tuning) {
+  if (tuning.harmful.empty()) return "";
+  const Candidate& first = tuning.harmful.front();
+  return fmt::format(
+      "Passed over for harming a flow or group: {} of {} candidates. The best of those, {}, {}. An "
+      "expectation on that flow or group would allow it.",
+      tuning.harmful.size(), tuning.tried, first.label(), first.harm);
+}
+
+/// What was ruled out on the way to the winner, in a paragraph for each reason.
+std::vector<std::string> remarks(const Tuning& tuning) {
+  std::vector<std::string> all{disqualifications(tuning), harm_done(tuning)};
+  if (!tuning.missed_share.empty()) {
+    all.push_back(fmt::format(
+        "Hardly a message meets the deadline of {}, so the candidates are compared by latency.",
+        tuning.missed_share));
+  }
+  std::erase(all, "");
+  return all;
 }
 
 std::string headline(const Tuning& tuning) {
@@ -109,7 +131,7 @@ std::string headline(const Tuning& tuning) {
 reports::Ruling ruling_of(const Tuning& tuning) {
   const std::string verdict = headline(tuning) + " " + tuning.best.label() + ".";
   reports::Ruling ruling{front_table(tuning), verdict, {{"tune", "goal"}}};
-  if (!tuning.disqualified.empty()) ruling.summary += " " + disqualifications(tuning);
+  for (const std::string& each : remarks(tuning)) ruling.summary += " " + each;
   if (!tuning.met) ruling.checks[0].problems.push_back(ruling.summary);
   return ruling;
 }
@@ -144,9 +166,11 @@ std::string to_json(const Tuning& tuning, const reports::Result& result) {
               {"candidates", tuning.tried},
               {"dropped", tuning.dropped},
               {"disqualified", tuning.disqualified.size()},
+              {"harmful", tuning.harmful.size()},
               {"best", describe(tuning.best)},
               {"calls", tuning.calls},
               {"front", Json::array()}}}};
+  if (tuning.metric) file["tune"]["metric"] = tuning.metric->path;
   for (const Candidate& each : tuning.front) file["tune"]["front"].push_back(describe(each));
   for (const Candidate& each : tuning.goal_front)
     file["tune"]["goal_front"].push_back(describe(each));
@@ -182,8 +206,7 @@ ExitStatus tune_command(const Arguments& arguments) {
     say(arguments, fmt::format("{}\n{}{}\n", reports::printable(front.title), to_text(front),
                                front_legend(tuning)));
   }
-  if (!tuning.disqualified.empty())
-    say(arguments, reports::printable(disqualifications(tuning)) + "\n\n");
+  for (const std::string& each : remarks(tuning)) say(arguments, reports::printable(each) + "\n\n");
   tuning.confirmation.name.clear();
   say(arguments,
       fmt::format("{}\n\n{}\nFor \"transports\":\n{}\n{}", reports::printable(headline(tuning)),

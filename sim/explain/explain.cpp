@@ -14,6 +14,7 @@ Explanation explain_cell(Laboratory& laboratory) {
       laboratory.run({laboratory.as_written()}, laboratory.own_seeds(), 0.02)[0];
   Explanation explanation{as_written.cell, metric, as_written.value(),
                           find_causes(laboratory, as_written)};
+  if (metric.is_hardly_met(explanation.diagnosis.floor)) return explanation;
   if (metric.is_visibly_better(explanation.diagnosis.floor, explanation.value) ||
       !flaws_of(as_written.cell).empty())
     explanation.prescription = find_remedies(laboratory, as_written);
@@ -43,7 +44,14 @@ std::vector<Explanation> explain(const Study& study, const Overrides& overrides,
       };
     }
     Laboratory laboratory(study, plan, overrides, own);
-    explanations.push_back(explain_cell(laboratory));
+    Explanation explanation = explain_cell(laboratory);
+    if (const reports::Metric missed = explanation.metric;
+        missed.is_hardly_met(explanation.diagnosis.floor)) {
+      laboratory.turn_to(reports::Metric::latency(missed.owner));
+      explanation = explain_cell(laboratory);
+      explanation.missed_share = missed.path;
+    }
+    explanations.push_back(std::move(explanation));
   }
   return explanations;
 }

@@ -45,6 +45,8 @@ struct Explanation {
   Diagnosis diagnosis{};
   Prescription prescription{};
   std::optional<double> hidden{};  ///< The value of the metric's blind spot.
+  /// The share that was to be explained, if no transport could meet its deadline.
+  std::string missed_share{};
 };
 
 /// One for each cell. Throws `BadInput` if that is too much work, and `Interrupted`.

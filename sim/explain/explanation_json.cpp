@@ -30,7 +30,7 @@ Json remedy_json(const Remedy& remedy) {
 }
 
 Json explanation_json(const Explanation& explanation) {
-  const auto& [cell, metric, value, diagnosis, prescription, hidden] = explanation;
+  const auto& [cell, metric, value, diagnosis, prescription, hidden, missed] = explanation;
   Json json{{"transport", cell.transport},
             {"sweep", Json::object()},
             {"metric", metric.path},
@@ -47,6 +47,7 @@ Json explanation_json(const Explanation& explanation) {
   for (const Remedy& remedy : prescription.remedies)
     json["remedies"].push_back(remedy_json(remedy));
   if (const auto flaws = flaws_of(cell); !flaws.empty()) json["disqualified"] = tell_flaws(flaws);
+  if (!cell.untested.empty()) json["untested"] = cell.untested;
   if (prescription.repair) json["repair"] = remedy_json(*prescription.repair);
   return json;
 }

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "squall/reports/flaws.hpp"
+#include "squall/reports/allowance.hpp"
 #include "squall/reports/tables.hpp"
 #include "squall/sim/explain/explain.hpp"
 
@@ -23,7 +23,7 @@ std::string change_text(const Metric& metric, std::optional<double> from,
 std::string set_flags_of(const Remedy& remedy) { return reports::set_flags(remedy.settings); }
 
 std::string tell_figure(const Explanation& explanation) {
-  const auto& [cell, metric, value, diagnosis, prescription, hidden] = explanation;
+  const auto& [cell, metric, value, diagnosis, prescription, hidden, missed] = explanation;
   std::string text =
       value ? fmt::format("{} is {}, at {:.1f} kbit/s.", metric.path, metric.text(value),
                           cell.kbit_per_second())
@@ -35,7 +35,7 @@ std::string tell_figure(const Explanation& explanation) {
 }
 
 std::string tell_causes(const Explanation& explanation) {
-  const auto& [cell, metric, value, diagnosis, prescription, hidden] = explanation;
+  const auto& [cell, metric, value, diagnosis, prescription, hidden, missed] = explanation;
   const std::string perfect = metric.text(diagnosis.on_perfect_link);
   std::string text;
   if (!diagnosis.causes.empty()) {
@@ -149,6 +149,15 @@ reports::Section to_section(const Explanation& explanation) {
   reports::Section section{explanation.cell.label(),
                            {tell_figure(explanation)},
                            {cause_table(explanation), remedy_table(explanation)}};
+  if (!explanation.missed_share.empty()) {
+    section.paragraphs.insert(
+        section.paragraphs.begin(),
+        fmt::format(
+            "No transport could meet the deadline of {} on this path, so latency is explained.",
+            explanation.missed_share));
+  }
+  if (!explanation.cell.untested.empty())
+    section.paragraphs.push_back("It is untested: " + tell_untested(explanation.cell) + ".");
   if (const std::string warning = tell_blind_spot(explanation); !warning.empty())
     section.paragraphs.push_back(warning);
   if (is_flawed) section.paragraphs.push_back(tell_flaw(explanation));

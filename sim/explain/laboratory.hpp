@@ -29,6 +29,8 @@ class Laboratory {
   [[nodiscard]] std::size_t transport() const { return plan_.transport; }
   [[nodiscard]] Seeds own_seeds() const { return {as_written_.seed, as_written_.runs}; }
 
+  void turn_to(reports::Metric metric) { metric_ = std::move(metric); }
+
   /// As the command line would make it. Nothing if it would refuse these arguments for `--set`.
   [[nodiscard]] std::optional<Scenario> with(const std::vector<std::string>& settings) const;
   /// `share` is this step's part of the cell's progress. Throws `Interrupted`.

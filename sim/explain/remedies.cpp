@@ -96,6 +96,8 @@ class Climb {
   }
 
   [[nodiscard]] bool improves(const Prospect& next, const Prospect& base) const {
+    // Skipping an event is no remedy for it.
+    if (next.trial.cell.untested.size() > base.trial.cell.untested.size()) return false;
     if (next.flawed != base.flawed) return next.flawed < base.flawed;
     return laboratory_.metric().is_visibly_better(next.trial.value(), base.trial.value()) &&
            !hides_harm(laboratory_, next.trial, base.trial);

@@ -2,9 +2,10 @@
 
 #include <cmath>
 
-#include "squall/reports/flaws.hpp"
+#include "squall/reports/allowance.hpp"
 #include "squall/reports/tables.hpp"
 #include "squall/sim/analysis/analysis.hpp"
+#include "squall/sim/search/harm.hpp"
 
 namespace squall::sim {
 namespace {
@@ -35,9 +36,9 @@ std::optional<double> worst_expected(const reports::Metric& metric,
 }
 
 double missed_fraction(const reports::Expectation& expectation) {
-  if (expectation.passed) return 0;
   if (!expectation.value) return 1;
   const double value = *expectation.value;
+  if (expectation.admits(value)) return 0;
   const double bound =
       std::clamp(value, expectation.min.value_or(-HUGE_VAL), expectation.max.value_or(HUGE_VAL));
   return std::abs(value - bound) / std::max(std::abs(value), std::abs(bound));
@@ -68,7 +69,8 @@ Aim::Aim(const Study& study)
   }
 }
 
-void Aim::score(Candidate& candidate, std::span<const reports::Cell> cells) const {
+void Aim::score(Candidate& candidate, std::span<const reports::Cell> cells,
+                std::span<const reports::Cell> written) const {
   candidate.figure = worst_figure(metric, cells, deadlines);
   candidate.hidden = worst_figure(metric ? metric->blind_spot() : std::nullopt, cells, deadlines);
   for (const reports::Cell& cell : cells) {
@@ -89,8 +91,17 @@ void Aim::score(Candidate& candidate, std::span<const reports::Cell> cells) cons
       candidate.flawed_share += reports::ratio(flaw.count, flaw.of);
     if (candidate.flaws.empty() && !flaws.empty())
       candidate.flaws = tell_flaws(flaws) + at_point(cell);
+    if (!cell.untested.empty()) {
+      candidate.is_untested = true;
+      if (candidate.flaws.empty()) candidate.flaws = "is untested: " + tell_untested(cell);
+    }
     for (const reports::Expectation& each : cell.expectations)
       candidate.shortfall += missed_fraction(each);
+  }
+  candidate.harm.clear();
+  for (std::size_t i = 0; i < written.size() && candidate.harm.empty(); ++i) {
+    candidate.harm = harm_in(cells[i], written[i], has_goal ? std::nullopt : metric, deadlines);
+    if (!candidate.harm.empty()) candidate.harm += at_point(cells[i]);
   }
 }
 
@@ -137,7 +148,7 @@ std::vector<Candidate> Aim::front_of(std::vector<Candidate> candidates, bool by_
   std::vector<Candidate> front;
   bool is_goal_met = false;
   for (const Candidate& each : candidates) {
-    if (!each.flaws.empty()) continue;
+    if (!each.is_sound()) continue;
     // A p99 leaves out what never arrived, so by that alone the winner could be passed over.
     const bool is_winner = !is_goal_met && each.meets_goal();
     if (is_winner || std::ranges::all_of(

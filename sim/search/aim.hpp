@@ -8,8 +8,9 @@ namespace squall::sim {
 struct Aim {
   explicit Aim(const Study& study);
 
-  /// From its cells, once they are analysed.
-  void score(Candidate& candidate, std::span<const reports::Cell> cells) const;
+  /// From its cells, once they are analysed. To find harm, give the same runs of it as written.
+  void score(Candidate& candidate, std::span<const reports::Cell> cells,
+             std::span<const reports::Cell> written = {}) const;
   /// How far it is from what is wanted, in the units of `figures_in`.
   [[nodiscard]] double gap(const Candidate& candidate) const {
     return has_goal || !metric ? candidate.shortfall : -metric->merit(candidate.figure);
@@ -21,9 +22,11 @@ struct Aim {
   void judge_together(std::vector<Candidate>& candidates) const;
   /// Of candidates that have been judged together, the least is the winner, or else the nearest.
   static auto rank(const Candidate& each) {
-    return std::tuple(each.flawed_share, each.shortfall, each.kbit_per_second);
+    // Those that meet no deadline miss a goal by just as much, however late they are.
+    return std::tuple(each.is_untested, each.flawed_share, !each.harm.empty(), each.shortfall,
+                      each.shortfall > 0 ? each.p99_ms : 0, each.kbit_per_second);
   }
-  /// By bandwidth: the winner, and each that is better than all cheaper ones. None is disqualified.
+  /// By bandwidth: the winner, and each that is better than all cheaper ones. All are sound.
   [[nodiscard]] std::vector<Candidate> front_of(std::vector<Candidate> candidates,
                                                 bool by_goal) const;
 

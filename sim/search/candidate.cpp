@@ -10,6 +10,13 @@ std::string Candidate::label() const {
   return text;
 }
 
+Candidate as_written(const Study& study, std::size_t transport) {
+  return {transport,
+          study.first().protocols[transport].name,
+          {},
+          Json::parse(study.source)["transports"][transport].dump()};
+}
+
 Invocation::Variant variant_of(const Study& study, const Candidate& candidate) {
   // In a path, a name comes before a number.
   const std::string number = std::to_string(candidate.transport);

@@ -15,18 +15,23 @@ struct Candidate {
   double kbit_per_second = 0;  ///< The mean over the sweep points.
   double p99_ms = 0;           ///< The worst of them.
   double shortfall = 0;        ///< How far its expectations were missed, summed as fractions.
-  std::string flaws{};         ///< What disqualifies it, at the first point where anything does.
-  double flawed_share = 0;     ///< How much went wrong in those ways, summed as fractions.
+  std::string flaws{};  ///< What disqualifies it or leaves it untested, at the first such point.
+  double flawed_share = 0;  ///< How much went wrong in those ways, summed as fractions.
+  bool is_untested = false;
+  std::string harm{};  ///< What it costs another flow or group, at the first point where it does.
   // With a `rank_by`: the worst over the sweep points of that figure, and of what it may hide.
   std::optional<double> figure{};
   std::optional<double> hidden{};
   std::optional<double> goal_figure{};  ///< The worst of `Aim::goal_metric`, where it is expected.
   reports::Series series{};             ///< With no goal: `figure`, run by run.
 
-  [[nodiscard]] bool meets_goal() const { return shortfall == 0 && flaws.empty(); }
+  [[nodiscard]] bool is_sound() const { return flaws.empty() && harm.empty(); }
+  [[nodiscard]] bool meets_goal() const { return shortfall == 0 && is_sound(); }
   [[nodiscard]] std::string label() const;
 };
 
+/// The transport with nothing changed.
+Candidate as_written(const Study& study, std::size_t transport);
 /// The candidate as settings on the user's own file, for a replay.
 Invocation::Variant variant_of(const Study& study, const Candidate& candidate);
 /// The study of the candidate alone. Throws `BadInput`.

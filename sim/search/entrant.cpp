@@ -10,8 +10,9 @@
 
 namespace squall::sim {
 
-void Entrant::run(const std::vector<CellPlan>& plans, const Lap& lap, const Aim& aim,
-                  unsigned jobs) {
+std::vector<reports::Cell> Entrant::run(const std::vector<CellPlan>& plans, const Lap& lap,
+                                        const Aim& aim, unsigned jobs,
+                                        std::span<const reports::Cell> written) {
   constexpr std::uint64_t noise_samples = 8;
   const Scenario& scenario = plans[0].scenario();
   const bool is_last = !lap.only_point && lap.runs == scenario.runs;
@@ -50,7 +51,8 @@ void Entrant::run(const std::vector<CellPlan>& plans, const Lap& lap, const Aim&
     reports::Cell& cell = points_.at(index).cell;
     analyse(plans[index], cells.emplace_back(is_last ? std::exchange(cell, {}) : cell));
   }
-  aim.score(scores_.emplace_back(candidate_), cells);
+  aim.score(scores_.emplace_back(candidate_), cells, written);
+  return cells;
 }
 
 double Entrant::noise() const {

@@ -16,8 +16,10 @@ class Entrant {
  public:
   explicit Entrant(Candidate candidate) : candidate_(std::move(candidate)) {}
 
-  /// Makes the runs of `lap` that it still lacks. Throws `Interrupted`.
-  void run(const std::vector<CellPlan>& plans, const Lap& lap, const Aim& aim, unsigned jobs);
+  /// Makes the runs of `lap` that it still lacks, and gives the lap's cells. `written` is as for
+  /// `Aim::score`. Throws `Interrupted`.
+  std::vector<reports::Cell> run(const std::vector<CellPlan>& plans, const Lap& lap, const Aim& aim,
+                                 unsigned jobs, std::span<const reports::Cell> written = {});
 
   [[nodiscard]] const Candidate& candidate() const { return candidate_; }
   [[nodiscard]] std::size_t laps() const { return scores_.size(); }

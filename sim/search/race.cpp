@@ -4,6 +4,7 @@
 #include <mutex>
 #include <set>
 
+#include "squall/sim/search/harm.hpp"
 #include "squall/sim/system/interrupt.hpp"
 #include "squall/sim/system/parallel.hpp"
 
@@ -78,9 +79,20 @@ std::size_t Race::hardest_point() const {
   return static_cast<std::size_t>(std::ranges::max_element(hardness) - hardness.begin());
 }
 
+void Race::run_as_written(std::size_t transport) {
+  Entrant entrant(as_written(study_, transport));
+  const std::vector<CellPlan> plans = cells_of(study_, overrides_, entrant.candidate());
+  auto& by_lap = written_[transport];
+  by_lap.resize(laps_.size());
+  if (!has_parts(plans[0].blank())) return;
+  for (std::size_t lap = 0; lap < laps_.size(); ++lap)
+    by_lap[lap] = entrant.run(plans, laps_[lap], aim_, batch_.jobs);
+}
+
 void Race::enter(std::vector<Candidate> candidates) {
   Places added;
   for (Candidate& each : candidates) {
+    if (!written_.contains(each.transport)) run_as_written(each.transport);
     added.push_back(places_[{each.transport, each.json}] = entrants_.size());
     entrants_.emplace_back(std::move(each));
   }
@@ -95,7 +107,8 @@ void Race::advance(const Places& places) {
   for_each_index(places.size(), is_wide ? batch_.jobs : 1, [&](std::uint64_t index) {
     Entrant& entrant = entrants_[places[index]];
     entrant.run(cells_of(study_, overrides_, entrant.candidate()), laps_[entrant.laps()], aim_,
-                is_wide ? 1 : batch_.jobs);
+                is_wide ? 1 : batch_.jobs,
+                written_.at(entrant.candidate().transport)[entrant.laps()]);
     const std::scoped_lock lock(mutex);
     // How many laps there will be is not known, so this only nears the end.
     ++laps_run_;
@@ -131,7 +144,7 @@ std::vector<Candidate> Race::near_misses(const Candidate& leader) const {
   const Candidate& beside = entrants_[place_of(leader)].after(0);
   std::vector<Candidate> cheaper = scores_after(0);
   std::erase_if(cheaper, [&](const Candidate& each) {
-    return !aim_.has_goal || !each.flaws.empty() || each.shortfall > beside.shortfall + near ||
+    return !aim_.has_goal || !each.is_sound() || each.shortfall > beside.shortfall + near ||
            each.kbit_per_second >= beside.kbit_per_second;
   });
   std::ranges::stable_sort(cheaper, {}, Aim::rank);
@@ -178,7 +191,8 @@ Race::Places Race::challengers(const Candidate& leader) const {
     const auto likeliest = std::ranges::min_element(places, {}, [&](std::size_t place) {
       const Candidate& each = entrants_[place].latest();
       const Candidate& beside = leading.after(entrants_[place].laps() - 1);
-      return std::tuple(each.flawed_share - beside.flawed_share, aim_.gap(each) - aim_.gap(beside),
+      return std::tuple(each.flawed_share - beside.flawed_share, !each.harm.empty(),
+                        aim_.gap(each) - aim_.gap(beside),
                         cost_weight * each.kbit_per_second / beside.kbit_per_second);
     });
     const std::size_t place = *likeliest;
@@ -194,9 +208,13 @@ bool Race::could_beat(const Entrant& entrant, const Candidate& leader, double no
   const std::size_t lap = entrant.laps() - 1;
   const Candidate& own = entrant.latest();
   const Candidate& beside = entrants_[place_of(leader)].after(lap);
+  if (own.is_untested != leader.is_untested) return leader.is_untested;
   // What disqualifies in one run does so in all of them together.
   if (!leader.flaws.empty()) return own.flawed_share <= beside.flawed_share;
   if (!own.flaws.empty()) return false;
+  // Harm in a single run may be luck.
+  if (!own.harm.empty() && laps_[lap].runs > 1) return false;
+  if (!leader.harm.empty()) return true;
 
   const double unseen =
       1 / static_cast<double>(laps_[lap].runs) - 1 / static_cast<double>(laps_.back().runs);
@@ -233,8 +251,8 @@ void Race::complete_front() {
 
 void Race::overrule(const Candidate& again) {
   Candidate& own = entrants_[place_of(again)].latest();
-  std::tie(own.shortfall, own.flaws, own.flawed_share) =
-      std::tie(again.shortfall, again.flaws, again.flawed_share);
+  std::tie(own.shortfall, own.flaws, own.flawed_share, own.harm) =
+      std::tie(again.shortfall, again.flaws, again.flawed_share, again.harm);
   runs_in_vain_ = 0;
 }
 
@@ -245,6 +263,21 @@ std::vector<Candidate> Race::disqualified() const {
   }
   std::ranges::stable_sort(flawed, {}, &Candidate::kbit_per_second);
   return flawed;
+}
+
+std::vector<Candidate> Race::harmful(const Candidate& best) const {
+  const auto standing = [&](const Candidate& each) {
+    return std::pair(aim_.gap(each), each.kbit_per_second);
+  };
+  std::vector<Candidate> ahead;
+  for (const Entrant& each : entrants_) {
+    const Candidate& own = each.latest();
+    if (own.flaws.empty() && !own.harm.empty() &&
+        standing(own) <= standing(entrants_[place_of(best)].after(each.laps() - 1)))
+      ahead.push_back(own);
+  }
+  std::ranges::stable_sort(ahead, {}, standing);
+  return ahead;
 }
 
 }  // namespace squall::sim

@@ -31,11 +31,14 @@ class Race {
   /// Those that have made every run, judged together.
   [[nodiscard]] std::vector<Candidate> finalists() const { return scores_after(last_lap()); }
   [[nodiscard]] std::vector<Candidate> disqualified() const;
+  /// Those that were ahead of `best`, as far as they ran, but harm a flow or group. Best first.
+  [[nodiscard]] std::vector<Candidate> harmful(const Candidate& best) const;
 
  private:
   using Places = std::vector<std::size_t>;
 
   void plan_laps(std::size_t candidates);
+  void run_as_written(std::size_t transport);
   [[nodiscard]] std::size_t hardest_point() const;
   [[nodiscard]] std::size_t last_lap() const { return laps_.size() - 1; }
   [[nodiscard]] std::vector<Candidate> scores_after(
@@ -56,6 +59,8 @@ class Race {
   std::vector<Lap> laps_;
   std::vector<Entrant> entrants_;
   std::map<std::pair<std::size_t, std::string>, std::size_t> places_;
+  /// For each transport and lap, its cells as written. None if there is nothing to harm.
+  std::map<std::size_t, std::vector<std::vector<reports::Cell>>> written_;
   std::size_t leader_ = 0;
   std::uint64_t runs_in_vain_ = 0;  ///< Of challengers, since it took the lead.
   double laps_expected_;

@@ -46,7 +46,7 @@ Space::Space(const Study& study, const Overrides& overrides, const Aim& aim)
     if (!is_judged || entries_.contains(cell.transport)) continue;
     const Protocol& protocol = study.first().protocols[cell.transport];
     const Json& written = source["transports"][cell.transport];
-    Entry entry{.as_written = {cell.transport, protocol.name, {}, written.dump()},
+    Entry entry{.as_written = as_written(study, cell.transport),
                 .warnings = protocol.warnings.size()};
     const Json offered = source.value("tune", space_of(protocol));
     const bool has_filters = !written.value("filters", Json::array()).empty();

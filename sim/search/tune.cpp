@@ -6,6 +6,7 @@
 
 #include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/paths.hpp"
+#include "squall/sim/search/harm.hpp"
 #include "squall/sim/search/race.hpp"
 #include "squall/sim/search/space.hpp"
 #include "squall/sim/system/interrupt.hpp"
@@ -41,6 +42,55 @@ void check_work(const Study& one, std::size_t candidates) {
                   candidates));
 }
 
+reports::Result run_whole(const Study& study, const Batch& batch) {
+  reports::Result result = run_study(study, {.jobs = batch.jobs});
+  if (result.partial) throw Interrupted();
+  return result;
+}
+
+Tuning tune_for(const Aim& aim, const Study& study, const Overrides& overrides, const Batch& batch,
+                Effort effort) {
+  Space space(study, overrides, aim);
+  std::vector<Candidate> grid = space.grid();
+  check_work(study_of(study, overrides, grid[0], false), grid.size());
+  Race race(study, overrides, batch, aim, effort == Effort::exhaustive, std::move(grid));
+  explore(space, race);
+  race.complete_front();
+
+  Tuning tuning;
+  tuning.metric = aim.metric;
+  tuning.goal_metric = aim.goal_metric;
+  tuning.has_goal = aim.has_goal;
+  std::map<std::size_t, std::vector<reports::Cell>> written;  // On the fresh seeds, by transport.
+  for (bool is_settled = false; !is_settled;) {
+    tuning.best = race.find_leader();
+    const Study fresh = study_of(study, overrides, tuning.best, true);
+    tuning.calls = fresh.cells[0].protocol().calls;
+    tuning.confirmation = run_whole(fresh, batch);
+    const auto [own, is_new] = written.try_emplace(tuning.best.transport);
+    if (is_new && has_parts(tuning.confirmation.cells[0]))
+      own->second =
+          run_whole(study_of(study, overrides, as_written(study, own->first), true), batch).cells;
+    Candidate again = tuning.best;
+    aim.score(again, tuning.confirmation.cells, own->second);
+    tuning.met = tuning.best.meets_goal() && again.meets_goal();
+    is_settled = tuning.met || !tuning.best.meets_goal();
+    if (!is_settled) {
+      ++tuning.unconfirmed;
+      race.overrule(again);
+    }
+  }
+
+  const std::vector<Candidate> finalists = race.finalists();
+  tuning.tried = race.size();
+  tuning.dropped = race.size() - finalists.size();
+  tuning.front = aim.front_of(finalists, false);
+  if (aim.goal_metric) tuning.goal_front = aim.front_of(finalists, true);
+  tuning.disqualified = race.disqualified();
+  tuning.harmful = race.harmful(tuning.best);
+  return tuning;
+}
+
 }  // namespace
 
 void check_tune_key(const Study& study) {
@@ -65,40 +115,13 @@ void check_tune_key(const Study& study) {
 }
 
 Tuning tune(const Study& study, const Overrides& overrides, const Batch& batch, Effort effort) {
-  const Aim aim(study);
-  Space space(study, overrides, aim);
-  std::vector<Candidate> grid = space.grid();
-  check_work(study_of(study, overrides, grid[0], false), grid.size());
-  Race race(study, overrides, batch, aim, effort == Effort::exhaustive, std::move(grid));
-  explore(space, race);
-  race.complete_front();
-
-  Tuning tuning;
-  tuning.metric = aim.metric;
-  tuning.goal_metric = aim.goal_metric;
-  tuning.has_goal = aim.has_goal;
-  for (bool is_settled = false; !is_settled;) {
-    tuning.best = race.find_leader();
-    const Study fresh = study_of(study, overrides, tuning.best, true);
-    tuning.calls = fresh.cells[0].protocol().calls;
-    tuning.confirmation = run_study(fresh, {.jobs = batch.jobs});
-    if (tuning.confirmation.partial) throw Interrupted();
-    Candidate again = tuning.best;
-    aim.score(again, tuning.confirmation.cells);
-    tuning.met = tuning.best.meets_goal() && again.meets_goal();
-    is_settled = tuning.met || !tuning.best.meets_goal();
-    if (!is_settled) {
-      ++tuning.unconfirmed;
-      race.overrule(again);
-    }
-  }
-
-  const std::vector<Candidate> finalists = race.finalists();
-  tuning.tried = race.size();
-  tuning.dropped = race.size() - finalists.size();
-  tuning.front = aim.front_of(finalists, false);
-  if (aim.goal_metric) tuning.goal_front = aim.front_of(finalists, true);
-  tuning.disqualified = race.disqualified();
+  Aim aim(study);
+  Tuning tuning = tune_for(aim, study, overrides, batch, effort);
+  if (aim.has_goal || !aim.metric || !aim.metric->is_hardly_met(tuning.best.figure)) return tuning;
+  const reports::Metric missed = *aim.metric;
+  aim.metric = reports::Metric::latency(missed.owner);
+  tuning = tune_for(aim, study, overrides, batch, effort);
+  tuning.missed_share = missed.path;
   return tuning;
 }
 

@@ -9,7 +9,7 @@ struct Tuning {
   std::size_t tried = 0;
   std::size_t unconfirmed = 0;   ///< Cheaper ones that met the goal, but not on fresh seeds.
   std::vector<Candidate> front;  ///< By bandwidth: the winner, and each with a better p99 or
-                                 ///< `metric`. None is disqualified.
+                                 ///< `metric`. All are sound.
   Candidate best;                ///< The winner, or else the nearest.
   bool met = false;
   reports::Result confirmation;  ///< Of `best`, on fresh seeds.
@@ -21,6 +21,10 @@ struct Tuning {
   /// The figure of the first expectation, where there is no `metric`, and the front by that.
   std::optional<reports::Metric> goal_metric{};
   std::vector<Candidate> goal_front{};
+  std::vector<Candidate> harmful{};  ///< Those that would have done better than `best`. Best first.
+  /// The share that was to decide, if so few messages met its deadline that `metric` took its
+  /// place.
+  std::string missed_share{};
 
   [[nodiscard]] const std::vector<Candidate>& shown_front() const {
     return goal_metric ? goal_front : front;

@@ -1,0 +1,157 @@
+#include "squall/reports/allowance.hpp"
+
+#include <fmt/format.h>
+
+#include "squall/reports/series.hpp"
+#include "squall/reports/tables.hpp"
+
+namespace squall::reports {
+namespace {
+
+/// A figure in which a kind of flaw shows.
+struct Sign {
+  std::string_view figure;
+  Flaw::Kind kind;
+  bool is_of_successes = false;  ///< It is then less than all, and otherwise more than none.
+};
+
+constexpr std::array<Sign, 18> signs{{
+    {"sessions.survival", Flaw::Kind::dropped_sessions, true},
+    {"sessions.survived", Flaw::Kind::dropped_sessions, true},
+    {"counters.heartbeat_timeouts", Flaw::Kind::dropped_sessions},
+    {"counters.handshake_timeouts", Flaw::Kind::dropped_sessions},
+    {"findings.sessions-timing-out", Flaw::Kind::dropped_sessions},
+    {"findings.handshake-timeouts", Flaw::Kind::dropped_sessions},
+    {"sessions.rejected", Flaw::Kind::rejected_sessions},
+    {"counters.rejected_unasked", Flaw::Kind::rejected_sessions},
+    {"messages.refused", Flaw::Kind::refused_messages},
+    {"counters.refused_while_open", Flaw::Kind::refused_messages},
+    {"findings.messages-refused", Flaw::Kind::refused_messages},
+    {"delivered.share", Flaw::Kind::missed_messages, true},
+    {"messages.delivered", Flaw::Kind::missed_messages, true},
+    {"messages.lost", Flaw::Kind::missed_messages},
+    {"messages.late", Flaw::Kind::missed_messages},
+    {"findings.no-delivery", Flaw::Kind::missed_messages},
+    {"findings.mtu-black-hole", Flaw::Kind::missed_messages},
+    {"findings.reliable-unpromised", Flaw::Kind::missed_messages},
+}};
+
+Sessions sessions_of(const Part& part) {
+  return part.kind == Part::Kind::group ? part.cell->tally.groups.at(part.index).sessions
+                                        : part.cell->tally.sessions();
+}
+
+bool shows(const Sign& sign, double value, const Part& part) {
+  if (!sign.is_of_successes) return value > 0;
+  if (sign.figure == "sessions.survived")
+    return value < static_cast<double>(sessions_of(part).opened);
+  if (sign.figure == "messages.delivered")
+    return value < static_cast<double>(part.traffic().messages.sent);
+  return value < 1;
+}
+
+/// Whether an expectation of this very part holds although the flaw shows in its figure.
+bool is_allowed_by(const Part& part, Flaw::Kind kind) {
+  return std::ranges::any_of(part.cell->expectations, [&](const Expectation& each) {
+    const Part owner = Part::owning(*part.cell, each.metric);
+    if (!each.value || !each.admits(*each.value) || owner != part) return false;
+    const std::string figure = owner.figure_in(each.metric);
+    if (figure == "disqualified") return true;
+    return std::ranges::any_of(signs, [&](const Sign& sign) {
+      // What one flow may fail to deliver, it may as well refuse. In the whole, a small flow that
+      // is refused would hide among another's losses.
+      const bool is_also_refusal =
+          kind == Flaw::Kind::refused_messages && sign.is_of_successes &&
+          sign.kind == Flaw::Kind::missed_messages &&
+          (part.kind == Part::Kind::flow || part.cell->flow_names.size() == 1);
+      return sign.figure == figure && (sign.kind == kind || is_also_refusal) &&
+             shows(sign, *each.value, part);
+    });
+  });
+}
+
+bool is_struck(const Part& group, Flaw::Kind kind) {
+  const Sessions sessions = sessions_of(group);
+  if (kind == Flaw::Kind::dropped_sessions) return sessions.survived < sessions.opened;
+  if (kind == Flaw::Kind::rejected_sessions) return sessions.rejected > 0;
+  const Traffic& traffic = group.traffic();
+  if (!traffic.remainder) return traffic.messages.delivered < traffic.messages.sent;
+  return (kind == Flaw::Kind::refused_messages ? traffic.remainder->turned_away
+                                               : traffic.remainder->missed) > 0;
+}
+
+/// A session that may end may also leave its messages undelivered.
+bool is_allowed_in(const Part& group, Flaw::Kind kind) {
+  const auto may_end_by = [&](Flaw::Kind end) {
+    return is_struck(group, end) && (is_allowed_by(group, end) || is_allowed_by({group.cell}, end));
+  };
+  return is_allowed_by(group, kind) ||
+         (kind == Flaw::Kind::missed_messages &&
+          (may_end_by(Flaw::Kind::dropped_sessions) || may_end_by(Flaw::Kind::rejected_sessions)));
+}
+
+bool is_allowed(const Flaw& flaw, const Cell& cell) {
+  if (is_allowed_by({&cell}, flaw.kind)) return true;
+  std::vector<Part> struck_groups;
+  for (const Part& part : Part::within(cell)) {
+    if (part.name() == "flow " + flaw.subject && is_allowed_by(part, flaw.kind)) return true;
+    if (part.kind == Part::Kind::group && (part.is_whole() || is_struck(part, flaw.kind)))
+      struck_groups.push_back(part);
+  }
+  return !struck_groups.empty() && std::ranges::all_of(struck_groups, [&](const Part& group) {
+    return is_allowed_in(group, flaw.kind);
+  });
+}
+
+}  // namespace
+
+std::vector<Flaw> flaws_not_allowed(const Cell& cell) {
+  if (cell.expectations.empty()) return {};
+  std::vector<Flaw> flaws = flaws_of(cell);
+  std::erase_if(flaws, [&](const Flaw& flaw) {
+    return flaw.kind == Flaw::Kind::broken_property || is_allowed(flaw, cell);
+  });
+  return flaws;
+}
+
+bool is_untested(const Expectation& expectation, const Cell& cell) {
+  // What the game sent checks the scenario, and says nothing of the transport.
+  return !cell.untested.empty() &&
+         Part::owning(cell, expectation.metric).figure_in(expectation.metric) != "messages.sent";
+}
+
+std::string tell_untested(const Cell& cell) {
+  if (cell.untested.empty()) return "";
+  std::vector<std::string> names = cell.untested;
+  for (std::string& name : names) name = fmt::format("\"{}\"", name);
+  return fmt::format("it cannot {}, and ran without {}", listed(names, SIZE_MAX, "or"),
+                     names.size() == 1 ? "that event" : "those events");
+}
+
+const char* Demand::word() const {
+  constexpr std::array words{"met", "FAILED", "UNTESTED"};
+  return words.at(static_cast<std::size_t>(outcome));
+}
+
+std::vector<Demand> demands_on(const Cell& cell) {
+  Counts uses;
+  for (const Expectation& each : cell.expectations) ++uses[each.metric];
+  std::vector<Demand> demands;
+  for (const Expectation& each : cell.expectations) {
+    Demand& demand = demands.emplace_back(Demand{
+        each.metric, each.passed ? Demand::Outcome::met : Demand::Outcome::failed, explain(each)});
+    if (uses[each.metric] > 1) demand.name += " " + bounds_of(each);
+    if (!is_untested(each, cell)) continue;
+    demand.outcome = Demand::Outcome::untested;
+    demand.text += "; but " + tell_untested(cell);
+  }
+  // An expectation on `disqualified` has said so already.
+  if (const auto flaws = flaws_not_allowed(cell);
+      !flaws.empty() && !uses.contains("disqualified")) {
+    demands.push_back({"disqualified", Demand::Outcome::failed,
+                       "it " + tell_flaws(flaws) + ", which no expectation allows"});
+  }
+  return demands;
+}
+
+}  // namespace squall::reports
