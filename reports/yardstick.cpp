@@ -86,10 +86,13 @@ Yardstick::Forecast Yardstick::forecast(const Cell* a, const Cell* b) const {
   const std::uint64_t made = b->tally.runs;
   if (!between || !between->margin)
     return {made < first_try ? std::optional(first_try) : std::nullopt};
-  const double deviation = *between->margin * std::sqrt(static_cast<double>(made)) /
-                           student_t(static_cast<double>(made - 1));
+  const double error = *between->margin / student_t(static_cast<double>(made - 1));
+  const double deviation = error * std::sqrt(static_cast<double>(made));
   const double size = std::abs(between->overall);
-  const double room = std::max(size, tolerance(a, b) - size);
+  // The interval must shrink until it leaves out 0 or the tolerance, and the truth may be nearer
+  // to that than these runs show.
+  const double seen = std::max(size, tolerance(a, b) - size);
+  const double room = std::max(seen - error, seen / 2);
   const bool is_lead = 2 * size >= tolerance(a, b);
   const std::uint64_t most = is_mean(metric_) ? most_advised : Run::most_kept;
   for (std::uint64_t runs = first_try, step = first_try; runs <= most; runs += step) {

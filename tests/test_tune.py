@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 LOSSY = {"link": {"delay": {"min": "15ms", "max": "25ms"}, "loss": "10%"}, "duration": "10s", "runs": 8}
 GOAL = [{"metric": "within.50ms.share", "min": "95%"}]
 
@@ -49,3 +51,53 @@ def test_with_a_rare_figure_the_filter_that_ends_freezes_is_found(squall):
     name = squall.scenario(transports=[{"type": "mercury"}], traffic=traffic, **keys)
     best = tuned(squall, name)["best"]
     assert best["value"] == 0 and best["transport"]["filters"]
+
+
+# Only the chat is resent, so a slow timer saves bandwidth at its cost alone.
+TWO_FLOWS = {
+    "transports": [{"type": "kcp", "preset": "turbo", "unreliable": "udp"}],
+    "traffic": [
+        {"name": "moves", "rate": 60, "size": 20, "history": 4, "reliability": "unreliable"},
+        {"name": "chat", "from": "server", "rate": 20, "size": 500},
+    ],
+    "link": {"delay": "15ms", "loss": "5%"},
+}
+QUICK, SLOW = [1, 10, 2, 1], [0, 100, 0, 1]
+MOVES = {"metric": "flows.moves.within.100ms.share", "min": "95%"}
+
+
+def about(metric, least):
+    return {"metric": metric, "min": least}
+
+
+@pytest.mark.parametrize(
+    "aim, winner",
+    [
+        ({"rank_by": "flows.moves.freezes.per_minute"}, QUICK),
+        ({"expect": [MOVES]}, QUICK),
+        ({"expect": [MOVES, about("flows.chat.delivered.share", "99%")]}, QUICK),
+        ({"expect": [MOVES, about("flows.chat.within.100ms.share", "20%")]}, SLOW),
+        ({"expect": [about("within.100ms.share", "88%")]}, QUICK),
+        ({"expect": [about("within.100ms.share", "20%")]}, SLOW),
+    ],
+)
+def test_a_winner_harms_another_flow_only_as_far_as_an_expectation_allows(squall, aim, winner):
+    result = tuned(squall, squall.scenario(tune={"nodelay": [QUICK, SLOW]}, runs=4, **TWO_FLOWS, **aim))
+    assert result["best"]["transport"]["nodelay"] == winner and result["harmful"] == (winner == QUICK)
+
+
+def test_a_winner_harms_no_other_group(squall):
+    clients = [
+        {"name": "near", "count": 1, "link": {"loss": "0%"}},
+        {"name": "far", "count": 1, "link": {"loss": "9%"}},
+    ]
+    goal = [about("groups.near.within.100ms.share", "95%")]
+    name = squall.scenario(clients=clients, link={"delay": "15ms"}, expect=goal, tune={"nodelay": [[0, 40, 0, 1]]})
+    assert "takes group far from" in squall("tune", name, status=1).stdout
+
+
+def test_the_winner_is_no_worse_than_the_transport_as_written(squall):
+    name = squall.scenario(rank_by="flows.moves.freezes.per_minute", duration="3s", runs=4, **TWO_FLOWS)
+    [written] = squall.cells(name)
+    best = tuned(squall, name)["best"]
+    assert best["value"] == 0 and best["kbit_per_second"] <= written["wire"]["kbit_per_second"] + 0.01

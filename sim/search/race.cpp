@@ -31,6 +31,15 @@ std::vector<Candidate> thinned(const std::vector<Candidate>& front, std::size_t 
 
 }  // namespace
 
+reports::Result run_whole(Study study, std::uint64_t runs, unsigned jobs) {
+  auto first = std::make_shared<Point>(*study.cells[0].point);
+  first->scenario.runs = runs;
+  study.cells[0].point = first;
+  reports::Result result = run_study(study, {.jobs = jobs});
+  if (result.partial) throw Interrupted();
+  return result;
+}
+
 Race::Race(const Study& study, const Overrides& overrides, const Batch& batch, const Aim& aim,
            bool is_exhaustive, std::vector<Candidate> field)
     : study_(study),
@@ -57,14 +66,7 @@ void Race::plan_laps(std::size_t candidates) {
 
 /// Where the transports as written do worst, candidates differ most.
 std::size_t Race::hardest_point() const {
-  const reports::Result once = [&] {
-    Study brief = study_;
-    auto first = std::make_shared<Point>(*brief.cells[0].point);
-    first->scenario.runs = 1;
-    brief.cells[0].point = first;
-    return run_study(brief, {.jobs = batch_.jobs});
-  }();
-  if (once.partial) throw Interrupted();
+  const reports::Result once = run_whole(study_, 1, batch_.jobs);
   const auto transports = static_cast<std::size_t>(
       std::ranges::count(study_.cells, study_.cells[0].point, &CellPlan::point));
   std::vector<std::tuple<bool, double, double>> hardness;
@@ -162,6 +164,11 @@ Candidate Race::find_leader() {
   while (finalists().empty()) {
     const Candidate likeliest = std::ranges::min(scores_after(0), {}, Aim::rank);
     advance({place_of(likeliest)});
+  }
+  // However its first runs went, no winner may be worse than what the user has.
+  for (std::size_t place = 0; place < entrants_.size(); ++place) {
+    const Entrant& each = entrants_[place];
+    while (each.candidate().changes.empty() && each.laps() <= last_lap()) advance({place});
   }
   while (true) {
     Candidate leader = std::ranges::min(finalists(), {}, Aim::rank);

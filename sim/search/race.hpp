@@ -5,6 +5,9 @@
 
 namespace squall::sim {
 
+/// So many runs of each cell. Throws `Interrupted`.
+reports::Result run_whole(Study study, std::uint64_t runs, unsigned jobs);
+
 /// Spends runs where they may change the answer. Every candidate gets one; it gets more only while
 /// it could still beat the leader, given how much the leader's runs vary, or lies on the front.
 /// Its methods throw `Interrupted`.

@@ -9,7 +9,6 @@
 #include "squall/sim/search/harm.hpp"
 #include "squall/sim/search/race.hpp"
 #include "squall/sim/search/space.hpp"
-#include "squall/sim/system/interrupt.hpp"
 
 namespace squall::sim {
 namespace {
@@ -42,11 +41,35 @@ void check_work(const Study& one, std::size_t candidates) {
                   candidates));
 }
 
-reports::Result run_whole(const Study& study, const Batch& batch) {
-  reports::Result result = run_study(study, {.jobs = batch.jobs});
-  if (result.partial) throw Interrupted();
-  return result;
-}
+/// Looks for harm on fresh seeds, and on more than a short tuning has, in whose noise it would
+/// hide.
+class HarmCheck {
+ public:
+  HarmCheck(const Study& study, const Overrides& overrides, const Batch& batch, const Aim& aim)
+      : study_(study), overrides_(overrides), batch_(batch), aim_(aim) {}
+
+  std::string harm_of(Candidate candidate) {
+    if (candidate.changes.empty() || !has_parts(study_.cells[0].blank())) return "";
+    const auto [written, is_new] = written_.try_emplace(candidate.transport);
+    if (is_new) written->second = run(as_written(study_, candidate.transport));
+    aim_.score(candidate, run(candidate), written->second);
+    return candidate.harm;
+  }
+
+ private:
+  [[nodiscard]] std::vector<reports::Cell> run(const Candidate& candidate) const {
+    constexpr std::uint64_t enough = 20;
+    const std::uint64_t usual = study_.first().runs;
+    const Study fresh = study_of(study_, overrides_, candidate, true);
+    return run_whole(fresh, std::clamp(enough, usual, 4 * usual), batch_.jobs).cells;
+  }
+
+  const Study& study_;
+  const Overrides& overrides_;
+  const Batch& batch_;
+  const Aim& aim_;
+  std::map<std::size_t, std::vector<reports::Cell>> written_;  ///< By transport.
+};
 
 Tuning tune_for(const Aim& aim, const Study& study, const Overrides& overrides, const Batch& batch,
                 Effort effort) {
@@ -61,22 +84,19 @@ Tuning tune_for(const Aim& aim, const Study& study, const Overrides& overrides, 
   tuning.metric = aim.metric;
   tuning.goal_metric = aim.goal_metric;
   tuning.has_goal = aim.has_goal;
-  std::map<std::size_t, std::vector<reports::Cell>> written;  // On the fresh seeds, by transport.
+  HarmCheck check(study, overrides, batch, aim);
   for (bool is_settled = false; !is_settled;) {
     tuning.best = race.find_leader();
     const Study fresh = study_of(study, overrides, tuning.best, true);
     tuning.calls = fresh.cells[0].protocol().calls;
-    tuning.confirmation = run_whole(fresh, batch);
-    const auto [own, is_new] = written.try_emplace(tuning.best.transport);
-    if (is_new && has_parts(tuning.confirmation.cells[0]))
-      own->second =
-          run_whole(study_of(study, overrides, as_written(study, own->first), true), batch).cells;
+    tuning.confirmation = run_whole(fresh, fresh.first().runs, batch.jobs);
     Candidate again = tuning.best;
-    aim.score(again, tuning.confirmation.cells, own->second);
+    aim.score(again, tuning.confirmation.cells);
+    if (tuning.best.meets_goal() && again.meets_goal()) again.harm = check.harm_of(tuning.best);
     tuning.met = tuning.best.meets_goal() && again.meets_goal();
     is_settled = tuning.met || !tuning.best.meets_goal();
     if (!is_settled) {
-      ++tuning.unconfirmed;
+      tuning.unconfirmed += again.harm.empty() ? 1 : 0;
       race.overrule(again);
     }
   }
