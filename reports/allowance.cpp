@@ -114,12 +114,6 @@ std::vector<Flaw> flaws_not_allowed(const Cell& cell) {
   return flaws;
 }
 
-bool is_untested(const Expectation& expectation, const Cell& cell) {
-  // What the game sent checks the scenario, and says nothing of the transport.
-  return !cell.untested.empty() &&
-         Part::owning(cell, expectation.metric).figure_in(expectation.metric) != "messages.sent";
-}
-
 std::string tell_untested(const Cell& cell) {
   if (cell.untested.empty()) return "";
   std::vector<std::string> names = cell.untested;
@@ -141,7 +135,7 @@ std::vector<Demand> demands_on(const Cell& cell) {
     Demand& demand = demands.emplace_back(Demand{
         each.metric, each.passed ? Demand::Outcome::met : Demand::Outcome::failed, explain(each)});
     if (uses[each.metric] > 1) demand.name += " " + bounds_of(each);
-    if (!is_untested(each, cell)) continue;
+    if (cell.untested.empty()) continue;
     demand.outcome = Demand::Outcome::untested;
     demand.text += "; but " + tell_untested(cell);
   }

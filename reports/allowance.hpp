@@ -9,8 +9,6 @@ namespace squall::reports {
 /// broken property is left out, as it fails any cell.
 std::vector<Flaw> flaws_not_allowed(const Cell& cell);
 
-/// Whether the expectation has no outcome, as the cell ran without some of its events.
-bool is_untested(const Expectation& expectation, const Cell& cell);
 /// Such as `it cannot "reset", and ran without that event`; empty if it met every event.
 std::string tell_untested(const Cell& cell);
 

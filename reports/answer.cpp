@@ -167,7 +167,7 @@ std::string failure(const Result& result) {
   bool has_untested = false;
   for (const Cell& cell : result.cells) {
     for (const Expectation& each : cell.expectations) {
-      if (!each.passed) (is_untested(each, cell) ? has_untested : has_missed) = true;
+      if (!each.passed) (cell.untested.empty() ? has_missed : has_untested) = true;
     }
     has_flaw = has_flaw || !flaws_not_allowed(cell).empty();
   }

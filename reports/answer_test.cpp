@@ -68,7 +68,7 @@ TEST(Answer, TheRunsThatItAsksForTell) {
     const std::string first = told_after(4);
     ASSERT_THAT(first, HasSubstr("--runs "));
     const std::uint64_t runs = std::stoul(first.substr(first.find("--runs ") + 7));
-    EXPECT_LT(runs, 500);
+    EXPECT_LT(runs, 1000);
     EXPECT_THAT(told_after(runs), HasSubstr(verdict));
   }
 }

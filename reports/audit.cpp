@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "squall/reports/allowance.hpp"
 #include "squall/reports/json_members.hpp"
 
 namespace squall::reports {
@@ -109,7 +108,7 @@ void audit_expectations(const Cell& cell, const Json& figures) {
     const double value = each.value.value_or(0);
     const Json* figure = find_metric(figures, each.metric);
     const bool is_interval = each.metric.ends_with(".low") || each.metric.ends_with(".high");
-    insist(each.passed == (each.value && each.admits(value) && !is_untested(each, cell)) &&
+    insist(each.passed == (each.value && each.admits(value) && cell.untested.empty()) &&
                (!each.value || figure == nullptr || figure->is_null() || is_interval ||
                 *figure == value),
            "an expectation's outcome is not what its figures give");

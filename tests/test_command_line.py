@@ -121,8 +121,9 @@ def test_files_of_format_1_still_open_whole_and_give_the_same_run(squall):
     kept = ROOT / "tests/data/format-1.result.json"
     assert json.loads(squall("report", kept, "--json", "-").stdout) == json.loads(kept.read_text())
     scenario = ROOT / "tests/data/format-1.json"
-    assert len(squall.cells(scenario)) == 4
-    cells = squall.cells(scenario, *FIRST_POOR_MOBILE)
+    # It has an expectation of TCP, which cannot do its events.
+    assert len(squall.cells(scenario, status=1)) == 4
+    cells = squall.cells(scenario, *FIRST_POOR_MOBILE, status=1)
     # TCP and Mercury's bytes have been corrected since.
     old_cells = json.loads(kept.read_text())["cells"]
     assert cells[0]["digest"] == old_cells[0]["digest"]

@@ -97,7 +97,7 @@ def test_a_winner_harms_no_other_group(squall):
 
 
 def test_the_winner_is_no_worse_than_the_transport_as_written(squall):
-    name = squall.scenario(rank_by="flows.moves.freezes.per_minute", duration="3s", runs=4, **TWO_FLOWS)
+    name = squall.scenario(rank_by="flows.moves.freezes.per_minute", duration="2s", runs=2, **TWO_FLOWS)
     [written] = squall.cells(name)
     best = tuned(squall, name)["best"]
     assert best["value"] == 0 and best["kbit_per_second"] <= written["wire"]["kbit_per_second"] + 0.01

@@ -77,11 +77,10 @@ def test_the_gate_watches_the_figure_that_ranks(squall):
 
 def test_a_result_of_the_first_release_serves_as_a_baseline(squall):
     kept = ROOT / "tests/data/format-1.result.json"
-    squall("run", ROOT / "tests/data/format-1.json", *FIRST_POOR_MOBILE, "--json", "new.json")
+    run = ["run", ROOT / "tests/data/format-1.json", "--set", "expect=[]", "--json", "new.json"]
+    squall(*run, *FIRST_POOR_MOBILE)
     assert "Regressions: 0, in 4 cells" in squall("report", "new.json", "--baseline", kept).stdout
-    squall(
-        "run", ROOT / "tests/data/format-1.json", "--set", 'link.reorder={"share":1,"by":"1s"}', "--json", "new.json"
-    )
+    squall(*run, "--set", 'link.reorder={"share":1,"by":"1s"}')
     assert "WORSE" in squall("report", "new.json", "--baseline", kept, status=1).stdout
 
 

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "squall/reports/allowance.hpp"
+#include "squall/reports/flaws.hpp"
 #include "squall/reports/metric.hpp"
 #include "squall/sim/analysis/analysis.hpp"
 #include "squall/sim/keys/units.hpp"
@@ -233,7 +233,7 @@ void analyse(const CellPlan& plan, reports::Cell& cell) {
     const Json* found = reports::find_metric(metrics, expectation.metric);
     if (found == nullptr || found->is_null()) continue;
     const double value = expectation.value.emplace(*found);
-    expectation.passed = expectation.admits(value) && !is_untested(expectation, cell);
+    expectation.passed = expectation.admits(value) && cell.untested.empty();
   }
 }
 
