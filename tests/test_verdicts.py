@@ -182,4 +182,4 @@ def test_latency_decides_where_no_deadline_can_be_met(squall):
     tuned = json.loads(squall("tune", name, "--json", "-").stdout)["tune"]
     assert tuned["metric"] == "latency_ms.p99" and tuned["best"]["transport"]["name"] == "turbo"
     [explained] = json.loads(squall("explain", name, "--transport", "cheap", "--json", "-").stdout)["cells"]
-    assert explained["metric"] == "latency_ms.p99" and explained["remedies"]
+    assert explained["floor"] == 0 and explained["latency"]["remedies"]

@@ -14,7 +14,6 @@ Explanation explain_cell(Laboratory& laboratory) {
       laboratory.run({laboratory.as_written()}, laboratory.own_seeds(), 0.02)[0];
   Explanation explanation{as_written.cell, metric, as_written.value(),
                           find_causes(laboratory, as_written)};
-  if (metric.is_hardly_met(explanation.diagnosis.floor)) return explanation;
   if (metric.is_visibly_better(explanation.diagnosis.floor, explanation.value) ||
       !flaws_of(as_written.cell).empty())
     explanation.prescription = find_remedies(laboratory, as_written);
@@ -35,23 +34,22 @@ std::vector<Explanation> explain(const Study& study, const Overrides& overrides,
         experiments));
   }
   std::vector<Explanation> explanations;
+  double cells_done = 0;
   for (const CellPlan& plan : study.cells) {
     Batch own = batch;
     if (batch.progress) {
       own.progress = [&](double share) {
-        batch.progress((static_cast<double>(explanations.size()) + share) /
+        batch.progress((cells_done + std::min(share, 1.0)) /
                        static_cast<double>(study.cells.size()));
       };
     }
     Laboratory laboratory(study, plan, overrides, own);
-    Explanation explanation = explain_cell(laboratory);
-    if (const reports::Metric missed = explanation.metric;
-        missed.is_hardly_met(explanation.diagnosis.floor)) {
-      laboratory.turn_to(reports::Metric::latency(missed.owner));
-      explanation = explain_cell(laboratory);
-      explanation.missed_share = missed.path;
+    const reports::Metric metric = laboratory.metric();
+    if (metric.is_hardly_met(explanations.emplace_back(explain_cell(laboratory)).diagnosis.floor)) {
+      laboratory.turn_to(reports::Metric::latency(metric.owner));
+      explanations.emplace_back(explain_cell(laboratory)).missed_share = metric.path;
     }
-    explanations.push_back(std::move(explanation));
+    ++cells_done;
   }
   return explanations;
 }

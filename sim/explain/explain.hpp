@@ -45,11 +45,12 @@ struct Explanation {
   Diagnosis diagnosis{};
   Prescription prescription{};
   std::optional<double> hidden{};  ///< The value of the metric's blind spot.
-  /// The share that was to be explained, if no transport could meet its deadline.
+  /// If this follows up the explanation of a share whose deadline is out of reach: that share.
   std::string missed_share{};
 };
 
-/// One for each cell. Throws `BadInput` if that is too much work, and `Interrupted`.
+/// One for each cell, and then one of its latency if no transport could meet the deadline.
+/// Throws `BadInput` if that is too much work, and `Interrupted`.
 std::vector<Explanation> explain(const Study& study, const Overrides& overrides,
                                  const Batch& batch);
 

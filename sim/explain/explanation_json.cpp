@@ -56,8 +56,10 @@ Json explanation_json(const Explanation& explanation) {
 
 std::string to_json(const std::vector<Explanation>& explanations) {
   Json cells = Json::array();
-  for (const Explanation& explanation : explanations)
-    cells.push_back(explanation_json(explanation));
+  for (const Explanation& explanation : explanations) {
+    Json& place = explanation.missed_share.empty() ? cells.emplace_back() : cells.back()["latency"];
+    place = explanation_json(explanation);
+  }
   return reports::pretty({{"cells", cells}});
 }
 
