@@ -115,11 +115,22 @@ std::vector<Flaw> flaws_not_allowed(const Cell& cell) {
 }
 
 std::string tell_untested(const Cell& cell) {
-  if (cell.untested.empty()) return "";
-  std::vector<std::string> names = cell.untested;
-  for (std::string& name : names) name = fmt::format("\"{}\"", name);
-  return fmt::format("it cannot {}, and ran without {}", listed(names, SIZE_MAX, "or"),
-                     names.size() == 1 ? "that event" : "those events");
+  std::vector<std::string> beyond_it;
+  std::vector<std::string> too_late;
+  for (const std::string& each : cell.untested) {
+    if (each.find(" at ") == std::string::npos) {
+      beyond_it.push_back(fmt::format("\"{}\"", each));
+    } else {
+      too_late.push_back("the " + each);
+    }
+  }
+  std::vector<std::string> reasons;
+  if (!beyond_it.empty())
+    reasons.push_back(fmt::format("it cannot {}, and ran without {}",
+                                  listed(beyond_it, SIZE_MAX, "or"),
+                                  beyond_it.size() == 1 ? "that event" : "those events"));
+  if (!too_late.empty()) reasons.push_back("the run is over before " + listed(too_late, 3));
+  return fmt::format("{}", fmt::join(reasons, "; and "));
 }
 
 const char* Demand::word() const {

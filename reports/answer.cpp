@@ -22,8 +22,8 @@ std::string laggards(const Cell& cell, const Result& result) {
     double largest = far_worse;
     std::string text;
     const auto weigh = [&](const Within& its, const Within& whole, const std::string& when) {
-      const double share = share_of(its, own.messages).share;
-      const double usual = share_of(whole, all.messages).share;
+      const double share = ratio(its.count, own.messages.sent);
+      const double usual = ratio(whole.count, all.messages.sent);
       if (usual - share < largest) return;
       largest = usual - share;
       text = fmt::format("{} ({} {}, against {} in all)", part.name(), percent(share), when,
@@ -136,7 +136,7 @@ std::string those_out(const Result& result) {
   return tell_each(result, "disqualified", deeds) + tell_each(result, "untested", tell_untested);
 }
 
-/// As when each group's own link lies over the swept one.
+/// As when each group's link has the swept key of its own.
 std::string idle_sweep(const Result& result) {
   const auto is_of_link = [](const Setting& setting) { return setting.key.starts_with("link."); };
   std::map<std::string, std::uint64_t> digests;

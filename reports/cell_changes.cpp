@@ -94,7 +94,9 @@ class Comparison {
 
   void compare_events() {
     // Earlier releases told of a skipped event only in the words of this finding.
-    if (std::ranges::count(before_.findings, "event-ignored", &Finding::id) > 0) return;
+    if (!before_.sampling &&
+        std::ranges::count(before_.findings, "event-ignored", &Finding::id) > 0)
+      return;
     for (const std::string& event : now_.untested) {
       if (std::ranges::count(before_.untested, event) > 0) continue;
       note("event " + event, "met", "untested", Change::Kind::missing);

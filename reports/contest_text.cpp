@@ -188,8 +188,8 @@ std::string all_shares(const Cell& cell, const Result& result) {
   std::vector<std::string> shares;
   shares.reserve(result.deadlines.size());
   for (std::size_t i = 0; i < result.deadlines.size(); ++i)
-    shares.push_back(percent(share_within(cell.tally.all, i).share) + " within " +
-                     result.deadlines[i].label);
+    shares.push_back(percent(ratio(cell.tally.all.within[i].count, cell.tally.all.messages.sent)) +
+                     " within " + result.deadlines[i].label);
   const auto metric = Metric::named(result.rank_by);
   return fmt::format("{}, at {:.1f} kbit/s{}", listed(shares), cell.kbit_per_second(),
                      metric ? fmt::format("; its {} is {}", metric->path,

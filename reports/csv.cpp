@@ -63,7 +63,7 @@ Json row_of(const Cell& cell, const Result& result) {
     const Json* value = find_metric(figures, metric->path);
     row[metric->path] = value == nullptr ? Json() : *value;
   }
-  row["untested"] = fmt::format("{}", fmt::join(cell.untested, " "));
+  row["untested"] = fmt::format("{}", fmt::join(cell.untested, ", "));
   return row;
 }
 

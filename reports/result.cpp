@@ -26,12 +26,4 @@ bool Result::failed() const {
   return partial || (ruling && ruling->failed()) || std::ranges::any_of(cells, &Cell::failed);
 }
 
-Share share_within(const Traffic& traffic, std::size_t deadline) {
-  return share_of(traffic.within.at(deadline), traffic.messages);
-}
-
-Share share_of(const Within& within, const Messages& messages) {
-  return {ratio(within.count, messages.sent)};
-}
-
 }  // namespace squall::reports

@@ -111,7 +111,8 @@ struct Cell {
   std::map<std::size_t, std::string> flow_deadlines{};  ///< Of the flows that have their own.
   std::vector<Mark> marks{};
   std::optional<Sampling> sampling{};  ///< Older results have none.
-  std::vector<std::string> untested{};  ///< The events that it ran without, as it cannot do them.
+  /// What it ran without: events that it cannot do, and whatever comes too late, with its time.
+  std::vector<std::string> untested{};
 };
 
 struct Shard {
@@ -211,12 +212,5 @@ struct Result {
   std::uint64_t beyond_ladder = 0;  ///< The datagrams for which `ladder` had no room.
   std::optional<Recipe> recipe{};   ///< For the page. If there is none, `squall run` makes it.
 };
-
-/// The share of the messages sent that met a deadline.
-struct Share {
-  double share = 0;
-};
-Share share_within(const Traffic& traffic, std::size_t deadline);
-Share share_of(const Within& within, const Messages& messages);
 
 }  // namespace squall::reports

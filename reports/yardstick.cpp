@@ -11,6 +11,14 @@ bool is_mean(const Metric& metric) {
          metric.path.ends_with("per_second") || metric.path.ends_with(".mean");
 }
 
+/// The runs that would meet what these may have missed, if that could part two that look level.
+std::optional<std::uint64_t> runs_for_the_unseen(const Cell* cell) {
+  const Metric share{"", Metric::Unit::share, true};
+  const auto& sampling = cell->sampling;
+  return sampling && std::ranges::max(sampling->unseen) > share.tolerance(1) ? sampling->runs_needed
+                                                                             : std::nullopt;
+}
+
 }  // namespace
 
 Yardstick::Yardstick(Metric metric, const Cells& cells, const auto& series_of)
@@ -68,7 +76,7 @@ bool Yardstick::is_clear(const Cell* a, const Cell* b) const {
 bool Yardstick::is_level(const Cell* a, const Cell* b) const {
   const auto between = gap(a, b);
   if (!between) return !of(a) && !of(b);
-  return between->margin &&
+  return between->margin && !runs_for_the_unseen(a) &&
          std::max(std::abs(between->overall), std::abs(between->by_run)) + *between->margin <=
              tolerance(a, b);
 }
@@ -82,6 +90,7 @@ Yardstick::Forecast Yardstick::forecast(const Cell* a, const Cell* b) const {
   constexpr double headroom = 1.28;
   constexpr std::uint64_t first_try = 10;
   constexpr std::uint64_t most_advised = 10'000;
+  if (const auto runs = runs_for_the_unseen(a)) return {runs};
   const auto between = gap(a, b);
   const std::uint64_t made = b->tally.runs;
   if (!between || !between->margin)

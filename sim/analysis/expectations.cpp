@@ -8,6 +8,7 @@
 #include "squall/sim/analysis/analysis.hpp"
 #include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/paths.hpp"
+#include "squall/sim/scenario/timetable.hpp"
 
 namespace squall::sim {
 namespace {
@@ -26,6 +27,8 @@ Json metrics_of(const reports::Cell& cell, const Scenario& scenario) {
   metrics["findings"] = {{"count", cell.findings.size()}};
   for (const std::string& id : finding_ids())
     metrics["findings"][id] = std::ranges::count(cell.findings, id, &reports::Finding::id);
+  // Scenarios of earlier releases may expect these not to fire, and they no longer can.
+  for (const char* id : {"egress-order", "jitter-queues"}) metrics["findings"][id] = 0;
   for (const char* property : property_names()) metrics["failed_runs"].emplace(property, 0);
   // A result has these only where they have something to say.
   for (const char* counter : {"damage_unchecked", "refused_while_open", "rejected_unasked",
@@ -103,15 +106,16 @@ reports::Expectation read_expectation(const Json& document, const Json& written)
   return expectation;
 }
 
-/// A change of address is the network's doing, and happens to any transport.
 std::vector<std::string> skipped_events(const CellPlan& plan, const reports::Tally& tally) {
-  std::vector<std::string> names;
-  for (const Event& event : plan.scenario().events) {
-    const bool is_skipped =
-        !plan.protocol().supports(event.command.kind) || tally.counter("ignored_" + event.name) > 0;
-    if (is_skipped && event.command.kind != Command::Kind::switch_address &&
-        std::ranges::count(names, event.name) == 0)
-      names.push_back(event.name);
+  const Scenario& scenario = plan.scenario();
+  std::vector<std::string> names = begins_from(scenario, scenario.drain_ends());
+  for (const Event& event : scenario.events) {
+    const bool is_late = event.at >= scenario.drain_ends();
+    const std::string name = event.name + (is_late ? " at " + spell(event.at) : "");
+    // A merge of shards has not loaded the user's code, and goes by what the runs counted.
+    const bool cannot = plan.protocol().foreign ? tally.counter("ignored_" + event.name) > 0
+                                                : !event.happens_to(plan.protocol());
+    if ((is_late || cannot) && std::ranges::count(names, name) == 0) names.push_back(name);
   }
   return names;
 }

@@ -76,9 +76,7 @@ TEST(Findings, EachFiresOnItsSymptomAndNotOnceCured) {
            "traffic.reliability=reliable"},
           {"messages-refused", R"("traffic": [{"rate": 1, "size": 174753}])",
            "traffic.size=174752"},
-          {"event-ignored",
-           R"("transports": [{"type": "tcp"}, {"type": "kcp"}], "events": [{"at": "1s", "do": "retune", "send_window": 9}])",
-           "events=[]"},
+          {"event-ignored", R"("link": {"timeline": [{"at": "25s", "loss": 1}]})", "duration=26s"},
       });
 }
 
@@ -182,11 +180,22 @@ TEST(Findings, NoSettingThatSendsMoreIsAdvisedOnANarrowPath) {
   EXPECT_FALSE(Played(keys, {"link.rate=200kbit/s"}).finding("slow-recovery").set);
 }
 
-TEST(Findings, AStallOrADownloadThatNeverBeginsIsNamed) {
-  for (const char* keys :
-       {R"("client": {"stalls": {"at": "100s", "for": "6s"}})",
-        R"("link": {"rate": "9Mbit/s", "competing": [{"type": "tcp", "at": "100s"}]})"})
-    EXPECT_THAT(Played(keys).findings(), testing::Contains("event-ignored")) << keys;
+TEST(Untested, IsACellWhoseRunIsOverBeforeSomethingBegins) {
+  for (const auto& [keys, words] :
+       {std::pair{R"("client": {"stalls": {"at": "100s", "for": "6s"}})", "client's stall at 100s"},
+        {R"("link": {"rate": "9Mbit/s", "competing": [{"type": "tcp", "at": "50s"}]})",
+         "competing flow at 50s"},
+        {R"("link": {"timeline": [{"at": "70s", "loss": 1}]})", "timeline phase at 70s"},
+        {R"("events": [{"at": "70s", "do": "switch_address"}])", "switch_address at 70s"}}) {
+    const Played played(keys, {R"(expect=[{"metric": "delivered.share", "min": 1}])"});
+    EXPECT_THAT(played.cell.untested, ElementsAre(words));
+    EXPECT_TRUE(played.result.failed());
+  }
+}
+
+TEST(Findings, ThatHaveBeenRetiredMayStillBeForbidden) {
+  EXPECT_FALSE(
+      Played(R"("expect": [{"metric": "findings.jitter-queues", "max": 0}])").result.failed());
 }
 
 TEST(Findings, AHealthyRunHasNone) {

@@ -3,6 +3,7 @@
 #include "squall/reports/tables.hpp"
 #include "squall/sim/analysis/rules.hpp"
 #include "squall/sim/keys/units.hpp"
+#include "squall/sim/scenario/timetable.hpp"
 
 namespace squall::sim::rules {
 namespace {
@@ -38,24 +39,6 @@ std::string tell_of_reads(const char* who, const char* key, const Computer& comp
       "{} gets {:.2f} datagrams a tick, ACKs included, and reads at most {}, so they pile up in "
       R"(its socket. Read until it is empty: "{}": {{"reads": "each_tick"}}.)",
       who, per_tick, computer.reads, key);
-}
-
-std::string starts_too_late(const Scenario& scenario) {
-  const auto tell = [&](const std::string& what, const Period& period) {
-    return fmt::format("The {} at {} comes after the last message.", what, spell(period.at));
-  };
-  for (const auto& [whose, stall] : stalls_of(scenario)) {
-    if (stall.at >= scenario.duration) return tell(whose + std::string("'s stall"), stall);
-  }
-  for (const Group& group : scenario.groups) {
-    for (const Path& path : group.link) {
-      for (const Competitor& competitor : path.competing) {
-        if (competitor.period.at >= scenario.duration)
-          return tell("competing flow", competitor.period);
-      }
-    }
-  }
-  return "";
 }
 
 }  // namespace
@@ -147,15 +130,9 @@ Remark key_overridden(const Evidence& seen) {
 }
 
 Remark event_ignored(const Evidence& seen) {
-  for (const Event& event : seen.scenario.events) {
-    if (event.at >= seen.scenario.drain_ends())
-      return fmt::format("The \"{}\" at {} comes after the run is over.", event.name,
-                         spell(event.at));
-    if (!seen.protocol.supports(event.command.kind) ||
-        seen.tally.counter("ignored_" + event.name) > 0)
-      return fmt::format("This transport cannot \"{}\", so it ran without that event.", event.name);
-  }
-  return starts_too_late(seen.scenario);
+  const std::vector<std::string> late = begins_from(seen.scenario, seen.scenario.duration);
+  if (late.empty()) return {};
+  return fmt::format("The {} comes after the last message.", late[0]);
 }
 
 }  // namespace squall::sim::rules

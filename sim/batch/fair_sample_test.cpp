@@ -136,6 +136,14 @@ TEST(UsualRuns, TooFewAreOwnedUpTo) {
   EXPECT_THAT(answer(Played(keys, {"runs=100"}).result), testing::Not(HasSubstr("too few")));
 }
 
+TEST(UsualRuns, TooFewShowNoTie) {
+  const Played few(
+      fmt::format(R"({}, "duration": "60s", "runs": 4, "traffic": [{{"rate": 20, "size": 9}}],
+                     "transports": [{{"type": "tcp"}}, {{"type": "kcp", "preset": "turbo"}}])",
+                  rare_outage));
+  EXPECT_THAT(answer(few.result), HasSubstr("These runs cannot tell"));
+}
+
 // scripts/validate-intervals does the same at full size, for more transports.
 TEST(Intervals, HoldTheTruthOnEveryProfileThoughTheRunsAreFew) {
   constexpr int trials = 100;

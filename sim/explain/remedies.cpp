@@ -127,7 +127,7 @@ class Climb {
 /// The flow that loses most of its share in time, if any loses much.
 std::string side_effect_of(const reports::Cell& cell, const reports::Cell& before) {
   const auto in_time = [](const reports::Traffic& flow) {
-    return share_of(flow.on_time.value_or(flow.within.back()), flow.messages).share;
+    return reports::ratio(flow.on_time.value_or(flow.within.back()).count, flow.messages.sent);
   };
   double largest = 0.02;
   std::string text;
