@@ -43,7 +43,7 @@ void Judge::end_session(std::uint32_t client, Direction sends, Notice::Kind endi
       standing.damaged || (ending == Notice::Kind::timed_out &&
                            (!record_.link_is_seen || lateness >= record_.telling_delay));
   if (!standing.asked_to_end && !is_beyond_judging) {
-    const std::string deed = standing.liveness.why_not(
+    const std::string deed = record_.liveness_after_stalls(client).why_not(
         ending, record_.now(), record_.promises[sends], messages_.oldest_owed(client));
     if (!deed.empty())
       record_.violate(

@@ -128,7 +128,10 @@ void MessageJudge::take_verdict(std::uint32_t client, Direction direction, const
   }
   if (record_.is_watched()) tell(Happening::Kind::delivered, client, direction, entry);
   record_.standings[client].liveness.delivered(direction, entry.awaited);
-  if (record_.settling) record_.settling->progress(record_.now());
+  if (record_.settling) {
+    record_.settling->progress(record_.now());
+    record_.settling->delivered(entry.size);
+  }
   if (verdict.was_excused) {
     outcomes_.delivered_after_all(client, entry);
   } else {

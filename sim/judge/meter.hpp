@@ -38,6 +38,8 @@ class Meter {
   [[nodiscard]] bool counts(Time sent) const { return sent >= 0ns && sent < scenario_.duration; }
   void carried(const Datagram& datagram, const Sighting& sighting);
   void dropped_on_landing(Time sent, Drop why);
+  /// So many of the resends that `carried` took for spurious were not.
+  void resends_were_needed(std::uint64_t count) { tally_.wire.spurious_retransmits -= count; }
   /// The goodput of the flows that competed with a client.
   void competed(std::uint32_t client, std::uint64_t bytes) {
     links_[accounts_[client].group].competing_bytes += bytes;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "squall/sim/judge/long_stalls.hpp"
 #include "squall/sim/judge/meter.hpp"
 #include "squall/sim/monitor/happening.hpp"
 #include "squall/sim/monitor/liveness.hpp"
@@ -14,6 +15,7 @@ struct alignas(cache_line) Standing {
   SessionState session;
   bool asked_to_end = false;  ///< The scenario closes or rejects this session.
   bool damaged = false;       ///< A damaged datagram went unchecked, so anything may follow.
+  std::uint32_t stalls_noted = 0;
   Liveness liveness;
 };
 
@@ -28,6 +30,17 @@ class Record {
   void tell(const Happening& happening) const { observer_(happening); }
   void tell(Happening::Kind kind, std::uint32_t client, Direction direction,
             std::string_view text) const;
+
+  /// A client's `Liveness`, once it has been told of the stalls so far. No datagram need show one.
+  Liveness& liveness_after_stalls(std::uint32_t client) {
+    Standing& standing = standings[client];
+    for (const auto& [from, until] : stalls_.of(client).subspan(standing.stalls_noted)) {
+      if (from > now()) break;
+      standing.liveness.withheld(from, until);
+      ++standing.stalls_noted;
+    }
+    return standing.liveness;
+  }
 
   /// Only a property's first violation is kept, so asking first saves wording the others.
   [[nodiscard]] bool is_broken(const char* property) {
@@ -48,6 +61,7 @@ class Record {
  private:
   const Scheduler& clock_;
   Observer observer_;
+  LongStalls stalls_{cast.scenario, telling_delay};
 };
 
 /// "from client 3", or "to client 3".

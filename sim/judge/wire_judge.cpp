@@ -10,10 +10,21 @@ std::string name_datagram(const Datagram& datagram) {
                      name_way(datagram.label.client, datagram.label.direction));
 }
 
+bool may_turn_away(const Scenario& scenario) {
+  const auto may_fill = [](const Computer& each) { return each.socket_buffer != unlimited_queue; };
+  return may_fill(scenario.server.computer) ||
+         std::ranges::any_of(scenario.groups, may_fill, &Group::computer) ||
+         std::ranges::any_of(scenario.events,
+                             [](const Event& event) { return event.effects.moves_client; });
+}
+
 }  // namespace
 
 WireJudge::WireJudge(Record& record)
-    : record_(record), connections_(record.cast.clients, [&](std::uint32_t /*client*/) {
+    : record_(record),
+      audits_resends_(record.cast.protocol.wire.read != nullptr &&
+                      may_turn_away(record.cast.scenario)),
+      connections_(record.cast.clients, [&](std::uint32_t /*client*/) {
         return Connection{{record.promises[up].window, record.promises[down].window},
                           WireMonitor(record.cast.protocol.wire)};
       }) {}
@@ -36,13 +47,15 @@ std::size_t WireJudge::settled(const Datagram& datagram) {
   if (is_watched) tell_of_sending(datagram);
   check_limits(datagram, sighting);
   record_.meter.carried(datagram, sighting);
+  if (audits_resends_) audit_sending(datagram, sighting);
 
   if (record_.settling && !record_.standings[client].session.is_over()) {
     const Duration delay = fate.drop == Drop::no ? fate.copies[0].arrives - datagram.sent : 0ns;
     record_.settling->sent(
         record_.now(),
         {client, direction, size, delay,
-         sighting.retransmits > 0 && sighting.first_transmissions == 0, sighting.resends_marked});
+         sighting.retransmits > 0 && sighting.first_transmissions == 0, sighting.resends_marked},
+        record_.meter.backlog() > 0);
   }
   if (sighting.retransmits == 0 || !record_.meter.counts(datagram.sent)) return 0;
   return (size + record_.cast.protocol.headers) * sighting.resent_bytes /
@@ -72,6 +85,21 @@ void WireJudge::follow_recoveries(const Datagram& datagram, bool gets_through) {
     // Damage to a filter's own header may leave whole the acknowledgements within.
     connection.window = {0, 0};
   }
+}
+
+void WireJudge::audit_sending(const Datagram& datagram, const Sighting& sighting) {
+  if (datagram.sent >= record_.cast.scenario.duration) return;
+  std::unique_ptr<ResendAudit>& audit = connections_[datagram.label.client].audit;
+  if (!audit) audit = std::make_unique<ResendAudit>(record_.cast.protocol.wire);
+  audit->hold(datagram, record_.meter.counts(datagram.sent) ? sighting.spurious : 0);
+  record_.meter.resends_were_needed(audit->review(datagram.label.direction));
+}
+
+void WireJudge::audit_landing(const Arrival& arrival, bool was_taken) {
+  ResendAudit* const audit = connections_[arrival.label.client].audit.get();
+  if (audit == nullptr) return;
+  audit->landed(arrival, was_taken);
+  record_.meter.resends_were_needed(audit->review(arrival.label.direction));
 }
 
 bool WireJudge::note_withholding(const Datagram& datagram) {
@@ -125,13 +153,15 @@ void WireJudge::held_up(std::uint32_t client, Time until) {
 
 void WireJudge::arrived(const Arrival& arrival) {
   if (record_.is_watched()) tell_of_landing(Happening::Kind::arrived, arrival);
+  if (audits_resends_) audit_landing(arrival, true);
   if (arrival.is_intact)
-    record_.standings[arrival.label.client].liveness.arrived(
-        arrival.label.direction, arrival.number, arrival.sent, record_.now());
+    record_.liveness_after_stalls(arrival.label.client)
+        .arrived(arrival.label.direction, arrival.number, arrival.sent, record_.now());
 }
 
 void WireJudge::turned_away(const Arrival& arrival, Drop why) {
   if (record_.is_watched()) tell_of_landing(Happening::Kind::turned_away, arrival, why);
+  if (audits_resends_) audit_landing(arrival, false);
   // A datagram counts as dropped by what becomes of its first copy.
   if (arrival.is_first) record_.meter.dropped_on_landing(arrival.sent, why);
   Liveness& liveness = record_.standings[arrival.label.client].liveness;
@@ -165,6 +195,12 @@ void WireJudge::tell_of_landing(Happening::Kind kind, const Arrival& arrival, Dr
 void WireJudge::widen_window(std::uint32_t client, std::uint32_t window) {
   for (std::uint32_t& known : connections_[client].window)
     known = known == 0 ? 0 : std::max(known, window);
+}
+
+void WireJudge::renumber(std::uint32_t client, std::uint32_t channel) {
+  Connection& connection = connections_[client];
+  connection.monitor.reset(channel, connection.sent);
+  if (connection.audit) connection.audit->reset(channel, connection.sent);
 }
 
 void WireJudge::mark() {

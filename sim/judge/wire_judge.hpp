@@ -1,7 +1,7 @@
 #pragma once
 
 #include "squall/sim/judge/record.hpp"
-#include "squall/sim/monitor/recoveries.hpp"
+#include "squall/sim/monitor/resend_audit.hpp"
 
 namespace squall::sim {
 
@@ -23,9 +23,7 @@ class WireJudge {
   void turned_away(const Arrival& arrival, Drop why);
 
   void widen_window(std::uint32_t client, std::uint32_t window);
-  void renumber(std::uint32_t client, std::uint32_t channel) {
-    connections_[client].monitor.reset(channel, connections_[client].sent);
-  }
+  void renumber(std::uint32_t client, std::uint32_t channel);
   /// Sending again what has been sent so far is from now on a sign of unrest.
   void mark();
 
@@ -41,9 +39,12 @@ class WireJudge {
     BothWays<std::uint64_t> sent{};
     BothWays<std::uint64_t> judged{};
     std::unique_ptr<Recoveries> recoveries{};  ///< If its filters recover lost datagrams.
+    std::unique_ptr<ResendAudit> audit{};      ///< If a datagram may be turned away as it lands.
   };
   void allow_for_overtaking(const Datagram& datagram, Sighting& sighting);
   void follow_recoveries(const Datagram& datagram, bool gets_through);
+  void audit_sending(const Datagram& datagram, const Sighting& sighting);
+  void audit_landing(const Arrival& arrival, bool was_taken);
   /// Returns whether an intact copy gets through.
   bool note_withholding(const Datagram& datagram);
   void check_limits(const Datagram& datagram, const Sighting& sighting);
@@ -51,6 +52,7 @@ class WireJudge {
   void tell_of_landing(Happening::Kind kind, const Arrival& arrival, Drop drop = Drop::no) const;
 
   Record& record_;
+  bool audits_resends_;
   PerClient<Connection> connections_;
   std::vector<NumberedData> data_;  ///< Of the datagram in hand, if the run is watched.
 };

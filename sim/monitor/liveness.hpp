@@ -22,7 +22,7 @@ class Liveness {
     return std::min(promises[up].timeout, promises[down].timeout) / 8;
   }
 
-  /// Something was lost, damaged or held back.
+  /// Something was lost, damaged or held back, or an end was stalled.
   void withheld(Time from, Time until);
   /// An intact datagram.
   void arrived(Direction direction, std::uint64_t number, Time sent, Time now) {

@@ -36,14 +36,14 @@ Duration Settling::doze(Time now) {
   return is_dozing_ ? std::min<Duration>(silence / 2, 10s) : 0ns;
 }
 
-void Settling::sent(Time now, const Datagram& datagram) {
+void Settling::sent(Time now, const Datagram& datagram, bool is_owed_messages) {
   last_landing_ = std::max(last_landing_, now + datagram.delay);
   // Sparse ticks may have made it late, so the wait starts again; and in the end has every tick.
   if (std::exchange(is_dozing_, false)) {
     --dozes_left_;
     renew(now);
   }
-  if (carries_a_piece(now, datagram)) {
+  if (carries_a_piece(now, datagram, is_owed_messages)) {
     piece_bytes_ += datagram.size;
     renew(now + datagram.delay);
   } else if (datagram.resends_old_data || !promises_[datagram.direction].keepalive) {
@@ -55,11 +55,19 @@ void Settling::sent(Time now, const Datagram& datagram) {
 /// A large message may need a round trip for each of its pieces, so one new datagram of some size
 /// in each round trip is progress too. Heartbeats can pass for that, but not beyond a few times the
 /// bytes that are owed.
-bool Settling::carries_a_piece(Time now, const Datagram& datagram) const {
+bool Settling::carries_a_piece(Time now, const Datagram& datagram, bool is_owed_messages) const {
   constexpr std::uint64_t most_overhead = 8;
+  const std::size_t mtu = promises_[datagram.direction].mtu;
+  std::size_t least_size = std::min<std::size_t>(mtu / 2, 64);
+  std::uint64_t awaited_bytes = expected_bytes_;
+  // Only an unpromised message can still come, and most that are missing were lost. So the doubt
+  // goes the other way.
+  if (has_heartbeats() && !is_owed_messages) {
+    least_size = std::max(least_size, mtu / 4);
+    awaited_bytes -= std::min(awaited_bytes, delivered_bytes_);
+  }
   return !datagram.is_resend && now >= last_progress_ + datagram.delay &&
-         datagram.size >= std::min<std::size_t>(promises_[datagram.direction].mtu / 2, 64) &&
-         piece_bytes_ < most_overhead * expected_bytes_;
+         datagram.size >= least_size && piece_bytes_ < most_overhead * awaited_bytes;
 }
 
 bool Settling::is_over_before(Time due, bool is_owed_messages) const {

@@ -32,11 +32,12 @@ class Settling {
 
   /// A message is still to be delivered.
   void expect(std::size_t bytes) { expected_bytes_ += bytes; }
+  void delivered(std::size_t bytes) { delivered_bytes_ += bytes; }
   /// So many datagrams have yet to be read, and each may draw a few in answer.
   void expect_answers_to(std::size_t datagrams) { noise_limit_ += 8 * datagrams; }
   /// A message was delivered or given up.
   void progress(Time now);
-  void sent(Time now, const Datagram& datagram);
+  void sent(Time now, const Datagram& datagram, bool is_owed_messages);
   /// With nothing owed: how far apart ticks may be from now on. Most of the wait is only to see
   /// that nothing more is sent, which need not cost a transport that wants every tick so dear.
   Duration doze(Time now);
@@ -51,7 +52,8 @@ class Settling {
   [[nodiscard]] std::optional<Noise> unrest() const;
 
  private:
-  [[nodiscard]] bool carries_a_piece(Time now, const Datagram& datagram) const;
+  [[nodiscard]] bool carries_a_piece(Time now, const Datagram& datagram,
+                                     bool is_owed_messages) const;
   void renew(Time now);
 
   BothWays<Promises> promises_;
@@ -67,6 +69,7 @@ class Settling {
   Time last_noise_ = Time::min();
   Noise noise_;
   std::uint64_t expected_bytes_ = 0;
+  std::uint64_t delivered_bytes_ = 0;
   std::uint64_t piece_bytes_ = 0;  ///< Taken for pieces of messages since the last delivery.
 };
 

@@ -69,13 +69,14 @@ void Ladder::add(const Happening& sent) {
       rung.text += ", damaged";
     }
   }
-  steps_.push_back({std::move(rung), fate.number, {sent.data.begin(), sent.data.end()}});
+  steps_.push_back(
+      {std::move(rung), fate.number, {sent.data.begin(), sent.data.end()}, fate.copy_count});
 }
 
 void Ladder::drop_on_landing(const Happening& landing) {
   for (Step& step : steps_) {
     if (step.number == landing.fate.number && step.rung.up == (landing.direction == up) &&
-        !step.rung.dropped)
+        !step.rung.dropped && --step.copies == 0)
       mark_as_dropped(step.rung, name_of(landing.fate.drop));
   }
 }

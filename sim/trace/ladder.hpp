@@ -22,7 +22,8 @@ class Ladder {
     reports::Rung rung;
     std::uint64_t number = 0;
     std::vector<NumberedData> data{};
-    Time complete = never;  ///< When all of its data had arrived, in it or in others.
+    std::uint8_t copies = 0;  ///< Those that have not been turned away.
+    Time complete = never;    ///< When all of its data had arrived, in it or in others.
   };
 
   void add(const Happening& sent);
