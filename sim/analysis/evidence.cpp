@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
 
 #include "squall/sim/scenario/paths.hpp"
@@ -84,14 +85,19 @@ Evidence::Evidence(const CellPlan& plan, const reports::Tally& counts)
   }
 }
 
-Demand Evidence::demand(Direction direction) const {
+Demand Evidence::demand(Direction direction, const std::function<bool(const Flow&)>& counts) const {
   Demand all;
   for (const Flow& flow : scenario.flows) {
+    if (counts && !counts(flow)) continue;
     const Demand own = demand_of(flow, direction, scenario.duration);
     all.bits_per_second += own.bits_per_second;
     all.bytes_at_once = std::max(all.bytes_at_once, own.bytes_at_once);
   }
   return all;
+}
+
+bool Evidence::resends(const Flow& flow) const {
+  return protocol.foreign || protocol.promises()[flow.direction].of(flow.reliability).arrives;
 }
 
 double Evidence::share_dropped_at_egress() const {
@@ -162,6 +168,37 @@ Remark Evidence::advise_if_room(const std::string& evidence, const Counsel& coun
   if (counsel.remedy.empty() || (is_safe && has_room_for_more())) return advise(evidence, counsel);
   return advise(evidence, {counsel.cause,
                            "Other settings may help or harm here; squall explain tries them."});
+}
+
+std::vector<std::string> Evidence::settings_for_larger_sockets() const {
+  std::vector<std::string> settings;
+  const auto widen = [&](const std::string& path, const Computer& computer, Direction incoming,
+                         double senders) {
+    // One that is read too slowly would only fill up with older datagrams.
+    const bool is_read_in_full =
+        computer.reads == Computer::reads_on_arrival || computer.reads == Computer::reads_all;
+    if (computer.socket_buffer == unlimited_queue || !is_read_in_full) return;
+    Duration stall{};
+    for (const Period& each : computer.stalls)
+      stall = std::max(stall, std::min(each.length, scenario.duration));
+    const double seconds = milliseconds_of(computer.tick + stall) / 1000;
+    const Demand data = demand(incoming);
+    const double bits_per_second =
+        data.bits_per_second + demand(opposite(incoming)).bits_per_second / 4;
+    // Twice that, for resends and for what the link bunches.
+    const double bytes = 2 * senders * (data.bytes_at_once + bits_per_second / 8 * seconds);
+    if (bytes <= static_cast<double>(computer.socket_buffer) || bytes > 0x1p28) return;
+    settings.push_back(
+        fmt::format("{}.socket_buffer={}", path, std::bit_ceil(static_cast<std::uint64_t>(bytes))));
+  };
+  for (std::size_t i = 0; i < scenario.groups.size(); ++i) {
+    const Group& group = scenario.groups[i];
+    const bool is_listed = scenario.groups.size() > 1 || group.name != Group().name;
+    widen(is_listed ? fmt::format("clients.{}.client", i) : "client", group.computer, down, 1);
+  }
+  widen("server", scenario.server.computer, up,
+        std::ceil(reports::ratio(scenario.clients(), scenario.server.instances)));
+  return settings;
 }
 
 std::string Evidence::setting_of_flow(std::size_t flow, const std::string& assignment) const {

@@ -44,7 +44,11 @@ struct Evidence {
   [[nodiscard]] const reports::Crossings& met(Direction direction) const {
     return direction == up ? link.up : link.down;
   }
-  [[nodiscard]] Demand demand(Direction direction) const;
+  /// Of all flows, or of those that pass a test.
+  [[nodiscard]] Demand demand(Direction direction,
+                              const std::function<bool(const Flow&)>& counts = {}) const;
+  /// Whether the transport sends that flow's lost messages again. Taken to be so for a plug-in.
+  [[nodiscard]] bool resends(const Flow& flow) const;
   /// The longest tick of the computers that send in that direction.
   [[nodiscard]] Duration tick(Direction direction) const;
   /// Whether a test holds for any computer that sends in that direction.
@@ -59,6 +63,8 @@ struct Evidence {
   /// For a remedy that sends more, which gives way to `explain` without room, or if it is not safe.
   [[nodiscard]] Remark advise_if_room(const std::string& evidence, const Counsel& counsel,
                                       bool is_safe = true) const;
+  /// For each socket that is read in full: room for what comes between two reads.
+  [[nodiscard]] std::vector<std::string> settings_for_larger_sockets() const;
   [[nodiscard]] std::string setting_of_flow(std::size_t flow, const std::string& assignment) const;
 
   const Scenario& scenario;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "squall/reports/tables.hpp"
+#include "squall/sim/analysis/bursts.hpp"
 #include "squall/sim/analysis/rules.hpp"
 
 namespace squall::sim::rules {
@@ -29,7 +30,8 @@ std::string tell_of_waste(const Evidence& seen) {
 /// Of the directions in which ACKs travel, the one that loses most.
 Direction worst_for_acks(const Evidence& seen) {
   const auto carries_acks = [&](Direction direction) {
-    return seen.demand(opposite(direction)).bits_per_second > 0;
+    const auto is_acknowledged = [&](const Flow& flow) { return seen.resends(flow); };
+    return seen.demand(opposite(direction), is_acknowledged).bits_per_second > 0;
   };
   if (!carries_acks(up) || !carries_acks(down)) return carries_acks(up) ? up : down;
   return loss_of(seen.link.up) > loss_of(seen.link.down) ? up : down;
@@ -37,7 +39,11 @@ Direction worst_for_acks(const Evidence& seen) {
 
 /// Twice what the loss of ACKs would bring about if each had to get through itself.
 bool is_explained_by_lost_acks(const Evidence& seen) {
-  const double lost = loss_of(seen.met(worst_for_acks(seen)));
+  const reports::Crossings& met = seen.met(worst_for_acks(seen));
+  // Any datagram that a full socket or a dead address turned away may have held ACKs.
+  const std::uint64_t turned_away =
+      seen.tally.wire.dropped - seen.link.up.dropped - seen.link.down.dropped;
+  const double lost = ratio(met.dropped + turned_away, met.datagrams());
   return (wasted_share(seen) - 0.1) * (1 - lost) <= 2 * lost;
 }
 
@@ -129,13 +135,16 @@ Remark spurious_retransmits(const Evidence& seen) {
 Remark retransmission_storm(const Evidence& seen) {
   const reports::Egress& egress = seen.tally.egress;
   if (egress.storm_seconds == 0) return {};
+  Counsel counsel{seen.protocol.advice[down].congestion,
+                  "Give the server more egress; squall explain tries settings that resend less."};
+  if (!is_egress_to_blame(seen))
+    counsel.remedy = "More egress would only move the loss to the clients' links.";
   return seen.advise(
       fmt::format("For {:.1f} s of each run the egress was at least 95% busy, with half or more of "
                   "what it was offered being resends; it dropped {} of what was offered.",
                   ratio(egress.storm_seconds, seen.tally.runs),
                   percent(seen.share_dropped_at_egress())),
-      {seen.protocol.advice[down].congestion,
-       "Give the server more egress; squall explain tries settings that resend less."});
+      counsel);
 }
 
 }  // namespace squall::sim::rules

@@ -114,10 +114,12 @@ Remark reads_too_few(const Evidence& seen) {
 Remark socket_overflow(const Evidence& seen) {
   const std::uint64_t count = seen.tally.counter("socket_overflows");
   if (count == 0) return {};
-  return fmt::format(
-      R"({} of {} datagrams crossed the link and found a socket's buffer full. A larger "socket_buffer" )"
-      "keeps them, but they wait until it is read.",
-      count, seen.tally.wire.datagrams);
+  return {
+      fmt::format(
+          R"({} of {} datagrams crossed the link and found a socket's buffer full. A larger "socket_buffer" )"
+          "keeps them, but they wait until it is read.",
+          count, seen.tally.wire.datagrams),
+      seen.settings_for_larger_sockets()};
 }
 
 Remark key_overridden(const Evidence& seen) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "squall/reports/tables.hpp"
+#include "squall/sim/analysis/bursts.hpp"
 #include "squall/sim/analysis/rules.hpp"
 #include "squall/sim/keys/units.hpp"
 
@@ -84,17 +85,23 @@ std::optional<HeldFlow> held_flow(const Evidence& seen) {
 
 std::string tell_of_egress(const Evidence& seen) {
   const auto& egress = seen.scenario.server.egress;
-  if (!egress || seen.tally.egress.storm_seconds > 0) return "";
+  if (!egress || seen.tally.egress.storm_seconds > 0 || !is_egress_to_blame(seen)) return "";
   const std::string rate = rate_text(static_cast<double>(egress->bits_per_second));
+  const double busy = seen.tally.egress.busy_millionths.mean() / 1e6;
+  const std::string cure =
+      busy >= 0.7 || flows_fill_egress(seen)
+          ? "The server needs more egress for this traffic."
+          : fmt::format("It was only {} busy, so its queue is too short for what comes at once.",
+                        percent(busy));
   if (const double dropped = seen.share_dropped_at_egress(); dropped >= 0.01) {
     return fmt::format(
-        "{} of the server's datagrams found the queue full at its egress, a bottleneck of {}.",
-        percent(dropped), rate);
+        "{} of the server's datagrams found the queue full at its egress, a bottleneck of {}. {}",
+        percent(dropped), rate, cure);
   }
-  const double busy = seen.tally.egress.busy_millionths.mean() / 1e6;
   if (busy < 0.95) return "";
-  return fmt::format("Datagrams queue at the server's egress, a bottleneck of {} that was {} busy.",
-                     rate, percent(busy));
+  return fmt::format(
+      "Datagrams queue at the server's egress, a bottleneck of {} that was {} busy. {}", rate,
+      percent(busy), cure);
 }
 
 std::string tell_of_bottleneck(const Evidence& seen, const Way& way) {
@@ -107,6 +114,8 @@ std::string tell_of_bottleneck(const Evidence& seen, const Way& way) {
   if (overflowed >= 0.01)
     return fmt::format("The queue overflowed at {}: it dropped {} of the datagrams sent that way.",
                        name, percent(overflowed));
+  // In a storm, the wait is at the egress.
+  if (way.direction == down && seen.tally.egress.storm_seconds > 0) return "";
   if (has_long_queue(way) && way.path().competing.empty()) {
     return fmt::format(
         "Datagrams took {:.0f} ms on average on a path of {:.0f} ms: they wait in the queue of {}.",
@@ -205,8 +214,11 @@ Remark bottleneck_queue(const Evidence& seen) {
         evidence, {seen.protocol.advice[direction].congestion,
                    "Send less, or less at once; squall explain tries the transport's settings."});
   };
-  if (const std::string told = tell_of_egress(seen); !told.empty())
-    return conclude(told + " The server needs more egress for this traffic.", down);
+  for (const Direction direction : {down, up}) {
+    if (Remark remark = window_overflows_queues(seen, direction); !remark.words.empty())
+      return remark;
+  }
+  if (const std::string told = tell_of_egress(seen); !told.empty()) return conclude(told, down);
   if (!bufferbloat(seen).words.empty()) return {};
   std::vector<const Way*> narrow;
   for (const Way& way : seen.ways) {
@@ -219,7 +231,13 @@ Remark bottleneck_queue(const Evidence& seen) {
     if (const std::string told = tell_of_bottleneck(seen, *way); !told.empty())
       return conclude(told, way->direction);
   }
-  return {};
+  if (seen.share_dropped_at_egress() < 0.01 || seen.tally.egress.storm_seconds > 0) return {};
+  return conclude(
+      fmt::format(
+          "The server sends more at once than a client's link can queue. {} of its datagrams "
+          "overflowed the egress first, but more egress would only move that loss.",
+          percent(seen.share_dropped_at_egress())),
+      down);
 }
 
 Remark send_queue_growing(const Evidence& seen) {

@@ -22,6 +22,12 @@ struct Counsel {
   std::vector<OptionChange> changes{};
 };
 
+struct FixedWindow {
+  std::string key;  ///< The option that narrows it.
+  std::uint64_t segments = 0;
+  std::size_t largest_segment = 0;  ///< With its header.
+};
+
 /// What findings say of one end of a transport. No remedy is one that a scenario cannot write.
 struct Advice {
   Counsel recovery{};         ///< With no cause, its settings do not slow the repair of a loss.
@@ -31,6 +37,8 @@ struct Advice {
   std::string early_resends{};
   std::string reordering{};
   std::string congestion{};  ///< How it meets a full queue.
+  /// Set if nothing but a window, counted in segments, limits what it sends at once.
+  std::optional<FixedWindow> fixed_window{};
 
   /// How often it sends, if that is not at once. It never does so more often than its host ticks.
   std::optional<Duration> sends_every{};

@@ -50,9 +50,13 @@ Counsel counsel_on_recovery(const kcp::Options& options) {
   return counsel;
 }
 
+int window_in_force(const kcp::Options& options) {
+  return std::min(options.send_window,
+                  std::max(options.receive_window, is_kcp_go(options) ? 1 : 128));
+}
+
 Counsel counsel_on_window(const kcp::Options& options) {
-  const int window =
-      std::min(options.send_window, std::max(options.receive_window, is_kcp_go(options) ? 1 : 128));
+  const int window = window_in_force(options);
   const std::string limit = fmt::format(
       "The send and receive windows let {} wait for an ACK at once, and each message takes at "
       "least one.",
@@ -159,6 +163,9 @@ Advice advise_on_kcp(const kcp::Options& options, const KcpLayout& layout) {
       .least_mtu = kcp::min_mtu + framing};
   advise_on_unreliable(options, layout, advice);
   if (is_kcp_go(options)) correct_for_kcp_go(advice);
+  if (options.nodelay[3] != 0)
+    advice.fixed_window = {"send_window", static_cast<std::uint64_t>(window_in_force(options)),
+                           static_cast<std::size_t>(options.mtu)};
   // Behind a narrow window, flushing can do harm.
   if (options.nodelay[3] == 0 || options.send_window < 32)
     advice.sending = {advice.sending.cause, "squall explain tries shorter intervals and flushing."};
