@@ -289,14 +289,85 @@ def test_a_transport_that_cannot_obey_an_event_says_so_beside_one_that_can(squal
     assert any('cannot "reconnect"' in finding["detail"] for finding in findings)
 
 
-def test_what_sends_again_long_after_its_last_message_is_caught_though_it_ticks_always(squall):
-    always = (
+ALWAYS_TICKS = [
+    (
         "static int64_t next_wake",
         "static int64_t always(const void* s) { (void)s; return 0; }\nstatic int64_t next_wake",
-    )
-    ticks = [always, (" next_wake};", " always};")]
+    ),
+    (" next_wake};", " always};"),
+]
+
+
+def test_what_sends_again_long_after_its_last_message_is_caught_though_it_ticks_always(squall):
+    ticks = list(ALWAYS_TICKS)
     squall("run", plugin(squall, *ticks), "--allow-plugins")
     ping = 'if (now - self->pinged > 20000000000) { self->pinged = now; out->post(out, (uint8_t*)"", 1, 0); }'
     ticks += [("} endpoint;", "int64_t pinged; } endpoint;"), (ON_RESEND, ping + ON_RESEND)]
     [cell] = squall.cells(plugin(squall, *ticks), "--allow-plugins", status=1)
     assert cell["failed_runs"] == {"quiescence": 2}
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_crash_on_the_first_tick_needs_no_edge_value(squall, seed):
+    name = plugin(squall, *ALWAYS_TICKS, (ON_RESEND, "abort();" + ON_RESEND))
+    story = squall("hunt", name, "--allow-plugins", "--seed", seed, status=1).stdout
+    assert "Shrunk to: messages 1, faults 0" in story and "It needs" not in story
+    assert "its backtrace:\n  tick (libmine.so+0x" in story
+    [path] = re.findall(r"Replay: squall run (\S+)", story)
+    assert "clock_start" not in squall.read(path)
+
+
+@pytest.mark.parametrize(
+    "body, edits, calls",
+    [
+        ("*(volatile int*)0 = n; return n;", [], ["culprit", "send_message"]),
+        ("abort(); return n;", [GLOBAL_STATE], ["culprit", "send_message"]),
+        ("return n < 0 ? 0 : culprit(n) + 1;", [], ["culprit"]),
+    ],
+    ids=["null pointer", "in a copy", "endless recursion"],
+)
+def test_a_crash_has_the_same_backtrace_every_time(squall, body, edits, calls):
+    culprit = ("static void* create", f"static int culprit(int n) {{ {body} }}\nstatic void* create")
+    name = plugin(squall, culprit, (ON_SEND, "culprit(reliability);"), *edits)
+    [cell] = squall.cells(name, "--allow-plugins", "--runs=4", status=1)
+    [detail] = {each["detail"] for each in cell["violations"]}
+    assert re.findall(r"(\w+) \(libmine\.so\+0x[0-9a-f]{1,5}\)", detail) == calls and "/" not in detail
+    assert [cell] == squall.cells(name, "--allow-plugins", "--runs=4", status=1)
+
+
+def test_answered_pings_do_not_keep_a_run_going(squall):
+    ping = "if (now > 20000000000) { abort(); } uint8_t ping[90] = {2};"
+    ping += "if (now - self->pinged > 1000000000) { self->pinged = now; out->post(out, ping, 90, 0); }"
+    pong = "if (bytes[0] == 2) { uint8_t pong[90] = {3}; out->post(out, pong, 90, 0); } if (bytes[0] > 1) return;"
+    name = plugin(
+        squall,
+        *ALWAYS_TICKS,
+        ("} endpoint;", "int64_t pinged; } endpoint;"),
+        (ON_RESEND, ping + ON_RESEND),
+        ("if (size < HEADER) return;", pong),
+        ("promises->mtu = MTU;", "promises->mtu = MTU; promises->traits = SQUALL_KEEPALIVE;"),
+    )
+    squall("run", name, "--allow-plugins", "--set=drain=0s", "--set=traffic.size=1100", "--set=link.delay=40ms")
+
+
+def test_a_hunts_time_ends_a_case_and_those_before_it_count(squall):
+    # Only the first few cases are quick. The next takes 50 ms over each of its ticks.
+    slow = "static int ends;\nstatic void* create"
+    nap = "if (ends > 24) { struct timespec t = {0, 50000000}; nanosleep(&t, NULL); }"
+    edits = [*ALWAYS_TICKS, ("static void* create", slow), (ON_RESEND, nap + ON_RESEND)]
+    name = plugin(squall, *edits, ("promises->mtu = MTU;", "promises->mtu = MTU; ++ends;"))
+    told = squall("hunt", name, "--allow-plugins", "--time=1s", "--jobs=1").stdout
+    assert re.search(r"Nothing found in mine in [1-9] cases", told)
+    name = plugin(squall, *edits, ("promises->mtu = MTU;", "promises->mtu = MTU; ends = 99;"))
+    told = squall("hunt", name, "--allow-plugins", "--time=100ms").stdout
+    assert "mine finished no case" in told and "Nothing found" not in told
+
+
+def test_a_hunt_finds_a_sequence_number_that_wraps(squall):
+    name = plugin(squall, flags=["-DWRAPS", "-O2"], timeout_ms=1000)
+    story = squall("hunt", name, "--allow-plugins", status=1).stdout
+    assert "It takes a long run" in story and "message 65536 of" in story
+    [path] = re.findall(r"Replay: squall run (\S+)", story)
+    assert len(squall.read(path)) < 1000
+    [cell] = squall.cells(path, "--allow-plugins", status=1)
+    assert 65536 < cell["messages"]["sent"] < 67000

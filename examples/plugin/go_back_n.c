@@ -1,7 +1,7 @@
 /* A whole reliable protocol as a Squall plug-in: go-back-N, one message to a datagram.
  *
  * A datagram is a kind, a 32-bit number and, for data, the message. An ACK holds the number that
- * the receiver expects next. Built with -DSTALLS, it has a bug for the tutorial to hunt. */
+ * the receiver expects next. Built with -DSTALLS or -DWRAPS, it has a bug to hunt. */
 #include <squall_plugin.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,6 +70,10 @@ static void receive(void* state, int64_t now, const uint8_t* bytes, size_t size,
   uint32_t number = 0;
   if (size < HEADER) return;
   memcpy(&number, bytes + 1, 4);
+#ifdef WRAPS
+  /* The bug: only 16 bits of the number are read, and it is compared as if it had all 32. */
+  number = (uint16_t)number;
+#endif
   if (bytes[0] == DATA) {
     if (number == self->expected) {
       out->deliver(out, bytes + HEADER, size - HEADER);

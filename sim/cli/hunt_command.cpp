@@ -8,7 +8,10 @@
 #include "squall/reports/tables.hpp"
 #include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/cli/outputs.hpp"
+#include "squall/sim/keys/units.hpp"
+#include "squall/sim/search/edge_values.hpp"
 #include "squall/sim/search/hunt.hpp"
+#include "squall/sim/search/long_case.hpp"
 #include "squall/sim/study/replay.hpp"
 #include "squall/sim/system/interrupt.hpp"
 #include "squall/sim/trace/trace.hpp"
@@ -33,6 +36,7 @@ std::vector<Quarry> quarries_of(const Study& study, bool beyond_promises) {
 
 /// The start of the story, and the part that leads up to the violation.
 std::string tell_story(const Scenario& scenario) {
+  if (is_long(scenario)) return "Its story is too long to tell; replay it with --trace.\n";
   constexpr std::ptrdiff_t head = 50;
   constexpr std::ptrdiff_t tail = 12;
   std::vector<std::string> lines;
@@ -42,7 +46,7 @@ std::string tell_story(const Scenario& scenario) {
     return line.find("ms  ** BROKEN") != std::string::npos;
   });
   if (broken != lines.end()) {
-    broken->erase(std::min(broken->find(reports::last_words_mark), broken->size()));
+    broken->erase(reports::find_last_words(*broken));
     lines.erase(broken + 1, lines.end());
   }
   if (const std::ptrdiff_t skipped = std::ssize(lines) - head - tail; skipped > 1) {
@@ -62,6 +66,9 @@ std::string tell_violation(const reports::Violation& violation) {
 }
 
 std::string tell_size(const Scenario& shrunk) {
+  if (is_long(shrunk))
+    return fmt::format("It takes a long run, and is shrunk to about {} messages in {}.",
+                       unlisted_messages(shrunk), spell(shrunk.duration));
   if (shrunk.flows[0].listed.empty())
     return "It does not fail with its faults scripted, so the case keeps its random link.";
   std::size_t messages = 0;
@@ -74,17 +81,7 @@ std::string tell_size(const Scenario& shrunk) {
                      messages, faults, shrunk.events.size());
 }
 
-/// The edge values that the failure needs.
-std::string tell_settings(const Quarry& quarry, const Json& shrunk) {
-  const Json written = quarry.transport().flatten();
-  const Json needed = shrunk["transports"][0].flatten();
-  std::vector<std::string> settings;
-  for (const auto& [pointer, value] : needed.items()) {
-    if (value.is_null() || written.value(pointer, Json()) == value) continue;
-    std::string& setting = settings.emplace_back(pointer.substr(1));
-    std::ranges::replace(setting, '/', '.');
-    setting += "=" + quote(value);
-  }
+std::string tell_settings(const std::vector<std::string>& settings) {
   return settings.empty()
              ? ""
              : reports::printable(fmt::format("It needs {}.", fmt::join(settings, ", "))) + "\n";
@@ -140,7 +137,8 @@ void report_catch(const Quarry& quarry, const Catch& caught, const Study& study,
   const std::string account =
       violation.property == "determinism"
           ? "Any one replay may pass by chance, so add --runs 20.\n"
-          : fmt::format("{}\n{}\n{}", tell_size(scenario), tell_settings(quarry, shrunk),
+          : fmt::format("{}\n{}\n{}", tell_size(scenario),
+                        tell_settings(needed_edge_values(quarry, shrunk, violation.property)),
                         tell_story(scenario));
   say(arguments,
       fmt::format("{} breaks {} in case {}. {}\n{}Replay: squall run {}{}\n\n",
@@ -163,20 +161,25 @@ ExitStatus hunt_command(const Arguments& arguments) {
   Hunt plan{study.first().seed, arguments.cases.value_or(arguments.time ? UINT64_MAX : usual_cases),
             jobs_of(arguments), shard_of(arguments).value_or(reports::Shard()),
             !arguments.unsteered};
-  plan.keep_going = [&](std::uint64_t done) {
+  if (arguments.time) plan.ends = std::chrono::steady_clock::now() + time;
+  plan.progress = [&](std::uint64_t done) {
     const double by_cases =
         static_cast<double>(done * plan.shard.count) / static_cast<double>(plan.cases);
     bar.show(std::max(by_cases, std::chrono::duration<double>(bar.elapsed()) / time),
              fmt::format("{} cases", done));
-    return bar.elapsed() < time;
   };
   const Bag bag = hunt(quarries, plan);
   bar.clear();
 
   std::vector<std::string> sound;
+  std::size_t untried = 0;
   for (std::size_t i = 0; i < quarries.size(); ++i) {
     const std::optional<Catch>& caught = bag.failing[i];
-    if (!caught && bag.delivered[i] == 0 && bag.cases_run >= few_cases * quarries.size()) {
+    if (bag.finished[i] == 0) {
+      ++untried;
+      say(arguments, reports::printable(quarries[i].name()) +
+                         " finished no case, so its promises were not tested.\n");
+    } else if (!caught && bag.delivered[i] == 0 && bag.finished[i] >= few_cases) {
       say(arguments, reports::printable(quarries[i].name()) +
                          " delivered no message in any case, so its promises were not tested.\n");
     } else if (!caught) {
@@ -188,7 +191,7 @@ ExitStatus hunt_command(const Arguments& arguments) {
       report_catch(quarries[i], *caught, study, arguments);
     }
   }
-  const bool found = sound.size() < quarries.size();
+  const bool found = sound.size() + untried < quarries.size();
   // How many cases ran beside a failing one depends on the threads.
   const std::string extent =
       found ? "" : fmt::format(" in {} cases from seed {}", bag.cases_run, plan.seed);

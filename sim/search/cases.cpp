@@ -7,6 +7,7 @@
 #include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/paths.hpp"
 #include "squall/sim/search/case_parts.hpp"
+#include "squall/sim/search/long_case.hpp"
 #include "squall/sim/transports/transport_type.hpp"
 
 namespace squall::sim {
@@ -36,6 +37,11 @@ const Json& Quarry::transport() const { return (*source_)["transports"][cell_.tr
 Json Quarry::generate(const Genes& genes) const {
   constexpr int most_attempts = 100;
   Json document = draw_frame(genes);
+  if (genes.is_long()) {
+    document["transports"][0] = transport();
+    draw_long_case(genes, read(document), document);
+    return document;
+  }
   Scenario bare;
   // Some edge values do not go with the transport's own options; those draws are made again.
   for (int attempt = 0; bare.protocols.empty(); ++attempt) {
@@ -70,7 +76,7 @@ Json Quarry::draw_frame(const Genes& genes) const {
   Dice drain = genes.dice("drain");
   Dice start = genes.dice("head start");
   const Scenario& own = cell_.scenario();
-  Json document{{"duration", spell(genes.dice("duration").time(100ms, 8s))},
+  Json document{{"duration", spell(genes.dice("duration").time(100ms, longest_short_case))},
                 {"drain", spell(drain.one_in(2) ? 0s : drain.time(100ms, 10s))},
                 {"seed", genes.dice("seed").between(1, 1'000'000'000)},
                 {"runs", 1},

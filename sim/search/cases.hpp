@@ -44,7 +44,8 @@ class Quarry {
 };
 
 /// A failing case with no randomness left, from which no client, message, fault or event can be
-/// taken. Its first violation is of the same property as that of `failing`.
+/// taken. Its first violation is of the same property as that of `failing`. One that needs a long
+/// run keeps its rates and its random link.
 /// `progress` is told of each attempt.
 Json shrink(const Quarry& quarry, Json failing, const std::function<void()>& progress = {});
 

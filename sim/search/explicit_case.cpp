@@ -73,6 +73,10 @@ Json make_explicit(const Quarry& quarry, const Json& document) {
     exact["traffic"][i] = list_messages(document["traffic"][i], scenario.flows[i], scenario);
   erase_if(exact["traffic"].get_ref<Json::array_t&>(),
            [](const Json& flow) { return flow["messages"].empty(); });
+  // A failure may need no message, but a scenario does.
+  if (exact["traffic"].empty())
+    exact["traffic"].push_back({{"name", scenario.flows[0].name},
+                                {"messages", Json::array({{{"at", "0ms"}, {"size", 8}}})}});
   return exact;
 }
 

@@ -19,4 +19,10 @@ Genes Genes::varied(Random random) const {
   return child;
 }
 
+Genes Genes::made_long() const {
+  Genes longer = *this;
+  longer.is_long_ = true;
+  return longer;
+}
+
 }  // namespace squall::sim

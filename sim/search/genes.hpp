@@ -15,6 +15,9 @@ class Genes {
   [[nodiscard]] Dice dice(std::string_view part) const;
   /// With a few parts, picked by `random`, drawn afresh.
   [[nodiscard]] Genes varied(Random random) const;
+  /// Of a case with enough messages to wrap a 16-bit number.
+  [[nodiscard]] Genes made_long() const;
+  [[nodiscard]] bool is_long() const { return is_long_; }
 
  private:
   struct Variation {
@@ -24,6 +27,7 @@ class Genes {
 
   Random origin_;
   std::vector<Variation> variations_;
+  bool is_long_ = false;
 };
 
 }  // namespace squall::sim

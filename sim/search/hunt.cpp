@@ -15,6 +15,10 @@ constexpr std::uint64_t stint_cases = 16;
 /// So many can run at once, and the threads never show.
 constexpr std::uint64_t stints_unheeded = 64;
 
+/// A long case costs as much as a few hundred others. Some come early, for the sake of short hunts.
+/// The gaps are primes, so that every shard has its share.
+bool is_long_round(std::uint64_t round) { return round % (round < 1000 ? 401 : 1999) == 200; }
+
 struct Stint {
   std::vector<std::uint64_t> indexes;
   std::vector<Genes> cases;
@@ -35,6 +39,7 @@ class Hunter {
         plan_(plan),
         pursuits_(quarries.size()),
         bag_{0, std::vector<std::optional<Catch>>(quarries.size()),
+             std::vector<std::uint64_t>(quarries.size()),
              std::vector<std::uint64_t>(quarries.size())} {}
 
   Bag run() {
@@ -77,7 +82,7 @@ class Hunter {
     changed_.notify_all();
 
     lock.unlock();
-    stint.trails = try_cases(quarries_[quarry], stint.cases);
+    stint.trails = try_cases(quarries_[quarry], stint.cases, plan_.ends);
     lock.lock();
 
     count(quarry, stint);
@@ -85,7 +90,8 @@ class Hunter {
     changed_.notify_all();
     const bool any_left =
         std::ranges::any_of(bag_.failing, [](const auto& caught) { return !caught; });
-    return any_left && (!plan_.keep_going || plan_.keep_going(bag_.cases_run));
+    if (plan_.progress) plan_.progress(bag_.cases_run);
+    return any_left && std::chrono::steady_clock::now() < plan_.ends;
   }
 
   Stint begin(std::size_t quarry, std::uint64_t number) {
@@ -93,23 +99,31 @@ class Hunter {
     ++pursuit.begun;
     if (number >= stints_unheeded) {
       const Stint heeded = std::move(pursuit.ended.extract(number - stints_unheeded).mapped());
-      for (std::size_t i = 0; plan_.is_steered && i < heeded.trails.size(); ++i)
-        pursuit.corpus.consider(heeded.cases[i], heeded.trails[i]);
+      for (std::size_t i = 0; plan_.is_steered && i < heeded.trails.size(); ++i) {
+        // It would always be kept, and its variations would take all the time.
+        if (!heeded.cases[i].is_long()) pursuit.corpus.consider(heeded.cases[i], heeded.trails[i]);
+      }
     }
     Stint stint;
     for (std::uint64_t round = number * stint_cases; round < (number + 1) * stint_cases; ++round) {
       const std::uint64_t index = index_of(quarry, round);
       if (index >= plan_.cases) break;
-      Random random = Random(plan_.seed).named("steering").numbered(index);
-      const Genes* const parent = random.chance(0.5) ? pursuit.corpus.pick(random) : nullptr;
       stint.indexes.push_back(index);
-      stint.cases.push_back(parent == nullptr ? fresh_genes(plan_.seed, index)
-                                              : parent->varied(random));
+      stint.cases.push_back(genes_for(index, pursuit.corpus));
     }
     return stint;
   }
 
+  [[nodiscard]] Genes genes_for(std::uint64_t index, const Corpus& corpus) const {
+    if (is_long_round(index / quarries_.size())) return fresh_genes(plan_.seed, index).made_long();
+    Random random = Random(plan_.seed).named("steering").numbered(index);
+    const Genes* const parent = random.chance(0.5) ? corpus.pick(random) : nullptr;
+    return parent == nullptr ? fresh_genes(plan_.seed, index) : parent->varied(random);
+  }
+
   void count(std::size_t quarry, const Stint& stint) {
+    if (stint.trails.empty()) return;
+    bag_.finished[quarry] += stint.trails.size();
     bag_.cases_run += stint.trails.size();
     for (const Trail& trail : stint.trails) bag_.delivered[quarry] += trail.delivered;
     const std::size_t last = stint.trails.size() - 1;

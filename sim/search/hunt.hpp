@@ -1,6 +1,7 @@
 #pragma once
 
 #include "squall/sim/search/cases.hpp"
+#include "squall/sim/system/interrupt.hpp"
 
 namespace squall::sim {
 
@@ -10,8 +11,9 @@ struct Hunt {
   unsigned jobs = 1;
   reports::Shard shard{};
   bool is_steered = true;  ///< Some cases are variations of those that reached something new.
-  /// Told, from any thread, how many cases are done. Returns false to stop.
-  std::function<bool(std::uint64_t)> keep_going{};
+  TimeLimit::Moment ends = TimeLimit::none;
+  /// Told, from any thread, how many cases are done.
+  std::function<void(std::uint64_t)> progress{};
 };
 
 struct Catch {
@@ -23,6 +25,7 @@ struct Bag {
   std::uint64_t cases_run = 0;
   /// For each quarry, its first failing case. The number of threads does not change it.
   std::vector<std::optional<Catch>> failing;
+  std::vector<std::uint64_t> finished;   ///< For each quarry, its cases that ran to their end.
   std::vector<std::uint64_t> delivered;  ///< For each quarry, in all its cases.
 };
 

@@ -1,7 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "squall/sim/keys/units.hpp"
-#include "squall/sim/search/cases.hpp"
+#include "squall/sim/search/edge_values.hpp"
+#include "squall/sim/search/long_case.hpp"
 #include "squall/sim/search/smaller_cases.hpp"
 
 namespace squall::sim {
@@ -27,19 +28,46 @@ class Shrinker {
     property_ = violation->property;
     // Every attempt that hangs takes seconds, so those get the one pass that matters.
     thorough_ = property_ != "hang";
-    seeds_ = 24;
-    while (thorough_ && simplify_random_case()) continue;
-    seeds_ = 1;
-    if (!adopt(make_explicit(quarry_, best_))) return best_;
-    if (thorough_) try_tiny_cases();
-    while (remove_items() || (thorough_ && attempts_ < polish_limit && polish())) continue;
-    Json unseeded = best_;
-    if (unseeded.erase("seed") > 0) adopt(std::move(unseeded));
+    // First, or a smaller case may come to lean on a value that this one has no need of.
+    restore_transport();
+    if (is_long(quarry_.read(best_))) shorten_long_case();
+    if (!is_long(quarry_.read(best_))) shrink_short_case();
+    while (restore_transport()) continue;
     return best_;
   }
 
  private:
   static constexpr std::size_t polish_limit = 20'000;
+
+  void shrink_short_case() {
+    seeds_ = 24;
+    while (thorough_ && simplify_random_case()) continue;
+    seeds_ = 1;
+    if (!adopt(make_explicit(quarry_, best_))) return;
+    if (thorough_) try_tiny_cases();
+    while (remove_items() || (thorough_ && attempts_ < polish_limit && polish())) continue;
+    Json unseeded = best_;
+    if (unseeded.erase("seed") > 0) adopt(std::move(unseeded));
+  }
+
+  /// Each attempt is dear, so there are only a few dozen, and the messages are never listed.
+  void shorten_long_case() {
+    remove_from(Place("/traffic"));
+    remove_keys(Place("/link"), {{"delay", best_["link"]["delay"]}});
+    try_setting(Place("/drain"), "0ms");
+    for (std::size_t i = 0; i < best_["traffic"].size(); ++i) {
+      const Place flow = Place("/traffic") / i;
+      try_setting(flow / "size", 8);
+      // It may be the time that it needs, and not the messages.
+      try_setting(flow / "rate", 0.1);
+    }
+    Duration too_short{};
+    for (Duration enough = duration_at(best_["duration"]);
+         enough - too_short > std::max<Duration>(enough / 200, 1s);) {
+      const Duration middle = round_up((too_short + enough) / 2, 100ms);
+      (try_setting(Place("/duration"), spell(middle)) ? enough : too_short) = middle;
+    }
+  }
 
   /// A scenario must list some message, so a case keeps one. A crash leaves no count.
   [[nodiscard]] bool fails_alike(const reports::Tally& tally) const {
@@ -125,11 +153,10 @@ class Shrinker {
 
   /// Back to the transport as the user wrote it, as far as the failure allows.
   bool restore_transport() {
-    const Place transport("/transports/0");
-    bool changed = remove_keys(transport, quarry_.transport());
-    for (const char* key : {"options", "client", "server"})
-      changed =
-          remove_keys(transport / key, quarry_.transport().value(key, Json::object())) || changed;
+    if (try_setting(Place("/transports/0"), quarry_.transport())) return true;
+    bool changed = false;
+    for (const std::string& pointer : edge_values_in(quarry_, best_))
+      changed = adopt(without_edge_value(quarry_, best_, pointer)) || changed;
     return changed;
   }
 

@@ -45,45 +45,64 @@ std::vector<Reach> reaches_of(const reports::Tally& tally, Duration recovery) {
 
 Trail try_case(const Quarry& quarry, std::span<const Genes> cases, std::size_t index) {
   Duration recovery{};
-  const reports::Tally tally = quarry.run(quarry.generate(cases[index]),
-                                          {.recovered = [&](Duration took) { recovery = took; },
-                                           .only_once = index % cases_to_each_repeat != 0});
+  const reports::Tally tally =
+      quarry.run(quarry.generate(cases[index]),
+                 {.recovered = [&](Duration took) { recovery = took; },
+                  .only_once = index % cases_to_each_repeat != 0 || cases[index].is_long()});
   return {!tally.violations.empty(), tally.all.messages.delivered, reaches_of(tally, recovery)};
 }
 
+/// Hands on the trail of each case from `first` on, up to one that fails or is cut short.
+void try_in_turn(const Quarry& quarry, std::span<const Genes> cases, std::size_t first,
+                 TimeLimit::Moment ends, const std::function<void(const Trail&)>& take) {
+  const TimeLimit limit(ends);
+  try {
+    for (std::size_t index = first; index < cases.size() && !interrupted(); ++index) {
+      const Trail trail = try_case(quarry, cases, index);
+      take(trail);
+      if (trail.failed) return;
+    }
+  } catch (const Interrupted&) {
+    return;
+  }
+}
+
 /// Appends the trails of further cases, which share a child process, for as long as they hold.
-void try_in_one_child(const Quarry& quarry, std::span<const Genes> cases,
+/// Returns whether the next one failed.
+bool try_in_one_child(const Quarry& quarry, std::span<const Genes> cases, TimeLimit::Moment ends,
                       std::vector<Trail>& trails) {
   const Isolated child = isolate([&](const ChildWriter& write) {
-    for (std::size_t index = trails.size(); index < cases.size(); ++index) {
-      const Trail trail = try_case(quarry, cases, index);
-      if (trail.failed) return;
+    try_in_turn(quarry, cases, trails.size(), ends, [&](const Trail& trail) {
+      if (trail.failed) throw ForeignFault("broke a property");
       Buffer record;
       append_le(record, trail.delivered);
       append_le(record, trail.reaches.size());
       for (const Reach& reach : trail.reaches)
         append_le(record, std::bit_cast<std::uint64_t>(reach));
       write({reinterpret_cast<const char*>(record.data()), record.size()});
-    }
+    });
   });
   for (ByteReader reader(bytes_of(child.output)); !reader.rest().empty();) {
     Trail& trail = trails.emplace_back(Trail{.delivered = reader.first<std::uint64_t>()});
     trail.reaches.resize(reader.first<std::size_t>());
     for (Reach& reach : trail.reaches) reach = std::bit_cast<Reach>(reader.first<std::uint64_t>());
   }
+  return child.fault && trails.size() < cases.size();
 }
 
 }  // namespace
 
 /// A child process costs more than a case, so a plug-in's cases share one. One that fails there may
 /// have met what another left behind, so it is judged alone, as its replay will be.
-std::vector<Trail> try_cases(const Quarry& quarry, std::span<const Genes> cases) {
-  const bool is_plugin = quarry.protocol().foreign && !quarry.protocol().attend;
+std::vector<Trail> try_cases(const Quarry& quarry, std::span<const Genes> cases,
+                             TimeLimit::Moment ends) {
   std::vector<Trail> trails;
-  while (trails.size() < cases.size() && (trails.empty() || !trails.back().failed)) {
-    if (is_plugin) try_in_one_child(quarry, cases, trails);
-    if (trails.size() < cases.size()) trails.push_back(try_case(quarry, cases, trails.size()));
+  if (!quarry.protocol().foreign || quarry.protocol().attend) {
+    try_in_turn(quarry, cases, 0, ends, [&](const Trail& trail) { trails.push_back(trail); });
+    return trails;
   }
+  while ((trails.empty() || !trails.back().failed) && try_in_one_child(quarry, cases, ends, trails))
+    trails.push_back(try_case(quarry, cases, trails.size()));
   return trails;
 }
 

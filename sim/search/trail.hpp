@@ -1,6 +1,7 @@
 #pragma once
 
 #include "squall/sim/search/cases.hpp"
+#include "squall/sim/system/interrupt.hpp"
 
 namespace squall::sim {
 
@@ -21,7 +22,9 @@ struct Trail {
 /// The measure of how long the last messages took, once the link had turned perfect.
 inline constexpr std::uint32_t recovery_measure = 0;
 
-/// Runs cases in turn, up to the first that fails.
-std::vector<Trail> try_cases(const Quarry& quarry, std::span<const Genes> cases);
+/// Runs cases in turn, up to the first that fails. One that is interrupted, or is still running
+/// when the time `ends`, has no trail.
+std::vector<Trail> try_cases(const Quarry& quarry, std::span<const Genes> cases,
+                             TimeLimit::Moment ends);
 
 }  // namespace squall::sim

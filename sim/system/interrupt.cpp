@@ -22,6 +22,7 @@ constexpr InterruptClock::time_point not_interrupted{};
 using Moment = std::atomic<InterruptClock::time_point>;
 Moment never_interrupted;
 Moment* first_interrupt = &never_interrupted;
+thread_local TimeLimit::Moment threads_time_ends = TimeLimit::none;
 
 void on_interrupt(int /*signal*/) {
   const auto now = InterruptClock::now();
@@ -41,6 +42,13 @@ void catch_interrupts() {
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, on_interrupt);
 }
 
-bool interrupted() { return first_interrupt->load(std::memory_order_relaxed) != not_interrupted; }
+bool interrupted() {
+  return first_interrupt->load(std::memory_order_relaxed) != not_interrupted ||
+         (threads_time_ends != TimeLimit::none && InterruptClock::now() >= threads_time_ends);
+}
+
+TimeLimit::TimeLimit(Moment ends) { threads_time_ends = ends; }
+
+TimeLimit::~TimeLimit() { threads_time_ends = none; }
 
 }  // namespace squall::sim

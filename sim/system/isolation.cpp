@@ -14,6 +14,8 @@
 #include <thread>
 #include <utility>
 
+#include "squall/reports/last_words.hpp"
+#include "squall/sim/system/backtrace.hpp"
 #include "squall/sim/system/files.hpp"
 #include "squall/sim/system/interrupt.hpp"
 #include "squall/sim/system/system_call.hpp"
@@ -29,6 +31,7 @@ struct Vitals {
   std::atomic<std::int64_t> sign_of_life;
   std::atomic<Ending> ending{Ending::crashed};
   std::array<char, 4000> message{};  ///< Of a fault or a refusal.
+  Backtrace backtrace;
 };
 
 Vitals* own_vitals = nullptr;
@@ -63,6 +66,7 @@ void count_crossing() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core{};
   setrlimit(RLIMIT_CORE, &no_core);
+  vitals->backtrace.record_on_crash();
   // Standard output may be carrying JSON.
   dup2(STDERR_FILENO, STDOUT_FILENO);
   std::thread(watch_for_hang).detach();
@@ -81,6 +85,12 @@ void count_crossing() {
   end_child(Vitals::Ending::finished);
 }
 
+std::string tell_of(const Backtrace& backtrace) {
+  const std::vector<std::string> lines = backtrace.lines();
+  if (lines.empty()) return "";
+  return fmt::format("{}{}", reports::backtrace_mark, fmt::join(lines, reports::last_words_break));
+}
+
 std::optional<ForeignFault> fault_shown_by(const Vitals& vitals, int status) {
   using Ending = Vitals::Ending;
   if (vitals.ending == Ending::finished) return std::nullopt;
@@ -88,7 +98,7 @@ std::optional<ForeignFault> fault_shown_by(const Vitals& vitals, int status) {
   if (vitals.ending == Ending::refused) throw BadInput(vitals.message.data());
   if (vitals.ending == Ending::faulted) return ForeignFault{vitals.message.data()};
   if (vitals.ending == Ending::crashed)
-    return ForeignFault{"crashed, with " + describe_ending(status)};
+    return ForeignFault{"crashed, with " + describe_ending(status) + tell_of(vitals.backtrace)};
   return ForeignFault{fmt::format("did not return from a call within {} s", hang_limit.count()),
                       true};
 }

@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace squall::sim {
 
 template <class T>
@@ -25,14 +27,12 @@ LibraryImage::LibraryImage(const std::filesystem::path& path)
   if (mapped == MAP_FAILED) throw BadInput("cannot be read: " + last_error());
   bytes_.reset(static_cast<char*>(mapped), [size = size_](char* bytes) { munmap(bytes, size); });
 
-  const auto& header = table_at<ElfW(Ehdr)>(0, sizeof(ElfW(Ehdr)))[0];
-  const auto sections = table_at<ElfW(Shdr)>(header.e_shoff, header.e_shnum * sizeof(ElfW(Shdr)));
-  for (const auto& section : sections) {
+  for (const auto& section : sections()) {
     if (section.sh_type == SHT_DYNAMIC)
       dynamic_ = table_at<ElfW(Dyn)>(section.sh_offset, section.sh_size);
-    if (section.sh_type == SHT_DYNSYM && section.sh_link < sections.size()) {
+    if (section.sh_type == SHT_DYNSYM && section.sh_link < sections().size()) {
       symbols_ = table_at<Symbol>(section.sh_offset, section.sh_size);
-      const auto& texts = sections[section.sh_link];
+      const auto& texts = sections()[section.sh_link];
       texts_ = table_at<char>(texts.sh_offset, texts.sh_size);
     }
   }
@@ -40,6 +40,29 @@ LibraryImage::LibraryImage(const std::filesystem::path& path)
   for (auto& entry : dynamic_) {
     if (entry.d_tag == DT_SONAME) entry.d_un.d_val = 0;
   }
+}
+
+std::span<ElfW(Shdr)> LibraryImage::sections() const {
+  const auto& header = table_at<ElfW(Ehdr)>(0, sizeof(ElfW(Ehdr)))[0];
+  return table_at<ElfW(Shdr)>(header.e_shoff, header.e_shnum * sizeof(ElfW(Shdr)));
+}
+
+std::string LibraryImage::function_at(std::uint64_t offset) const {
+  for (const auto& section : sections()) {
+    if ((section.sh_type != SHT_SYMTAB && section.sh_type != SHT_DYNSYM) ||
+        section.sh_link >= sections().size())
+      continue;
+    const auto& names = sections()[section.sh_link];
+    const auto texts = table_at<char>(names.sh_offset, names.sh_size);
+    for (const Symbol& symbol : table_at<Symbol>(section.sh_offset, section.sh_size)) {
+      if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || offset - symbol.st_value >= symbol.st_size ||
+          symbol.st_name >= texts.size())
+        continue;
+      const auto name = texts.subspan(symbol.st_name);
+      return {name.begin(), std::ranges::find(name, '\0')};
+    }
+  }
+  return "";
 }
 
 const char* LibraryImage::text_at(std::size_t offset) const {
@@ -64,7 +87,7 @@ void* LibraryImage::load() const {
     if (written < 0) throw BadInput("cannot be copied: " + last_error());
     done += static_cast<std::size_t>(written);
   }
-  return open_library(fmt::format("/proc/self/fd/{}", copy));
+  return open_library(fmt::format("{}{}", copies_folder, copy));
 }
 
 void* open_library(const std::string& name) {

@@ -16,6 +16,8 @@ namespace squall::sim {
 class LibraryImage {
  public:
   using Symbol = ElfW(Sym);
+  /// The loader takes each copy for a file in this.
+  static constexpr std::string_view copies_folder = "/proc/self/fd/";
 
   explicit LibraryImage(const std::filesystem::path& path);
 
@@ -23,6 +25,8 @@ class LibraryImage {
   [[nodiscard]] std::span<Symbol> symbols() const { return symbols_; }
   [[nodiscard]] const char* name_of(const Symbol& symbol) const { return text_at(symbol.st_name); }
   [[nodiscard]] std::vector<std::string> linked_libraries() const;
+  /// The name of the function whose code is at that offset, once loaded. Empty if it was stripped.
+  [[nodiscard]] std::string function_at(std::uint64_t offset) const;
 
   /// Loads a fresh copy, for good, which no other library can bind to. Returns its handle.
   [[nodiscard]] void* load() const;
@@ -30,6 +34,7 @@ class LibraryImage {
  private:
   template <class T>
   [[nodiscard]] std::span<T> table_at(std::size_t offset, std::size_t bytes) const;
+  [[nodiscard]] std::span<ElfW(Shdr)> sections() const;
   [[nodiscard]] const char* text_at(std::size_t offset) const;
 
   std::size_t size_ = 0;

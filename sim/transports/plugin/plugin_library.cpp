@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "squall/sim/system/backtrace.hpp"
 #include "squall/sim/system/isolation.hpp"
 
 namespace squall::sim {
@@ -96,6 +97,7 @@ void refuse_calls_from_linked_libraries(const LibraryImage& image, std::string_v
 const PluginLibrary& PluginLibrary::at(const std::filesystem::path& path) {
   static thread_local std::map<std::filesystem::path, PluginLibrary> loaded;
   const ForeignCall call;
+  if (!loaded.contains(path)) Backtrace::name_plugin(std::filesystem::absolute(path));
   return loaded.try_emplace(path, path).first->second;
 }
 
