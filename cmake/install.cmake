@@ -18,7 +18,7 @@ install(DIRECTORY scenarios dissectors examples DESTINATION share/squall PATTERN
 install(FILES sim/plugin/squall_plugin.h DESTINATION share/squall/examples/starters/c)
 install(FILES sim/plugin/squall_plugin.h TYPE INCLUDE)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Squall project")

@@ -359,7 +359,7 @@ def test_a_hunts_time_ends_a_case_and_those_before_it_count(squall):
     told = squall("hunt", name, "--allow-plugins", "--time=1s", "--jobs=1").stdout
     assert re.search(r"Nothing found in mine in [1-9] cases", told)
     name = plugin(squall, *edits, ("promises->mtu = MTU;", "promises->mtu = MTU; ends = 99;"))
-    told = squall("hunt", name, "--allow-plugins", "--time=100ms").stdout
+    told = squall("hunt", name, "--allow-plugins", "--time=100ms", status=1).stdout
     assert "mine finished no case" in told and "Nothing found" not in told
 
 

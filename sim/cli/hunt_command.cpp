@@ -198,7 +198,7 @@ ExitStatus hunt_command(const Arguments& arguments) {
   if (!sound.empty())
     say(arguments, fmt::format("Nothing found in {}{}.\n", fmt::join(sound, ", "), extent));
   if (interrupted()) return was_interrupted;
-  return found ? something_failed : all_held;
+  return found || (untried > 0 && arguments.time) ? something_failed : all_held;
 }
 
 }  // namespace squall::sim

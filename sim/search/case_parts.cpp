@@ -64,7 +64,7 @@ void draw_delay(const Genes& genes, Json& link) {
   Dice dice = genes.dice("jitter");
   if (!dice.one_in(3)) return;
   link["delay"] = {{"min", spell(delay)}, {"max", spell(delay + dice.time(1ms, 200ms))}};
-  if (dice.one_in(2)) link["delay"]["varies_over"] = spell(dice.time(5ms, 2s));
+  link["delay"]["varies_over"] = dice.one_in(2) ? spell(dice.time(5ms, 2s)) : "datagram";
   link["keep_order"] = dice.one_in(2);
 }
 

@@ -61,8 +61,8 @@ Json make_explicit(const Quarry& quarry, const Json& document) {
   run_once(scenario, scenario.protocols[0], scenario.seed, {.observer = record, .only_once = true});
 
   Json exact = document;
-  // The user's own code may draw on the seed.
-  if (!scenario.protocols[0].foreign) exact.erase("seed");
+  // The user's own code may draw on the seed, and the order of clients does.
+  if (!scenario.protocols[0].foreign && scenario.clients() == 1) exact.erase("seed");
   exact["link"] = {{"delay", spell(delay)}};
   for (std::size_t client = 0; client < scripts.size(); ++client) {
     auto& [script, down_script] = scripts[client];

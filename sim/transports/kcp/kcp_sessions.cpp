@@ -27,7 +27,7 @@ void declare_session(const Value& value, SessionSettings& settings) {
         keys.usual("scheduler",
                    "`poll` updates every session on each tick; `check` wakes each when it asks.")
             .choice(options.scheduler, {"check", "poll"});
-        keys.usual("reject", "The share of clients, rounded down, whose hello is rejected.")
+        keys.usual("reject", "The share of clients whose hello is rejected. Each run chooses them.")
             .share(settings.rejected);
       },
       "session");
