@@ -15,13 +15,14 @@ struct Sign {
   bool is_of_successes = false;  ///< It is then less than all, and otherwise more than none.
 };
 
-constexpr std::array<Sign, 18> signs{{
+constexpr std::array<Sign, 19> signs{{
     {"sessions.survival", Flaw::Kind::dropped_sessions, true},
     {"sessions.survived", Flaw::Kind::dropped_sessions, true},
     {"counters.heartbeat_timeouts", Flaw::Kind::dropped_sessions},
     {"counters.handshake_timeouts", Flaw::Kind::dropped_sessions},
     {"findings.sessions-timing-out", Flaw::Kind::dropped_sessions},
     {"findings.handshake-timeouts", Flaw::Kind::dropped_sessions},
+    {"findings.address-not-followed", Flaw::Kind::dropped_sessions},
     {"sessions.rejected", Flaw::Kind::rejected_sessions},
     {"counters.rejected_unasked", Flaw::Kind::rejected_sessions},
     {"messages.refused", Flaw::Kind::refused_messages},

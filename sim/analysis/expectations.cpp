@@ -31,8 +31,9 @@ Json metrics_of(const reports::Cell& cell, const Scenario& scenario) {
   for (const char* id : {"egress-order", "jitter-queues"}) metrics["findings"][id] = 0;
   for (const char* property : property_names()) metrics["failed_runs"].emplace(property, 0);
   // A result has these only where they have something to say.
-  for (const char* counter : {"damage_unchecked", "refused_while_open", "rejected_unasked",
-                              "stray_datagrams", "lost_in_kernel", "socket_overflows"})
+  for (const char* counter :
+       {"damage_unchecked", "refused_while_open", "rejected_unasked", "stray_datagrams",
+        "lost_in_kernel", "socket_overflows", "lost_to_new_address"})
     metrics["counters"].emplace(counter, 0);
   metrics["disqualified"] = reports::flaws_of(cell).size();
   blank_if_unmeasured(metrics);

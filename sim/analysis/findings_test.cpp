@@ -15,6 +15,8 @@ TEST(Findings, EachFiresOnItsSymptomAndNotOnceCured) {
           {"burst-counts-datagrams",
            R"("transports": [{"type": "tcp"}], "runs": 10, "link": {"loss": {"share": "3%", "burst": 3}})",
            R"(link.loss={"share": "3%", "lasting": "100ms"})"},
+          {"address-not-followed", R"("events": [{"at": "1s", "do": "switch_address"}])",
+           "transports.session=true"},
           {"long-outages", R"("link": {"outages": [{"for": "2s", "about_every": "10s"}]})",
            "link.outages=[]"},
           {"bufferbloat", R"("link": {"rate": "2Mbit/s", "up": {"competing": [{"type": "tcp"}]}})",
@@ -191,6 +193,23 @@ TEST(Untested, IsACellWhoseRunIsOverBeforeSomethingBegins) {
     EXPECT_THAT(played.cell.untested, ElementsAre(words));
     EXPECT_TRUE(played.result.failed());
   }
+}
+
+TEST(Findings, ANewAddressIsNotTakenForAShortTimeoutOrLostAcks) {
+  EXPECT_THAT(
+      Played(
+          R"("transports": [{"type": "enet"}], "events": [{"at": "5s", "do": "switch_address"}])")
+          .findings(),
+      ElementsAre("address-not-followed"));
+}
+
+TEST(Findings, AFlowMadeOnTheTickIsNotToldToFlush) {
+  const Played played(
+      R"("transports": [{"type": "enet"}], "tick": "50ms", "server": {"reads": "each_tick"},
+                         "runs": 10, "traffic": [{"rate": 20, "size": 9}])");
+  EXPECT_THAT(played.finding("tick-wait").detail,
+              HasSubstr("of up to 50.0 ms. A socket that is read"));
+  EXPECT_FALSE(played.finding("tick-wait").set);
 }
 
 TEST(Findings, ThatHaveBeenRetiredMayStillBeForbidden) {

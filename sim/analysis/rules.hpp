@@ -7,6 +7,7 @@ namespace squall::sim::rules {
 
 // setting_findings.cpp: the cause is in the link or in a computer, and no fault of the transport.
 Remark burst_counts_datagrams(const Evidence& seen);
+Remark address_not_followed(const Evidence& seen);
 Remark long_outages(const Evidence& seen);
 Remark long_stall(const Evidence& seen);
 Remark reads_too_few(const Evidence& seen);

@@ -60,6 +60,17 @@ Remark burst_counts_datagrams(const Evidence& seen) {
   return {};
 }
 
+Remark address_not_followed(const Evidence& seen) {
+  const std::uint64_t count = seen.tally.counter("lost_to_new_address");
+  if (count == 0) return {};
+  return fmt::format(
+      "{} of {} sessions were cut off when the client's address changed, as the server went on "
+      "with "
+      "the old one. No timeout helps: the game must connect again, or use a transport that follows "
+      "its clients.",
+      count, seen.tally.sessions().opened);
+}
+
 Remark long_outages(const Evidence& seen) {
   for (const Way& way : seen.ways) {
     double clear = 1;

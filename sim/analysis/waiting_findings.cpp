@@ -25,7 +25,15 @@ std::string rate_text(double bits_per_second) {
 Duration sending_wait(const Evidence& seen, const Flow& flow, Direction direction) {
   const Advice& advice = seen.protocol.advice[direction];
   if (flow.reliability == Reliability::unreliable && advice.largest_bare_message) return 0ns;
-  return advice.sends_every ? std::max(*advice.sends_every, seen.tick(direction)) : 0ns;
+  if (!advice.sends_every) return 0ns;
+  const auto leaves_at_once = [&](const Computer& sender) {
+    return direction == flow.direction && is_made_on_ticks(flow, sender) &&
+           *advice.sends_every <= sender.tick;
+  };
+  const bool none_waits = direction == down ? leaves_at_once(seen.scenario.server.computer)
+                                            : std::ranges::all_of(seen.scenario.groups,
+                                                                  leaves_at_once, &Group::computer);
+  return none_waits ? 0ns : std::max(*advice.sends_every, seen.tick(direction));
 }
 
 Duration reading_wait(const Evidence& seen, Direction direction) {

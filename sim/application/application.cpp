@@ -3,17 +3,6 @@
 #include "squall/sim/scenario/round.hpp"
 
 namespace squall::sim {
-namespace {
-
-/// A flow in step with a game's loop is made by it. The usual tick is no loop but a timer's grain,
-/// which many rates fit by chance.
-bool is_made_on_ticks(const Flow& flow, const Computer& sender) {
-  if (flow.arrival != Flow::Arrival::by_rate) return flow.arrival == Flow::Arrival::tick;
-  const std::int64_t ticks = flow.period_in_ticks(sender.tick);
-  return ticks == 1 || (ticks > 1 && sender.ticks_are_frames);
-}
-
-}  // namespace
 
 Application::Application(const Cast& cast, Scheduler::Port creations, Machines& machines)
     : scenario_(cast.scenario),

@@ -54,7 +54,9 @@ void Judge::end_session(std::uint32_t client, Direction sends, Notice::Kind endi
   const bool has_served = ending == Notice::Kind::timed_out && !record_.promises[sends].keepalive &&
                           record_.now() > record_.cast.scenario.duration &&
                           messages_.oldest_owed(client) == never;
-  if (!has_served || standing.liveness.is_stranded())
+  const bool is_stranded = ending == Notice::Kind::timed_out && standing.liveness.is_stranded();
+  if (is_stranded) record_.meter.add_to_counter("lost_to_new_address");
+  if (!has_served || is_stranded)
     record_.meter.session_ended(client, ending, standing.asked_to_end);
   for (const Direction direction : {up, down}) messages_.excuse(client, direction);
   messages_.refuse_waiting(client);

@@ -101,6 +101,13 @@ void check_packing(const Value& value, const Flow& flow) {
 
 }  // namespace
 
+/// The usual tick is no game's loop but a timer's grain, which many rates fit by chance.
+bool is_made_on_ticks(const Flow& flow, const Computer& sender) {
+  if (flow.arrival != Flow::Arrival::by_rate) return flow.arrival == Flow::Arrival::tick;
+  const std::int64_t ticks = flow.period_in_ticks(sender.tick);
+  return ticks == 1 || (ticks > 1 && sender.ticks_are_frames);
+}
+
 void declare_flow(const Value& value, Flow& flow) {
   value.object(
       [&](Keys& keys) {

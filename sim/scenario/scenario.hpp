@@ -80,6 +80,9 @@ struct Scenario {
 Scenario read_scenario(Json& document, Reading& reading);
 const Json& scenario_schema();
 
+/// Whether the sender's loop makes the flow's messages, just before it services its transport.
+bool is_made_on_ticks(const Flow& flow, const Computer& sender);
+
 void declare_flow(const Value& value, Flow& flow);
 
 }  // namespace squall::sim
