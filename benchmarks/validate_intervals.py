@@ -19,9 +19,11 @@ def squall(*arguments: str) -> Any:
 
 def shares(file: Path, *flags: str) -> tuple[int, dict[str, Any]]:
     cells = squall("run", str(file), "--json", "-", *flags)["cells"]
-    return cells[0]["runs"], {
-        f"{cell['transport']} within {deadline}": share for cell in cells for deadline, share in cell["within"].items()
-    }
+    figures = {}
+    for cell in cells:
+        figures[f"{cell['transport']}'s survival"] = cell["sessions"] | {"share": cell["sessions"]["survival"]}
+        figures |= {f"{cell['transport']} within {deadline}": share for deadline, share in cell["within"].items()}
+    return cells[0]["runs"], figures
 
 
 def worst_coverage(name: str, link: dict[str, Any], folder: Path) -> int:
@@ -32,7 +34,7 @@ def worst_coverage(name: str, link: dict[str, Any], folder: Path) -> int:
     trials = [shares(file, "--seed", str(100_003 * (trial + 1)), *sys.argv[2:]) for trial in range(TRIALS)]
     _, truth = shares(file, "--runs", "8192")
     held = {
-        figure: sum(own[figure]["low"] <= true["share"] <= own[figure]["high"] for _, own in trials)
+        figure: sum(1 for _, own in trials if own[figure]["low"] <= true["share"] <= own[figure]["high"])
         for figure, true in truth.items()
     }
     worst = min(held, key=held.__getitem__)

@@ -37,15 +37,10 @@ constexpr std::array<Sign, 19> signs{{
     {"findings.reliable-unpromised", Flaw::Kind::missed_messages},
 }};
 
-Sessions sessions_of(const Part& part) {
-  return part.kind == Part::Kind::group ? part.cell->tally.groups.at(part.index).sessions
-                                        : part.cell->tally.sessions();
-}
-
 bool shows(const Sign& sign, double value, const Part& part) {
   if (!sign.is_of_successes) return value > 0;
   if (sign.figure == "sessions.survived")
-    return value < static_cast<double>(sessions_of(part).opened);
+    return value < static_cast<double>(part.sessions().opened);
   if (sign.figure == "messages.delivered")
     return value < static_cast<double>(part.traffic().messages.sent);
   return value < 1;
@@ -72,23 +67,13 @@ bool is_allowed_by(const Part& part, Flaw::Kind kind) {
 }
 
 bool is_struck(const Part& group, Flaw::Kind kind) {
-  const Sessions sessions = sessions_of(group);
+  const Sessions sessions = group.sessions();
   if (kind == Flaw::Kind::dropped_sessions) return sessions.survived < sessions.opened;
   if (kind == Flaw::Kind::rejected_sessions) return sessions.rejected > 0;
   const Traffic& traffic = group.traffic();
   if (!traffic.remainder) return traffic.messages.delivered < traffic.messages.sent;
   return (kind == Flaw::Kind::refused_messages ? traffic.remainder->turned_away
                                                : traffic.remainder->missed) > 0;
-}
-
-/// A session that may end may also leave its messages undelivered.
-bool is_allowed_in(const Part& group, Flaw::Kind kind) {
-  const auto may_end_by = [&](Flaw::Kind end) {
-    return is_struck(group, end) && (is_allowed_by(group, end) || is_allowed_by({group.cell}, end));
-  };
-  return is_allowed_by(group, kind) ||
-         (kind == Flaw::Kind::missed_messages &&
-          (may_end_by(Flaw::Kind::dropped_sessions) || may_end_by(Flaw::Kind::rejected_sessions)));
 }
 
 bool is_allowed(const Flaw& flaw, const Cell& cell) {
@@ -100,7 +85,17 @@ bool is_allowed(const Flaw& flaw, const Cell& cell) {
       struck_groups.push_back(part);
   }
   return !struck_groups.empty() && std::ranges::all_of(struck_groups, [&](const Part& group) {
-    return is_allowed_in(group, flaw.kind);
+    return is_allowed_by(group, flaw.kind);
+  });
+}
+
+bool has_failed_on(Flaw::Kind kind, const Cell& cell) {
+  return std::ranges::any_of(cell.expectations, [&](const Expectation& each) {
+    const std::string figure = Part::owning(cell, each.metric).figure_in(each.metric);
+    const auto is_its_sign = [&](const Sign& sign) {
+      return sign.figure == figure && sign.kind == kind;
+    };
+    return !each.passed && (figure == "disqualified" || std::ranges::any_of(signs, is_its_sign));
   });
 }
 
@@ -151,12 +146,16 @@ std::vector<Demand> demands_on(const Cell& cell) {
     demand.outcome = Demand::Outcome::untested;
     demand.text += "; but " + tell_untested(cell);
   }
-  // An expectation on `disqualified` has said so already.
-  if (const auto flaws = flaws_not_allowed(cell);
-      !flaws.empty() && !uses.contains("disqualified")) {
-    demands.push_back({"disqualified", Demand::Outcome::failed,
-                       "it " + tell_flaws(flaws) + ", which no expectation allows"});
-  }
+  // A failed expectation may have said as much already.
+  std::vector<Flaw> flaws = flaws_not_allowed(cell);
+  std::erase_if(flaws, [&](const Flaw& flaw) { return has_failed_on(flaw.kind, cell); });
+  if (flaws.empty()) return demands;
+  const bool may_be_late = flaws.back().kind == Flaw::Kind::missed_messages &&
+                           cell.tally.all.remainder.value_or(Remainder()).late > 0;
+  demands.push_back(
+      {"disqualified", Demand::Outcome::failed,
+       fmt::format("it {}, which no expectation allows{}", tell_flaws(flaws),
+                   may_be_late ? R"(; a longer "drain" waits for those that are only late)" : "")});
   return demands;
 }
 

@@ -52,11 +52,8 @@ TEST(Allowance, CoversOnlyItsOwnFlowOrGroup) {
   cell.group_names = {"home", "train"};
   cell.tally.groups.push_back(cell.tally.groups[0]);
   cell.tally.groups[1].sessions.survived = 0;
-  cell.tally.groups[1].traffic.remainder = {.missed = 1};
   const Expectation train = at_most("groups.train.sessions.survival", 0.5, 0);
-  EXPECT_THAT(not_allowed(cell, train), IsEmpty());
-  cell.tally.groups[0].traffic.remainder = {.missed = 1};
-  EXPECT_THAT(not_allowed(cell, train), ElementsAre("undelivered"));
+  EXPECT_THAT(not_allowed(cell, train), ElementsAre("undelivered")) << "a drop excuses no loss";
   cell.tally.groups[0].sessions.survived = 0;
   EXPECT_THAT(not_allowed(cell, train), ElementsAre("dropped", "undelivered"));
 }

@@ -173,7 +173,8 @@ std::string failure(const Result& result) {
   }
   return fmt::format(
       "{}{}{}", has_missed ? " An expectation failed." : "",
-      has_flaw ? " The run fails for a disqualification that no expectation allows." : "",
+      has_flaw && !has_missed ? " The run fails for a disqualification that no expectation allows."
+                              : "",
       has_untested ? " The run fails, as an untested transport meets no expectation." : "");
 }
 

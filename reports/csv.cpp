@@ -42,6 +42,11 @@ Json row_of(const Cell& cell, const Result& result) {
     newer[std::string("messages.") + key] = figures["messages"][key];
     figures["messages"].erase(key);
   }
+  Json newest = Json::object();
+  for (const char* key : {"low", "high"}) {
+    newest[std::string("sessions.") + key] = figures["sessions"][key];
+    figures["sessions"].erase(key);
+  }
   for (const char* key : {"runs", "within", "latency_ms", "messages", "wire", "sessions", "egress"})
     flatten(key, figures[key], row);
   std::string broken;
@@ -64,6 +69,7 @@ Json row_of(const Cell& cell, const Result& result) {
     row[metric->path] = value == nullptr ? Json() : *value;
   }
   row["untested"] = fmt::format("{}", fmt::join(cell.untested, ", "));
+  row.update(newest);
   return row;
 }
 

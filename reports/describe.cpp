@@ -80,9 +80,14 @@ void add_traffic(Json& json, const Part& part, const std::vector<Deadline>& dead
   if (traffic.round_trip.total > 0) json["round_trip_ms"] = describe_latency(traffic.round_trip);
 }
 
-Json describe_sessions(const Sessions& sessions) {
+Json describe_sessions(const Part& part) {
+  const Sessions sessions = part.sessions();
   Json json = sessions;
   json["survival"] = rounded_ratio(sessions.survived, sessions.opened);
+  if (!part.cell->sampling) return json;
+  const auto interval = survival_interval_of(part);
+  json["low"] = interval ? rounded(interval->low) : Json();
+  json["high"] = interval ? rounded(interval->high) : Json();
   return json;
 }
 
@@ -130,7 +135,7 @@ void add_parts(Json& json, const Cell& cell, const std::vector<Deadline>& deadli
   for (std::size_t i = 0; i < tally.groups.size(); ++i) {
     Json& group = json["groups"].emplace_back(Json{{"name", cell.group_names.at(i)}});
     add_traffic(group, {&cell, Part::Kind::group, i}, deadlines);
-    group["sessions"] = describe_sessions(tally.groups[i].sessions);
+    group["sessions"] = describe_sessions({&cell, Part::Kind::group, i});
     add_link(group, tally.groups[i].link, cell);
     const auto& feel = tally.groups[i].feel;
     for (std::size_t flow = 0; feel && tally.groups.size() > 1 && flow < feel->size(); ++flow) {
@@ -193,7 +198,7 @@ Json describe(const Cell& cell, const std::vector<Deadline>& deadlines) {
   json["wire"]["bytes_per_message"] = rounded_ratio(tally.wire.bytes, tally.all.messages.sent);
   json["wire"]["kbit_per_second"] = rounded(cell.kbit_per_second());
   add_link(json, tally.link(), cell);
-  json["sessions"] = describe_sessions(tally.sessions());
+  json["sessions"] = describe_sessions({&cell});
   const Spread& busy = tally.egress.busy_millionths;
   json["egress"] = {{"utilization", busy.runs == 0 ? Json() : rounded(busy.mean() / 1e6)},
                     {"storm_seconds", rounded(ratio(tally.egress.storm_seconds, tally.runs))}};

@@ -43,28 +43,21 @@ Unseen unseen_in(const Part& part, const Sampling& sampling) {
   return {rare / clients, 3 / std::max(trials, 1.0)};
 }
 
-}  // namespace
-
-std::optional<Interval> interval_of(const Part& part, const Within& within) {
-  const auto millionths = within.millionths.margin();
-  if (!millionths) return std::nullopt;
-  const double share = ratio(within.count, part.traffic().messages.sent);
-  double below = *millionths / 1e6;
-  double above = below;
-  if (const auto& sampling = part.cell->sampling) {
-    const Interval skewed = as_of_tosses(share, below);
-    const auto [rare, unknown] = unseen_in(part, *sampling);
-    below = std::max(below, share - skewed.low) + rare * share + unknown;
-    above = std::max(above, skewed.high - share) + rare * (1 - share) + unknown;
+Interval around(double share, double margin, const std::optional<Unseen>& unseen) {
+  double below = margin;
+  double above = margin;
+  if (unseen) {
+    const Interval skewed = as_of_tosses(share, margin);
+    below = std::max(below, share - skewed.low) + unseen->rare * share + unseen->unknown;
+    above = std::max(above, skewed.high - share) + unseen->rare * (1 - share) + unseen->unknown;
   }
-  return Interval{std::max(share - below, 0.0), std::min(share + above, 1.0)};
+  return {std::max(share - below, 0.0), std::min(share + above, 1.0)};
 }
 
-std::string share_with_interval(const Part& part, const Within& within) {
-  const std::uint64_t sent = part.traffic().messages.sent;
-  if (sent == 0) return "-";
-  const double share = ratio(within.count, sent);
-  const auto interval = interval_of(part, within);
+std::string spelt(std::uint64_t part, std::uint64_t whole,
+                  const std::optional<Interval>& interval) {
+  if (whole == 0) return "-";
+  const double share = ratio(part, whole);
   if (!interval) return percent(share);
   // In the tenths of a point that are printed.
   const double shown = share < 1 ? std::min(std::round(1000 * share), 999.0) : 1000;
@@ -75,6 +68,38 @@ std::string share_with_interval(const Part& part, const Within& within) {
     return fmt::format("{} ±{:.1f}", percent(share), wider / 10);
   return percent(share) + (above > 0 ? fmt::format(" +{:.1f}", above / 10) : "") +
          (below > 0 ? fmt::format(" -{:.1f}", below / 10) : "");
+}
+
+}  // namespace
+
+std::optional<Interval> interval_of(const Part& part, const Within& within) {
+  const auto millionths = within.millionths.margin();
+  if (!millionths) return std::nullopt;
+  const auto& sampling = part.cell->sampling;
+  return around(ratio(within.count, part.traffic().messages.sent), *millionths / 1e6,
+                sampling ? std::optional(unseen_in(part, *sampling)) : std::nullopt);
+}
+
+std::optional<Interval> survival_interval_of(const Part& part) {
+  const Cell& cell = *part.cell;
+  const Sessions sessions = part.sessions();
+  if (!cell.sampling || cell.tally.runs < 2 || sessions.opened == 0) return std::nullopt;
+  const double share = ratio(sessions.survived, sessions.opened);
+  const auto runs = static_cast<double>(cell.tally.runs);
+  // Sessions may end together, as in a server's stall, which only the runs of the whole show.
+  const double together = Series::survival(cell).moments.variance / runs;
+  const double apart = share * (1 - share) / static_cast<double>(sessions.opened);
+  const double variance = std::max(apart, std::min(together, share * (1 - share) / (runs - 1)));
+  return around(share, student_t(runs - 1) * std::sqrt(variance),
+                Unseen{unseen_in(part, *cell.sampling).rare, ratio(3, sessions.opened)});
+}
+
+std::string share_with_interval(const Part& part, const Within& within) {
+  return spelt(within.count, part.traffic().messages.sent, interval_of(part, within));
+}
+
+std::string survival_with_interval(const Part& part) {
+  return spelt(part.sessions().survived, part.sessions().opened, survival_interval_of(part));
 }
 
 std::string tell_of_too_few_runs(const Result& result) {

@@ -43,6 +43,16 @@ TEST(Interval, IsWiderTowardsMoreOfAFewBadRuns) {
   EXPECT_NEAR(first_interval(sampled(runs)).low, 1 - 0.054, 0.003);
 }
 
+TEST(Interval, OfSurvivalKnowsHowFewSessionsThereWere) {
+  Cell cell = sampled(std::vector<std::uint64_t>(100, 1000));
+  EXPECT_EQ(survival_with_interval({&cell}), "100.0% -3.0");
+  cell.tally.groups[0].sessions.survived = 90;
+  // Clopper and Pearson give 82.4% to 95.1%.
+  const Interval interval = survival_interval_of({&cell}).value_or(Interval());
+  EXPECT_THAT(interval.low, testing::AllOf(testing::Gt(0.78), testing::Lt(0.824)));
+  EXPECT_GT(interval.high, 0.951);
+}
+
 TEST(Interval, IsPrintedWithinTheRangeOfAShare) {
   EXPECT_EQ(first_text(sampled({89, 777})), "43.3% +56.7 -43.3");
   EXPECT_EQ(first_text(sampled({490, 500, 510, 500, 500})), "50.0% ±0.9");

@@ -79,6 +79,10 @@ const Traffic& Part::traffic() const {
   return kind == Kind::flow ? cell->tally.flows.at(index) : cell->tally.groups.at(index).traffic;
 }
 
+Sessions Part::sessions() const {
+  return kind == Kind::group ? cell->tally.groups.at(index).sessions : cell->tally.sessions();
+}
+
 const Sample& Part::in(const Run& run) const {
   if (is_whole()) return run.all;
   return (kind == Kind::flow ? run.flows : run.groups).at(index);

@@ -13,6 +13,8 @@ struct Part {
   static Part owning(const Cell& cell, std::string_view path);
 
   [[nodiscard]] const Traffic& traffic() const;
+  /// A flow's are those of all.
+  [[nodiscard]] Sessions sessions() const;
   [[nodiscard]] const Sample& in(const Run& run) const;
   /// Such as "flow input"; empty for all.
   [[nodiscard]] std::string name() const;

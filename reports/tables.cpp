@@ -35,10 +35,6 @@ void add_traffic_cells(Row& row, const Part& part, const Result& result) {
              {quantile_text(traffic.latency, 0.5), quantile_text(traffic.latency, 0.99)});
 }
 
-std::string survival_text(const Sessions& sessions) {
-  return sessions.opened == 0 ? "-" : percent(ratio(sessions.survived, sessions.opened));
-}
-
 std::string properties_text(const Tally& tally) {
   std::string broken;
   for (const auto& [property, runs] : tally.failed_runs)
@@ -132,7 +128,7 @@ Table summary_table(const Result& result) {
     add_traffic_cells(row, {&cell}, result);
     if (ranked) row.push_back(ranked->text(ranked->of(cell, result.deadlines)));
     row.push_back(fmt::format("{:.1f}", cell.kbit_per_second()));
-    if (has_sessions) row.push_back(survival_text(tally.sessions()));
+    if (has_sessions) row.push_back(survival_with_interval({&cell}));
     if (has_egress) {
       row.push_back(percent(tally.egress.busy_millionths.mean() / 1e6));
       row.push_back(fmt::format("{:.1f}", ratio(tally.egress.storm_seconds, tally.runs)));
@@ -176,7 +172,7 @@ Table group_table(const Result& result) {
     for (std::size_t i = 0; cell.tally.groups.size() > 1 && i < cell.tally.groups.size(); ++i) {
       Row& row = start_row(table, cell, {cell.group_names[i]});
       add_traffic_cells(row, {&cell, Part::Kind::group, i}, result);
-      row.push_back(survival_text(cell.tally.groups[i].sessions));
+      row.push_back(survival_with_interval({&cell, Part::Kind::group, i}));
     }
   }
   return table;

@@ -15,16 +15,6 @@ REFERENCE = Path(os.environ.get("SQUALL_REFERENCE_DATA", ROOT.parent / "shared")
 TURBO = {"name": "turbo", "type": "kcp", "preset": "turbo"}
 INPUT = {"name": "input", "rate": 50, "arrival": "poisson", "size": 100}
 
-# What the profile stood for in the first release.
-POOR_MOBILE = {
-    "delay": {"min": "50ms", "mean": "85ms", "distribution": "lognormal"},
-    "loss": {"share": "5%", "burst": 3},
-    "down": {"rate": "1.5Mbit/s"},
-    "up": {"rate": "500kbit/s"},
-    "spells": {"mean_gap": "15s", "mean_length": "2s", "loss": "25%", "delay": {"min": "120ms", "mean": "250ms"}},
-}
-FIRST_POOR_MOBILE = ("--set", f"clients.mobile.link={json.dumps(POOR_MOBILE)}")
-
 
 class Squall:
     """Runs the program in a directory of its own."""

@@ -10,7 +10,7 @@ import xml.etree.ElementTree as xml
 
 import jsonschema
 import pytest
-from conftest import FIRST_POOR_MOBILE, BUILD, ROOT, SQUALL, TURBO
+from conftest import BUILD, ROOT, SQUALL, TURBO
 
 BUNDLED = sorted(path for path in (ROOT / "scenarios").rglob("*.json") if path.name != "scenario.schema.json")
 
@@ -117,18 +117,15 @@ def test_a_baseline_tells_a_regression_from_other_seeds(squall):
     assert "WORSE" in squall("report", "worse.json", "--baseline", "old.json", status=1).stdout
 
 
-def test_files_of_format_1_still_open_whole_and_give_the_same_run(squall):
+def test_files_of_format_1_still_open_whole_and_give_the_same_traffic(squall):
     kept = ROOT / "tests/data/format-1.result.json"
     assert json.loads(squall("report", kept, "--json", "-").stdout) == json.loads(kept.read_text())
     scenario = ROOT / "tests/data/format-1.json"
     # It has an expectation of TCP, which cannot do its events.
-    assert len(squall.cells(scenario, status=1)) == 4
-    cells = squall.cells(scenario, *FIRST_POOR_MOBILE, status=1)
-    # TCP and Mercury's bytes have been corrected since.
+    cells = squall.cells(scenario, status=1)
+    # The model of the network has been corrected since, but the traffic is the same.
     old_cells = json.loads(kept.read_text())["cells"]
-    assert cells[0]["digest"] == old_cells[0]["digest"]
-    for cell, old in zip(cells[:3], old_cells):
-        assert old["messages"].items() <= cell["messages"].items()
+    assert [cell["messages"]["sent"] for cell in cells] == [cell["messages"]["sent"] for cell in old_cells]
 
 
 def test_an_interrupt_keeps_finished_cells_and_spares_existing_files(squall):

@@ -285,8 +285,7 @@ def test_a_transport_that_cannot_obey_an_event_says_so_beside_one_that_can(squal
     [mine] = json.loads(squall.read(plugin(squall)))["transports"]
     transports = [mine, {"type": "kcp", "session": True}]
     name = squall.scenario(transports=transports, events=[{"at": "1s", "do": "reconnect"}])
-    findings = squall.cells(name, "--allow-plugins")[0]["findings"]
-    assert any('cannot "reconnect"' in finding["detail"] for finding in findings)
+    assert [cell.get("untested") for cell in squall.cells(name, "--allow-plugins")] == [["reconnect"], None]
 
 
 ALWAYS_TICKS = [

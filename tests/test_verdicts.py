@@ -4,7 +4,7 @@ import csv
 import json
 import xml.etree.ElementTree as xml
 
-from conftest import FIRST_POOR_MOBILE, ROOT, TURBO
+from conftest import ROOT, TURBO
 
 # KCP takes 127 fragments, so the level fits an MTU of 1400 and is refused at 1200.
 WITH_LEVEL = {
@@ -78,8 +78,10 @@ def test_the_gate_watches_the_figure_that_ranks(squall):
 def test_a_result_of_the_first_release_serves_as_a_baseline(squall):
     kept = ROOT / "tests/data/format-1.result.json"
     run = ["run", ROOT / "tests/data/format-1.json", "--set", "expect=[]", "--json", "new.json"]
-    squall(*run, *FIRST_POOR_MOBILE)
-    assert "Regressions: 0, in 4 cells" in squall("report", "new.json", "--baseline", kept).stdout
+    assert "Nothing changed beyond noise in 4 cells" in squall("report", kept, "--baseline", kept).stdout
+    squall(*run, "--set", "clients.link={}", "--set", "link={}", "--set", "drain=30s")
+    told = squall("report", "new.json", "--baseline", kept, status=1).stdout
+    assert "in 4 cells compared" in told and "better" in told and "NOT COMPARED" not in told
     squall(*run, "--set", 'link.reorder={"share":1,"by":"1s"}')
     assert "WORSE" in squall("report", "new.json", "--baseline", kept, status=1).stdout
 
@@ -152,7 +154,7 @@ def test_a_transport_that_skips_an_event_neither_leads_nor_passes(squall):
         bare, session = json.loads(squall.read("r.json"))["cells"]
         assert bare["untested"] == ["disconnect", "reconnect"] and "untested" not in session
         assert not bare["expectations"][0]["passed"] and failures(squall, "r.xml") == ["within.100ms.share"]
-        assert next(csv.DictReader(squall.read("r.csv").splitlines()))["untested"] == "disconnect reconnect"
+        assert next(csv.DictReader(squall.read("r.csv").splitlines()))["untested"] == "disconnect, reconnect"
     squall("report", "r.json", status=1)
     assert "It is untested" in squall("explain", name, "--transport", "bare", status=1).stdout
     tuned = squall("tune", name, "--set", 'tune={"mtu":[1200]}', "--json", "-").stdout

@@ -4,6 +4,7 @@
 #include "squall/sim/analysis/rules.hpp"
 #include "squall/sim/keys/units.hpp"
 #include "squall/sim/scenario/timetable.hpp"
+#include "squall/sim/transports/transport_type.hpp"
 
 namespace squall::sim::rules {
 namespace {
@@ -67,8 +68,8 @@ Remark address_not_followed(const Evidence& seen) {
       "{} of {} sessions were cut off when the client's address changed, as the server went on "
       "with "
       "the old one. No timeout helps: the game must connect again, or use a transport that follows "
-      "its clients.",
-      count, seen.tally.sessions().opened);
+      "its clients: {}.",
+      count, seen.tally.sessions().opened, command_type(Command::Kind::switch_address).needs);
 }
 
 Remark long_outages(const Evidence& seen) {

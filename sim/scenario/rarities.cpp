@@ -108,6 +108,7 @@ reports::Sampling sampling_of(const Scenario& scenario) {
   // One lost packet holds up the messages behind it for about so long.
   Duration grain = 250ms;
   reports::Sampling sampling;
+  double gravest = 0;
   for (const Group& group : scenario.groups) {
     const Rarities rarities(scenario, sampling.unseen.size());
     double squares = 0;
@@ -117,8 +118,10 @@ reports::Sampling sampling_of(const Scenario& scenario) {
       const double unseen = rarity.meetings * rarity.harm * (1 - met / least_meetings);
       squares += unseen * unseen;
       const std::uint64_t needed = rarity.runs_for(least_meetings, group);
-      if (!rarity.matters() || needed <= sampling.runs_needed.value_or(scenario.runs)) continue;
-      sampling.runs_needed = needed;
+      if (!rarity.matters() || needed <= scenario.runs) continue;
+      sampling.runs_needed = std::max(needed, sampling.runs_needed.value_or(0));
+      if (unseen * group.count <= gravest) continue;
+      gravest = unseen * group.count;
       sampling.rarest = rarity.name + (scenario.groups.size() > 1 ? " for " + group.name : "");
     }
     sampling.unseen.push_back(std::min(std::sqrt(squares), 1.0));
