@@ -94,6 +94,16 @@ TEST(Answer, PutsThoseThatMeetTheExpectationsFirst) {
   EXPECT_THAT(answer(result_of({held(fast, true), slow})), HasSubstr("Only fast qualifies"));
 }
 
+TEST(Answer, BreaksNoTieByASlightLeadInLatency) {
+  const auto late_by = [](const char* name, std::uint64_t ms, std::uint64_t bits) {
+    return cell_of_runs(
+        name, {run_of(1, {{{95, 20}, {5, ms}}}, bits), run_of(2, {{{95, 20}, {5, ms}}}, bits)});
+  };
+  EXPECT_THAT(
+      answer(result_of({late_by("dear", 200, 90'000), late_by("cheap", 206, 70'000)})),
+      AllOf(HasSubstr("as good as each other"), HasSubstr("cheap uses the least bandwidth")));
+}
+
 TEST(Answer, ComparesByLatencyWhatTheDeadlinesCannotSee) {
   const auto told = [](std::uint64_t in_time, const std::string& rank_by) {
     const auto late_by = [&](const std::string& name, std::uint64_t ms, std::uint64_t bits) {

@@ -158,6 +158,17 @@ Contest compare(const Cells& cells, const Result& result) {
   const Yardsticks latencies = latencies_beyond(*laxest.by, tied);
   if (latencies.empty()) return contest;
   Contest by_latency = decide_openly(tied, latencies, result);
+  if (!is_missed && by_latency.has_winner()) {
+    // A lead that is clear but slight breaks no tie.
+    const Cell* first = by_latency.lead.ahead;
+    const Cells close = those(tied, [&](const Cell* cell) {
+      return std::ranges::all_of(latencies, [&](const auto& by) {
+        return by->of(cell) <= by->of(first).value_or(0) + by->tolerance(first, cell);
+      });
+    });
+    if (close.size() > 1 && by_latency.lead.by->metric().unit == Metric::Unit::milliseconds)
+      return decide(close, yardsticks);
+  }
   if (is_missed || by_latency.rivals.empty()) {
     by_latency.blind = best_two(tied, laxest.by);
     return by_latency;
