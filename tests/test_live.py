@@ -64,10 +64,19 @@ def kcp_go(tmp_path_factory):
     return program
 
 
+def test_a_new_address_is_followed_or_ends_the_session_and_the_run(squall):
+    transports = [TURBO | {"name": "sessions", "session": True}, TURBO, TCP]
+    events = [{"at": "300ms", "do": "switch_address"}]
+    name = squall.scenario(duration="1s", drain="0s", runs=1, transports=transports, events=events)
+    cells = json.loads(squall("live", name, "--json", "-").stdout)["cells"]
+    assert [cell["sessions"]["survival"] for cell in cells] == [1, 0, 0]
+    assert cells[0]["counters"]["address_changes"] > 0
+
+
 def test_every_transport_delivers_over_real_sockets(squall):
     transports = [TURBO, TURBO | {"name": "sessions", "session": True}, {"type": "mercury", "channels": 1}, ENET, TCP]
     transports.append(KCP_GO)
-    events = [{"at": "500ms", "do": "offload"}, {"at": "500ms", "do": "switch_address"}]
+    events = [{"at": "500ms", "do": "offload"}]
     name = squall.scenario(
         duration="1s",
         drain="0s",

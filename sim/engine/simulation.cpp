@@ -101,13 +101,13 @@ bool Simulation::step(Time now) { return step(next_time(), now); }
 
 void Simulation::stop_measuring() {
   scheduler_.advance(std::max(scheduler_.now(), cast_.drain_ends()));
-  if (has_anyone_moved_) drop_stranded_clients();
   hosts_.skip_idle_ticks();
   network_.turn_perfect();
   competition_.stop(
       [&](std::uint32_t client, std::uint64_t bytes) { judge_.meter().competed(client, bytes); });
   reports::Tally& tally = judge_.meter().tally();
   tally.counters.merge(hosts_.counters());
+  if (has_anyone_moved_) drop_stranded_clients();
   if (Egress* egress = network_.egress()) {
     tally.egress.busy_millionths =
         reports::Spread::of(static_cast<std::uint64_t>(egress->finish() * 1e6));
@@ -116,10 +116,16 @@ void Simulation::stop_measuring() {
   judge_.stop_measuring(network_.last_landing(), network_.in_flight());
 }
 
-/// A transport with no timeout would never say that it has lost them.
+/// A transport with no timeout would never say that it has lost them, nor stop resending.
 void Simulation::drop_stranded_clients() {
   for (std::uint32_t client = cast_.clients.begin; client < cast_.clients.end; ++client) {
-    if (const auto ending = judge_.ending_if_stranded(client)) announce(client, up, *ending);
+    const auto ending = judge_.ending_if_stranded(client);
+    if (!ending) continue;
+    announce(client, up, *ending);
+    for (const Direction sends : {up, down}) {
+      if (Host& host = hosts_.of(client, sends); host.client(Host::many) == client)
+        host.shut_down();
+    }
   }
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "squall/sim/host/absent_end.hpp"
+
 namespace squall::sim {
 
 Host::Host(std::unique_ptr<Transport> transport, Scheduler& scheduler, const Setup& setup)
@@ -42,6 +44,12 @@ void Host::tick(Outbox& out, Duration pause) {
 void Host::command(const Command& command, Outbox& out) {
   transport_->command(clock(), command, out);
   set_alarm();
+}
+
+void Host::shut_down() {
+  transport_ = std::make_unique<AbsentEnd>();
+  slot_ = tick_due_ = never;
+  scheduler_->set_alarm(setup_.alarm, never);
 }
 
 std::optional<Time> Host::admit(std::size_t bytes) {

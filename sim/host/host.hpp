@@ -35,6 +35,8 @@ class alignas(32) Host {
   /// Its next tick comes no sooner than `pause`, unless another call comes first.
   void tick(Outbox& out, Duration pause = 0ns);
   void command(const Command& command, Outbox& out);
+  /// Its transport is gone, counters and all.
+  void shut_down();
   void skip_idle_ticks() { setup_.every_tick = false; }
 
   /// Whether a datagram that comes now goes straight to `receive`. If not, it is for `admit`.

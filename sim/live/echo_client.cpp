@@ -1,23 +1,11 @@
 #include <fmt/format.h>
 
+#include "squall/sim/host/absent_end.hpp"
 #include "squall/sim/live/live.hpp"
 #include "squall/sim/system/interrupt.hpp"
 
 namespace squall::sim {
 namespace {
-
-/// Holds the place of a server that runs somewhere else.
-class AbsentServer final : public Transport {
- public:
-  SendResult send(Time /*now*/, const Message& /*message*/, Outbox& /*out*/) override {
-    return SendResult::refused;
-  }
-  void receive(Time /*now*/, const Route& /*route*/, Bytes /*datagram*/, Outbox& /*out*/) override {
-  }
-  void tick(Time /*now*/, Outbox& /*out*/) override {}
-  [[nodiscard]] Time next_wake() const override { return never; }
-  [[nodiscard]] Promises promises() const override { return {.mtu = SIZE_MAX}; }
-};
 
 /// The client's flows alone, on a link that adds nothing to the real one.
 Scenario client_alone(Scenario scenario) {
@@ -35,7 +23,7 @@ Protocol client_end(const Protocol& whole, const Route& route) {
   Protocol protocol = whole;
   protocol.make = [make = whole.make,
                    route](const Placement& placement) -> std::unique_ptr<Transport> {
-    if (placement.role == Role::server) return std::make_unique<AbsentServer>();
+    if (placement.role == Role::server) return std::make_unique<AbsentEnd>();
     return make({Role::client, route, route.from.port, placement.tick, placement.seed});
   };
   BothWays<Promises> promises = protocol.promises();
