@@ -189,7 +189,7 @@ def test_a_client_alone_counts_a_rejection(squall):
     server = squall.start("live", name, "--listen", 0)
     with serving(server, server.stderr) as port:
         [cell] = json.loads(squall("live", name, "--connect", port, "--json", "-").stdout)["cells"]
-    assert cell["sessions"] == {"opened": 0, "survived": 0, "rejected": 1, "survival": None}
+    assert cell["sessions"] == {"opened": 0, "survived": 0, "rejected": 1, "survival": None, "low": None, "high": None}
     assert cell["disqualified"][0]["reason"] == "rejected"
     assert cell["messages"]["refused"] + cell["messages"]["abandoned"] == cell["messages"]["sent"] > 0
 

@@ -65,7 +65,11 @@ reports::Tally Simulation::collect() {
 bool Simulation::step(Time now) { return step(next_time(), now); }
 
 [[gnu::always_inline]] inline bool Simulation::step(Time due, Time now) {
-  if (due >= boundary_ && !cross_boundary(due)) return false;
+  if (due >= boundary_) {
+    if (!cross_boundary(due)) return false;
+    // What was due may have been the alarm of a host that is now shut down.
+    if (next_time() != due) return true;
+  }
   scheduler_.advance(now);
   if (scheduler_.event_is_next()) {
     if (scout_) scout_->before_event();
