@@ -17,7 +17,7 @@ install(DIRECTORY scenarios dissectors examples DESTINATION share/squall PATTERN
         PATTERN squall_plugin.h EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(FILES sim/plugin/squall_plugin.h DESTINATION share/squall/examples/starters/c)
 install(FILES sim/plugin/squall_plugin.h TYPE INCLUDE)
-install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY docs notices TYPE DOC)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 
 set(CPACK_GENERATOR DEB)

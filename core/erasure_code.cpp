@@ -9,7 +9,9 @@
 namespace squall {
 namespace {
 
-constexpr std::size_t table_size = 32;  // For one weight.
+/// The room that ISA-L asks for each weight. How it lays out several depends on its version and on
+/// the processor, so each table is made alone.
+constexpr std::size_t table_size = 32;
 
 /// How much the value at `known` counts towards the value at `wanted`, by Lagrange's formula.
 std::uint8_t lagrange_weight(std::size_t known, std::size_t wanted, std::size_t points) {
@@ -41,7 +43,8 @@ ErasureCode::ErasureCode(std::size_t data, std::size_t parity)
     for (std::size_t column = 0; column < data; ++column)
       weights_.push_back(lagrange_weight(column, data + row, data));
   }
-  ec_init_tables(static_cast<int>(data), static_cast<int>(parity), weights_.data(), tables_.data());
+  for (std::size_t place = 0; place < weights_.size(); ++place)
+    ec_init_tables(1, 1, &weights_[place], &tables_[place * table_size]);
 }
 
 void ErasureCode::add(std::size_t index, Bytes shard, std::span<Buffer> parity) const {

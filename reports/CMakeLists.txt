@@ -20,5 +20,6 @@ foreach(script charts figures ladder page)
   embed(${script}_js ${CMAKE_CURRENT_SOURCE_DIR}/page/${script}.js)
 endforeach()
 embed(chart_js ${CHART_JS})
+embed(chart_licence ${PROJECT_SOURCE_DIR}/notices/chart.js.txt)
 
 squall_tests(reports LINK squall::reports)

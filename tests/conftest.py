@@ -31,7 +31,7 @@ class Squall:
             errors="replace",
             timeout=300,
         )
-        assert done.returncode == status, done.stdout + done.stderr
+        assert done.returncode in (status if isinstance(status, tuple) else [status]), done.stdout + done.stderr
         return done
 
     def start(self, *arguments):

@@ -95,7 +95,8 @@ def test_outages_and_holds_keep_their_length_and_number(squall):
 
 def test_a_miss_is_admitted(squall):
     too_long_to_hold = made_up(lambda index, dice: 30 + (200 - index) * 1000 * (index in range(50, 200)), 280)
-    assert "MISSES" in squall("fit", write_ping(squall, too_long_to_hold, 1000), "--out", "s.json").stdout
+    assert "MISSES" in squall("fit", write_ping(squall, too_long_to_hold, 1000), "--out", "s.json", status=1).stdout
+    squall("validate", "s.json")
 
 
 def test_from_a_log_to_a_report_in_two_commands(squall):

@@ -14,6 +14,8 @@ struct Options {
   std::optional<Duration> min_rto{};
   int fast_limit = 5;
   std::uint32_t dead_link = 20;
+  /// Only `Kcp2kTransport` has one. With it, it also pings, and ends at `dead_link`.
+  Duration timeout = never;
   bool stream = false;
   bool flush_on_send = false;
   bool flush_on_input = false;

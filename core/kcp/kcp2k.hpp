@@ -1,4 +1,4 @@
-// The layout of Mirror's kcp2k, without its handshake and pings: KCP and bare datagrams share a
+// Mirror's kcp2k, without its handshake: KCP and bare datagrams share a
 // port, and each datagram starts with a byte that tells which it is, and a four-byte cookie.
 #pragma once
 
@@ -29,7 +29,7 @@ class Kcp2kTransport final : public Transport {
   void receive(Time now, const Route& route, Bytes datagram, Outbox& out) override;
   void tick(Time now, Outbox& out) override;
   void command(Time now, const Command& command, Outbox& out) override;
-  [[nodiscard]] Time next_wake() const override { return reliable_.next_wake(); }
+  [[nodiscard]] Time next_wake() const override;
   [[nodiscard]] Promises promises() const override;
   [[nodiscard]] Counters counters() const override;
   void prefetch_state(Peer /*peer*/) const override { prefetch_object(*this); }
@@ -39,8 +39,10 @@ class Kcp2kTransport final : public Transport {
 
  private:
   void post(Kcp2kDatagram::Channel channel, Bytes body, Resend resend, Outbox& out) const;
-  void deliver(std::uint8_t mark, Bytes marked, Outbox& out);
-  void pass_on(Outbox& out);
+  void take(Time now, Kcp2kDatagram::Channel channel, Bytes marked, Outbox& out);
+  void pass_on(Time now, Outbox& out);
+  void watch(Time now, Outbox& out);
+  void end(Notice::Kind how, Outbox& out);
 
   KcpTransport reliable_;
   Outbox from_kcp_;
@@ -49,6 +51,12 @@ class Kcp2kTransport final : public Transport {
   std::size_t mtu_;
   std::uint32_t cookie_;
   std::uint64_t bad_datagrams_ = 0;
+  Peer peer_;
+  Duration timeout_;
+  std::uint32_t dead_link_;
+  Time heard_ = never;  ///< The last whole message, or else the first tick.
+  Time next_ping_{};
+  bool is_over_ = false;
 };
 
 }  // namespace squall::kcp

@@ -17,6 +17,7 @@ class KcpTransport final : public Transport {
   [[nodiscard]] Time next_wake() const override { return driver_.next_wake(); }
   [[nodiscard]] Promises promises() const override { return promises_of(options_); }
   [[nodiscard]] Counters counters() const override;
+  [[nodiscard]] bool is_dead() const { return driver_.kcp().dead(); }
   void prefetch_state(Peer /*peer*/) const override { prefetch_object(driver_); }
   void prefetch_buffers(Peer /*peer*/, Call call) const override {
     driver_.kcp().prefetch_buffers(call);

@@ -85,6 +85,8 @@ Counters FecFilter::counters() const {
                                    {"fec_parity", groups_closed_ * code_.parity()},
                                    {"fec_short_groups", short_groups_},
                                    {"fec_recovered", receiver_.recovered()}});
+  if (receiver_.false_rebuilds() > 0)
+    counters.push_back({"fec_false_rebuilds", receiver_.false_rebuilds()});
   return counters;
 }
 

@@ -77,6 +77,8 @@ void FecReceiver::complete(Group& group) {
       group.fingerprints[index] = fingerprint_of(*datagram, group.number);
       found_.push_back(*datagram);
       ++recovered_;
+    } else {
+      ++false_rebuilds_;
     }
   }
   constexpr std::size_t most_unused = 8;

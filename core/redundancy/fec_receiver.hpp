@@ -20,6 +20,8 @@ class FecReceiver {
   std::span<const Bytes> take(const Route& route, const FecFrame& frame);
 
   [[nodiscard]] std::uint64_t recovered() const { return recovered_; }
+  /// Those that it rebuilt and dropped, as they were not what was sent.
+  [[nodiscard]] std::uint64_t false_rebuilds() const { return false_rebuilds_; }
   [[nodiscard]] std::size_t memory_held() const { return senders_.held(); }
 
  private:
@@ -49,6 +51,7 @@ class FecReceiver {
   std::vector<Shards> unused_;  ///< From groups that are complete, for their memory.
   std::vector<Bytes> found_;
   std::uint64_t recovered_ = 0;
+  std::uint64_t false_rebuilds_ = 0;
 };
 
 }  // namespace squall::redundancy

@@ -14,6 +14,7 @@ std::unique_ptr<Transport> make_kcp_variant(unsigned choices) {
                              .send_window = 4,
                              .receive_window = 4,
                              .mtu = 100,
+                             .timeout = choices % 8 == 0 ? 2s : never,
                              .stream = (choices & 8U) != 0,
                              .flush_on_send = (choices & 16U) != 0,
                              .flush_on_input = (choices & 32U) != 0};

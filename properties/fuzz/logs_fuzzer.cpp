@@ -21,6 +21,13 @@ constexpr auto log_lines = std::to_array<std::string_view>({
     "Packets: Sent = {0}, Received = {1}, Lost = 0\n",
     "[17000{2:05}.5] a : [{0}], 64 bytes, {1} ms\n",
     "a : {0} - {1}\n",
+    "From 192.0.2.1: bytes=60 seq={1:04x} TTL=9 ID=1 time={0}ms\n",
+    "Connecting to 192.0.2.1:80: from 192.0.2.9:1: {0}ms\n",
+    "Ping Source Address Latency BufferSize Status\n{1} a b {0} 32 Success\n",
+    "Host Information\n1,a,192.0.2.1\nSample Information\n",
+    "{1}:00:00,{0}\n",
+    "HOST: a Loss% Snt Last Avg Best Wrst\n",
+    "1.|-- a {1}% {0} 1 {1} 0 {2}\n",
     "t_s,seq,rtt_ms\n",
     "{2},{0},{1}\n",
     "17000{2:05} {1}e{0}\n",
@@ -53,7 +60,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                                : std::string(data, data + size);
   try {
     const squall::sim::ProbeLog log = squall::sim::read_log(text, {});
-    if (log.runs.empty() || log.interval.count() <= 0 || !std::ranges::all_of(log.runs, is_sound))
+    if (log.runs.empty() != log.totals.has_value() || log.interval.count() <= 0 ||
+        !std::ranges::all_of(log.runs, is_sound))
       throw std::logic_error("the log breaks its promises");
   } catch (const squall::sim::BadInput&) {
     return 0;

@@ -12,5 +12,6 @@ extern const std::string_view figures_js;
 extern const std::string_view ladder_js;
 extern const std::string_view page_js;
 extern const std::string_view chart_js;
+extern const std::string_view chart_licence;
 
 }  // namespace squall::reports

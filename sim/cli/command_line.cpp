@@ -152,9 +152,11 @@ class Parser {
     const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
       return app.add_option(name, value, help)->type_name(type);
     };
-    add("FILE", arguments_.files, "", "Logs of ping, fping or irtt, columns, or captures")
+    add("FILE", arguments_.files, "", "Logs of ping, mtr and their kin, columns, or captures")
         ->required();
-    add("--out", arguments_.fitted, "SCENARIO", "The scenario to write")->required();
+    add("--out", arguments_.fitted, "SCENARIO",
+        "The scenario to write; a copy is kept of what it replaces")
+        ->required();
     add("--json", arguments_.json, "FILE|-",
         "Write what was read and fitted; - is standard output");
     add("--port", arguments_.port, "N", "In a capture, take the conversation on this UDP port")

@@ -39,6 +39,21 @@ void fit_file(const std::string& file, const LogOptions& options, std::optional<
   parts.logs.emplace_back(file, fit_log(read_log(bytes, options)));
 }
 
+/// With several files, it is enough that one of them has a use for a flag.
+void refuse_idle_flags(const LogOptions& options, const FittedParts& parts) {
+  const auto check = [&](std::string_view flag, const auto& value, std::string_view use) {
+    const auto takes_it = [&](const auto& log) { return log.second.source.flags.contains(flag); };
+    if (value && std::ranges::none_of(parts.logs, takes_it))
+      throw BadInput(fmt::format("{}: is for {}, and no file is one; leave it out", flag, use));
+  };
+  check("--target", options.target, "a log that names its hosts");
+  check("--interval", options.interval, "a log of probes that has no times");
+  check("--rtt-column", options.round_trip_column, "a log in columns");
+  check("--rtt-unit", options.round_trip_unit, "a log in columns");
+  check("--time-column", options.time_column, "a log in columns");
+  check("--time-unit", options.time_unit, "a log in columns whose times are plain numbers");
+}
+
 std::string name_in_json(const std::filesystem::path& file) {
   return file.is_absolute() ? file.filename() : file;
 }
@@ -84,13 +99,14 @@ ExitStatus fit_command(const Arguments& arguments) {
   FittedParts parts;
   for (const std::string& file : arguments.files)
     blaming(file, [&] { fit_file(file, options, arguments.port, parts); });
+  refuse_idle_flags(options, parts);
   if (arguments.port && parts.captures.empty())
     throw BadInput("--port: picks a conversation in a capture, but no file is one");
   const FittedScenario scenario =
       blaming(out, [&] { return write_fitted_scenario(parts, parse_document(starter_scenario)); });
   if (interrupted()) throw Interrupted();
 
-  write_file(out, scenario.text);
+  write_scenario(out, scenario.text);
   if (arguments.json) {
     Json json = parts_as_json(parts);
     json["remarks"] = scenario.remarks;
@@ -101,7 +117,8 @@ ExitStatus fit_command(const Arguments& arguments) {
   text += reports::printable(
       fmt::format("Wrote {}. Next: squall run {} --report report.html", out, path_word(out)));
   say(arguments, text + "\n");
-  return all_held;
+  const auto misses = [](const auto& log) { return !log.second.misses.empty(); };
+  return std::ranges::any_of(parts.logs, misses) ? something_failed : all_held;
 }
 
 }  // namespace squall::sim

@@ -103,7 +103,7 @@ std::filesystem::path save_case(Json document, const std::string& stem, const Qu
             .string();
   }
   const std::filesystem::path path = directory / (name + ".json");
-  write_file(path, reports::pretty(document));
+  write_scenario(path, reports::pretty(document));
   return path;
 }
 

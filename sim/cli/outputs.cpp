@@ -97,6 +97,11 @@ void write_outputs(const Arguments& arguments, const reports::Result& result,
   }
 }
 
+void write_scenario(const std::filesystem::path& path, std::string_view text) {
+  if (const auto kept = write_file_keeping_old(path, text))
+    remark(fmt::format("what was in {} is kept as {}", path.string(), kept->string()));
+}
+
 void say(const Arguments& arguments, const std::string& text) {
   if (std::ranges::count(outputs_of(arguments), "-") == 0) write_file("-", text);
 }

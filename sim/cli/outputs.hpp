@@ -16,6 +16,8 @@ reports::Recipe recipe_for(const std::string& command, const Study& study,
 /// Writes the files asked for. `json` stands in for the result's own JSON, if it is not empty.
 void write_outputs(const Arguments& arguments, const reports::Result& result,
                    const std::string& json = "");
+/// Keeps a copy of what it replaces, and says so.
+void write_scenario(const std::filesystem::path& path, std::string_view text);
 /// To standard output, unless that is carrying a file.
 void say(const Arguments& arguments, const std::string& text);
 /// To standard error.

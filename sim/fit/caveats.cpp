@@ -81,6 +81,15 @@ std::string on_waiting(const Evidence& evidence) {
 
 std::vector<std::string> caveats_of(const Evidence& evidence, const DelayFit& delay) {
   std::vector<std::string> caveats = evidence.log.remarks;
+  if (evidence.log.totals) {
+    caveats.emplace_back(
+        "This fit is ROUGH. Totals give the loss and the mean, but not the shape of the delay: "
+        "expect the median to be off by up to a "
+        "quarter, and the p99 by up to a factor of two. They show no outages, so the link has "
+        "none, and its loss is independent. "
+        "Before you choose a transport, ask for a log of every probe.");
+    return caveats;
+  }
   for (const std::string& caveat :
        {on_size(evidence.figures), on_interval(evidence.log), on_loss(evidence.log),
         on_pace(evidence, delay), on_spikes(evidence, delay), on_waiting(evidence)}) {

@@ -6,6 +6,7 @@
 #include "squall/sim/fit/delay_fit.hpp"
 #include "squall/sim/fit/loss_fit.hpp"
 #include "squall/sim/fit/polish.hpp"
+#include "squall/sim/fit/stand_ins.hpp"
 
 namespace squall::sim {
 namespace {
@@ -63,7 +64,7 @@ std::array<ProbeLog, 2> halves_of(const ProbeLog& log) {
 }
 
 std::optional<Forecast> forecast_of(const ProbeLog& log) {
-  if (probes_in(log.runs) < few_probes) return std::nullopt;
+  if (log.totals || probes_in(log.runs) < few_probes) return std::nullopt;
   const auto [first, second] = halves_of(log);
   if (!has_an_answer(first) || !has_an_answer(second)) return std::nullopt;
   const Evidence past(first);
@@ -74,23 +75,33 @@ std::optional<Forecast> forecast_of(const ProbeLog& log) {
 
 }  // namespace
 
-LogFit fit_log(const ProbeLog& log) {
+LogFit fit_log(ProbeLog log) {
+  if (log.totals) log = probes_for_totals(log);
   check_fittable(log);
+  const std::uint64_t late_or_lost = answer_doubtful_timeouts(log);
   const Evidence evidence(log);
   const DelayFit delay = fit_delay(evidence);
   const LinkModel model = whole_link(delay.model, evidence);
   LogFit fit{.format = log.format,
+             .source = log.source,
+             .totals = log.totals,
+             .late_or_lost = late_or_lost,
              .interval = log.interval,
              .records_loss = log.records_loss,
              .model = model,
              .logged = evidence.figures,
              .fitted = evidence.probe(model, probes_to_judge_by),
-             .forecast = forecast_of(log),
+             .forecast = late_or_lost > 0 ? std::nullopt : forecast_of(log),
              .misses = {},
              .remarks = caveats_of(evidence, delay)};
   for (const Agreement& agreement : evidence.agreements_with(fit.fitted)) {
-    if (!agreement.holds()) fit.misses.emplace_back(agreement.figure);
+    // Of the stand-ins' figures, only the loss is the log's.
+    if (!agreement.holds() && (!log.totals || agreement.figure == std::string_view("loss")))
+      fit.misses.emplace_back(agreement.figure);
   }
+  if (log.totals && std::abs(fit.fitted.round_trips.mean() - log.totals->mean_ms) >
+                        std::max(log.totals->mean_ms / 10, 0.5))
+    fit.misses.emplace_back("mean");
   return fit;
 }
 

@@ -16,6 +16,9 @@ struct Forecast {
 
 struct LogFit {
   std::string format;
+  LogSource source;
+  std::optional<Totals> totals;  ///< If that is all that the log has, `logged` is of stand-ins.
+  std::uint64_t late_or_lost = 0;
   Duration interval{};
   bool records_loss = true;
   LinkModel model;
@@ -27,6 +30,6 @@ struct LogFit {
 };
 
 /// Throws `BadInput`, which does not name the file, and `Interrupted`.
-LogFit fit_log(const ProbeLog& log);
+LogFit fit_log(ProbeLog log);
 
 }  // namespace squall::sim

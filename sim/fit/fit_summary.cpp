@@ -30,12 +30,43 @@ std::vector<std::string> row_of_figures(const char* name, const ProbeFigures& fi
   return row;
 }
 
+std::string table_of_totals(const LogFit& fit, const Totals& totals) {
+  const SortedSample& fitted = fit.fitted.round_trips;
+  reports::Table table{"",
+                       {{"round trips"},
+                        {"loss", true},
+                        {"min", true},
+                        {"mean", true},
+                        {"max", true},
+                        {"p50", true},
+                        {"p90", true},
+                        {"p99", true}}};
+  table.rows = {{"the log", spell_percent(fit.logged.loss()), spell_roughly(totals.best_ms),
+                 spell_roughly(totals.mean_ms), spell_roughly(totals.worst_ms), "unknown",
+                 "unknown", "unknown"},
+                {"the fit", spell_percent(fit.fitted.loss()), spell_roughly(fitted.quantile(0)),
+                 spell_roughly(fitted.mean())}};
+  for (const double level : {1.0, 0.5, 0.9, 0.99})
+    table.rows[1].push_back(spell_roughly(fitted.quantile(level)));
+  return to_text(table);
+}
+
+std::string source_in_words(const LogSource& source) {
+  std::vector<std::string> parts{source.host.empty() ? "no host is named" : "host " + source.host,
+                                 "round trips in " + source.unit};
+  for (const auto& [role, label] : source.columns)
+    parts.push_back(fmt::format("{} from column {}", role, label));
+  return fmt::format("Read: {}.", fmt::join(parts, "; "));
+}
+
 std::string table_of_fit(const LogFit& fit) {
+  if (fit.totals) return table_of_totals(fit, *fit.totals);
   reports::Table table{"", {{"round trips"}, {"loss", true}}};
   for (const auto& [key, level] : shown_quantiles) table.columns.push_back({key, true});
   table.columns.insert(table.columns.end(), {{"outages"}, {"holds"}});
   table.rows = {row_of_figures("the log", fit.logged, fit.records_loss),
                 row_of_figures("the fit", fit.fitted, true)};
+  if (fit.late_or_lost > 0) table.rows[0].rbegin()[1] = table.rows[0].back() = "unknown";
   if (fit.forecast) {
     table.rows.push_back(
         row_of_figures("a fit of its first half", fit.forecast->fit_of_first_half, true));
@@ -77,8 +108,12 @@ std::string as_bullet(std::string_view sentence) {
 
 std::string fit_as_text(const LogFit& fit) {
   std::string text =
-      fmt::format("{}; {} sent, {} apart; {} lost\n{}", fit.format, fit.logged.sent,
-                  spell_roughly(as_ms(fit.interval)), fit.logged.lost, table_of_fit(fit));
+      fit.totals ? fmt::format("{}; totals of {} sent; {} lost", fit.format, fit.totals->sent,
+                               fit.totals->lost)
+                 : fmt::format("{}; {} sent, {} apart; {} lost", fit.format, fit.logged.sent,
+                               spell_roughly(as_ms(fit.interval)), fit.logged.lost);
+  if (fit.late_or_lost > 0) text += fmt::format(", and {} late or lost", fit.late_or_lost);
+  text += "\n" + table_of_fit(fit) + as_bullet(source_in_words(fit.source));
   text += as_bullet(fit.misses.empty()
                         ? "The fit gives back the log's figures, within their tolerances."
                         : fmt::format("The fit MISSES the log's {}. Trust it less there.",
@@ -89,11 +124,22 @@ std::string fit_as_text(const LogFit& fit) {
 
 Json fit_as_json(const LogFit& fit) {
   Json json{{"format", fit.format},
-            {"sent", fit.logged.sent},
-            {"lost", fit.logged.lost},
+            {"host", fit.source.host.empty() ? Json() : Json(fit.source.host)},
+            {"rtt_unit", fit.source.unit},
+            {"columns", Json::array()},
+            {"sent", fit.totals ? fit.totals->sent : fit.logged.sent},
+            {"lost", fit.totals ? fit.totals->lost : fit.logged.lost},
+            {"late_or_lost", fit.late_or_lost},
             {"records_loss", fit.records_loss},
             {"interval_ms", to_places(as_ms(fit.interval), 1e3)}};
+  for (const auto& [role, label] : fit.source.columns)
+    json["columns"].push_back({{"role", role}, {"column", label}});
   json.update(figures_as_json(fit.logged));
+  if (fit.totals) {
+    json["rtt_ms"] = {
+        {"min", fit.totals->best_ms}, {"mean", fit.totals->mean_ms}, {"max", fit.totals->worst_ms}};
+    json["interval_ms"] = json["outages"] = json["holds"] = nullptr;
+  }
   json["fit"] = figures_as_json(fit.fitted);
   json["fit"]["misses"] = fit.misses;
   json["fit"]["link"] = fit.model.json();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "squall/sim/logs/probe_log.hpp"
 
@@ -23,6 +24,9 @@ class SortedSample {
 
   [[nodiscard]] bool empty() const { return values_.empty(); }
   [[nodiscard]] double count() const { return static_cast<double>(values_.size()); }
+  [[nodiscard]] double mean() const {
+    return empty() ? 0 : std::accumulate(values_.begin(), values_.end(), 0.0) / count();
+  }
   /// By nearest rank, and 0 if there are no values.
   [[nodiscard]] double quantile(double level) const {
     if (empty()) return 0;

@@ -110,6 +110,7 @@ reports::Tally Judge::conclude() {
        ++client) {
     for (const Direction direction : {up, down}) {
       messages_.close(client, direction);
+      wire_.check_recoveries(client, direction);
       if (record_.link_is_seen) check_progress(client, direction);
     }
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "squall/sim/keys/units.hpp"
+
 namespace squall::sim {
 namespace {
 
@@ -85,6 +87,15 @@ void WireJudge::follow_recoveries(const Datagram& datagram, bool gets_through) {
     // Damage to a filter's own header may leave whole the acknowledgements within.
     connection.window = {0, 0};
   }
+}
+
+void WireJudge::check_recoveries(std::uint32_t client, Direction direction) {
+  const auto& recoveries = connections_[client].recoveries;
+  const std::uint64_t count = recoveries ? recoveries->false_rebuilds(direction) : 0;
+  if (count == 0) return;
+  record_.violate("integrity", client,
+                  fmt::format("from undamaged parity {}, FEC rebuilt what was never sent, {}",
+                              name_way(client, direction), count_of(count, "time")));
 }
 
 void WireJudge::audit_sending(const Datagram& datagram, const Sighting& sighting) {

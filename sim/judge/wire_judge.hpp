@@ -26,6 +26,7 @@ class WireJudge {
   void renumber(std::uint32_t client, std::uint32_t channel);
   /// Sending again what has been sent so far is from now on a sign of unrest.
   void mark();
+  void check_recoveries(std::uint32_t client, Direction direction);
 
   [[gnu::always_inline]] void prefetch(std::uint32_t client) const {
     prefetch_object(connections_[client]);

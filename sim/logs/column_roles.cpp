@@ -7,12 +7,13 @@
 
 #include "squall/reports/tables.hpp"
 #include "squall/sim/keys/units.hpp"
+#include "squall/sim/logs/hosts.hpp"
 #include "squall/sim/logs/stamps.hpp"
 
 namespace squall::sim {
 namespace {
 
-using ColumnWords = std::initializer_list<std::string_view>;
+using ColumnValues = LogColumn::Values;
 
 /// "pingTime (ms)" is "ping", "time" and "ms".
 std::vector<std::string> words_of_name(std::string_view name) {
@@ -29,31 +30,7 @@ std::vector<std::string> words_of_name(std::string_view name) {
   return words;
 }
 
-struct LogColumn {
-  enum class Values : std::uint8_t { words, clock, unix_time, counter, rising, constant, varying };
-
-  [[nodiscard]] bool is_called(ColumnWords names) const {
-    return std::ranges::find_first_of(words, names) != words.end();
-  }
-  [[nodiscard]] bool is_only_called(ColumnWords names) const {
-    return words.size() == 1 && is_called(names);
-  }
-  [[nodiscard]] bool is_date() const {
-    return values == Values::clock || values == Values::unix_time;
-  }
-  [[nodiscard]] bool goes_up() const {
-    return values == Values::counter || values == Values::rising;
-  }
-
-  std::size_t place = 0;
-  std::string_view name;
-  std::vector<std::string> words;
-  Values values = Values::words;
-  std::optional<Duration> unit;       ///< In its name or its cells.
-  std::optional<Duration> unix_unit;  ///< By its size.
-};
-
-LogColumn::Values trend_of(const std::vector<double>& numbers) {
+ColumnValues trend_of(const std::vector<double>& numbers) {
   using enum LogColumn::Values;
   std::size_t by_one = 0;
   std::size_t rises = 0;
@@ -70,29 +47,59 @@ LogColumn::Values trend_of(const std::vector<double>& numbers) {
   return is_whole && by_one * 2 >= numbers.size() - 1 ? counter : rising;
 }
 
+/// A mark that cannot part thousands is the decimal one. So is one that most cells have, unless
+/// they count so small a unit that thousands are likely.
+char decimal_mark_of(const LogColumn& column, char separator) {
+  for (const char mark : {'.', ','}) {
+    const auto has_it = [&](std::string_view cell) {
+      return has_digit(cell) && has_text(cell, {&mark, 1});
+    };
+    const bool is_usual = std::ranges::count_if(column.cells, has_it) * 2 >
+                          std::ranges::count_if(column.cells, has_digit);
+    if ((is_usual && (column.unit.value_or(1ms) >= 1ms || (mark == '.' && separator != ';'))) ||
+        std::ranges::any_of(column.cells, [&](std::string_view cell) {
+          return has_it(cell) && grouping_mark(cell) != mark;
+        }))
+      return mark;
+  }
+  return separator == ',' ? '.' : '\0';
+}
+
+/// Addresses, or a few names that take turns.
+bool are_hosts(const TableRow& cells) {
+  std::size_t changes = 0;
+  for (std::size_t i = 1; i < cells.size(); ++i) changes += cells[i] != cells[i - 1] ? 1 : 0;
+  return std::ranges::any_of(cells,
+                             [](std::string_view cell) { return host_in(cell).address == cell; }) ||
+         (changes * 10 > cells.size() * 9 &&
+          std::set(cells.begin(), cells.end()).size() * 4 < cells.size());
+}
+
 LogColumn describe_column(const LogTable& table, std::size_t place) {
   LogColumn column;
   column.place = place;
-  if (place < table.names().size()) column.name = table.names()[place];
+  column.name = column.cell_in(table.names());
   column.words = words_of_name(column.name);
   for (const std::string& word : column.words)
     if (const auto unit = time_unit_named(word)) column.unit = unit;
+  for (const TableRow& row : table.first_rows())
+    if (!column.cell_in(row).empty()) column.cells.push_back(row[place]);
+  column.decimal_mark = decimal_mark_of(column, table.separator());
   std::vector<double> numbers;
-  std::size_t clocks = 0;
-  for (const TableRow& row : table.first_rows()) {
-    if (place >= row.size()) continue;
-    if (const auto number = number_in_cell(row[place])) {
-      numbers.push_back(number->value);
-      if (number->unit) column.unit = number->unit;
-    } else if (is_clock_cell(row[place])) {
-      ++clocks;
-    }
+  for (const std::string_view cell : column.cells) {
+    const auto number = number_in_cell(cell, column.decimal_mark);
+    if (number) numbers.push_back(number->value);
+    if (number && number->unit) column.unit = number->unit;
   }
-  if (clocks > numbers.size()) {
-    column.values = LogColumn::Values::clock;
-  } else if (!numbers.empty()) {
-    column.unix_unit = unix_time_unit(std::ranges::min(numbers));
-    column.values = column.unix_unit ? LogColumn::Values::unix_time : trend_of(numbers);
+  if (std::ranges::count_if(column.cells, is_clock_cell) > std::ssize(numbers)) {
+    column.values = ColumnValues::clock;
+  } else if (numbers.empty()) {
+    column.values = are_hosts(column.cells) ? ColumnValues::hosts : ColumnValues::words;
+  } else if (const auto unit = unix_time_unit(std::ranges::min(numbers))) {
+    column.values = ColumnValues::unix_time;
+    column.unit = column.unit.value_or(*unit);
+  } else {
+    column.values = trend_of(numbers);
   }
   return column;
 }
@@ -102,77 +109,111 @@ Duration unit_of_flag(std::string_view flag, const std::string& name) {
   throw BadInput(fmt::format("{}: \"{}\" is not one of s, ms, us and ns", flag, quotable(name)));
 }
 
+bool may_be_round_trip(const LogColumn& column) {
+  return column.is_number() &&
+         !column.is_called({"jitter",   "stddev", "stdev",   "std",      "mdev",  "var",
+                            "variance", "seq",    "id",      "index",    "count", "number",
+                            "code",     "size",   "bytes",   "ttl",      "live",  "hop",
+                            "port",     "loss",   "timeout", "interval", "limit", "threshold",
+                            "way",      "oneway", "owd"});
+}
+
 class RoleFinder {
  public:
   RoleFinder(const LogTable& table, const LogOptions& options)
-      : options_(options),
-        has_header_(!table.names().empty()),
-        has_unnamed_index_(has_header_ && table.names()[0].empty()) {
+      : options_(options), has_header_(!table.names().empty()) {
     for (std::size_t place = 0; place < table.width(); ++place)
       free_.push_back(describe_column(table, place));
   }
 
   ColumnRoles find() {
-    std::optional<LogColumn> time;
-    std::optional<LogColumn> round_trip;
-    if (options_.time_column) time = flagged("--time-column", *options_.time_column);
-    if (options_.round_trip_column)
-      round_trip = flagged("--rtt-column", *options_.round_trip_column);
-    if (time && round_trip && time->place == round_trip->place)
-      throw BadInput("--time-column and --rtt-column name the same column");
-    for (const auto& column : {time, round_trip})
-      if (column) claim([&](const LogColumn& other) { return other.place == column->place; });
-
+    using enum LogColumn::Values;
     ColumnRoles roles;
-    if (!round_trip) round_trip = named_round_trip();
-    roles.sequence = place_of(claim([](const LogColumn& c) {
+    roles.time = flagged("--time-column", options_.time_column);
+    auto round_trip = flagged("--rtt-column", options_.round_trip_column);
+    for (const Words names :
+         {Words{"rtt", "roundtrip", "trip"}, {"latency", "delay", "ping", "lag", "response"}}) {
+      // Test-Connection's "Ping" counts the probes.
+      if (!round_trip)
+        round_trip = only_round_trip([&](const LogColumn& c) {
+          return c.is_called(names) && may_be_round_trip(c) &&
+                 (c.values != counter || c.unit || c.words.size() > 1 || !c.is_called({"ping"}));
+        });
+    }
+    roles.sequence = first([](const LogColumn& c) {
       return c.goes_up() && c.is_called({"seq", "seqno", "sequence", "seqnum"});
-    }));
-    roles.target = place_of(claim([](const LogColumn& c) {
-      return c.values == LogColumn::Values::words &&
-             c.is_called({"target", "host", "hostname", "destination", "dest", "dst"});
-    }));
-    roles.lost = place_of(
-        claim([](const LogColumn& c) { return c.is_only_called({"lost", "dropped", "timeout"}); }));
-    roles.answered = place_of(
-        claim([](const LogColumn& c) { return c.is_only_called({"success", "ok", "answered"}); }));
-    if (!time) time = find_time(round_trip.has_value());
-    if (!roles.sequence && free_.size() > (round_trip ? 0 : 1))
-      roles.sequence = place_of(
-          claim([](const LogColumn& c) { return c.values == LogColumn::Values::counter; }));
-    // A data frame's index has no name, and its gaps are rows that were filtered out.
-    if (has_unnamed_index_ && roles.sequence == 0U) roles.sequence.reset();
-    if (!round_trip) round_trip = remaining_round_trip();
+    });
+    roles.lost = first([](const LogColumn& c) {
+      return c.words.size() == 1 && c.is_called({"lost", "dropped", "timeout"});
+    });
+    roles.answered = first([](const LogColumn& c) {
+      return c.words.size() == 1 && c.is_called({"success", "ok", "answered"});
+    });
+    while (auto status = first([](const LogColumn& c) { return is_status(c); }))
+      roles.statuses.push_back(*status);
+    roles.host = first([](const LogColumn& c) {
+      return c.values <= hosts &&
+             c.is_called({"target", "host", "hostname", "destination", "dest", "dst", "server"});
+    });
+    if (!roles.host)
+      roles.host = first([](const LogColumn& c) {
+        return c.values == hosts && std::ranges::count(c.cells, c.cells[0]) < std::ssize(c.cells);
+      });
+    if (!roles.host)
+      roles.host = first([](const LogColumn& c) {
+        return c.values == hosts && !c.is_called({"source", "src", "local", "client"});
+      });
+    // With no header to say what they mean, words that change cannot be passed over.
+    while (auto status =
+               first([&](const LogColumn& c) { return !has_header_ && c.values == words; }))
+      roles.statuses.push_back(*status);
 
-    roles.round_trip = round_trip->place;
-    roles.round_trip_unit = options_.round_trip_unit
-                                ? unit_of_flag("--rtt-unit", *options_.round_trip_unit)
-                                : round_trip->unit;
-    roles.time = place_of(time);
-    if (time) roles.time_unit = unit_of_time(*time, roles.round_trip_unit.has_value());
+    const auto has_spare = [&] {
+      return std::ranges::count_if(free_, &LogColumn::is_number) > (round_trip ? 0 : 1);
+    };
+    if (!roles.time) roles.time = find_time(has_spare());
+    // A data frame's index has no name, and its gaps are rows that were filtered out.
+    if (!roles.sequence && has_spare() &&
+        std::ranges::count(free_, counter, &LogColumn::values) == 1)
+      roles.sequence = first(
+          [&](const LogColumn& c) { return c.values == counter && c.name.empty() != has_header_; });
+    roles.round_trip = round_trip ? *round_trip : remaining_round_trip();
+    if (options_.round_trip_unit)
+      roles.round_trip.unit = unit_of_flag("--rtt-unit", *options_.round_trip_unit);
+    if (roles.time && roles.time->values != clock) {
+      if (options_.time_unit) roles.time->unit = unit_of_flag("--time-unit", *options_.time_unit);
+      if (!roles.time->unit)
+        throw BadInput(
+            fmt::format("the times in column {} have no unit; add --time-unit with s, ms, us or ns",
+                        with_values(*roles.time)));
+    }
     return roles;
   }
 
  private:
-  static std::optional<std::size_t> place_of(const std::optional<LogColumn>& column) {
-    return column ? std::optional(column->place) : std::nullopt;
+  static bool is_status(const LogColumn& column) {
+    return column.is_called({"status", "result", "state", "outcome", "error"}) ||
+           (column.values == ColumnValues::words &&
+            !column.is_called({"target", "host", "hostname", "server"}) &&
+            std::ranges::any_of(column.cells, tells_of_loss));
   }
 
-  static std::string label(const LogColumn& column) {
-    return column.name.empty() ? std::to_string(column.place + 1)
-                               : fmt::format("{} ({})", column.place + 1, quotable(column.name));
+  static std::string with_values(const LogColumn& column) {
+    std::vector<std::string> few;
+    for (const std::string_view cell : column.cells)
+      if (few.size() < 3 && (has_digit(cell) || !column.is_number())) few.push_back(quotable(cell));
+    return fmt::format("{} [{}]", column.label(), fmt::join(few, ", "));
   }
 
-  static std::string labels(const std::vector<LogColumn>& columns, std::string_view conjunction) {
-    constexpr std::size_t few = 12;
+  /// Each free column that matches, after `flag`.
+  [[nodiscard]] std::string choices(std::string_view flag, auto matches) const {
     std::vector<std::string> all;
-    all.reserve(columns.size());
-    for (const LogColumn& column : columns) all.push_back(label(column));
-    return reports::listed(std::move(all), few, conjunction);
+    for (const LogColumn& column : free_)
+      if (matches(column)) all.push_back(fmt::format("{}{}", flag, with_values(column)));
+    return reports::listed(std::move(all), 50, "or");
   }
 
-  /// Takes the first free column that matches.
-  std::optional<LogColumn> claim(auto matches) {
+  std::optional<LogColumn> first(auto matches) {
     const auto found = std::ranges::find_if(free_, matches);
     if (found == free_.end()) return std::nullopt;
     LogColumn column = std::move(*found);
@@ -180,101 +221,82 @@ class RoleFinder {
     return column;
   }
 
-  [[nodiscard]] LogColumn flagged(std::string_view flag, const std::string& wanted) const {
-    for (const LogColumn& column : free_)
-      if (!column.name.empty() && folded(column.name) == folded(wanted)) return column;
-    for (const LogColumn& column : free_)
-      if (std::to_string(column.place + 1) == trimmed(wanted)) return column;
-    throw BadInput(fmt::format("{}: there is no column \"{}\", only {}", flag, quotable(wanted),
-                               labels(free_, "and")));
+  std::optional<LogColumn> only(std::string_view what, std::string_view flag, auto matches) {
+    if (std::ranges::count_if(free_, matches) < 2) return first(matches);
+    throw BadInput(
+        fmt::format("several columns may hold the {}; add {}", what, choices(flag, matches)));
   }
-
   std::optional<LogColumn> only_round_trip(auto matches) {
-    std::vector<LogColumn> candidates;
-    std::ranges::copy_if(free_, std::back_inserter(candidates), matches);
-    if (candidates.size() < 2) return claim(matches);
-    const bool needs_unit = !candidates[0].unit && !options_.round_trip_unit;
-    throw BadInput(fmt::format(
-        "the round trip may be in column {}; say which, as in --rtt-column {}{}",
-        labels(candidates, "or"), candidates[0].place + 1, needs_unit ? " --rtt-unit ms" : ""));
+    return only("round trips", "--rtt-column ", matches);
   }
 
-  std::optional<LogColumn> named_round_trip() {
-    for (const ColumnWords names :
-         {ColumnWords{"rtt", "roundtrip", "trip"}, {"latency", "delay"}, {"ping", "response"}}) {
-      auto column = only_round_trip([&](const LogColumn& c) {
-        const bool is_number = c.values != LogColumn::Values::words;
-        return c.is_called(names) && !c.is_date() && (is_number || c.unit) &&
-               !c.is_called(
-                   {"jitter", "stddev", "mdev", "seq", "id", "count", "number", "code", "size"});
-      });
-      if (column) return column;
-    }
-    return std::nullopt;
+  std::optional<LogColumn> flagged(std::string_view flag,
+                                   const std::optional<std::string>& wanted) {
+    if (!wanted) return std::nullopt;
+    auto column = first(
+        [&](const LogColumn& c) { return !c.name.empty() && folded(c.name) == folded(*wanted); });
+    if (!column)
+      column = first(
+          [&](const LogColumn& c) { return std::to_string(c.place + 1) == trimmed(*wanted); });
+    if (column) return column;
+    throw BadInput(fmt::format("{}: \"{}\" is not one of the columns {}", flag, quotable(*wanted),
+                               choices("", [](const LogColumn&) { return true; })));
   }
 
-  std::optional<LogColumn> find_time(bool has_round_trip) {
-    if (auto sent = claim(
-            [](const LogColumn& c) { return c.is_date() && c.is_called({"send", "sent", "tx"}); }))
-      return sent;
-    if (auto date = claim(&LogColumn::is_date)) return date;
-    if (free_.size() < (has_round_trip ? 1 : 2)) return std::nullopt;
-    if (auto named = claim([](const LogColumn& c) {
-          return c.goes_up() &&
-                 (c.unit || c.is_called({"time", "timestamp", "t", "ts", "elapsed", "sent"}));
-        }))
-      return named;
-    if (has_header_ && !options_.time_unit) return std::nullopt;
-    // Unless a unit is given for it, a column that counts in ones is a sequence.
-    const bool has_other =
-        std::ranges::count(free_, LogColumn::Values::rising, &LogColumn::values) > 0;
-    const auto values =
-        !has_other && options_.time_unit ? LogColumn::Values::counter : LogColumn::Values::rising;
-    return claim([&](const LogColumn& c) {
-      return c.values == values &&
-             (has_round_trip || c.place != free_.back().place ||
-              std::ranges::count(free_, LogColumn::Values::varying, &LogColumn::values) > 0);
+  std::optional<LogColumn> find_time(bool may_be_number) {
+    const auto only_time = [&](auto matches) {
+      return only("sending times", "--time-column ", matches);
+    };
+    auto time = only_time([](const LogColumn& c) {
+      return c.is_date() && c.is_called({"send", "sent", "tx", "pub"});
     });
+    if (!time) time = only_time([](const LogColumn& c) { return c.is_date(); });
+    if (time || !may_be_number) return time;
+    time = only_time([](const LogColumn& c) {
+      return c.goes_up() &&
+             (c.unit || c.is_called({"time", "timestamp", "t", "ts", "elapsed", "sent"}));
+    });
+    if (time || (has_header_ && !options_.time_unit)) return time;
+    time = only_time([](const LogColumn& c) { return c.values == ColumnValues::rising; });
+    // Unless a unit is given for it, a column that counts in ones is a sequence.
+    return time || !options_.time_unit ? time
+                                       : only_time([](const LogColumn& c) { return c.goes_up(); });
   }
 
   LogColumn remaining_round_trip() {
-    using enum LogColumn::Values;
-    const auto is_number = [](const LogColumn& c) { return c.values != words && !c.is_date(); };
-    auto column = only_round_trip(
-        [&](const LogColumn& c) { return is_number(c) && (c.unit || c.is_only_called({"time"})); });
-    // Under a header that names something else, it takes a flag to read a column as round trips.
-    if (!has_header_ || options_.round_trip_unit) {
-      if (!column) column = only_round_trip([](const LogColumn& c) { return c.values == varying; });
-      if (!column) column = only_round_trip(is_number);
-    }
-    if (column) return *column;
-    std::erase_if(free_, [&](const LogColumn& c) { return !is_number(c); });
-    if (free_.empty())
-      throw BadInput("has no column of round trips; if it has, name it with --rtt-column");
-    throw BadInput(
-        fmt::format("no column is named as a round trip; if it is column {}, say so, as in "
-                    "--rtt-column {} --rtt-unit ms",
-                    labels(free_, "or"), free_[0].place + 1));
-  }
-
-  [[nodiscard]] std::optional<Duration> unit_of_time(const LogColumn& time,
-                                                     bool knows_other_unit) const {
-    if (options_.time_unit) return unit_of_flag("--time-unit", *options_.time_unit);
-    if (time.values == LogColumn::Values::clock) return std::nullopt;
-    if (time.unit || time.unix_unit) return time.unit ? time.unit : time.unix_unit;
-    throw BadInput(
-        fmt::format("the times in column {} have no unit; add --time-unit s{}, or whichever of s, "
-                    "ms, us and ns is right",
-                    label(time), knows_other_unit ? "" : " --rtt-unit ms"));
+    const bool some_vary = std::ranges::any_of(free_, [](const LogColumn& c) {
+      return may_be_round_trip(c) && c.values == ColumnValues::varying;
+    });
+    const auto is_candidate = [&](const LogColumn& c) {
+      return may_be_round_trip(c) && (!some_vary || c.values == ColumnValues::varying);
+    };
+    const std::string flags = choices("--rtt-column ", is_candidate);
+    const auto column = only_round_trip(is_candidate);
+    if (!column) throw BadInput("has no column of numbers that can be round trips");
+    if (!has_header_ || options_.round_trip_unit || column->unit || column->is_called({"time"}))
+      return *column;
+    throw BadInput("no column is named as a round trip; if this is one, add " + flags);
   }
 
   const LogOptions& options_;
   bool has_header_;
-  bool has_unnamed_index_;
   std::vector<LogColumn> free_;  ///< Those with no role so far.
 };
 
 }  // namespace
+
+std::string LogColumn::label() const {
+  return name.empty() ? std::to_string(place + 1)
+                      : fmt::format("{} ({})", place + 1, quotable(name));
+}
+
+bool tells_of_loss(std::string_view status) {
+  std::string word = lowercase(status);
+  std::erase_if(word, [](char letter) { return !is_letter(letter); });
+  return is_one_of(word, {"lost", "loss", "dropped", "down", "fail", "failed", "failure", "error",
+                          "noreply"}) ||
+         word.ends_with("timeout") || word.ends_with("timedout") || word.ends_with("unreachable");
+}
 
 ColumnRoles find_column_roles(const LogTable& table, const LogOptions& options) {
   return RoleFinder(table, options).find();

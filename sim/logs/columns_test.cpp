@@ -46,8 +46,8 @@ TEST(Columns, MayBeOneBareColumn) {
 }
 
 TEST(Columns, AskForAUnitThatTheValuesLeaveOpen) {
-  EXPECT_THAT(refusal("0.021\n0.020\n0.025\n"), HasSubstr("--rtt-unit s"));
-  EXPECT_THAT(refusal("21000\n20000\n25000\n"), HasSubstr("--rtt-unit ms, us"));
+  EXPECT_THAT(refusal("0.021\n0.020\n0.025\n"), HasSubstr("--rtt-unit with s or ms"));
+  EXPECT_THAT(refusal("21000\n20000\n25000\n"), HasSubstr("--rtt-unit with ms, us"));
   EXPECT_EQ(story("21000\n20000\n", {.round_trip_unit = "us"}), "21 20");
   EXPECT_THAT(refusal("21\n20\n", {.round_trip_unit = "min"}), HasSubstr("not one of"));
   const std::string relative = "time,rtt_ms\n0,21\n200,20\n400,25\n";
@@ -57,12 +57,13 @@ TEST(Columns, AskForAUnitThatTheValuesLeaveOpen) {
 
 TEST(Columns, AskWhichColumnIsMeant) {
   const std::string named = "rtt_min_ms,rtt_max_ms\n20,30\n19,25\n";
-  EXPECT_THAT(refusal(named),
-              HasSubstr("1 (rtt_min_ms) or 2 (rtt_max_ms); say which, as in --rtt-column 1"));
+  EXPECT_THAT(
+      refusal(named),
+      HasSubstr("--rtt-column 1 (rtt_min_ms) [20, 19] or --rtt-column 2 (rtt_max_ms) [30, 25]"));
   EXPECT_EQ(story(named, {.round_trip_column = "RTT_max_ms"}), "30 25");
-  EXPECT_THAT(refusal(named, {.round_trip_column = "3"}), HasSubstr("no column \"3\""));
+  EXPECT_THAT(refusal(named, {.round_trip_column = "3"}), HasSubstr("\"3\" is not one of"));
   const std::string bare = "1700000000 20 30\n1700000001 19 25\n1700000002 22 28\n";
-  EXPECT_THAT(refusal(bare), HasSubstr("column 2 or 3"));
+  EXPECT_THAT(refusal(bare), HasSubstr("--rtt-column 2 [20, 19, 22] or --rtt-column 3"));
   EXPECT_EQ(story(bare, {.round_trip_column = "3"}), "30 25 28");
   EXPECT_THAT(refusal("name,age\nAda,36\nBob,20\n"), HasSubstr("--rtt-column 2"));
 }
@@ -81,7 +82,7 @@ TEST(Columns, TakeNoLossFromADataFramesIndex) {
 
 TEST(Columns, KeepTargetsApart) {
   const std::string text = "host,rtt_ms\na,\nb,30\na,20\nb,31\n";
-  EXPECT_EQ(story(text), "30 31");
+  EXPECT_THAT(refusal(text), HasSubstr("a or b"));
   EXPECT_EQ(story(text, {.target = "a"}), "- 20");
 }
 
@@ -90,7 +91,7 @@ TEST(Columns, LeaveOutACutRowAndNameADamagedOne) {
   for (const char* cut : {"2", "2,", "2,1", "2,12"})
     EXPECT_EQ(story(start + cut), "120 121") << cut;
   EXPECT_EQ(story(start + "2,123"), "120 121 123");
-  EXPECT_EQ(refusal(start + "2,1x3\n"), "line 4: \"1x3\" is not a round trip");
+  EXPECT_EQ(refusal(start + "2,1x3\n"), "line 4: \"1x3\" in column 2 (rtt_ms) is not a number");
 }
 
 }  // namespace squall::sim::log_test

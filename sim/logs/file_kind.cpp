@@ -44,7 +44,7 @@ constexpr auto file_signatures = std::to_array<Signature>({
     {"\177ELF", "a program or a library"},
     {"SQLite format 3", "an SQLite database; export it as CSV"},
     {"#!", "a script"},
-    {"<", "HTML or XML"},
+    {"<", "HTML or XML; export it as text"},
 });
 
 /// What other network tools print.
@@ -52,8 +52,6 @@ constexpr auto tool_phrases = std::to_array<std::pair<std::string_view, std::str
     {"traceroute to ", "traceroute's output"},
     {"traceroute6 to ", "traceroute's output"},
     {"Tracing route to ", "tracert's output"},
-    {"Loss%   Snt", "mtr's report, which has only totals"},
-    {"Mtr_Version,", "mtr's report, which has only totals"},
     {"[ ID] Interval", "iperf's output"},
     {": UDP, length ", "tcpdump's text; capture with tcpdump -w FILE"},
     {": Flags [", "tcpdump's text; capture with tcpdump -w FILE"},
@@ -90,26 +88,22 @@ FileKind kind_of_json(std::string_view text) {
   if (has_any({"\"cells\":", "\"scenario\":"})) return {FileKind::result, "a Squall result"};
   if (has_any({"\"transports\"", "\"traffic\"", "\"link\""}))
     return {FileKind::scenario, "a Squall scenario"};
+  if (has_any({"\"hubs\""})) return {FileKind::other, "mtr's JSON; run mtr with --report or --csv"};
   return {FileKind::other, "JSON, but not irtt's"};
 }
 
 FileKind kind_of_text(std::string_view text) {
   const auto first = LogLines(text).next();
   if (!first && !has_text(text, "\0"sv)) return {FileKind::other, "empty"};
-  if (!first || is_binary(text)) {
-    const bool is_wide =
-        text.size() > 3 && text[0] != 0 && text[1] == 0 && text[2] != 0 && text[3] == 0;
-    return {FileKind::other,
-            is_wide ? "UTF-16 with no byte-order mark; save it as UTF-8" : "binary data"};
-  }
+  if (!first || is_binary(text)) return {FileKind::other, "binary data"};
   std::string_view start = first->text;
   take_spaces(start);
   const bool is_json = start.starts_with('{') || start.starts_with("//") ||
                        start.starts_with("/*") || start == "[" || start.starts_with("[{");
-  if (is_json && !is_irtt(text)) return kind_of_json(text);
   const LogFormat* format = log_format_of(text);
+  if (is_json && format != &irtt_format) return kind_of_json(text);
   // People paste a traceroute above their pings, so a ping log outranks these.
-  if (format == nullptr || format->read == read_columns) {
+  if (format == nullptr || format == &columns_format) {
     for (const auto& [phrase, looks_like] : tool_phrases)
       if (has_text(text, phrase)) return {FileKind::other, std::string(looks_like)};
     if (is_capacity_trace(text)) return {FileKind::other, "a Mahimahi trace"};
@@ -131,8 +125,8 @@ FileKind kind_of(std::string_view first_bytes) try {
     return {FileKind::other, "a tar archive; unpack it first"};
   std::string storage;
   return kind_of_text(decoded_log(first_bytes, storage));
-} catch (const BadInput&) {
-  return {FileKind::other, "damaged UTF-16"};
+} catch (const BadInput& error) {
+  return {FileKind::other, error.what()};
 }
 
 }  // namespace squall::sim

@@ -2,7 +2,7 @@
 
 namespace squall::sim::log_test {
 
-TEST(Fping, ReadsTheTargetThatAnsweredMostOrTheOneNamed) {
+TEST(Fping, ReadsTheTargetThatIsNamed) {
   const std::string text =
       "[1700000000.03000] a.example   : [0], 64 bytes, 30.0 ms (30.0 avg, 0% loss)\n"
       "[1700000000.01000] 2001:db8::1 : [0], 64 bytes, 10.0 ms (10.0 avg, 0% loss)\n"
@@ -11,11 +11,11 @@ TEST(Fping, ReadsTheTargetThatAnsweredMostOrTheOneNamed) {
       "[1700000001.00000] a.example   : [1], timed out (30.0 avg, 50% loss)\n\n"
       "a.example   : xmt/rcv/%loss = 2/1/50%, min/avg/max = 30.0/30.0/30.0\n"
       "2001:db8::1 : xmt/rcv/%loss = 3/2/33%, min/avg/max = 10.0/15.0/20.0\n";
-  const auto log = read_log(text, {});
+  const auto log = read_log(text, {.target = "2001:db8::1"});
   EXPECT_EQ(log.format + " " + story(log), "fping 10 20 -");
   EXPECT_THAT(send_times(log), ElementsAre(0, 500, 1000));
   EXPECT_EQ(log.duplicates, 1);
-  EXPECT_THAT(log.remarks, ElementsAre(HasSubstr("also has a.example")));
+  EXPECT_THAT(refusal(text), HasSubstr("has 2 hosts"));
   EXPECT_EQ(story(text, {.target = "a.example"}), "30 -");
   EXPECT_THAT(refusal(text, {.target = "b"}), HasSubstr("only a.example and 2001:db8::1"));
 }

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "squall/sim/keys/units.hpp"
 #include "squall/sim/logs/stamps.hpp"
 
 namespace squall::sim {
 namespace {
 
 constexpr std::size_t sampled_lines = 2000;
-constexpr std::size_t most_columns = 1000;
 
 bool is_value_cell(std::string_view cell) { return number_in_cell(cell) || is_clock_cell(cell); }
 
@@ -71,7 +71,20 @@ bool has_decimal_commas(const std::vector<LogLine>& lines) {
 
 }  // namespace
 
-std::optional<CellNumber> number_in_cell(std::string_view cell) {
+char grouping_mark(std::string_view cell) {
+  const std::size_t at = cell.find_first_not_of(decimal_digits);
+  if (at < 1 || at > 3 || cell[0] == '0' || (cell[at] != ',' && cell[at] != '.')) return 0;
+  return std::min(cell.size(), cell.find_first_not_of(decimal_digits, at + 1)) == at + 4 ? cell[at]
+                                                                                         : '\0';
+}
+
+std::optional<CellNumber> number_in_cell(std::string_view cell, char decimal_mark) {
+  std::string ungrouped;
+  if (const char mark = grouping_mark(cell);
+      mark != 0 && decimal_mark != 0 && mark != decimal_mark) {
+    std::erase(ungrouped = cell, mark);
+    cell = ungrouped;
+  }
   const auto value = take_decimal(cell);
   if (!value) return std::nullopt;
   if (cell.empty() || cell == ".") return CellNumber{*value, std::nullopt};
@@ -85,12 +98,12 @@ bool is_clock_cell(std::string_view cell) {
   return StampReader().take_clock_time(cell) && cell.empty();
 }
 
-void LogTable::split(std::string_view line, TableRow& cells) const {
+void split_row(std::string_view line, char separator, TableRow& cells) {
   cells.clear();
-  const bool ends_with_empty_cell = separator_ != ' ' && line.ends_with(separator_);
+  const bool ends_with_empty_cell = separator != ' ' && line.ends_with(separator);
   while (!line.empty() && cells.size() < most_columns) {
-    const std::string_view cell = take_cell(line, separator_);
-    if (separator_ == ' ' && !cells.empty() && continues_cell(cells.back(), cell))
+    const std::string_view cell = take_cell(line, separator);
+    if (separator == ' ' && !cells.empty() && continues_cell(cells.back(), cell))
       cells.back() = {cells.back().begin(), cell.end()};
     else
       cells.push_back(cell);
@@ -119,16 +132,10 @@ void LogTable::find_header(const std::vector<LogLine>& lines) {
     split(line.text, cells);
     return !is_comment(line.text) && std::ranges::any_of(cells, is_value_cell);
   };
-  const auto is_lost_mark = [](std::string_view line) {
-    return std::ranges::count(
-               std::initializer_list<std::string_view>{"NaN", "nan", "NA", "timeout", "Timeout",
-                                                       "lost", "null", "-", "*"},
-               line) > 0;
-  };
   const auto first = std::ranges::find_if(lines, [&](const LogLine& line) {
     return (holds_values(line) && (cells.size() + 1 >= width_) &&
             (separator_ != ' ' || cells.size() <= width_)) ||
-           is_lost_mark(line.text);
+           is_one_of(lowercase(line.text), {"nan", "na", "timeout", "lost", "null", "-", "*"});
   });
   if (first == lines.end()) return;
   first_line_ = first->number;

@@ -12,8 +12,12 @@ struct CellNumber {
   double value;
   std::optional<Duration> unit;
 };
-std::optional<CellNumber> number_in_cell(std::string_view cell);
+/// The comma of "1,234" or the point of "1.234", which may part thousands. Otherwise 0.
+char grouping_mark(std::string_view cell);
+/// With no `decimal_mark`, a point and a comma are both that.
+std::optional<CellNumber> number_in_cell(std::string_view cell, char decimal_mark = 0);
 bool is_clock_cell(std::string_view cell);
+void split_row(std::string_view line, char separator, TableRow& cells);
 
 /// A table's layout, found from its first rows.
 class LogTable {
@@ -25,6 +29,7 @@ class LogTable {
   [[nodiscard]] const TableRow& names() const { return names_; }
   [[nodiscard]] const std::vector<TableRow>& first_rows() const { return first_rows_; }
   [[nodiscard]] std::size_t width() const { return width_; }
+  [[nodiscard]] char separator() const { return separator_; }
   /// Its lines could also be read as two columns of whole numbers.
   [[nodiscard]] bool has_doubtful_commas() const { return has_doubtful_commas_; }
 
@@ -42,7 +47,7 @@ class LogTable {
 
  private:
   static bool is_comment(std::string_view line) { return line.starts_with('#'); }
-  void split(std::string_view line, TableRow& cells) const;
+  void split(std::string_view line, TableRow& cells) const { split_row(line, separator_, cells); }
   void choose_separator(const std::vector<LogLine>& lines);
   void find_header(const std::vector<LogLine>& lines);
   void look_further_for_header(std::span<const LogLine> above);

@@ -17,9 +17,16 @@ namespace squall::sim {
 namespace {
 
 std::string utf8_from_utf16(std::string_view bytes) {
+  // Plain text that was appended to it would pass for Chinese, with no end of line.
+  for (std::size_t at = 0, plain = 0; at < bytes.size(); ++at) {
+    plain = bytes[at] != 0 && is_ascii(bytes[at]) ? plain + 1 : 0;
+    if (plain > 16 && bytes[at] == '\n')
+      throw BadInput(fmt::format(
+          "UTF-16 that turns into another encoding near byte {}; split it there", at + 1 - plain));
+  }
   iconv_t converter = iconv_open("UTF-8", "UTF-16");
   if (std::bit_cast<std::intptr_t>(converter) == -1)
-    throw BadInput("is UTF-16, which this system cannot convert; save it as UTF-8");
+    throw BadInput("UTF-16, which this system cannot convert; save it as UTF-8");
   std::string text(bytes.size() / 2 * 3, '\0');
   char* in = const_cast<char*>(bytes.data());
   char* out = text.data();
@@ -29,7 +36,7 @@ std::string utf8_from_utf16(std::string_view bytes) {
   const bool is_damaged = failed && errno == EILSEQ;  // Otherwise it is only cut short.
   iconv_close(converter);
   if (is_damaged)
-    throw BadInput(fmt::format("is UTF-16 that is damaged at byte {}", bytes.size() - unread));
+    throw BadInput(fmt::format("UTF-16 that is damaged at byte {}", bytes.size() - unread));
   text.resize(text.size() - room);
   return text;
 }
@@ -42,9 +49,14 @@ std::size_t end_of_digits(std::string_view text, std::size_t at) {
 }  // namespace
 
 std::string_view decoded_log(std::string_view bytes, std::string& storage) {
-  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
-  storage = utf8_from_utf16(bytes);
-  return storage;
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
+    bytes = storage = utf8_from_utf16(bytes);
+  // A crash leaves zeros at the end of a file.
+  const std::size_t zero = bytes.find('\0');
+  if (bytes.find_first_not_of('\0', zero) == std::string_view::npos) return bytes;
+  throw BadInput(fmt::format(
+      "binary data, or UTF-16 with no byte-order mark, from line {} on; save it all as UTF-8",
+      std::ranges::count(bytes.substr(0, zero), '\n') + 1));
 }
 
 std::optional<LogLine> LogLines::next() {
@@ -54,7 +66,6 @@ std::optional<LogLine> LogLines::next() {
     rest_.remove_prefix(line.text.size());
     if (take_text(rest_, "\r\n") || take_text(rest_, "\n") || take_text(rest_, "\r")) ++number_;
     take_text(line.text, "\xEF\xBB\xBF");  // Joined files have one each.
-    // A crash leaves zeros at the end of a file.
     line.text = line.text.substr(0, line.text.find_last_not_of(std::string_view(" \0", 2)) + 1);
     if (line.text.find_first_not_of(" \t") != std::string_view::npos) return line;
   }
@@ -81,25 +92,26 @@ std::optional<std::int64_t> take_count(std::string_view& text) {
   return count;
 }
 
-std::optional<std::int64_t> take_next_count(std::string_view& text) {
+std::optional<double> take_next_count(std::string_view& text) {
   text.remove_prefix(std::min(text.size(), text.find_first_of(decimal_digits)));
-  return take_count(text);
+  const auto count = take_count(text);
+  return count ? std::optional(static_cast<double>(*count)) : std::nullopt;
 }
 
 std::optional<double> take_decimal(std::string_view& text) {
-  const auto is_one_of = [&](std::size_t at, char a, char b) {
+  const auto is_either = [&](std::size_t at, char a, char b) {
     return at < text.size() && (text[at] == a || text[at] == b);
   };
   const auto digits_after = [&](std::size_t mark, std::size_t otherwise) {
     const std::size_t end = end_of_digits(text, mark + 1);
     return end > mark + 1 ? end : otherwise;
   };
-  const std::size_t start = is_one_of(0, '-', '+') ? 1 : 0;
+  const std::size_t start = is_either(0, '-', '+') ? 1 : 0;
   const std::size_t point = end_of_digits(text, start);
-  std::size_t end = is_one_of(point, '.', ',') ? digits_after(point, point) : point;
+  std::size_t end = is_either(point, '.', ',') ? digits_after(point, point) : point;
   if (end == start) return std::nullopt;
-  if (is_one_of(end, 'e', 'E'))
-    end = digits_after(is_one_of(end + 1, '-', '+') ? end + 1 : end, end);
+  if (is_either(end, 'e', 'E'))
+    end = digits_after(is_either(end + 1, '-', '+') ? end + 1 : end, end);
   std::array<char, 64> copy{};
   if (end >= copy.size()) return std::nullopt;
   std::ranges::replace_copy(text.substr(0, end), copy.begin(), ',', '.');
@@ -107,26 +119,29 @@ std::optional<double> take_decimal(std::string_view& text) {
   return std::strtod(copy.data(), nullptr);
 }
 
+std::optional<double> number_after(std::string_view text, std::string_view label) {
+  if (!has_text(text, label)) return std::nullopt;
+  text.remove_prefix(text.find(label) + label.size());
+  return take_decimal(text);
+}
+
+std::vector<std::string_view> words_in(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> words;
+  for (std::size_t end = 0; end < text.size() && words.size() < most_columns;) {
+    const std::size_t start = text.find_first_not_of(separators, end);
+    end = text.find_first_of(separators, start);
+    if (start < text.size()) words.push_back(text.substr(start, end - start));
+  }
+  return words;
+}
+
 std::optional<Duration> time_unit_named(std::string_view name) {
-  constexpr std::array<std::pair<std::string_view, Duration>, 15> names{{{"ms", 1ms},
-                                                                         {"msec", 1ms},
-                                                                         {"milli", 1ms},
-                                                                         {"millisecond", 1ms},
-                                                                         {"s", 1s},
-                                                                         {"sec", 1s},
-                                                                         {"second", 1s},
-                                                                         {"us", 1us},
-                                                                         {"µs", 1us},
-                                                                         {"μs", 1us},
-                                                                         {"usec", 1us},
-                                                                         {"microsecond", 1us},
-                                                                         {"ns", 1ns},
-                                                                         {"nsec", 1ns},
-                                                                         {"nanosecond", 1ns}}};
   std::string word = lowercase(name);
   if (word.size() > 3 && word.ends_with('s')) word.pop_back();
-  for (const auto& [spelling, unit] : names)
-    if (word == spelling) return unit;
+  if (is_one_of(word, {"s", "sec", "second"})) return 1s;
+  if (is_one_of(word, {"ms", "msec", "milli", "millisecond"})) return 1ms;
+  if (is_one_of(word, {"us", "µs", "μs", "usec", "microsecond"})) return 1us;
+  if (is_one_of(word, {"ns", "nsec", "nanosecond"})) return 1ns;
   return std::nullopt;
 }
 
@@ -139,6 +154,10 @@ std::optional<Duration> duration_of(double count, Duration unit) {
 std::optional<Duration> round_trip_of(double count, Duration unit) {
   const auto duration = duration_of(count, unit);
   return duration && *duration <= 24h ? duration : std::nullopt;
+}
+
+void refuse_cell(std::size_t line, std::string_view cell, std::string_view fault) {
+  throw BadInput(fmt::format("line {}: \"{}\" {}", line, quotable(cell), fault));
 }
 
 std::string quotable(std::string_view text) {

@@ -2,6 +2,7 @@
 // second bytes of GBK, Big5 and Shift-JIS are never digits, nor any of ":<=".
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 namespace squall::sim {
 
 /// UTF-16 with a byte-order mark becomes UTF-8 in `storage`. Other text stays as it is.
+/// Throws `BadInput`, with what the bytes are, unless all of them are text in one encoding.
 std::string_view decoded_log(std::string_view bytes, std::string& storage);
 
 struct LogLine {
@@ -36,6 +38,7 @@ bool any_line(std::string_view text, auto matches) {
   return false;
 }
 
+inline constexpr std::size_t most_columns = 1000;
 inline constexpr std::string_view decimal_digits = "0123456789";
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 constexpr bool is_ascii(char letter) { return static_cast<unsigned char>(letter) < 0x80; }
@@ -46,6 +49,10 @@ constexpr bool has_text(std::string_view text, std::string_view part) {
 constexpr bool has_digit(std::string_view text) {
   return text.find_first_of(decimal_digits) != std::string_view::npos;
 }
+using Words = std::initializer_list<std::string_view>;
+constexpr bool is_one_of(std::string_view word, Words words) {
+  return std::ranges::find(words, word) != words.end();
+}
 
 /// Each of these takes what it names off the front of `text`, or leaves `text` alone.
 bool take_text(std::string_view& text, std::string_view start);
@@ -54,7 +61,11 @@ std::optional<std::int64_t> take_count(std::string_view& text);
 /// With a decimal point or comma, and perhaps a sign and an exponent.
 std::optional<double> take_decimal(std::string_view& text);
 /// Takes what comes before the count as well.
-std::optional<std::int64_t> take_next_count(std::string_view& text);
+std::optional<double> take_next_count(std::string_view& text);
+
+std::optional<double> number_after(std::string_view text, std::string_view label);
+/// At most `most_columns` of them.
+std::vector<std::string_view> words_in(std::string_view text, std::string_view separators = " \t");
 
 /// The length of "s", "ms", "us" or "ns", also when spelled out.
 std::optional<Duration> time_unit_named(std::string_view name);
@@ -63,6 +74,7 @@ std::optional<Duration> duration_of(double count, Duration unit);
 /// Nothing if it is negative or over a day.
 std::optional<Duration> round_trip_of(double count, Duration unit);
 
+[[noreturn]] void refuse_cell(std::size_t line, std::string_view cell, std::string_view fault);
 /// A log's own words, made short and safe for a message.
 std::string quotable(std::string_view text);
 

@@ -192,7 +192,7 @@ class RunGatherer {
       return;
     }
     Probe& known = run_.probes[static_cast<std::size_t>(place)];
-    known.round_trip = probe.round_trip;
+    known = {known.sent, probe.round_trip, probe.was_refused};
     if (probe.sent != unstamped) {
       known.sent = probe.sent;
       if (run_.first_stamped < 0) run_.first_stamped = place;

@@ -17,9 +17,11 @@ struct LogEntry {
   };
 
   Kind kind;
-  std::int64_t number = 0;  ///< In a summary, how many were sent.
-  Probe probe{unstamped};
+  std::int64_t number = 0;    ///< In a summary, how many were sent.
+  Probe probe{unstamped};     ///< In a summary, its round trip is how long all took, or 0.
   std::int64_t received = 0;  ///< In a summary.
+  std::size_t host = 0;
+  bool is_fragmented = false;
 };
 
 /// Sets the log's runs, ready for `settle_send_times`, and its counts of duplicates and reordering.

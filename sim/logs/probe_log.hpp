@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "squall/core/basics.hpp"
@@ -14,6 +15,7 @@ struct Probe {
 
   Time sent{};                  ///< From the start of its run.
   Duration round_trip = never;  ///< Of its first reply.
+  bool was_refused = false;     ///< Lost at once, with an error and no wait.
 };
 
 /// What a log may know of each direction alone.
@@ -24,15 +26,36 @@ struct OneWay {
   std::vector<std::pair<Duration, Duration>> delays{};
 };
 
+/// All that a report such as mtr's keeps of a host.
+struct Totals {
+  std::uint64_t sent = 0;
+  std::uint64_t lost = 0;
+  double best_ms = 0;
+  double mean_ms = 0;
+  double worst_ms = 0;
+  std::optional<double> deviation_ms{};
+};
+
+/// What was taken from a log, for its user to check.
+struct LogSource {
+  std::string host;  ///< Empty if it names none.
+  std::string unit = "ms";
+  std::vector<std::pair<std::string, std::string>> columns;  ///< What each gave, and its label.
+  std::set<std::string_view> flags;                          ///< Those that applied to it.
+};
+
 struct ProbeLog {
   std::string format;
   /// Unbroken stretches of probes, each in order of sending. Nothing is known between them.
-  std::vector<std::vector<Probe>> runs;
+  std::vector<std::vector<Probe>> runs{};
+  std::optional<Totals> totals{};  ///< In place of runs.
+  LogSource source{};
   /// The mean time from one probe to the next. If Windows gives no times, it leaves out timeouts.
   Duration interval = 1s;
   bool interval_is_assumed = false;  ///< The log has no times, and no flag gave them.
   bool records_loss = true;          ///< If not, it lists only what was answered.
   Duration resolution{};             ///< Its round trips are multiples of this; 0 if fine.
+  Duration timeout = never;          ///< By default, the tool discards a later reply.
   std::uint64_t duplicates = 0;
   std::uint64_t out_of_order = 0;
   std::optional<OneWay> one_way{};

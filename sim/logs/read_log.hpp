@@ -11,7 +11,7 @@ inline constexpr std::size_t max_log_mib = 1024;
 /// Counts the probes that only a gap in the numbers implies, too.
 inline constexpr std::size_t max_log_probes = 8'000'000;
 
-/// What a log may leave unsaid. A format that has no use for an option ignores it.
+/// What a log may leave unsaid. `LogSource::flags` tells which of these applied.
 struct LogOptions {
   /// A header's name, or a number from 1.
   std::optional<std::string> time_column{}, round_trip_column{};
@@ -21,7 +21,7 @@ struct LogOptions {
   std::optional<Duration> interval{};
 };
 
-/// Gives at least one probe, and no empty run. Throws `BadInput`, which does not name the file.
+/// Gives totals, or probes and no empty run. Throws `BadInput`, which does not name the file.
 ProbeLog read_log(std::string_view bytes, const LogOptions& options);
 
 }  // namespace squall::sim

@@ -135,11 +135,6 @@ void join_single_probes(std::vector<ProbeRun>& runs) {
 
 }  // namespace
 
-Time sent_before(std::optional<Time> reply_stamp, Duration round_trip) {
-  if (!reply_stamp) return unstamped;
-  return *reply_stamp % 1s == 0s ? *reply_stamp : *reply_stamp - round_trip;
-}
-
 void require_room_for(std::size_t probes) {
   if (probes > max_log_probes) {
     throw BadInput(fmt::format(
@@ -147,7 +142,7 @@ void require_room_for(std::size_t probes) {
   }
 }
 
-void settle_send_times(ProbeLog& log, const Pacing& pacing) {
+void settle_send_times(ProbeLog& log, const LogOptions& options, const Pacing& pacing) {
   std::erase_if(log.runs, [](const ProbeRun& run) { return run.empty(); });
   join_single_probes(log.runs);
   if (const auto quality = judge_stamps(log.runs)) {
@@ -163,10 +158,9 @@ void settle_send_times(ProbeLog& log, const Pacing& pacing) {
     for (ProbeRun& run : log.runs)
       for (Probe& probe : run) probe.sent = unstamped;
   }
-  if (known && pacing.given)
-    log.remarks.emplace_back("--interval is not used: the log has its own times.");
-  log.interval_is_assumed = !known && !pacing.given;
-  log.interval = known.value_or(pacing.given.value_or(1s));
+  if (!known) log.source.flags.insert("--interval");
+  log.interval_is_assumed = !known && !options.interval;
+  log.interval = known.value_or(options.interval.value_or(pacing.usual));
   for (ProbeRun& run : log.runs) fill_in_times(run, log.interval);
 }
 

@@ -9,20 +9,17 @@ inline constexpr Time unstamped = never;
 /// Probes further apart than this, and than ten intervals, belong to different runs.
 inline constexpr Duration shortest_pause = 5s;
 
-/// When a probe left, given the stamp on its reply. A stamp in whole seconds is too coarse to mend.
-Time sent_before(std::optional<Time> reply_stamp, Duration round_trip);
-
 /// Throws `BadInput` if a log may not have so many probes.
 void require_room_for(std::size_t probes);
 
 struct Pacing {
   std::optional<Duration> summarised{};  ///< The interval that follows from the log's summaries.
-  std::optional<Duration> given{};       ///< By the user.
   bool is_steady = false;                ///< The tool sends on a timer, whatever comes back.
+  Duration usual = 1s;
 };
 
 /// Takes runs whose probes are `unstamped` or on the log's own clock. Splits them at pauses, gives
 /// each probe a time from the start of its run, and sets the log's interval.
-void settle_send_times(ProbeLog& log, const Pacing& pacing);
+void settle_send_times(ProbeLog& log, const LogOptions& options, const Pacing& pacing = {});
 
 }  // namespace squall::sim

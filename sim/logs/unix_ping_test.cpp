@@ -19,7 +19,6 @@ TEST(UnixPing, TakesTheIntervalFromTheSummaryThenTheFlagThenTheDefault) {
   EXPECT_EQ(read_log(replies, {.interval = 2s}).interval, 2s);
   EXPECT_FALSE(read_log(replies, {.interval = 2s}).interval_is_assumed);
   EXPECT_TRUE(read_log(replies, {}).interval_is_assumed);
-  EXPECT_THAT(refusal(replies, {.interval = 0s}), HasSubstr("--interval"));
 }
 
 TEST(UnixPing, DoubtsATotalTimeThatTheRepliesContradict) {
@@ -124,6 +123,21 @@ TEST(UnixPing, SaysWhyALogHasNoRoundTrips) {
   EXPECT_THAT(refusal(linux_header + "16 bytes from 192.0.2.1: icmp_seq=1 ttl=64\n"),
               HasSubstr("-s 16"));
   EXPECT_EQ(story(linux_header + summary(2, 0, 1000)), "- -");
+}
+
+TEST(UnixPing, KeepsHostsApartInTurnOrAtOnce) {
+  const std::string header = "PING b.example (192.0.2.2) 56(84) bytes of data.\n";
+  const std::string other = "64 bytes from 192.0.2.2: icmp_seq=1 ttl=57 time=90 ms\n";
+  for (const std::string& text : {linux_header + reply(1, 20) + summary(2, 1, 0) + header + other,
+                                  linux_header + header + reply(1, 20) + other + summary(2, 1, 0),
+                                  linux_header + reply(1, 20) + summary(2, 1, 0) + other}) {
+    EXPECT_THAT(refusal(text),
+                HasSubstr("--target with one of them: 192.0.2.1 (a.example) or 192.0.2.2"));
+    EXPECT_EQ(story(text, {.target = "A.example"}), "20 -");
+    EXPECT_EQ(story(text, {.target = "192.0.2.2"}), "90");
+  }
+  EXPECT_EQ(story("PING 192.0.2.255 (192.0.2.255) 56(84) bytes of data.\n" + other + reply(2, 20)),
+            "90 20");
 }
 
 TEST(ProbeSize, IsRemarkedOnWhereProbesWereFragmented) {

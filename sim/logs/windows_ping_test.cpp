@@ -59,6 +59,8 @@ TEST(WindowsPing, ReadsPowerShellsUtf16EvenIfCutInALetter) {
   EXPECT_EQ(story(little), "123 -");
   EXPECT_EQ(story(big), "123 -");
   EXPECT_EQ(story(little + "R"), "123 -");
+  EXPECT_THAT(refusal(little + windows_reply), HasSubstr("another encoding"));
+  EXPECT_THAT(refusal(windows_reply + little.substr(2)), HasSubstr("from line 2"));
 }
 
 TEST(WindowsPing, GoesOnAfterCtrlBreakAndStartsAgainAtAHeader) {

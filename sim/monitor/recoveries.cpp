@@ -21,4 +21,11 @@ void Recoveries::follow(Direction direction, const Route& route, Bytes datagram,
   handed_in_.clear();
 }
 
+std::uint64_t Recoveries::false_rebuilds(Direction direction) const {
+  std::uint64_t count = 0;
+  for (const Counter& counter : far_ends_[direction]->counters())
+    if (counter.name == "fec_false_rebuilds") count += counter.value;
+  return count;
+}
+
 }  // namespace squall::sim

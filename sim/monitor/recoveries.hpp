@@ -12,6 +12,9 @@ class Recoveries {
 
   /// Call it after `monitor` has observed the datagram.
   void follow(Direction direction, const Route& route, Bytes datagram, WireMonitor& monitor);
+  /// Datagrams that parity gave back other than as they were sent. It is shown none that is
+  /// damaged.
+  [[nodiscard]] std::uint64_t false_rebuilds(Direction direction) const;
 
  private:
   BothWays<std::unique_ptr<Transport>> far_ends_;

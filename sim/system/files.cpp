@@ -19,12 +19,17 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit_mib) 
   const std::uintmax_t stated = std::filesystem::is_regular_file(path, ignored)
                                     ? std::filesystem::file_size(path, ignored)
                                     : 0;
-  std::string text;
-  for (std::array<char, 65536> block{}; file;) {
-    file.read(block.data(), block.size());
-    text.append(block.data(), static_cast<std::size_t>(file.gcount()));
-    if (std::max(stated, text.size()) > limit_mib << 20U)
+  const auto require_within_limit = [&](std::uintmax_t size) {
+    if (size > limit_mib << 20U)
       throw BadInput(fmt::format("is larger than the limit of {} MiB", limit_mib));
+  };
+  require_within_limit(stated);
+  std::string text;
+  text.reserve(stated);
+  for (std::array<char, 65536> block{}; file;) {
+    const auto size = static_cast<std::size_t>(file.read(block.data(), block.size()).gcount());
+    require_within_limit(text.size() + size);  // Before it grows, which doubles it.
+    text.append(block.data(), size);
   }
   if (file.bad()) throw BadInput("cannot be read: " + last_error());
   return text;
@@ -86,6 +91,29 @@ void write_file(const std::filesystem::path& path, std::string_view content) {
   OutputFile file(path);
   file.stream() << content;
   file.commit();
+}
+
+std::optional<std::filesystem::path> write_file_keeping_old(const std::filesystem::path& path,
+                                                            std::string_view content) {
+  OutputFile file(path);
+  file.stream() << content;
+  std::optional<std::filesystem::path> kept;
+  std::error_code error;
+  if (path != "-" && std::filesystem::is_regular_file(path, error)) {
+    std::ifstream old(path, std::ios::binary);
+    const std::uintmax_t size = std::filesystem::file_size(path, error);
+    if (size > 0 && (size != content.size() ||
+                     !std::equal(content.begin(), content.end(), std::istreambuf_iterator(old)))) {
+      for (int copy = 1;
+           !kept || std::filesystem::exists(std::filesystem::symlink_status(*kept, error)); ++copy)
+        kept = fmt::format("{}.{}.bak", path.string(), copy);
+      if (!std::filesystem::copy_file(path, *kept, error))
+        throw BadInput(fmt::format("{}: is left as it was, since it cannot be copied to {}: {}",
+                                   path.string(), kept->string(), error.message()));
+    }
+  }
+  file.commit();
+  return kept;
 }
 
 }  // namespace squall::sim

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <optional>
 #include <string>
 
 #include "squall/reports/result.hpp"
@@ -57,6 +58,10 @@ class OutputFile {
 };
 
 void write_file(const std::filesystem::path& path, std::string_view content);
+/// For a file that people edit. Anything else that was there is first copied to a free name, such
+/// as "a.json.1.bak", which it gives.
+std::optional<std::filesystem::path> write_file_keeping_old(const std::filesystem::path& path,
+                                                            std::string_view content);
 
 /// Runs `act`, and puts `where` before the message of any `BadInput` from it.
 auto blaming(const std::string& where, auto act) {

@@ -47,7 +47,7 @@ TEST_F(WithANewType, ItMayShareACommand) {
 
 TEST(TransportTypes, AMistakeIsAnsweredWithWhatWasMeant) {
   for (const auto& [keys, hint] : std::vector<std::pair<std::string, std::string>>{
-           {R"("transports": [{"type": "KCP2k"}])", R"(the type "kcp" with "unreliable": "udp")"},
+           {R"("transports": [{"type": "KCP2k"}])", R"(the type "kcp" with "preset": "kcp2k")"},
            {R"("transports": [{"type": "kcp", "version": "kcp-go", "fec": "10+3"}])",
             R"({"data": 10)"},
            {R"("link": {"rate": "256kbps"})", R"("256kbit/s")"},

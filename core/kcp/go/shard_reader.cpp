@@ -70,8 +70,11 @@ void ShardReader::rebuild() {
   for (const std::size_t place : missing_) {
     const Bytes body = data[place];
     const std::size_t length = ByteReader(body).first<std::uint16_t>();
-    if (length >= Shard::length_size && length <= body.size())
-      rebuilt_.push_back(body.first(length).subspan(Shard::length_size));
+    const bool fits = length >= Shard::length_size && length <= body.size();
+    if (fits) rebuilt_.push_back(body.first(length).subspan(Shard::length_size));
+    if (!fits ||
+        std::ranges::any_of(body.subspan(length), [](std::uint8_t byte) { return byte != 0; }))
+      ++false_rebuilds_;
   }
 }
 

@@ -17,6 +17,8 @@ class ShardReader {
 
   [[nodiscard]] std::size_t held() const { return held_.size(); }
   [[nodiscard]] std::uint64_t recovered() const { return recovered_; }
+  /// Those rebuilt with a length or a padding that no sender writes.
+  [[nodiscard]] std::uint64_t false_rebuilds() const { return false_rebuilds_; }
   /// Shards that are too large, or are not of the kind that their place calls for.
   [[nodiscard]] std::uint64_t misfits() const { return misfits_; }
 
@@ -41,6 +43,7 @@ class ShardReader {
   std::vector<Bytes> rebuilt_;
   std::optional<std::uint32_t> last_finished_;
   std::uint64_t recovered_ = 0;
+  std::uint64_t false_rebuilds_ = 0;
   std::uint64_t misfits_ = 0;
 };
 

@@ -59,7 +59,9 @@ void declare_enet_timeout(Keys& keys, EnetTimeout& timeout) {
 }
 
 void declare_enet_end(Keys& keys, EnetOptions& options) {
-  keys.usual("mtu", "The largest datagram, with any checksum. Both ends use the client's.")
+  keys.usual("mtu",
+             "The largest datagram, with any checksum. Both ends use the client's. ENet's default "
+             "is 1400 in 1.3.17, and 1392 in 1.3.18.")
       .integer(options.mtu, ENET_PROTOCOL_MINIMUM_MTU + Crc32cFilter::size,
                ENET_PROTOCOL_MAXIMUM_MTU);
   keys.usual("unsequenced",
@@ -85,9 +87,8 @@ std::string calls_of_enet_end(const EnetOptions& end) {
       "enet_uint32 unreliable = {}ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT;  /* for enet_packet_create "
       "*/\n",
       std::max(end.channels, 1U), end.unsequenced ? "ENET_PACKET_FLAG_UNSEQUENCED | " : "");
-  if (end.mtu != usual.mtu)
-    calls +=
-        fmt::format("host->mtu = host->peers[i].mtu = {};  /* before connecting */\n", end.mtu);
+  // Always given, as the default differs between versions.
+  calls += fmt::format("host->mtu = host->peers[i].mtu = {};  /* before connecting */\n", end.mtu);
   if (end.throttle != usual.throttle) {
     calls += fmt::format("enet_peer_throttle_configure(peer, {}, {}, {});  /* once connected */\n",
                          interval / 1ms, acceleration, deceleration);

@@ -20,7 +20,7 @@ std::string dead_link(const reports::Tally& tally) {
   if (tally.counter("dead_links") == 0) return "";
   return fmt::format(
       "{} sent one segment dead_link times. KCP only sets a flag and carries on; a game that "
-      "checks the flag would disconnect.",
+      "checks the flag disconnects, as the preset kcp2k does.",
       count_of(tally.counter("dead_links"), "end"));
 }
 
@@ -92,7 +92,7 @@ void advise_on_unreliable(const kcp::Options& options, const KcpLayout& layout, 
 
 void correct_for_kcp_go(Advice& advice) {
   advice.early_resends = "kcp-go has no min_rto to raise, but with nodelay 0 its least is 100 ms.";
-  advice.reordering = "kcp-go resends on one later ACK whenever it has nothing new to send.";
+  advice.reordering = "kcp-go 5.6.1 resends on one later ACK whenever it has nothing new to send.";
   advice.sending.cause =
       "Without flush_on_send, kcp-go sends after each interval, or when an ACK slides its window.";
   advice.largest_message = SIZE_MAX;

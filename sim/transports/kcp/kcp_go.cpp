@@ -17,6 +17,10 @@ class KcpGoRecovery final : public FilterLayer {
   KcpGoRecovery(std::unique_ptr<Transport> inner, const kcp::go::Shards& shards)
       : FilterLayer(std::move(inner)), reader_(shards) {}
 
+  [[nodiscard]] Counters counters() const override {
+    return {{"fec_false_rebuilds", reader_.false_rebuilds()}};
+  }
+
  private:
   void on_outgoing(Time /*now*/, const Route& /*route*/, Bytes /*datagram*/, Resend /*resend*/,
                    Outbox& /*out*/) override {}
@@ -36,7 +40,7 @@ void settle_kcp_go_end(const Value& transport, const char* name, kcp::Options& e
     return own ? own : transport.member(key);
   };
   for (const char* key : {"min_rto", "fast_limit", "dead_link"})
-    written(key).require(false, "cannot go with kcp-go, which has no such setting");
+    written(key).require(false, "cannot go with kcp-go 5.6.1, which has no such setting");
   written("mtu").require(std::cmp_less_equal(end.mtu, kcp::go::max_mtu),
                          fmt::format("must be at most {} with kcp-go", kcp::go::max_mtu));
   const kcp::Options& usual = kcp::go::usual_options;
@@ -79,8 +83,10 @@ void settle_kcp_versions(const Value& transport, BothWays<kcp::Options>& ends) {
   const Value session = transport.member("session");
   session.require(!is_switched_on(session), "cannot go with kcp-go, as it runs on upstream's KCP");
   if (const Value unreliable = transport.member("unreliable"))
-    unreliable.require(unreliable.json() == "reliable",
-                       "cannot go with kcp-go, which carries one stream of bytes and nothing else");
+    unreliable.require(
+        unreliable.json() == "reliable",
+        "cannot go with kcp-go 5.6.1, which carries one stream of bytes and nothing else; the "
+        "unreliable messages that kcp-go has had since 5.6.60 are not modelled");
   if (is_kcp_go(ends[0])) settle_kcp_go_end(transport, "client", ends[0]);
   if (is_kcp_go(ends[1])) settle_kcp_go_end(transport, "server", ends[1]);
 }

@@ -12,7 +12,7 @@ struct KcpPreset {
   const char* origin;
 };
 
-constexpr std::array<KcpPreset, 7> kcp_presets{
+constexpr std::array<KcpPreset, 8> kcp_presets{
     {{"default", {0, 100, 0, 0}, "an untouched ikcp_create"},
      {"normal", {0, 40, 0, 0}, "KCP's README"},
      {"turbo", {1, 10, 2, 1}, "KCP's README; also the numbers of kcptun's fast3"},
@@ -21,7 +21,11 @@ constexpr std::array<KcpPreset, 7> kcp_presets{
       {0, 40, 2, 1},
       "only the numbers of kcptun's normal; the rest is version kcp-go, stream and fec"},
      {"kcptun-fast", {0, 30, 2, 1}, "only the numbers of kcptun's fast, likewise"},
-     {"kcptun-fast2", {1, 20, 2, 1}, "only the numbers of kcptun's fast2, likewise"}}};
+     {"kcptun-fast2", {1, 20, 2, 1}, "only the numbers of kcptun's fast2, likewise"},
+     {"kcp2k",
+      {1, 10, 0, 1},
+      "all of kcp2k's defaults: also its mtu, send window, bare datagrams, pings and "
+      "disconnects"}}};
 
 }  // namespace
 
@@ -40,20 +44,27 @@ void declare_kcp_end(Keys& keys, kcp::Options& options) {
   std::size_t chosen = 0;
   const Value preset = keys.usual(
       "preset",
-      "Sets `nodelay` and nothing else; `squall list` shows the numbers. The real kcptun is also "
+      "Sets `nodelay`; `squall list` shows the numbers. Only `kcp2k` sets more. The real kcptun is "
+      "also "
       "`version` `kcp-go`, which flushes on write and resends early, with `stream` and `fec`.");
   preset.choice(chosen, names);
   if (preset) options.nodelay = kcp_presets.at(chosen).nodelay;
+  if (preset && names[chosen] == "kcp2k" && !is_kcp2k(options)) {
+    options.send_window = 32;
+    options.mtu = 1200;
+    options.timeout = 10s;
+  }
   declare_nodelay(keys, options.nodelay);
   keys.usual("version", "Which upstream release to behave as, or kcp-go 5.6.1.")
       .choice(options.version, {"1.7", "1.7.1", "2.1.1", "kcp-go"});
-  keys.usual("send_window", "In segments. kcp-go's default is 32.")
+  keys.usual("send_window", "In segments. The default of kcp-go and kcp2k is 32.")
       .integer(options.send_window, 1, max_kcp_window);
   keys.usual("receive_window",
              "In segments. Upstream raises it to at least 128. kcp-go does not, and its default is "
              "32.")
       .integer(options.receive_window, 1, max_kcp_window);
-  keys.usual("mtu", "The largest datagram, with any session frame and checksum.")
+  keys.usual("mtu",
+             "The largest datagram, with any session frame and checksum. kcp2k's default is 1200.")
       .integer(options.mtu, kcp::min_mtu, 65507);
   keys.optional("min_rto", "The least resend timeout. By default 100ms, or 30ms with nodelay.")
       .into(options.min_rto, [](const Value& value, Duration& rto) {
@@ -64,8 +75,16 @@ void declare_kcp_end(Keys& keys, kcp::Options& options) {
              "A segment sent more often than this gets no fast resend; 0 for no limit.")
       .integer(options.fast_limit, 0, 1'000'000);
   keys.usual("dead_link",
-             "Transmissions of one segment that mark the link dead. As upstream, KCP carries on.")
+             "Transmissions of one segment that mark the link dead. As upstream, KCP carries on; "
+             "the preset `kcp2k` disconnects.")
       .integer(options.dead_link, 1, 1'000'000);
+  const Value timeout = keys.optional(
+      "timeout",
+      "With the preset `kcp2k`: it disconnects after so long with no message. By default 10s.");
+  timeout.require(
+      is_kcp2k(options),
+      R"(needs "preset": "kcp2k", as bare KCP never gives up; a "session" has a timeout of its own)");
+  timeout.duration(options.timeout, 2s, 1h);
   keys.usual("stream", "Joins messages into a byte stream.").flag(options.stream);
   keys.usual("flush_on_send",
              "Calls ikcp_flush after each ikcp_send. kcp-go does so by default, and `false` is its "

@@ -9,6 +9,8 @@ namespace squall::sim {
 
 inline constexpr std::int64_t max_kcp_window = 65535;
 
+inline bool is_kcp2k(const kcp::Options& options) { return options.timeout != never; }
+
 /// Each preset's name and meaning.
 std::vector<std::pair<std::string, std::string>> describe_kcp_presets();
 void declare_kcp_end(Keys& keys, kcp::Options& options);

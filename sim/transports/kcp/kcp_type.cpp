@@ -55,6 +55,7 @@ void use_kcp2k(const BothWays<kcp::Options>& ends, bool takes_any_conv, Protocol
   protocol.wire.read = read_kcp2k;
   protocol.wire.describe = describe_kcp2k;
   protocol.port = 29910;
+  if (is_kcp2k(ends[0])) protocol.idle_period = 1s;
   BothWays<kcp::Options> within = ends;
   for (kcp::Options& end : within) end.mtu -= static_cast<int>(kcp::Kcp2kDatagram::header_size);
   protocol.calls = calls_for_both(within, std::nullopt) +
@@ -78,6 +79,7 @@ Builder declare_kcp(Keys& keys, const Ticks& ticks, Protocol& protocol) {
       keys.usual("session",
                  "Runs the session layer on top: one service on the server for all clients."),
       settings);
+  settings.options.bare_unreliable = is_kcp2k(ends[0]);
   keys.usual("unreliable",
              "How unreliable flows travel. `udp` sends each message at once as a bare datagram "
              "beside KCP, as Mirror's kcp2k does, and refuses one that does not fit.")
@@ -97,6 +99,12 @@ Builder declare_kcp(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   if (!keys.whole()) return nullptr;
   conv.require(!settings.on, "cannot be chosen with a session");
   const Value written = keys.whole();
+  if (std::ranges::any_of(ends, is_kcp2k)) {
+    if (!std::ranges::all_of(ends, is_kcp2k) || settings.on || !settings.options.bare_unreliable ||
+        std::ranges::any_of(ends, is_kcp_go))
+      written.member("preset").fail(
+          R"("kcp2k" is for both ends, and cannot go with a "session", kcp-go or "unreliable": "reliable"; for its numbers alone, write "nodelay": [1, 10, 0, 1])");
+  }
   settle_kcp_versions(written, ends);
   written.member("preset").text(protocol.name);
   for (kcp::Options& end : ends) {
@@ -160,7 +168,7 @@ TransportType kcp_type() {
       .blank_lists = {{"nodelay", "[-1, -1, -1, -1]"}},
       .variants = {{"kcp-go", R"("version": "kcp-go")"},
                    {"kcptun", R"("version": "kcp-go", with a "kcptun-" preset)"},
-                   {"kcp2k", R"("unreliable": "udp")"}}};
+                   {"kcp2k", R"("preset": "kcp2k")"}}};
 }
 
 }  // namespace squall::sim

@@ -1,0 +1,42 @@
+#include "squall/sim/play_test.hpp"
+
+namespace squall::sim {
+namespace {
+
+std::string kcp2k_with(const std::string& options = "") {
+  return R"("transports": [{"type": "kcp", "preset": "kcp2k")" + options + "}]";
+}
+
+TEST(Kcp2kPreset, HasKcp2ksDefaultsUnlessAKeySaysOtherwise) {
+  EXPECT_THAT(
+      study_with(kcp2k_with()).cells[0].protocol().calls,
+      testing::StartsWith(
+          "ikcp_nodelay(kcp, 1, 10, 0, 1);\nikcp_wndsize(kcp, 32, 128);\nikcp_setmtu(kcp, 1195);"));
+  EXPECT_THAT(
+      study_with(kcp2k_with(R"(, "mtu": 600, "send_window": 4096)")).cells[0].protocol().calls,
+      HasSubstr("(kcp, 4096, 128);\nikcp_setmtu(kcp, 595);"));
+  for (const char* options :
+       {R"(, "session": true)", R"(, "version": "kcp-go")", R"(, "unreliable": "reliable")"})
+    EXPECT_THAT(objection_to(kcp2k_with(options)), HasSubstr("cannot go with"));
+  EXPECT_THAT(objection_to(R"("transports": [{"type": "kcp", "timeout": "5s"}])"),
+              HasSubstr("needs"));
+}
+
+TEST(Kcp2kPreset, PingsThroughIdlenessAndEndsAtItsTimeoutOrADeadLink) {
+  const auto survival = [](const std::string& options, const std::string& outage) {
+    const Played played(
+        kcp2k_with(options) +
+        R"(, "runs": 1, "duration": "40s", "traffic": [{"messages": [{"at": "39s", "size": 9}]}],
+        "timeline": [{"at": "20s", "for": ")" +
+        outage + R"(", "link": {"loss": 1}}])");
+    EXPECT_THAT(played.cell.tally.violations, IsEmpty());
+    return played["sessions.survival"];
+  };
+  EXPECT_EQ(survival("", "5s"), 1);
+  EXPECT_EQ(survival("", "11s"), 0);
+  EXPECT_EQ(survival(R"(, "timeout": "30s")", "11s"), 1);
+  EXPECT_EQ(survival(R"(, "dead_link": 5)", "5s"), 0);
+}
+
+}  // namespace
+}  // namespace squall::sim
