@@ -152,7 +152,8 @@ def test_thousands_that_nothing_settles_are_refused(squall):
 def test_what_was_read_is_printed(squall):
     (squall.directory / "log").write_text(lines("t_s,host,ping_us", "{t},a,{ms}000", "{t},a,"))
     said = " ".join(squall("fit", "log", "--out", "s.json", status=(0, 1)).stdout.split())
-    assert "host a; round trips in us; round trip from column 3 (ping_us); time from column 1 (t_s) in s" in said
+    assert "host a; round trips in us; round trip from column 3 (ping_us)" in said
+    assert "time from column 1 (t_s) in s" in said
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ void ec_encode_data_update(int size, int k, int rows, int column, unsigned char*
 SHARDS = {"data": 4, "parity": 2}
 TRANSPORTS = [
     {"type": "kcp", "preset": "turbo", "filters": [{"type": "fec"} | SHARDS]},
+    {"type": "enet", "filters": [{"type": "fec"} | SHARDS]},
     {"type": "kcp", "preset": "turbo", "version": "kcp-go", "fec": SHARDS},
 ]
 
@@ -43,4 +44,5 @@ def test_the_layout_of_the_tables_changes_nothing(squall, monkeypatch, transport
 def test_a_false_rebuild_breaks_integrity(squall, monkeypatch, transport):
     file = squall.scenario(transports=[transport], link={"delay": "20ms", "loss": "10%"}, runs=2)
     preload(squall, monkeypatch, 1)
-    assert "FEC rebuilt what was never sent" in " ".join(squall("run", file, status=1).stdout.split())
+    (cell,) = squall.cells(file, status=1)
+    assert "integrity" in [violation["property"] for violation in cell["violations"]]

@@ -83,11 +83,11 @@ std::vector<std::string> caveats_of(const Evidence& evidence, const DelayFit& de
   std::vector<std::string> caveats = evidence.log.remarks;
   if (evidence.log.totals) {
     caveats.emplace_back(
-        "This fit is ROUGH. Totals give the loss and the mean, but not the shape of the delay: "
-        "expect the median to be off by up to a "
-        "quarter, and the p99 by up to a factor of two. They show no outages, so the link has "
-        "none, and its loss is independent. "
-        "Before you choose a transport, ask for a log of every probe.");
+        "This fit is ROUGH. Totals give the loss and the mean, but not the shape of the delay: in "
+        "one such fit of ten, the median is "
+        "off by 20 to 30% or more, and the p90 or the p99 by half. They show no outages, so the "
+        "link has none, and its loss is "
+        "independent. Before you choose a transport, ask for a log of every probe.");
     return caveats;
   }
   for (const std::string& caveat :

@@ -46,16 +46,25 @@ std::string table_of_totals(const LogFit& fit, const Totals& totals) {
                  "unknown", "unknown"},
                 {"the fit", spell_percent(fit.fitted.loss()), spell_roughly(fitted.quantile(0)),
                  spell_roughly(fitted.mean())}};
-  for (const double level : {1.0, 0.5, 0.9, 0.99})
+  // Its max is that of as few probes as the log had.
+  for (const double level :
+       {1 - 1 / static_cast<double>(totals.sent - totals.lost + 1), 0.5, 0.9, 0.99})
     table.rows[1].push_back(spell_roughly(fitted.quantile(level)));
   return to_text(table);
 }
 
+const char* unit_name(Duration unit) {
+  if (unit >= 1ms) return unit == 1s ? "s" : "ms";
+  return unit == 1us ? "us" : "ns";
+}
+
 std::string source_in_words(const LogSource& source) {
   std::vector<std::string> parts{source.host.empty() ? "no host is named" : "host " + source.host,
-                                 "round trips in " + source.unit};
-  for (const auto& [role, label] : source.columns)
+                                 fmt::format("round trips in {}", unit_name(source.unit))};
+  for (const auto& [role, label, unit] : source.columns) {
     parts.push_back(fmt::format("{} from column {}", role, label));
+    if (role == "time" && unit) parts.back() += fmt::format(" in {}", unit_name(*unit));
+  }
   return fmt::format("Read: {}.", fmt::join(parts, "; "));
 }
 
@@ -125,14 +134,14 @@ std::string fit_as_text(const LogFit& fit) {
 Json fit_as_json(const LogFit& fit) {
   Json json{{"format", fit.format},
             {"host", fit.source.host.empty() ? Json() : Json(fit.source.host)},
-            {"rtt_unit", fit.source.unit},
+            {"rtt_unit", unit_name(fit.source.unit)},
             {"columns", Json::array()},
             {"sent", fit.totals ? fit.totals->sent : fit.logged.sent},
             {"lost", fit.totals ? fit.totals->lost : fit.logged.lost},
             {"late_or_lost", fit.late_or_lost},
             {"records_loss", fit.records_loss},
             {"interval_ms", to_places(as_ms(fit.interval), 1e3)}};
-  for (const auto& [role, label] : fit.source.columns)
+  for (const auto& [role, label, unit] : fit.source.columns)
     json["columns"].push_back({{"role", role}, {"column", label}});
   json.update(figures_as_json(fit.logged));
   if (fit.totals) {

@@ -42,10 +42,10 @@ std::size_t WireJudge::settled(const Datagram& datagram) {
     sighting = connections_[client].monitor.observe(direction, fate.number, datagram.bytes,
                                                     gets_through, is_watched ? &data_ : nullptr);
     allow_for_overtaking(datagram, sighting);
-    if (record_.cast.protocol.wire.behind_filters) follow_recoveries(datagram, gets_through);
   } else if (resend != Resend::no) {
     sighting = {.retransmits = 1, .resent_bytes = size, .resends_marked = true};
   }
+  if (record_.cast.protocol.wire.behind_filters) follow_recoveries(datagram, gets_through);
   if (is_watched) tell_of_sending(datagram);
   check_limits(datagram, sighting);
   record_.meter.carried(datagram, sighting);

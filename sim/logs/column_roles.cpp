@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "squall/reports/tables.hpp"
 #include "squall/sim/keys/units.hpp"
@@ -12,8 +12,6 @@
 
 namespace squall::sim {
 namespace {
-
-using ColumnValues = LogColumn::Values;
 
 /// "pingTime (ms)" is "ping", "time" and "ms".
 std::vector<std::string> words_of_name(std::string_view name) {
@@ -30,21 +28,16 @@ std::vector<std::string> words_of_name(std::string_view name) {
   return words;
 }
 
-ColumnValues trend_of(const std::vector<double>& numbers) {
-  using enum LogColumn::Values;
-  std::size_t by_one = 0;
-  std::size_t rises = 0;
-  std::size_t falls = 0;
-  for (std::size_t i = 1; i < numbers.size(); ++i) {
-    const double step = numbers[i] - numbers[i - 1];
-    by_one += step == 1 ? 1 : 0;
-    rises += step > 0 ? 1 : 0;
-    falls += step < 0 ? 1 : 0;
-  }
-  if (rises + falls == 0) return constant;
-  if (falls * 4 > rises || rises * 20 < numbers.size()) return varying;
-  const bool is_whole = std::ranges::all_of(numbers, [](double n) { return n == std::floor(n); });
-  return is_whole && by_one * 2 >= numbers.size() - 1 ? counter : rising;
+LogColumn::Values trend_of(const std::vector<double>& numbers) {
+  std::vector<double> steps;
+  for (std::size_t i = 1; i < numbers.size(); ++i) steps.push_back(numbers[i] - numbers[i - 1]);
+  const auto rises = std::ranges::count_if(steps, [](double step) { return step > 0; });
+  const auto falls = std::ssize(steps) - rises - std::ranges::count(steps, 0);
+  if (rises + falls == 0) return LogColumn::constant;
+  if (falls * 4 > rises || rises * 20 < std::ssize(numbers)) return LogColumn::varying;
+  const bool counts = std::ranges::count(steps, 1) * 2 >= std::ssize(steps) &&
+                      std::ranges::all_of(numbers, [](double n) { return n == std::floor(n); });
+  return counts ? LogColumn::counter : LogColumn::rising;
 }
 
 /// A mark that cannot part thousands is the decimal one. So is one that most cells have, unless
@@ -79,8 +72,10 @@ LogColumn describe_column(const LogTable& table, std::size_t place) {
   LogColumn column;
   column.place = place;
   column.name = column.cell_in(table.names());
-  column.words = words_of_name(column.name);
-  for (const std::string& word : column.words)
+  column.label = fmt::format(fmt::runtime(column.name.empty() ? "{}" : "{} ({})"), place + 1,
+                             quotable(column.name));
+  column.name_words = words_of_name(column.name);
+  for (const std::string& word : column.name_words)
     if (const auto unit = time_unit_named(word)) column.unit = unit;
   for (const TableRow& row : table.first_rows())
     if (!column.cell_in(row).empty()) column.cells.push_back(row[place]);
@@ -92,11 +87,11 @@ LogColumn describe_column(const LogTable& table, std::size_t place) {
     if (number && number->unit) column.unit = number->unit;
   }
   if (std::ranges::count_if(column.cells, is_clock_cell) > std::ssize(numbers)) {
-    column.values = ColumnValues::clock;
+    column.values = LogColumn::clock;
   } else if (numbers.empty()) {
-    column.values = are_hosts(column.cells) ? ColumnValues::hosts : ColumnValues::words;
+    column.values = are_hosts(column.cells) ? LogColumn::hosts : LogColumn::words;
   } else if (const auto unit = unix_time_unit(std::ranges::min(numbers))) {
-    column.values = ColumnValues::unix_time;
+    column.values = LogColumn::unix_time;
     column.unit = column.unit.value_or(*unit);
   } else {
     column.values = trend_of(numbers);
@@ -104,18 +99,31 @@ LogColumn describe_column(const LogTable& table, std::size_t place) {
   return column;
 }
 
-Duration unit_of_flag(std::string_view flag, const std::string& name) {
-  if (const auto unit = time_unit_named(trimmed(name))) return *unit;
-  throw BadInput(fmt::format("{}: \"{}\" is not one of s, ms, us and ns", flag, quotable(name)));
+bool is_dated(const LogColumn& c) {
+  return c.values == LogColumn::clock || c.values == LogColumn::unix_time;
+}
+bool is_numeric(const LogColumn& c) { return c.values >= LogColumn::counter; }
+bool goes_up(const LogColumn& c) {
+  return c.values == LogColumn::counter || c.values == LogColumn::rising;
+}
+bool is_text(const LogColumn& c) { return c.values <= LogColumn::hosts; }
+bool is_one_word(const LogColumn& c) { return c.name_words.size() == 1; }
+bool is_any_column(const LogColumn& /*column*/) { return true; }
+
+bool may_be_round_trip(const LogColumn& c) {
+  // Test-Connection's "Ping" counts the probes.
+  return is_numeric(c) && (c.name != "Ping" || c.values != LogColumn::counter) &&
+         !c.is_called({"jitter",   "stddev", "stdev",     "std",   "mdev",   "var",  "variance",
+                       "seq",      "id",     "index",     "count", "number", "code", "size",
+                       "bytes",    "ttl",    "live",      "hop",   "port",   "loss", "timeout",
+                       "interval", "limit",  "threshold", "way",   "oneway", "owd"});
 }
 
-bool may_be_round_trip(const LogColumn& column) {
-  return column.is_number() &&
-         !column.is_called({"jitter",   "stddev", "stdev",   "std",      "mdev",  "var",
-                            "variance", "seq",    "id",      "index",    "count", "number",
-                            "code",     "size",   "bytes",   "ttl",      "live",  "hop",
-                            "port",     "loss",   "timeout", "interval", "limit", "threshold",
-                            "way",      "oneway", "owd"});
+std::string with_values(const LogColumn& column) {
+  std::vector<std::string> few;
+  for (const std::string_view cell : column.cells)
+    if (few.size() < 3 && (has_digit(cell) || is_text(column))) few.push_back(quotable(cell));
+  return fmt::format("{} [{}]", column.label, fmt::join(few, ", "));
 }
 
 class RoleFinder {
@@ -126,169 +134,120 @@ class RoleFinder {
       free_.push_back(describe_column(table, place));
   }
 
-  ColumnRoles find() {
-    using enum LogColumn::Values;
-    ColumnRoles roles;
-    roles.time = flagged("--time-column", options_.time_column);
-    auto round_trip = flagged("--rtt-column", options_.round_trip_column);
-    for (const Words names :
-         {Words{"rtt", "roundtrip", "trip"}, {"latency", "delay", "ping", "lag", "response"}}) {
-      // Test-Connection's "Ping" counts the probes.
-      if (!round_trip)
-        round_trip = only_round_trip([&](const LogColumn& c) {
-          return c.is_called(names) && may_be_round_trip(c) &&
-                 (c.values != counter || c.unit || c.words.size() > 1 || !c.is_called({"ping"}));
-        });
-    }
-    roles.sequence = first([](const LogColumn& c) {
-      return c.goes_up() && c.is_called({"seq", "seqno", "sequence", "seqnum"});
+  /// A role goes to the first rule that finds a column for it.
+  std::vector<LogColumn> find() {
+    using C = const LogColumn&;
+    take_flagged("round trip", options_.round_trip_column);
+    take_flagged("time", options_.time_column);
+    take("round trip", may_be_round_trip, {"rtt", "roundtrip", "trip"});
+    take("round trip", may_be_round_trip, {"latency", "delay", "ping", "lag", "response"});
+    take("sequence", goes_up, {"seq", "seqno", "sequence", "seqnum"});
+    take("lost", is_one_word, {"lost", "dropped", "timeout"});
+    take("answered", is_one_word, {"success", "ok", "answered"});
+    take("status", is_any_column, {"status", "result", "state", "outcome", "error"});
+    take("host", is_text, {"target", "host", "hostname", "destination", "dest", "dst", "server"});
+    take("status", [](C c) { return is_text(c) && std::ranges::any_of(c.cells, tells_of_loss); });
+    take("host", [](C c) {
+      return c.values == LogColumn::hosts &&
+             std::ranges::count(c.cells, c.cells[0]) < std::ssize(c.cells);
     });
-    roles.lost = first([](const LogColumn& c) {
-      return c.words.size() == 1 && c.is_called({"lost", "dropped", "timeout"});
+    take("host", [](C c) {
+      return c.values == LogColumn::hosts && !c.is_called({"source", "src", "local"});
     });
-    roles.answered = first([](const LogColumn& c) {
-      return c.words.size() == 1 && c.is_called({"success", "ok", "answered"});
-    });
-    while (auto status = first([](const LogColumn& c) { return is_status(c); }))
-      roles.statuses.push_back(*status);
-    roles.host = first([](const LogColumn& c) {
-      return c.values <= hosts &&
-             c.is_called({"target", "host", "hostname", "destination", "dest", "dst", "server"});
-    });
-    if (!roles.host)
-      roles.host = first([](const LogColumn& c) {
-        return c.values == hosts && std::ranges::count(c.cells, c.cells[0]) < std::ssize(c.cells);
-      });
-    if (!roles.host)
-      roles.host = first([](const LogColumn& c) {
-        return c.values == hosts && !c.is_called({"source", "src", "local", "client"});
-      });
     // With no header to say what they mean, words that change cannot be passed over.
-    while (auto status =
-               first([&](const LogColumn& c) { return !has_header_ && c.values == words; }))
-      roles.statuses.push_back(*status);
+    if (!has_header_) take("status", is_text);
 
-    const auto has_spare = [&] {
-      return std::ranges::count_if(free_, &LogColumn::is_number) > (round_trip ? 0 : 1);
-    };
-    if (!roles.time) roles.time = find_time(has_spare());
+    take("time", is_dated, {"send", "sent", "tx", "pub"});
+    take("time", is_dated);
+    if (has_spare()) take("time", goes_up, {"time", "timestamp", "t", "ts", "elapsed", "sent"});
+    if (has_spare()) take("time", [](C c) { return goes_up(c) && c.unit; });
+    if (has_spare() && (!has_header_ || options_.time_unit))
+      take("time", [](C c) { return c.values == LogColumn::rising; });
+    if (has_spare() && options_.time_unit) take("time", goes_up);
     // A data frame's index has no name, and its gaps are rows that were filtered out.
-    if (!roles.sequence && has_spare() &&
-        std::ranges::count(free_, counter, &LogColumn::values) == 1)
-      roles.sequence = first(
-          [&](const LogColumn& c) { return c.values == counter && c.name.empty() != has_header_; });
-    roles.round_trip = round_trip ? *round_trip : remaining_round_trip();
-    if (options_.round_trip_unit)
-      roles.round_trip.unit = unit_of_flag("--rtt-unit", *options_.round_trip_unit);
-    if (roles.time && roles.time->values != clock) {
-      if (options_.time_unit) roles.time->unit = unit_of_flag("--time-unit", *options_.time_unit);
-      if (!roles.time->unit)
-        throw BadInput(
-            fmt::format("the times in column {} have no unit; add --time-unit with s, ms, us or ns",
-                        with_values(*roles.time)));
-    }
-    return roles;
+    if (has_spare() && std::ranges::count(free_, LogColumn::counter, &LogColumn::values) == 1)
+      take("sequence",
+           [&](C c) { return c.values == LogColumn::counter && c.name.empty() != has_header_; });
+    if (with("round trip") == nullptr) take_last_round_trip();
+
+    set_unit(with("round trip"), "--rtt-unit", options_.round_trip_unit);
+    set_unit(with("time"), "--time-unit", options_.time_unit);
+    if (const LogColumn* time = with("time");
+        time != nullptr && time->values != LogColumn::clock && !time->unit)
+      throw BadInput("the times in column " + with_values(*time) +
+                     " have no unit; add --time-unit with s, ms, us or ns");
+    return std::move(taken_);
   }
 
  private:
-  static bool is_status(const LogColumn& column) {
-    return column.is_called({"status", "result", "state", "outcome", "error"}) ||
-           (column.values == ColumnValues::words &&
-            !column.is_called({"target", "host", "hostname", "server"}) &&
-            std::ranges::any_of(column.cells, tells_of_loss));
+  static std::string flag_for(std::string_view role) {
+    return role == "time" ? "--time-column" : "--rtt-column";
   }
 
-  static std::string with_values(const LogColumn& column) {
-    std::vector<std::string> few;
-    for (const std::string_view cell : column.cells)
-      if (few.size() < 3 && (has_digit(cell) || !column.is_number())) few.push_back(quotable(cell));
-    return fmt::format("{} [{}]", column.label(), fmt::join(few, ", "));
+  static void set_unit(LogColumn* column, std::string_view flag,
+                       const std::optional<std::string>& name) {
+    if (column == nullptr || !name) return;
+    column->unit = time_unit_named(trimmed(*name));
+    if (!column->unit)
+      throw BadInput(
+          fmt::format("{}: \"{}\" is not one of s, ms, us and ns", flag, quotable(*name)));
   }
 
-  /// Each free column that matches, after `flag`.
-  [[nodiscard]] std::string choices(std::string_view flag, auto matches) const {
-    std::vector<std::string> all;
-    for (const LogColumn& column : free_)
-      if (matches(column)) all.push_back(fmt::format("{}{}", flag, with_values(column)));
-    return reports::listed(std::move(all), 50, "or");
+  LogColumn* with(std::string_view role) {
+    const auto found = std::ranges::find(taken_, role, &LogColumn::role);
+    return found == taken_.end() ? nullptr : &*found;
   }
 
-  std::optional<LogColumn> first(auto matches) {
-    const auto found = std::ranges::find_if(free_, matches);
-    if (found == free_.end()) return std::nullopt;
-    LogColumn column = std::move(*found);
-    free_.erase(found);
-    return column;
+  /// Whether a column of numbers is free, beside one for the round trip.
+  bool has_spare() {
+    return std::ranges::count_if(free_, is_numeric) > (with("round trip") == nullptr ? 1 : 0);
   }
 
-  std::optional<LogColumn> only(std::string_view what, std::string_view flag, auto matches) {
-    if (std::ranges::count_if(free_, matches) < 2) return first(matches);
-    throw BadInput(
-        fmt::format("several columns may hold the {}; add {}", what, choices(flag, matches)));
-  }
-  std::optional<LogColumn> only_round_trip(auto matches) {
-    return only("round trips", "--rtt-column ", matches);
-  }
-
-  std::optional<LogColumn> flagged(std::string_view flag,
-                                   const std::optional<std::string>& wanted) {
-    if (!wanted) return std::nullopt;
-    auto column = first(
-        [&](const LogColumn& c) { return !c.name.empty() && folded(c.name) == folded(*wanted); });
-    if (!column)
-      column = first(
-          [&](const LogColumn& c) { return std::to_string(c.place + 1) == trimmed(*wanted); });
-    if (column) return column;
-    throw BadInput(fmt::format("{}: \"{}\" is not one of the columns {}", flag, quotable(*wanted),
-                               choices("", [](const LogColumn&) { return true; })));
-  }
-
-  std::optional<LogColumn> find_time(bool may_be_number) {
-    const auto only_time = [&](auto matches) {
-      return only("sending times", "--time-column ", matches);
-    };
-    auto time = only_time([](const LogColumn& c) {
-      return c.is_date() && c.is_called({"send", "sent", "tx", "pub"});
+  /// Only statuses may be several. Of several times or round trips, the user must choose.
+  void take(std::string_view role, const std::function<bool(const LogColumn&)>& is_kind,
+            Words names = {}) {
+    if (role != "status" && with(role) != nullptr) return;
+    std::vector<std::string> choices;
+    std::erase_if(free_, [&](const LogColumn& column) {
+      if (!is_kind(column) || (names.size() > 0 && !column.is_called(names))) return false;
+      choices.push_back(flag_for(role) + " " + with_values(column));
+      if (role != "status" && choices.size() > 1) return false;
+      taken_.emplace_back(column).role = role;
+      return true;
     });
-    if (!time) time = only_time([](const LogColumn& c) { return c.is_date(); });
-    if (time || !may_be_number) return time;
-    time = only_time([](const LogColumn& c) {
-      return c.goes_up() &&
-             (c.unit || c.is_called({"time", "timestamp", "t", "ts", "elapsed", "sent"}));
-    });
-    if (time || (has_header_ && !options_.time_unit)) return time;
-    time = only_time([](const LogColumn& c) { return c.values == ColumnValues::rising; });
-    // Unless a unit is given for it, a column that counts in ones is a sequence.
-    return time || !options_.time_unit ? time
-                                       : only_time([](const LogColumn& c) { return c.goes_up(); });
+    if (choices.size() > 1 && is_one_of(role, {"time", "round trip"}))
+      throw BadInput(fmt::format("several columns may hold the {}; add {}", role,
+                                 reports::listed(choices, 50, "or")));
   }
 
-  LogColumn remaining_round_trip() {
-    const bool some_vary = std::ranges::any_of(free_, [](const LogColumn& c) {
-      return may_be_round_trip(c) && c.values == ColumnValues::varying;
-    });
-    const auto is_candidate = [&](const LogColumn& c) {
-      return may_be_round_trip(c) && (!some_vary || c.values == ColumnValues::varying);
-    };
-    const std::string flags = choices("--rtt-column ", is_candidate);
-    const auto column = only_round_trip(is_candidate);
-    if (!column) throw BadInput("has no column of numbers that can be round trips");
-    if (!has_header_ || options_.round_trip_unit || column->unit || column->is_called({"time"}))
-      return *column;
-    throw BadInput("no column is named as a round trip; if this is one, add " + flags);
+  void take_flagged(std::string_view role, const std::optional<std::string>& wanted) {
+    if (!wanted) return;
+    take(role, [&](const auto& c) { return !c.name.empty() && folded(c.name) == folded(*wanted); });
+    take(role, [&](const auto& c) { return std::to_string(c.place + 1) == trimmed(*wanted); });
+    if (with(role) != nullptr) return;
+    std::vector<std::string> all(free_.size());
+    std::ranges::transform(free_, all.begin(), with_values);
+    throw BadInput(fmt::format("{}: \"{}\" is not one of the columns {}", flag_for(role),
+                               quotable(*wanted), reports::listed(all, 50)));
+  }
+
+  void take_last_round_trip() {
+    take("round trip",
+         [](const auto& c) { return may_be_round_trip(c) && c.values == LogColumn::varying; });
+    take("round trip", may_be_round_trip);
+    const LogColumn* column = with("round trip");
+    if (column == nullptr) throw BadInput("has no column of numbers that can be round trips");
+    if (has_header_ && !options_.round_trip_unit && !column->unit && !column->is_called({"time"}))
+      throw BadInput("no column is named as a round trip; if this is one, add --rtt-column " +
+                     with_values(*column));
   }
 
   const LogOptions& options_;
   bool has_header_;
-  std::vector<LogColumn> free_;  ///< Those with no role so far.
+  std::vector<LogColumn> free_, taken_;
 };
 
 }  // namespace
-
-std::string LogColumn::label() const {
-  return name.empty() ? std::to_string(place + 1)
-                      : fmt::format("{} ({})", place + 1, quotable(name));
-}
 
 bool tells_of_loss(std::string_view status) {
   std::string word = lowercase(status);
@@ -298,7 +257,7 @@ bool tells_of_loss(std::string_view status) {
          word.ends_with("timeout") || word.ends_with("timedout") || word.ends_with("unreachable");
 }
 
-ColumnRoles find_column_roles(const LogTable& table, const LogOptions& options) {
+std::vector<LogColumn> find_column_roles(const LogTable& table, const LogOptions& options) {
   return RoleFinder(table, options).find();
 }
 

@@ -1,10 +1,9 @@
 #include "squall/sim/logs/file_kind.hpp"
 
-#include <algorithm>
 #include <array>
 
-#include "squall/sim/logs/log_formats.hpp"
 #include "squall/sim/logs/log_text.hpp"
+#include "squall/sim/logs/read_log.hpp"
 
 namespace squall::sim {
 namespace {
@@ -52,6 +51,7 @@ constexpr auto tool_phrases = std::to_array<std::pair<std::string_view, std::str
     {"traceroute to ", "traceroute's output"},
     {"traceroute6 to ", "traceroute's output"},
     {"Tracing route to ", "tracert's output"},
+    {" Wrst", "mtr's report, but not with its default columns"},
     {"[ ID] Interval", "iperf's output"},
     {": UDP, length ", "tcpdump's text; capture with tcpdump -w FILE"},
     {": Flags [", "tcpdump's text; capture with tcpdump -w FILE"},
@@ -67,18 +67,13 @@ bool is_binary(std::string_view text) {
 
 /// Whole milliseconds that never fall, one to a line.
 bool is_capacity_trace(std::string_view text) {
-  std::int64_t first = -1;
-  std::int64_t last = 0;
-  text = text.substr(0, text.rfind('\n'));
-  const bool is_broken = any_line(text, [&](std::string_view line) {
-    if (line.starts_with('#')) return false;
-    const auto time = take_count(line);
-    if (!time || !line.empty() || *time < last) return true;
-    if (first < 0) first = *time;
-    last = *time;
-    return false;
-  });
-  return !is_broken && first >= 0 && last > first;
+  std::vector<std::int64_t> times;
+  for (LogLines lines(text.substr(0, text.rfind('\n'))); auto line = lines.next();) {
+    if (line->text.starts_with('#')) continue;
+    times.push_back(take_count(line->text).value_or(0));
+    if (!line->text.empty()) return false;
+  }
+  return !times.empty() && std::ranges::is_sorted(times) && times.back() > times.front();
 }
 
 FileKind kind_of_json(std::string_view text) {

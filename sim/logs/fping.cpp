@@ -44,9 +44,9 @@ ProbeLog read_fping(std::string_view text, const LogOptions& options) {
       if (round_trip && has_text(news, " ms")) ping.add_reply(*number, *round_trip, host);
       if (news.starts_with("], timed out")) ping.add({LogEntry::Kind::probe, *number}, host);
     } else if (take_text(news, "xmt/rcv/%")) {
-      const double sent = take_next_count(news).value_or(0);
-      const double received = take_next_count(news).value_or(0);
-      if (news.empty() || is_interim) continue;
+      const double sent = take_next_count(news);
+      const double received = take_next_count(news);
+      if (news.empty() || (is_interim && !ping.entries.empty())) continue;
       // Before version 5, a host that never answers has no other line.
       if (listed.erase(host.name) == 0 && received == 0 && sent > 0)
         ping.add({LogEntry::Kind::probe, 0}, host);

@@ -20,6 +20,12 @@ TEST(Fping, ReadsTheTargetThatIsNamed) {
   EXPECT_THAT(refusal(text, {.target = "b"}), HasSubstr("only a.example and 2001:db8::1"));
 }
 
+TEST(Fping, TakesTheOnlyHostThatAnsweredAndNamesTheOthers) {
+  const auto log = read_log("a : - - -\nb : 20.5 - 21.5\n", {});
+  EXPECT_EQ(log.source.host + " " + story(log), "b 20.5 - 21.5");
+  EXPECT_THAT(log.remarks, ElementsAre("Only one host answered, of a and b."));
+}
+
 TEST(Fping, CountsTheVectorOnceWithOrWithoutTheLinesBeforeIt) {
   EXPECT_EQ(story("a : - 20.5 -\n"), "- 20.5 -");
   EXPECT_EQ(story("a : [1], 64 bytes, 20.5 ms (20.5 avg, 50% loss)\n\na : - 20.5 -\n"), "- 20.5 -");

@@ -25,7 +25,8 @@ std::string label_of(const LogHost& host) {
 }  // namespace
 
 bool LogHost::is_called(std::string_view wanted) const {
-  return !wanted.empty() && is_one_of(lowercase(wanted), {lowercase(name), lowercase(address)});
+  return !trimmed(wanted).empty() &&
+         is_one_of(folded(wanted), {lowercase(name), lowercase(address)});
 }
 
 LogHost host_in(std::string_view text) {
@@ -48,14 +49,15 @@ std::size_t LogHosts::add(const LogHost& host) {
   return known->second;
 }
 
-std::vector<bool> LogHosts::choose(const LogOptions& options, LogSource& source) const {
+std::vector<bool> LogHosts::choose(const LogOptions& options, ProbeLog& log) const {
   if (hosts_.empty()) return {true};
   constexpr std::size_t few = 20;
   std::vector<bool> chosen;
   std::vector<std::string> all;
   std::vector<std::string> taken;
   for (const LogHost& host : hosts_) {
-    chosen.push_back(options.target ? host.is_called(trimmed(*options.target)) : size() == 1);
+    const bool is_only = size() == 1 || (answered.size() == 1 && answered.contains(all.size()));
+    chosen.push_back(options.target ? host.is_called(*options.target) : is_only);
     all.push_back(label_of(host));
     if (chosen.back()) taken.push_back(all.back());
   }
@@ -65,8 +67,10 @@ std::vector<bool> LogHosts::choose(const LogOptions& options, LogSource& source)
   if (taken.empty())
     throw BadInput(fmt::format("has {} hosts; add --target with one of them: {}", size(),
                                reports::listed(all, few, "or")));
-  source.host = reports::listed(taken, few);
-  source.flags.insert("--target");
+  log.source.host = reports::listed(taken, few);
+  if (!options.target && size() > 1)
+    log.remarks.push_back("Only one host answered, of " + reports::listed(all, few) + ".");
+  log.source.flags.insert("--target");
   return chosen;
 }
 

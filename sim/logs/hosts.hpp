@@ -24,8 +24,11 @@ class LogHosts {
   std::size_t add(const LogHost& host);
   [[nodiscard]] bool has(const LogHost& host) const { return places_.contains(host.key()); }
   [[nodiscard]] std::size_t size() const { return hosts_.size(); }
-  /// Whether to read each place: the target's, or the only one. Throws `BadInput` to ask.
-  std::vector<bool> choose(const LogOptions& options, LogSource& source) const;
+  /// Whether to read each place: the target's, or the only one that answered. Throws `BadInput` to
+  /// ask.
+  std::vector<bool> choose(const LogOptions& options, ProbeLog& log) const;
+
+  std::set<std::size_t> answered;  ///< The places of those that did.
 
  private:
   std::vector<LogHost> hosts_;

@@ -1,10 +1,8 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "squall/sim/logs/hosts.hpp"
-#include "squall/sim/logs/log_formats.hpp"
 #include "squall/sim/logs/send_times.hpp"
 
 namespace squall::sim {
@@ -82,16 +80,14 @@ ProbeLog read_irtt(std::string_view text, const LogOptions& options) {
   };
   log.duplicates = count("duplicates");
   log.out_of_order = count("late_packets");
-  const IrttJson& address = kept["remote_address"];
+  const std::string address = kept["remote_address"].is_string() ? kept["remote_address"] : "";
   LogHosts hosts;
-  if (address.is_string())
-    hosts.add({address.get_ref<const std::string&>(),
-               host_in(address.get_ref<const std::string&>()).address});
-  hosts.choose(options, log.source);
+  if (!address.empty()) hosts.add({address, host_in(address).address});
+  hosts.choose(options, log);
 
-  if (std::ssize(one_way.delays) != std::ranges::count(log.runs[0], false, &Probe::is_lost)) {
+  if (std::ssize(one_way.delays) != std::ranges::count(log.runs[0], false, &Probe::is_lost))
     one_way.delays.clear();
-  } else if (!clocks_agree(one_way.delays)) {
+  if (!clocks_agree(one_way.delays)) {
     one_way.delays.clear();
     log.remarks.emplace_back(
         "The two ends' clocks do not plainly agree, so the one-way delays are left out.");

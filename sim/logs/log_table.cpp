@@ -1,7 +1,5 @@
 #include "squall/sim/logs/log_table.hpp"
 
-#include <algorithm>
-
 #include "squall/sim/keys/units.hpp"
 #include "squall/sim/logs/stamps.hpp"
 
@@ -146,29 +144,22 @@ void LogTable::find_header(const std::vector<LogLine>& lines) {
   if (width_ == 1 && !is_commented) cells = {without_spaces(cells.size() == 1 ? cells[0] : header)};
   if (cells.size() == width_ || (!is_commented && separator_ != ' ' && cells.size() > 1))
     names_ = cells;
-  if (!is_commented && width_ > 1 && cells.size() == width_)
-    look_further_for_header({lines.begin(), std::prev(first)});
-}
-
-/// Rows such as "a.example,timeout" hold no values either, and may come first.
-void LogTable::look_further_for_header(std::span<const LogLine> above) {
-  TableRow cells;
-  for (; !above.empty(); above = above.first(above.size() - 1)) {
-    const LogLine& line = above.back();
-    split(line.text, cells);
-    if (separator_ == ' ' || is_comment(line.text) || cells.size() != width_) return;
+  if (is_commented || separator_ == ' ' || cells.size() != width_) return;
+  // Rows such as "a.example,timeout" hold no values either, and may come first.
+  for (auto line = first - 1; line != lines.begin();) {
+    split((--line)->text, cells);
+    if (is_comment(line->text) || cells.size() != width_) return;
     if (std::ranges::count(cells, "") > 0) continue;
     names_ = cells;
-    first_line_ = line.number + 1;
+    first_line_ = line->number + 1;
   }
 }
 
 std::optional<LogTable> LogTable::find(std::string_view text, bool has_several_columns) {
   std::vector<LogLine> lines;
   std::vector<LogLine> rows;
-  for (LogLines all(text); lines.size() < sampled_lines;) {
-    const auto line = all.next();
-    if (!line) break;
+  for (LogLines all(text);
+       const auto line = lines.size() < sampled_lines ? all.next() : std::nullopt;) {
     lines.push_back(*line);
     if (!is_comment(line->text) && has_digit(line->text)) rows.push_back(*line);
   }
@@ -192,20 +183,18 @@ std::optional<LogTable> LogTable::find(std::string_view text, bool has_several_c
   table.find_header(lines);
   table.width_ = std::max(table.width_, table.names_.size());
 
-  std::size_t counted = 0;
   std::size_t regular = 0;
   for (const LogLine& line : lines) {
-    if (line.number < table.first_line_ || is_comment(line.text)) continue;
     table.split(line.text, cells);
-    if (cells == table.names_) continue;
-    ++counted;
-    const auto values = static_cast<std::size_t>(std::ranges::count_if(cells, is_value_cell));
+    if (line.number < table.first_line_ || is_comment(line.text) || cells == table.names_) continue;
+    const auto values = std::ranges::count_if(cells, is_value_cell);
     // Prose, too, has numbers between its spaces.
-    if (table.separator_ != ' ' || !table.names_.empty() ? values > 0 : values * 2 >= cells.size())
+    if (table.separator_ != ' ' || !table.names_.empty() ? values > 0
+                                                         : values * 2 >= std::ssize(cells))
       ++regular;
-    if (!line.may_be_cut || counted <= 2) table.first_rows_.push_back(cells);
+    if (!line.may_be_cut || table.first_rows_.size() < 2) table.first_rows_.push_back(cells);
   }
-  if (regular == 0 || regular * 3 < counted) return std::nullopt;
+  if (regular == 0 || regular * 3 < table.first_rows_.size()) return std::nullopt;
   return table;
 }
 

@@ -50,7 +50,6 @@ class LogTable {
   void split(std::string_view line, TableRow& cells) const { split_row(line, separator_, cells); }
   void choose_separator(const std::vector<LogLine>& lines);
   void find_header(const std::vector<LogLine>& lines);
-  void look_further_for_header(std::span<const LogLine> above);
 
   std::string_view text_;
   char separator_ = ' ';

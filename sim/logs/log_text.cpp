@@ -3,10 +3,8 @@
 #include <fmt/format.h>
 #include <iconv.h>
 
-#include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 
@@ -39,11 +37,6 @@ std::string utf8_from_utf16(std::string_view bytes) {
     throw BadInput(fmt::format("UTF-16 that is damaged at byte {}", bytes.size() - unread));
   text.resize(text.size() - room);
   return text;
-}
-
-std::size_t end_of_digits(std::string_view text, std::size_t at) {
-  while (at < text.size() && is_digit(text[at])) ++at;
-  return at;
 }
 
 }  // namespace
@@ -83,40 +76,28 @@ void take_spaces(std::string_view& text) {
 }
 
 std::optional<std::int64_t> take_count(std::string_view& text) {
-  constexpr std::size_t most_digits = 18;
-  const std::size_t size = end_of_digits(text, 0);
-  if (size == 0 || size > most_digits) return std::nullopt;
-  std::int64_t count = 0;
-  std::from_chars(&text.front(), &text[size - 1] + 1, count);
-  text.remove_prefix(size);
-  return count;
+  const std::string digits(text.substr(0, text.find_first_not_of(decimal_digits)));
+  if (digits.empty() || digits.size() > 18) return std::nullopt;
+  text.remove_prefix(digits.size());
+  return std::stoll(digits);
 }
 
-std::optional<double> take_next_count(std::string_view& text) {
+double take_next_count(std::string_view& text) {
   text.remove_prefix(std::min(text.size(), text.find_first_of(decimal_digits)));
-  const auto count = take_count(text);
-  return count ? std::optional(static_cast<double>(*count)) : std::nullopt;
+  return static_cast<double>(take_count(text).value_or(0));
 }
 
 std::optional<double> take_decimal(std::string_view& text) {
-  const auto is_either = [&](std::size_t at, char a, char b) {
-    return at < text.size() && (text[at] == a || text[at] == b);
-  };
-  const auto digits_after = [&](std::size_t mark, std::size_t otherwise) {
-    const std::size_t end = end_of_digits(text, mark + 1);
-    return end > mark + 1 ? end : otherwise;
-  };
-  const std::size_t start = is_either(0, '-', '+') ? 1 : 0;
-  const std::size_t point = end_of_digits(text, start);
-  std::size_t end = is_either(point, '.', ',') ? digits_after(point, point) : point;
-  if (end == start) return std::nullopt;
-  if (is_either(end, 'e', 'E'))
-    end = digits_after(is_either(end + 1, '-', '+') ? end + 1 : end, end);
   std::array<char, 64> copy{};
-  if (end >= copy.size()) return std::nullopt;
-  std::ranges::replace_copy(text.substr(0, end), copy.begin(), ',', '.');
-  text.remove_prefix(end);
-  return std::strtod(copy.data(), nullptr);
+  std::ranges::replace_copy(
+      text.substr(0, std::min(copy.size() - 1, text.find_first_not_of("0123456789+-.,eE"))),
+      copy.begin(), ',', '.');
+  char* end = nullptr;
+  const double value = std::strtod(copy.data(), &end);
+  if (end == copy.data() || end == &copy.back()) return std::nullopt;
+  // A mark with no digit after it is the text's own.
+  text.remove_prefix(static_cast<std::size_t>(end - copy.data()) - (end[-1] == '.' ? 1 : 0));
+  return value;
 }
 
 std::optional<double> number_after(std::string_view text, std::string_view label) {

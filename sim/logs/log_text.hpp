@@ -31,13 +31,6 @@ class LogLines {
   std::size_t number_ = 1;
 };
 
-bool any_line(std::string_view text, auto matches) {
-  LogLines lines(text);
-  while (const auto line = lines.next())
-    if (matches(line->text)) return true;
-  return false;
-}
-
 inline constexpr std::size_t most_columns = 1000;
 inline constexpr std::string_view decimal_digits = "0123456789";
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
@@ -60,8 +53,8 @@ void take_spaces(std::string_view& text);
 std::optional<std::int64_t> take_count(std::string_view& text);
 /// With a decimal point or comma, and perhaps a sign and an exponent.
 std::optional<double> take_decimal(std::string_view& text);
-/// Takes what comes before the count as well.
-std::optional<double> take_next_count(std::string_view& text);
+/// Takes what comes before the count as well. 0 if there is none.
+double take_next_count(std::string_view& text);
 
 std::optional<double> number_after(std::string_view text, std::string_view label);
 /// At most `most_columns` of them.

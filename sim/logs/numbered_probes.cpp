@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <utility>
-
 #include "squall/sim/keys/units.hpp"
 #include "squall/sim/logs/log_text.hpp"
 
@@ -23,23 +20,15 @@ class RunGatherer {
   /// Takes the first of `rest`. The others help to tell what it means.
   void take(std::span<const LogEntry> rest) {
     const LogEntry& entry = rest.front();
-    switch (entry.kind) {
-      case LogEntry::Kind::probe:
-        take_probe(entry, rest.subspan(1));
-        break;
-      case LogEntry::Kind::duplicate:
-        ++log_.duplicates;
-        break;
-      case LogEntry::Kind::unsent:
-        take_unsent();
-        break;
-      case LogEntry::Kind::summary:
-        take_summary(entry.number, entry.received);
-        break;
-      case LogEntry::Kind::header:
-        end_run();
-        run_.has_header = true;
-    }
+    using enum LogEntry::Kind;
+    if (entry.kind == probe) take_probe(entry, rest.subspan(1));
+    if (entry.kind == summary) take_summary(entry.number, entry.received);
+    if (entry.kind == duplicate) ++log_.duplicates;
+    if (entry.kind == unsent) ++run_.unsent_since;
+    // An error before anything else means that the tool gave up before it began.
+    if (entry.kind == header || (entry.kind == unsent && !run_.has_header && size() == 0))
+      end_run();
+    if (entry.kind == header) run_.has_header = true;
   }
 
   void finish() {
@@ -157,13 +146,11 @@ class RunGatherer {
   }
 
   void take_probe(const LogEntry& entry, std::span<const LogEntry> later) {
-    if (run_.probes.empty()) {
-      start_run(entry);
-      return;
-    }
     std::int64_t step = step_to(entry.number);
     if (step < -far_step) step = long_step_across_wrap(entry).value_or(step);
-    if (is_stray(step, later)) {
+    if (run_.probes.empty()) {
+      start_run(entry);
+    } else if (is_stray(step, later)) {
       ++strays_;
     } else if (step > 0 ? is_too_far_for_loss(entry.probe, step) : is_restart(entry, step, later)) {
       end_run();
@@ -203,11 +190,6 @@ class RunGatherer {
     run_.unsent_since = 0;
     if (place < run_.last_answered) ++log_.out_of_order;
     run_.last_answered = std::max(run_.last_answered, place);
-  }
-
-  void take_unsent() {
-    ++run_.unsent_since;
-    if (!run_.has_header && run_.probes.empty()) end_run();  // The tool gave up before it began.
   }
 
   void take_summary(std::int64_t sent, std::int64_t received) {

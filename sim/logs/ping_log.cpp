@@ -47,6 +47,7 @@ void PingLog::add(const LogEntry& entry, const LogHost& host) {
     others_may_answer_ = is_header;
   }
   require_room_for(entries.size());
+  if (entry.kind == LogEntry::Kind::probe && !entry.probe.is_lost()) hosts_.answered.insert(host_);
   entries.emplace_back(entry).host = host_;
 }
 
@@ -81,7 +82,7 @@ void PingLog::add_summary(double sent, double received, double milliseconds, con
 }
 
 ProbeLog PingLog::finish(const LogOptions& options, std::int64_t first_number, Pacing pacing) {
-  const std::vector<bool> chosen = hosts_.choose(options, log.source);
+  const std::vector<bool> chosen = hosts_.choose(options, log);
   std::erase_if(entries, [&](const LogEntry& entry) { return !chosen[entry.host]; });
   double nanoseconds = 0;
   double steps = 0;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "squall/sim/logs/hosts.hpp"
-#include "squall/sim/logs/log_formats.hpp"
 #include "squall/sim/logs/numbered_probes.hpp"
 #include "squall/sim/logs/stamps.hpp"
 

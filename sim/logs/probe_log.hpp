@@ -38,10 +38,14 @@ struct Totals {
 
 /// What was taken from a log, for its user to check.
 struct LogSource {
+  struct Column {
+    std::string role, label;
+    std::optional<Duration> unit;
+  };
   std::string host;  ///< Empty if it names none.
-  std::string unit = "ms";
-  std::vector<std::pair<std::string, std::string>> columns;  ///< What each gave, and its label.
-  std::set<std::string_view> flags;                          ///< Those that applied to it.
+  Duration unit = 1ms;
+  std::vector<Column> columns;
+  std::set<std::string_view> flags;  ///< Those that applied to it.
 };
 
 struct ProbeLog {

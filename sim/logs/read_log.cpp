@@ -1,24 +1,20 @@
 #include "squall/sim/logs/read_log.hpp"
 
-#include <algorithm>
+#include <numeric>
 
 #include "squall/sim/logs/file_kind.hpp"
-#include "squall/sim/logs/log_formats.hpp"
 #include "squall/sim/logs/log_text.hpp"
 
 namespace squall::sim {
 namespace {
 
 Duration resolution_of(const ProbeLog& log) {
-  for (const Duration step : {Duration(1ms), Duration(100us)}) {
-    const auto is_multiple = [&](const Probe& probe) {
-      return probe.is_lost() || probe.round_trip % step == 0s;
-    };
-    if (std::ranges::all_of(log.runs,
-                            [&](const auto& run) { return std::ranges::all_of(run, is_multiple); }))
-      return step;
-  }
-  return 0s;
+  std::int64_t step = Duration(1ms).count();
+  for (const std::vector<Probe>& run : log.runs)
+    for (const Probe& probe : run)
+      step = std::gcd(step, probe.is_lost() ? 0 : probe.round_trip.count());
+  if (Duration(step) == 1ms) return 1ms;
+  return Duration(step) % 100us == 0s ? 100us : 0us;
 }
 
 }  // namespace

@@ -21,6 +21,20 @@ struct LogOptions {
   std::optional<Duration> interval{};
 };
 
+/// Each can tell its own text from the start of it, and read it.
+struct LogFormat {
+  std::string_view looks_like;
+  bool (*matches)(std::string_view start);
+  ProbeLog (*read)(std::string_view text, const LogOptions& options);
+};
+
+extern const LogFormat irtt_format, unix_ping_format, windows_ping_format, fping_format,
+    hrping_format, psping_format, test_connection_format, pingplotter_format, hop_totals_format,
+    columns_format;
+
+/// Null if the text is in none.
+const LogFormat* log_format_of(std::string_view text);
+
 /// Gives totals, or probes and no empty run. Throws `BadInput`, which does not name the file.
 ProbeLog read_log(std::string_view bytes, const LogOptions& options);
 

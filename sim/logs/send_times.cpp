@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "squall/sim/keys/units.hpp"
@@ -13,18 +12,14 @@ namespace {
 
 using ProbeRun = std::vector<Probe>;
 
-/// Calls `visit(from, to)` with the places of each two stamped probes that have none between them.
-void each_stamped_pair(const ProbeRun& run, auto visit) {
-  std::optional<std::size_t> last;
-  for (std::size_t i = 0; i < run.size(); ++i) {
-    if (run[i].sent == unstamped) continue;
-    if (last) visit(*last, i);
-    last = i;
+/// Calls `visit(from, to)` with each two stamped probes that have none between them.
+void each_stamped_pair(auto& run, auto visit) {
+  auto last = run.end();
+  for (auto probe = run.begin(); probe != run.end(); ++probe) {
+    if (probe->sent == unstamped) continue;
+    if (last != run.end()) visit(last, probe);
+    last = probe;
   }
-}
-
-std::int64_t places_between(std::size_t from, std::size_t to) {
-  return static_cast<std::int64_t>(to - from);
 }
 
 struct StampQuality {
@@ -37,9 +32,9 @@ std::optional<StampQuality> judge_stamps(const std::vector<ProbeRun>& runs) {
   StampQuality quality;
   std::vector<Duration> steps;
   for (const ProbeRun& run : runs) {
-    each_stamped_pair(run, [&](std::size_t from, std::size_t to) {
-      steps.push_back((run[to].sent - run[from].sent) / places_between(from, to));
-      if (run[to].sent % 1s != 0s) quality.is_in_seconds = false;
+    each_stamped_pair(run, [&](auto from, auto to) {
+      steps.push_back((to->sent - from->sent) / (to - from));
+      if (to->sent % 1s != 0s) quality.is_in_seconds = false;
     });
   }
   const auto still = static_cast<std::size_t>(
@@ -54,28 +49,25 @@ std::optional<StampQuality> judge_stamps(const std::vector<ProbeRun>& runs) {
   return quality;
 }
 
-bool is_pause(const ProbeRun& run, std::size_t from, std::size_t to, Duration usual_step) {
+bool is_pause(auto from, auto to, Duration usual_step) {
   // Some tools send nothing while they wait for a reply, or for their timeout.
   constexpr Duration longest_timeout = 30s;
   const auto wait = [&](const Probe& probe) {
     return probe.is_lost() ? longest_timeout : probe.round_trip;
   };
-  const Duration gap = run[to].sent - run[from].sent;
+  const Duration gap = to->sent - from->sent;
   const Duration slack = std::max(shortest_pause, 10 * usual_step);
   if (gap < -slack) return true;
-  const Duration excess = gap - slack - std::max(wait(run[from]), wait(run[to]));
-  return excess > 0s &&
-         excess / std::max(longest_timeout, 2 * usual_step) >= places_between(from, to) - 1;
+  const Duration excess = gap - slack - std::max(wait(*from), wait(*to));
+  return excess > 0s && excess / std::max(longest_timeout, 2 * usual_step) >= to - from - 1;
 }
 
 void split_at_pauses(ProbeLog& log, Duration usual_step) {
   std::vector<ProbeRun> pieces;
   for (const ProbeRun& run : log.runs) {
     auto start = run.begin();
-    each_stamped_pair(run, [&](std::size_t from, std::size_t to) {
-      if (!is_pause(run, from, to, usual_step)) return;
-      const auto end = run.begin() + places_between(0, to);
-      pieces.emplace_back(std::exchange(start, end), end);
+    each_stamped_pair(run, [&](auto from, auto to) {
+      if (is_pause(from, to, usual_step)) pieces.emplace_back(std::exchange(start, to), to);
     });
     pieces.emplace_back(start, run.end());
   }
@@ -88,8 +80,8 @@ void split_at_pauses(ProbeLog& log, Duration usual_step) {
 
 void keep_outer_stamps(ProbeRun& run) {
   bool is_first = true;
-  each_stamped_pair(run, [&](std::size_t from, std::size_t /*to*/) {
-    if (!std::exchange(is_first, false)) run[from].sent = unstamped;
+  each_stamped_pair(run, [&](auto from, auto /*to*/) {
+    if (!std::exchange(is_first, false)) from->sent = unstamped;
   });
 }
 
@@ -97,8 +89,8 @@ std::optional<Duration> mean_stamped_step(const std::vector<ProbeRun>& runs) {
   double nanoseconds = 0;
   double steps = 0;
   for (const ProbeRun& run : runs) {
-    each_stamped_pair(run, [&](std::size_t from, std::size_t to) {
-      nanoseconds += static_cast<double>((run[to].sent - run[from].sent).count());
+    each_stamped_pair(run, [&](auto from, auto to) {
+      nanoseconds += static_cast<double>((to->sent - from->sent).count());
       steps += static_cast<double>(to - from);
     });
   }
@@ -115,7 +107,8 @@ void fill_in_times(ProbeRun& run, Duration interval) {
   for (std::size_t i = 0; i < run.size(); ++i) {
     while (next < i || (next < run.size() && run[next].sent == unstamped)) ++next;
     if (last_stamp != unstamped && next < run.size())
-      sent += std::max(0ns, run[next].sent - origin - sent) / (places_between(i, next) + 1);
+      sent +=
+          std::max(0ns, run[next].sent - origin - sent) / (static_cast<std::int64_t>(next - i) + 1);
     else if (i > 0)
       sent += interval;
     if (sent > longest_run) throw BadInput("has a run of over ten years; check the time's unit");

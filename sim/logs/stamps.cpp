@@ -1,7 +1,5 @@
 #include "squall/sim/logs/stamps.hpp"
 
-#include <algorithm>
-
 #include "squall/sim/logs/log_text.hpp"
 
 namespace squall::sim {

@@ -65,7 +65,8 @@ class UnixPingReader {
     } else if (is_unix_header(text)) {
       ping_.add({LogEntry::Kind::header},
                 {text.substr(5, text.find_first_of(" (", 5) - 5), host_in(text).address});
-    } else if (fields.empty() && (!title.empty() || has_text(text, " packets transmitted"))) {
+    } else if (fields.empty() && has_text(text, "%") &&
+               (!title.empty() || has_text(text, " packets transmitted"))) {
       take_summary(text, words_in(title));
     } else if (is_numbered(fields)) {
       take_numbered(text, fields);
@@ -101,16 +102,14 @@ class UnixPingReader {
 
   /// As in "5 packets transmitted, 4 received, 20% packet loss, time 4005ms", in any language.
   void take_summary(std::string_view line, const std::vector<std::string_view>& title) {
-    if (!has_text(line, "%")) return;
     std::string_view end = line.substr(line.find('%'));
-    const auto sent = take_next_count(line);
-    const auto received = take_next_count(line);
+    const double sent = take_next_count(line);
+    const double received = take_next_count(line);
     end.remove_prefix(std::min(end.size(), end.rfind(' ', end.find_last_of(decimal_digits))));
-    const double milliseconds = take_next_count(end).value_or(0);
-    if (sent && received)
-      ping_.add_summary(*sent, *received,
-                        end.empty() || has_text(end, " out of wait") ? 0 : milliseconds,
-                        {title.size() > 1 ? title[1] : ""});
+    const double milliseconds = take_next_count(end);
+    const bool is_timed = !end.empty() && !has_text(end, " out of wait");
+    ping_.add_summary(sent, received, is_timed ? milliseconds : 0,
+                      {title.size() > 1 ? title[1] : ""});
   }
 
   /// Some releases of iputils print a total time that is far too short. Replies would then have

@@ -3,6 +3,7 @@
 namespace squall::sim {
 
 void WireMonitor::observe_recovered(Bytes inner) {
+  if (format_->read == nullptr) return;
   is_stale_ = false;
   selected_ = &first_;
   gets_through_ = is_recovered_ = true;

@@ -27,8 +27,8 @@ TEST(Kcp2kPreset, PingsThroughIdlenessAndEndsAtItsTimeoutOrADeadLink) {
     const Played played(
         kcp2k_with(options) +
         R"(, "runs": 1, "duration": "40s", "traffic": [{"messages": [{"at": "39s", "size": 9}]}],
-        "timeline": [{"at": "20s", "for": ")" +
-        outage + R"(", "link": {"loss": 1}}])");
+        "link": {"timeline": [{"at": "20s", "for": ")" +
+        outage + R"(", "loss": 1}]})");
     EXPECT_THAT(played.cell.tally.violations, IsEmpty());
     return played["sessions.survival"];
   };
