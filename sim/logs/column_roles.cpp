@@ -40,20 +40,21 @@ LogColumn::Values trend_of(const std::vector<double>& numbers) {
   return counts ? LogColumn::counter : LogColumn::rising;
 }
 
-/// A mark that cannot part thousands is the decimal one. So is one that most cells have, unless
-/// they count so small a unit that thousands are likely.
+/// A mark that cannot part thousands is the decimal one. So is a point in most cells, but between
+/// semicolons; and either in all cells, unless the unit is so small that thousands are likely.
 char decimal_mark_of(const LogColumn& column, char separator) {
+  const auto is_count = [](std::string_view cell) { return is_digit(cell[0]); };
+  const auto counts = std::ranges::count_if(column.cells, is_count);
   for (const char mark : {'.', ','}) {
     const auto has_it = [&](std::string_view cell) {
-      return has_digit(cell) && has_text(cell, {&mark, 1});
+      return is_count(cell) && has_text(cell, {&mark, 1});
     };
-    const bool is_usual = std::ranges::count_if(column.cells, has_it) * 2 >
-                          std::ranges::count_if(column.cells, has_digit);
-    if ((is_usual && (column.unit.value_or(1ms) >= 1ms || (mark == '.' && separator != ';'))) ||
-        std::ranges::any_of(column.cells, [&](std::string_view cell) {
-          return has_it(cell) && grouping_mark(cell) != mark;
-        }))
+    const auto marked = std::ranges::count_if(column.cells, has_it);
+    if (marked > std::ranges::count(column.cells, mark, grouping_mark) ||
+        (mark == '.' && separator != ';' && marked * 2 > counts))
       return mark;
+    if (marked == counts && column.unit.value_or(1ms) >= 1ms)
+      return mark == separator ? '\0' : mark;
   }
   return separator == ',' ? '.' : '\0';
 }
@@ -175,7 +176,8 @@ class RoleFinder {
     if (const LogColumn* time = with("time");
         time != nullptr && time->values != LogColumn::clock && !time->unit)
       throw BadInput("the times in column " + with_values(*time) +
-                     " have no unit; add --time-unit with s, ms, us or ns");
+                     " have no unit; add --time-unit with s, ms, us or ns; if they are a "
+                     "spreadsheet's days, save them as dates");
     return std::move(taken_);
   }
 
@@ -234,7 +236,8 @@ class RoleFinder {
   void take_last_round_trip() {
     take("round trip",
          [](const auto& c) { return may_be_round_trip(c) && c.values == LogColumn::varying; });
-    take("round trip", may_be_round_trip);
+    take("round trip",
+         [](const auto& c) { return may_be_round_trip(c) && (!goes_up(c) || c.cells.size() < 8); });
     const LogColumn* column = with("round trip");
     if (column == nullptr) throw BadInput("has no column of numbers that can be round trips");
     if (has_header_ && !options_.round_trip_unit && !column->unit && !column->is_called({"time"}))

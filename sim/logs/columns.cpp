@@ -134,8 +134,10 @@ class ColumnReader {
 
   [[nodiscard]] std::int64_t number_in(const TableRow& cells, const LogLine& line) const {
     // With no reply to give it a number, a probe follows the last.
-    if (sequence_ == nullptr || !has_digit(sequence_->cell_in(cells)))
-      return rows_.empty() ? 0 : rows_.back().number + 1;
+    if (sequence_ == nullptr) return 0;
+    std::string_view first = *std::ranges::find_if(sequence_->cells, has_digit);
+    if (!has_digit(sequence_->cell_in(cells)))
+      return rows_.empty() ? take_count(first).value_or(1) - 1 : rows_.back().number + 1;
     return static_cast<std::int64_t>(
         std::clamp(number_of(*sequence_, sequence_->cell_in(cells), line).first, 0.0, 1e15));
   }

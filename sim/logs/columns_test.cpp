@@ -76,6 +76,15 @@ TEST(Columns, StartANewRunAfterAPauseARestartOrAHeader) {
   EXPECT_EQ(story(start + "5,\n25,31\n"), "20 21 22 23 24 - 31");
 }
 
+TEST(Columns, TakeNothingForWhatItIsNot) {
+  EXPECT_THAT(refusal("t_s,rtt_ms\n0,20\n1,２１\n2,22\n"), HasSubstr("line 3"));
+  EXPECT_EQ(story("seq,rtt_ms\n,\n8,20\n9,19\n"), "- 20 19");
+  std::string times = "elapsed_ms,rtt_ms\n0,\n";
+  for (int second = 1; second < 10; ++second) times += fmt::format("\"{},000\",\n", second);
+  EXPECT_THAT(refusal(times), HasSubstr("no column of numbers"));
+  EXPECT_EQ(read_log(times + "\"10,000\",20\n", {}).interval, 1s);
+}
+
 TEST(Columns, TakeNoLossFromADataFramesIndex) {
   EXPECT_EQ(story(",rtt_ms\n0,20\n1,19\n2,25\n4,21\n"), "20 19 25 21");
 }

@@ -40,7 +40,9 @@ constexpr bool has_text(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 constexpr bool has_digit(std::string_view text) {
-  return text.find_first_of(decimal_digits) != std::string_view::npos;
+  // A number in full-width digits must not pass for a word.
+  const std::string_view wide = text.substr(std::min(text.size(), text.find("\xEF\xBC")), 3);
+  return text.find_first_of(decimal_digits) < text.size() || (wide >= "０" && wide <= "９");
 }
 using Words = std::initializer_list<std::string_view>;
 constexpr bool is_one_of(std::string_view word, Words words) {
