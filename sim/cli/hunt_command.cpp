@@ -87,13 +87,16 @@ std::string tell_settings(const std::vector<std::string>& settings) {
              : reports::printable(fmt::format("It needs {}.", fmt::join(settings, ", "))) + "\n";
 }
 
-std::filesystem::path save_case(Json document, const std::string& stem, const Quarry& quarry,
-                                const Study& study, const std::filesystem::path& directory) {
-  std::string name = stem;
+std::filesystem::path path_for_case(std::string name, const std::filesystem::path& directory) {
   std::ranges::replace_if(
       name, [](unsigned char each) { return std::isalnum(each) == 0 && each != '-'; }, '_');
   std::error_code ignored;
   std::filesystem::create_directories(directory, ignored);
+  return directory / (name + ".json");
+}
+
+std::string case_as_text(Json document, const Quarry& quarry, const Study& study,
+                         const std::filesystem::path& directory) {
   if (const std::string& key = quarry.protocol().place_key; !key.empty()) {
     Json& transport = document["transports"][0];
     transport[key] =
@@ -102,9 +105,7 @@ std::filesystem::path save_case(Json document, const std::string& stem, const Qu
             directory)
             .string();
   }
-  const std::filesystem::path path = directory / (name + ".json");
-  write_scenario(path, reports::pretty(document));
-  return path;
+  return reports::pretty(document);
 }
 
 void report_catch(const Quarry& quarry, const Catch& caught, const Study& study,
@@ -115,7 +116,9 @@ void report_catch(const Quarry& quarry, const Catch& caught, const Study& study,
   const std::string stem =
       fmt::format("{}-seed{}-case{}", quarry.name().substr(0, 40), seed, index);
   // Shrinking can be slow, so the case is kept first, and replaced when it is done.
-  const auto path = save_case(found, stem, quarry, study, arguments.out);
+  const auto path = path_for_case(stem, arguments.out);
+  const bool is_new = !std::filesystem::exists(path);
+  if (is_new) write_file(path, case_as_text(found, quarry, study, arguments.out));
   remark(fmt::format("{} fails case {}; shrinking {}", quarry.name(), index, path.string()));
   ProgressBar bar;
   std::uint64_t attempts = 0;
@@ -133,7 +136,7 @@ void report_catch(const Quarry& quarry, const Catch& caught, const Study& study,
   Json named{{"name", fmt::format("A hunt's case, in which {} once broke {}",
                                   quarry.name().substr(0, 900), violation.property)}};
   named.update(shrunk);
-  save_case(named, stem, quarry, study, arguments.out);
+  (is_new ? write_file : write_scenario)(path, case_as_text(named, quarry, study, arguments.out));
   const std::string account =
       violation.property == "determinism"
           ? "Any one replay may pass by chance, so add --runs 20.\n"
