@@ -68,6 +68,9 @@ TOOLS = {
         " 9:00:{t:02}.10\nPinging 192.0.2.7 with 32 bytes of data:\nRequest timed out.",
     ),
     "columns with a status": lines("ip,rtt_ms,status", "192.0.2.7,{ms},ok", "192.0.2.7,1000,Timed out"),
+    "columns with a timeout's value": lines("ip,ping_ms,packet_loss", "192.0.2.7,{ms},0", "192.0.2.7,1000,1"),
+    "columns with the router": lines("ip,router_ping_ms,game_ms", "192.0.2.7,1.{n},{ms}", "192.0.2.7,1,Timeout (1s)"),
+    "columns with errors": lines("ping_ms,ip", "{ms},192.0.2.7", "#N/A,192.0.2.7"),
     "columns with jitter": lines("to,lag,jitter_ms", "192.0.2.7,{ms},1.{n}", "192.0.2.7,,1.0"),
 }
 
@@ -88,6 +91,19 @@ def test_two_hosts_are_never_merged(squall, tool):
     text = TOOLS[tool].replace("192.0.2.7", "192.0.2.8") + TOOLS[tool]
     assert "has 2 hosts" in refusal(squall, text)
     assert read(squall, text, "--target", "192.0.2.7")["sent"] == 12
+
+
+def test_the_router_gets_neither_the_blame_nor_the_fit(squall):
+    router = "Reply from 192.168.1.1: bytes=32 time=2ms TTL=64\n"
+    in_turn = lines("", router + "Reply from 192.0.2.7: bytes=32 time={ms}ms TTL=54", router + "Request timed out.")
+    assert "line 7: does not say which host" in refusal(squall, in_turn, "--target", "192.0.2.7")
+    assert "has 2 hosts" in refusal(squall, router + "Pinging 192.0.2.7 with 32 bytes of data:\nRequest timed out.\n")
+
+
+def test_loss_that_a_row_tells_of_is_not_passed_over(squall):
+    assert read(squall, "ping_ms\n" + "31\n35\n9999\n30\n" * 3)["lost"] == 3
+    assert read(squall, "ping_ms\n" + "31\n35\n90\n30\n" * 3)["lost"] == 0
+    assert "several probes" in refusal(squall, "loss_pct,avg_ms\n0,31\n20,35\n0,30\n")
 
 
 REPORTS = {

@@ -75,7 +75,8 @@ std::string table_of_fit(const LogFit& fit) {
   table.columns.insert(table.columns.end(), {{"outages"}, {"holds"}});
   table.rows = {row_of_figures("the log", fit.logged, fit.records_loss),
                 row_of_figures("the fit", fit.fitted, true)};
-  if (fit.late_or_lost > 0) table.rows[0].rbegin()[1] = table.rows[0].back() = "unknown";
+  if (fit.late_or_lost > 0)
+    table.rows[0][1] = table.rows[0].rbegin()[1] = table.rows[0].back() = "unknown";
   if (fit.forecast) {
     table.rows.push_back(
         row_of_figures("a fit of its first half", fit.forecast->fit_of_first_half, true));

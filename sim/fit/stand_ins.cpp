@@ -105,20 +105,23 @@ std::uint64_t answer_doubtful_timeouts(ProbeLog& log) {
   // Lone timeouts, among replies that come nowhere near the limit, are losses.
   const std::size_t least = slowest > wait * 3 / 4 ? 1 : OutageRule::of(log).least_lost;
   std::uint64_t answered = 0;
+  Duration longest{};
   for (std::vector<Probe>& run : log.runs) {
     for (auto start = run.begin(); start != run.end();) {
       start = std::find_if(start, run.end(), std::mem_fn(&Probe::is_lost));
       const auto end = std::find_if_not(start, run.end(), std::mem_fn(&Probe::is_lost));
       if (static_cast<std::size_t>(end - start) < least) start = end;
+      longest = std::max(longest, (end - start) * log.interval);
       for (; start != end; ++start, ++answered) start->round_trip = wait;
     }
   }
   if (answered > 0) {
     log.remarks.push_back(
-        fmt::format("{}, so it cannot tell whether {} that timed out met a spike of delay or an "
-                    "outage. They are fitted as replies after {}, "
-                    "which is the BEST CASE: the real link is worse. {}",
-                    cause, count_of(answered, "probe"), spell_roughly(as_ms(wait)), cure));
+        fmt::format("{}, so it cannot tell whether {} that timed out, for up to {} on end, met a "
+                    "spike of delay or an outage. They are fitted as "
+                    "replies after {}, which is the BEST CASE: the real link is worse. {}",
+                    cause, count_of(answered, "probe"), spell_roughly(as_ms(longest)),
+                    spell_roughly(as_ms(wait)), cure));
   }
   return answered;
 }

@@ -111,13 +111,21 @@ bool is_text(const LogColumn& c) { return c.values <= LogColumn::hosts; }
 bool is_one_word(const LogColumn& c) { return c.name_words.size() == 1; }
 bool is_any_column(const LogColumn& /*column*/) { return true; }
 
+bool is_yes_or_no(const LogColumn& c) {
+  return !c.is_called({"pct", "percent"}) && !has_text(c.name, "%") &&
+         std::ranges::all_of(c.cells, [](auto cell) {
+           return is_one_of(folded(cell), {"0", "1", "true", "false", "yes", "no"});
+         });
+}
+
 bool may_be_round_trip(const LogColumn& c) {
   // Test-Connection's "Ping" counts the probes.
   return is_numeric(c) && (c.name != "Ping" || c.values != LogColumn::counter) &&
          !c.is_called({"jitter",   "stddev", "stdev",     "std",   "mdev",   "var",  "variance",
                        "seq",      "id",     "index",     "count", "number", "code", "size",
                        "bytes",    "ttl",    "live",      "hop",   "port",   "loss", "timeout",
-                       "interval", "limit",  "threshold", "way",   "oneway", "owd"});
+                       "interval", "limit",  "threshold", "way",   "oneway", "owd",  "router",
+                       "gateway",  "sent",   "received"});
 }
 
 std::string with_values(const LogColumn& column) {
@@ -143,7 +151,8 @@ class RoleFinder {
     take("round trip", may_be_round_trip, {"rtt", "roundtrip", "trip"});
     take("round trip", may_be_round_trip, {"latency", "delay", "ping", "lag", "response"});
     take("sequence", goes_up, {"seq", "seqno", "sequence", "seqnum"});
-    take("lost", is_one_word, {"lost", "dropped", "timeout"});
+    take("lost", is_yes_or_no, {"lost", "loss", "dropped", "timeout"});
+    take("share lost", is_any_column, {"lost", "loss"});
     take("answered", is_one_word, {"success", "ok", "answered"});
     take("status", is_any_column, {"status", "result", "state", "outcome", "error"});
     take("host", is_text, {"target", "host", "hostname", "destination", "dest", "dst", "server"});
@@ -176,8 +185,9 @@ class RoleFinder {
     if (const LogColumn* time = with("time");
         time != nullptr && time->values != LogColumn::clock && !time->unit)
       throw BadInput("the times in column " + with_values(*time) +
-                     " have no unit; add --time-unit with s, ms, us or ns; if they are a "
-                     "spreadsheet's days, save them as dates");
+                     (is_text(*time) ? " are not given to the second"
+                                     : " have no unit; add --time-unit with s, ms, us or ns, or "
+                                       "save a spreadsheet's days as dates"));
     return std::move(taken_);
   }
 
@@ -253,7 +263,7 @@ class RoleFinder {
 }  // namespace
 
 bool tells_of_loss(std::string_view status) {
-  std::string word = lowercase(status);
+  std::string word = lowercase(status.substr(0, status.find('(')));
   std::erase_if(word, [](char letter) { return !is_letter(letter); });
   return is_one_of(word, {"lost", "loss", "dropped", "down", "fail", "failed", "failure", "error",
                           "noreply"}) ||

@@ -25,7 +25,7 @@ struct LogColumn {
   Values values = words;
   std::optional<Duration> unit;
   char decimal_mark = 0;  ///< If the cells settle it.
-  /// "round trip", "time", "sequence", "host", "lost", "answered", "status", or none.
+  /// "round trip", "time", "sequence", "host", "lost", "share lost", "answered", "status", or none.
   std::string_view role;
 };
 

@@ -32,6 +32,10 @@ void gather_unnumbered_probes(ProbeLog& log, const std::vector<LogEntry>& entrie
   for (std::vector<Probe>& run : log.runs) std::ranges::stable_sort(run, {}, &Probe::sent);
 }
 
+bool is_grade(std::string_view status) {
+  return is_one_of(folded(status), {"ok", "success", "good", "fair", "slow", "high", "spike"});
+}
+
 class ColumnReader {
  public:
   ColumnReader(const LogTable& table, const LogOptions& options)
@@ -57,9 +61,16 @@ class ColumnReader {
       log_.source.flags.insert("--time-unit");
     log_.source.unit = round_trip_.unit.value_or(1ms);
     for (const LogColumn& column : columns_) {
-      log_.source.columns.push_back({std::string(column.role), column.label, column.unit});
+      if (column.role != "share lost")
+        log_.source.columns.push_back({std::string(column.role), column.label, column.unit});
       if (is_one_of(column.role, {"sequence", "lost", "answered"})) log_.records_loss = true;
     }
+    const auto is_some = [](std::string_view cell) { return take_decimal(cell) > 0; };
+    if (const LogColumn* share = with("share lost");
+        share != nullptr && !log_.records_loss && std::ranges::any_of(share->cells, is_some))
+      throw BadInput("column " + share->label +
+                     " has the loss of several probes, but a row must be one probe; to fit the "
+                     "delay alone, remove it");
     return std::move(log_);
   }
 
@@ -152,7 +163,9 @@ class ColumnReader {
              is_one_of(folded(column.cell_in(cells)), {"0", "false", "no"});
     };
     const std::string_view cell = round_trip_.cell_in(cells);
-    if (!has_digit(cell) || std::ranges::any_of(columns_, says_lost)) return never;
+    if (!has_digit(cell) || (is_letter(cell[0]) && tells_of_loss(cell)) ||
+        std::ranges::any_of(columns_, says_lost))
+      return never;
     if (is_one_of(cell, {"<1", "<1ms", "<1 ms"})) return 0s;
     const auto [count, unit] = number_of(round_trip_, cell, line);
     if (count > 0) check_statuses(cells, line);
@@ -168,7 +181,7 @@ class ColumnReader {
       const std::string_view status = column.cell_in(cells);
       if (column.role != "status" || status.empty()) continue;
       const std::string_view usual = successes_.try_emplace(column.place, status).first->second;
-      if (folded(status) == folded(usual)) continue;
+      if (folded(status) == folded(usual) || (is_grade(status) && is_grade(usual))) continue;
       refuse_cell(line.number, status,
                   fmt::format("in column {} has a number beside it, as \"{}\" has, so it is not "
                               "known which probes were answered, or whether column {} "
@@ -194,12 +207,20 @@ class ColumnReader {
       log_.remarks.push_back("The " + fault +
                              ". Only milliseconds are credible; --rtt-unit overrules that.");
     }
-    // Some scripts write 0 for no answer. It is a round trip only where others come near it.
-    if (least_ > 0s || answers[0] <= 2) return;
+    // Scripts write 0 or their timeout for no answer. Real round trips would have others near them.
+    const auto top = std::ranges::lower_bound(answers, answers.back());
+    if (least_ == 0s && answers[0] > 2) count_as_lost(0);
+    if (top != answers.begin() && answers.end() - top >= 3 &&
+        *top >= std::max(500.0, 1.5 * top[-1]))
+      count_as_lost(*top);
+  }
+
+  void count_as_lost(double milliseconds) {
     for (LogEntry& row : rows_)
-      if (row.probe.round_trip == 0s) row.probe.round_trip = never;
+      if (row.probe.round_trip == round_trip_of(milliseconds, 1ms)) row.probe.round_trip = never;
     log_.records_loss = true;
-    log_.remarks.emplace_back("Round trips of 0 are counted as lost.");
+    log_.remarks.push_back(
+        fmt::format("Round trips of just {:g} ms are counted as lost.", milliseconds));
   }
 
   const LogTable& table_;

@@ -25,6 +25,10 @@ std::size_t choose_hop(const std::vector<LogHost>& hops, LogOptions options, Pro
         place + 1, quotable(hops[place].key())));
   }
   if (!options.target) options.target = hops[place].key();
+  if (place + 1 < hops.size())
+    log.remarks.emplace_back(
+        "This is not the last hop. Routers limit their own replies, so its loss and spikes may not "
+        "be the route's.");
   hosts.choose(options, log);
   return place;
 }

@@ -17,6 +17,12 @@ std::string_view address_at(std::string_view word) {
   return has_text(six, "::") || std::ranges::count(six, ':') >= 7 ? six : "";
 }
 
+/// A player's own router answers when the game's server does not.
+bool is_nearby(const LogHost& host) {
+  return std::ranges::any_of(Words{"192.168.", "10.", "172.", "127.", "fe80:"},
+                             [&](auto start) { return host.key().starts_with(start); });
+}
+
 std::string label_of(const LogHost& host) {
   if (host.name.empty() || host.name == host.key()) return quotable(host.key());
   return fmt::format("{} ({})", quotable(host.address), quotable(host.name));
@@ -56,7 +62,8 @@ std::vector<bool> LogHosts::choose(const LogOptions& options, ProbeLog& log) con
   std::vector<std::string> all;
   std::vector<std::string> taken;
   for (const LogHost& host : hosts_) {
-    const bool is_only = size() == 1 || (answered.size() == 1 && answered.contains(all.size()));
+    const bool is_only =
+        size() == 1 || (answered.size() == 1 && answered.contains(all.size()) && !is_nearby(host));
     chosen.push_back(options.target ? host.is_called(*options.target) : is_only);
     all.push_back(label_of(host));
     if (chosen.back()) taken.push_back(all.back());

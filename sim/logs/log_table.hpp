@@ -46,7 +46,9 @@ class LogTable {
   }
 
  private:
-  static bool is_comment(std::string_view line) { return line.starts_with('#'); }
+  static bool is_comment(std::string_view line) {
+    return line.starts_with('#') && !is_one_of(line.substr(0, 4), {"#N/A", "#DIV", "#VAL", "#NUM"});
+  }
   void split(std::string_view line, TableRow& cells) const { split_row(line, separator_, cells); }
   void choose_separator(const std::vector<LogLine>& lines);
   void find_header(const std::vector<LogLine>& lines);

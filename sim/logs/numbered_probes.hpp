@@ -21,6 +21,7 @@ struct LogEntry {
   Probe probe{unstamped};     ///< In a summary, its round trip is how long all took, or 0.
   std::int64_t received = 0;  ///< In a summary.
   std::size_t host = 0;
+  std::size_t unowned_line = 0;  ///< Of a loss that names no host.
   bool is_fragmented = false;
 };
 

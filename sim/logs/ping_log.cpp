@@ -1,5 +1,7 @@
 #include "squall/sim/logs/ping_log.hpp"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 namespace squall::sim {
@@ -43,12 +45,15 @@ void PingLog::add(const LogEntry& entry, const LogHost& host) {
   const bool is_header = entry.kind == LogEntry::Kind::header;
   const bool is_new = is_header || (entry.kind == LogEntry::Kind::probe && !others_may_answer_);
   if (!host.key().empty() && (is_new || hosts_.has(host))) {
-    host_ = hosts_.add(host);
+    const std::size_t last = std::exchange(host_, hosts_.add(host));
+    if (host_ != last && entry.kind == LogEntry::Kind::probe) are_hosts_mixed_ = true;
     others_may_answer_ = is_header;
   }
   require_room_for(entries.size());
   if (entry.kind == LogEntry::Kind::probe && !entry.probe.is_lost()) hosts_.answered.insert(host_);
   entries.emplace_back(entry).host = host_;
+  if (entry.kind == LogEntry::Kind::probe && entry.probe.is_lost() && host.key().empty())
+    entries.back().unowned_line = line.number;
 }
 
 void PingLog::add_reply(std::int64_t number, Duration round_trip, const LogHost& host,
@@ -83,7 +88,15 @@ void PingLog::add_summary(double sent, double received, double milliseconds, con
 
 ProbeLog PingLog::finish(const LogOptions& options, std::int64_t first_number, Pacing pacing) {
   const std::vector<bool> chosen = hosts_.choose(options, log);
-  std::erase_if(entries, [&](const LogEntry& entry) { return !chosen[entry.host]; });
+  std::erase_if(entries, [&](const LogEntry& entry) {
+    // Where hosts take turns, only a gap in its numbers tells whose probe was lost.
+    const bool is_doubtful = are_hosts_mixed_ && entry.unowned_line > 0;
+    if (is_doubtful && entry.number == unnumbered)
+      throw BadInput(fmt::format(
+          "line {}: does not say which host did not answer; log each host to a file of its own",
+          entry.unowned_line));
+    return is_doubtful || !chosen[entry.host];
+  });
   double nanoseconds = 0;
   double steps = 0;
   std::int64_t number = first_number;

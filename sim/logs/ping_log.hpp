@@ -47,6 +47,7 @@ class PingLog {
   Time stamp_above_ = unstamped;  ///< Since the last reply, as a loop around `date` prints it.
   LogHosts hosts_;
   std::size_t host_ = 0;
+  bool are_hosts_mixed_ = false;    ///< The host has changed with no header.
   bool others_may_answer_ = false;  ///< As for a broadcast address, which itself never does.
 };
 

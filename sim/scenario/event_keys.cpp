@@ -92,7 +92,8 @@ void check_channel(const Value& value, const Scenario& scenario, std::uint32_t c
                   fmt::format("{} is beyond the {} \"channels\" of {}", channel, protocol.channels,
                               protocol.name));
   }
-  value.require(channel <= most, R"(no transport here has "channels")");
+  value.require(channel <= most,
+                R"(no transport here has "channels"; remove this key, or give one some)");
 }
 
 }  // namespace squall::sim

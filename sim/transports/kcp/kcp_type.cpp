@@ -55,7 +55,13 @@ void use_kcp2k(const BothWays<kcp::Options>& ends, bool takes_any_conv, Protocol
   protocol.wire.read = read_kcp2k;
   protocol.wire.describe = describe_kcp2k;
   protocol.port = 29910;
-  if (is_kcp2k(ends[0])) protocol.idle_period = 1s;
+  if (is_kcp2k(ends[0])) {
+    protocol.idle_period = 1s;
+    for (Advice& advice : protocol.advice)
+      advice.timeouts.cause =
+          "kcp2k hears only whole messages, and KCP's resends back off during an outage, so one "
+          "well short of its timeout can end it.";
+  }
   BothWays<kcp::Options> within = ends;
   for (kcp::Options& end : within) end.mtu -= static_cast<int>(kcp::Kcp2kDatagram::header_size);
   protocol.calls = calls_for_both(within, std::nullopt) +
