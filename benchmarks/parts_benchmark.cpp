@@ -4,9 +4,9 @@
 #include "squall/core/mercury/packet.hpp"
 #include "squall/core/session/frame.hpp"
 #include "squall/core/tcp/segment.hpp"
-#include "squall/sim/monitor/ledger.hpp"
+#include "squall/sim/base/scheduler/event_queue.hpp"
+#include "squall/sim/engine/judge/ledger.hpp"
 #include "squall/sim/network/network.hpp"
-#include "squall/sim/scheduler/event_queue.hpp"
 
 namespace squall::sim {
 namespace {

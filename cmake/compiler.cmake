@@ -50,9 +50,10 @@ if(SQUALL_PROFILE)
   list(APPEND SQUALL_TUNING -flto=auto -fprofile-${SQUALL_PROFILE} -Wno-missing-profile)
 endif()
 
-if(SQUALL_PROGRAM AND NOT SQUALL_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL Debug
-   AND NOT DEFINED SQUALL_LTO)
-  include(CheckIPOSupported)
-  check_ipo_supported(RESULT supported LANGUAGES CXX)
-  set(SQUALL_LTO ${supported} CACHE BOOL "Optimise across folders when linking")
+# How far to optimise each unit of sim/CMakeLists.txt.
+set(SQUALL_HOT ${SQUALL_TUNING})
+set(SQUALL_WARM -O1)
+set(SQUALL_COLD -O0)
+if(SQUALL_SOON OR CMAKE_BUILD_TYPE STREQUAL Debug)
+  set(SQUALL_WARM -O0)
 endif()

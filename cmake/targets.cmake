@@ -4,6 +4,14 @@ if(PROJECT_IS_TOP_LEVEL)
   add_custom_target(each_file COMMENT "Every source and header compiles alone")
 endif()
 
+# Every header is included as "squall/PATH".
+add_library(squall_headers INTERFACE)
+target_include_directories(squall_headers INTERFACE ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/squall)
+foreach(folder core reports sim properties)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/include/squall/${folder} SYMBOLIC)
+endforeach()
+
 # Compiles a target as one unit, which parses the large libraries once and not once a file.
 function(squall_unity target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -51,21 +59,8 @@ function(squall_alone name)
   endif()
 endfunction()
 
-# Makes include/NAME, in which these headers and no others are found as "squall/PATH".
-function(squall_headers name)
-  set(root ${PROJECT_BINARY_DIR}/include/${name})
-  file(REMOVE_RECURSE ${root})
-  foreach(header IN LISTS ARGN)
-    cmake_path(RELATIVE_PATH header BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE path)
-    cmake_path(GET path PARENT_PATH parent)
-    file(MAKE_DIRECTORY ${root}/squall/${parent})
-    file(CREATE_LINK ${header} ${root}/squall/${path} SYMBOLIC)
-  endforeach()
-endfunction()
-
 # squall_library(NAME FOLDER [WITH_SUBFOLDERS] [LINK target...])
-# Makes a folder, relative to the current one, the library squall::NAME. Its headers are reachable,
-# as "squall/PATH/...", only by targets that link it, so a wrong dependency fails to build.
+# Makes a folder, relative to the current one, the library squall::NAME.
 function(squall_library name folder)
   cmake_parse_arguments(PARSE_ARGV 2 arg WITH_SUBFOLDERS "" LINK)
   get_filename_component(folder ${folder} ABSOLUTE)
@@ -77,35 +72,14 @@ function(squall_library name folder)
   file(${glob} sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "_(test|main)\\.cpp$")
 
-  squall_headers(${name} ${headers})
-
-  if(sources)
-    add_library(squall_${name} STATIC ${sources})
-    squall_unity(squall_${name})
-    if(SQUALL_UNOPTIMISED AND name MATCHES "${SQUALL_UNOPTIMISED}")
-      target_compile_options(squall_${name} PRIVATE -O0)
-    endif()
-    set(scope PUBLIC)
-  else()
-    add_library(squall_${name} INTERFACE)
-    set(scope INTERFACE)
-  endif()
+  add_library(squall_${name} STATIC ${sources})
   add_library(squall::${name} ALIAS squall_${name})
-  target_link_libraries(squall_${name} ${scope} ${arg_LINK})
-  target_compile_features(squall_${name} ${scope} cxx_std_20)
-  target_include_directories(squall_${name} ${scope} $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include/${name}>)
+  squall_unity(squall_${name})
+  target_link_libraries(squall_${name} PUBLIC ${arg_LINK} $<BUILD_INTERFACE:squall_headers>)
+  target_compile_features(squall_${name} PUBLIC cxx_std_20)
 
   list(FILTER headers EXCLUDE REGEX "_test\\.hpp$")
   squall_alone(${name} FILES ${sources} ${headers} LINK squall_${name})
-endfunction()
-
-# Lets the linker inline between this library and the others that ask for it.
-function(squall_link_time_optimise target)
-  target_compile_options(${target} PRIVATE ${SQUALL_TUNING})
-  if(SQUALL_LTO)
-    set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
-    target_link_options(${target} INTERFACE ${CMAKE_CXX_COMPILE_OPTIONS_IPO} ${SQUALL_TUNING})
-  endif()
 endfunction()
 
 # squall_program(NAME FILES source... LINK target... [ONLY_IF option])

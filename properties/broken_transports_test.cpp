@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "squall/sim/batch/run.hpp"
+#include "squall/sim/experiments/batch/run.hpp"
 
 namespace squall::properties {
 namespace {

@@ -6,7 +6,7 @@
 #include "squall/core/session/client.hpp"
 #include "squall/core/session/service.hpp"
 #include "squall/properties/check_test.hpp"
-#include "squall/sim/batch/run.hpp"
+#include "squall/sim/experiments/batch/run.hpp"
 
 namespace squall::properties {
 namespace {

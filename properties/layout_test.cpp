@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "squall/properties/check_test.hpp"
-#include "squall/reports/series.hpp"
-#include "squall/sim/batch/run.hpp"
+#include "squall/reports/result/series.hpp"
+#include "squall/sim/experiments/batch/run.hpp"
 
 // How a scenario is written down must not change its answer. Each generated one is reordered,
 // renamed, split and stretched, and every flow and group must fare as before, but for luck.

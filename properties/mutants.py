@@ -67,7 +67,6 @@ def copy_of_source(optimisation: str) -> Iterator[Path]:
         copy = Path(directory) / "squall"
         shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns("build*", ".git"))
         options = ["-DSQUALL_TESTS=ON", "-DCMAKE_BUILD_TYPE=Debug", f"-DCMAKE_CXX_FLAGS_DEBUG={optimisation} -DNDEBUG"]
-        options.append("-DSQUALL_UNOPTIMISED=reports|guest|plugin|process|trace|explain|logs|captures|fit|live|cli")
         subprocess.run(
             ["cmake", "-S.", "-Bbuild", "-GNinja", *options], cwd=copy, check=True, stdout=subprocess.DEVNULL
         )

@@ -3,31 +3,31 @@
 #include <nlohmann/json.hpp>
 
 #include "squall/properties/check_test.hpp"
-#include "squall/sim/search/cases.hpp"
+#include "squall/sim/experiments/hunt/cases.hpp"
 
 // Whole generated scenarios under the monitors. RapidCheck picks the cases, and a failure is shrunk
 // as a hunt's is, into a scenario to save and run.
 namespace squall::properties {
 namespace {
 
-sim::Quarry quarry_of(const char* transport, bool beyond_promises = false) {
+sim::HuntTarget quarry_of(const char* transport, bool beyond_promises = false) {
   const sim::Study study = sim::read_study_text(
       fmt::format(R"({{"transports": [{}], "traffic": [{{"rate": 1, "size": 1}}]}})", transport));
   return {study, study.cells[0], beyond_promises};
 }
 
-sim::Json any_case(const sim::Quarry& quarry) {
-  return quarry.generate(1, *rc::gen::noShrink(between<std::uint64_t>(0, INT64_MAX)).as("case"));
+sim::Json any_case(const sim::HuntTarget& target) {
+  return target.generate(1, *rc::gen::noShrink(between<std::uint64_t>(0, INT64_MAX)).as("case"));
 }
 
 void check_keeps_promises(int cases, const char* transport, bool beyond_promises = false) {
-  const sim::Quarry quarry = quarry_of(transport, beyond_promises);
+  const sim::HuntTarget target = quarry_of(transport, beyond_promises);
   check_property(cases, 100, [&] {
-    const sim::Json document = any_case(quarry);
-    const reports::Tally tally = quarry.run(document);
+    const sim::Json document = any_case(target);
+    const reports::Tally tally = target.run(document);
     for (const reports::Violation& violation : tally.violations) {
       RC_FAIL(fmt::format("{}: {}\nSave this, and give it to squall run:\n{}", violation.property,
-                          violation.detail, reports::pretty(shrink(quarry, document))));
+                          violation.detail, reports::pretty(shrink(target, document))));
     }
     RC_ASSERT(std::ranges::all_of(tally.flows, &reports::Traffic::balances));
   });
@@ -76,14 +76,14 @@ TEST(Scenarios, TheBooksBalanceAndShrinkingKeepsItsPropertyBeyondThePromises) {
        {R"({"type": "kcp", "session": {"timeout": "2s", "heartbeat": "500ms"}})",
         R"({"type": "enet"})", R"({"type": "mercury", "checksum": "none", "tail_probe": false})"}) {
     SCOPED_TRACE(transport);
-    const sim::Quarry quarry = quarry_of(transport, true);
+    const sim::HuntTarget target = quarry_of(transport, true);
     int shrunk = 0;
     check_property(150, 100, [&] {
-      const sim::Json document = any_case(quarry);
-      const reports::Tally tally = quarry.run(document);
+      const sim::Json document = any_case(target);
+      const reports::Tally tally = target.run(document);
       RC_ASSERT(std::ranges::all_of(tally.flows, &reports::Traffic::balances));
       if (tally.violations.empty() || tally.all.messages.sent > 40 || ++shrunk > 4) return;
-      RC_ASSERT(quarry.attempt(shrink(quarry, document)).value_or(reports::Violation()).property ==
+      RC_ASSERT(target.attempt(shrink(target, document)).value_or(reports::Violation()).property ==
                 tally.violations[0].property);
     });
     EXPECT_GT(shrunk, 0);
@@ -133,9 +133,9 @@ constexpr std::array every_kind{R"({"type": "kcp", "nodelay": [0, 35, 2, 0]})",
 TEST(Scenarios, SkippingIdleTicksAndWatchingChangeNothing) {
   for (const char* transport : every_kind) {
     SCOPED_TRACE(transport);
-    const sim::Quarry quarry = quarry_of(transport);
+    const sim::HuntTarget target = quarry_of(transport);
     check_property(100, 100, [&] {
-      const sim::Scenario scenario = quarry.read(any_case(quarry));
+      const sim::Scenario scenario = target.read(any_case(target));
       // A timer that was never set cannot be late, so there an idle tick does show.
       RC_PRE(scenario.server.computer.is_punctual() && scenario.groups[0].computer.is_punctual());
       const auto digest = [&](const sim::Hooks& hooks) {
@@ -150,14 +150,14 @@ TEST(Scenarios, SkippingIdleTicksAndWatchingChangeNothing) {
 TEST(Scenarios, AnExplicitCaseIsTheSameRunUnderAnySeed) {
   for (const char* transport : every_kind) {
     SCOPED_TRACE(transport);
-    const sim::Quarry quarry = quarry_of(transport);
+    const sim::HuntTarget target = quarry_of(transport);
     check_property(30, 100, [&] {
-      const sim::Json document = any_case(quarry);
-      const sim::Json exact = make_explicit(quarry, document);
+      const sim::Json document = any_case(target);
+      const sim::Json exact = make_explicit(target, document);
       // A flow with no message is left out, which renumbers the others.
       RC_PRE(exact["traffic"].size() == document["traffic"].size());
-      const sim::Scenario random = quarry.read(document);
-      const sim::Scenario listed = quarry.read(exact);
+      const sim::Scenario random = target.read(document);
+      const sim::Scenario listed = target.read(exact);
       RC_ASSERT(run_once(random, random.protocols[0], random.seed).digest ==
                 run_once(listed, listed.protocols[0], 12345).digest);
     });

@@ -1,63 +1,67 @@
-include(${PROJECT_SOURCE_DIR}/cmake/layers.cmake)
-add_compile_definitions(XXH_INLINE_ALL SQUALL_VERSION="${PROJECT_VERSION}")
+add_library(sim_settings INTERFACE)
+target_compile_definitions(sim_settings INTERFACE XXH_INLINE_ALL SQUALL_VERSION="${PROJECT_VERSION}")
+target_include_directories(sim_settings SYSTEM INTERFACE ${BOOST_INCLUDE})
+target_link_libraries(sim_settings INTERFACE squall::core squall_page nlohmann_json::nlohmann_json ${SQUALL_FMT}
+                      CLI11::CLI11 Threads::Threads ${NGTCP2_LIBRARY} ${PCAP_LIBRARY} ${CMAKE_DL_LIBS})
+add_library(squall_sim INTERFACE)
+add_library(squall::sim ALIAS squall_sim)
+# Of a template that several units make, the linker keeps the first, so the most optimised come first.
+target_link_libraries(squall_sim INTERFACE $<TARGET_OBJECTS:squall_core>)
 
-# One row for each folder, from the bottom up. A folder sees the headers of those that it USES, and
-# of what they use; it may use only earlier rows. LTO marks those that every message passes through.
-layer(system                 LINK squall::core squall::reports Threads::Threads ${CMAKE_DL_LIBS})
-layer(keys                   USES system)
-layer(random             LTO)
-layer(scheduler          LTO LINK squall::core)
-layer(network            LTO USES random scheduler LINK squall::reports)
-layer(competition            USES network)
-layer(traffic            LTO USES network)
-layer(monitor            LTO USES traffic)
-layer(plugin)
-layer(transports             USES keys monitor)
-layer(transports/kcp     LTO USES transports)
-layer(transports/mercury LTO USES transports)
-layer(transports/tcp     LTO USES transports)
-layer(transports/udp         USES transports)
-layer(transports/enet        USES transports)
-layer(transports/quic    LTO USES transports LINK ${NGTCP2_LIBRARY})
-layer(transports/guest       USES transports plugin)
-layer(transports/plugin      USES transports/guest)
-layer(transports/process     USES transports/guest)
-layer(scenario               USES transports)
-layer(host               LTO USES scenario)
-layer(application        LTO USES host)
-layer(judge              LTO USES scenario)
-layer(engine             LTO USES application competition judge)
-layer(trace                  USES scenario)
-layer(analysis               USES scenario)
-layer(study                  USES analysis)
-layer(batch                  USES study engine)
-layer(search                 USES batch)
-layer(explain                USES batch)
-layer(logs                   USES keys)
-layer(captures               USES keys traffic LINK ${PCAP_LIBRARY})
-layer(fit                    USES logs captures batch)
-layer(live                   USES engine trace)
-layer(transport_table        USES transports/kcp transports/mercury transports/tcp transports/enet
-                                  transports/plugin transports/udp transports/quic transports/process)
-layer(cli                    USES search explain fit live transport_table LINK CLI11::CLI11)
-require_a_layer_for_each_folder()
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ../reports/*.cpp)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.hpp *.h ../reports/*.hpp)
+file(GLOB_RECURSE every_source CONFIGURE_DEPENDS *.?pp ../reports/*.?pp ../core/*.?pp)
+list(FILTER sources EXCLUDE REGEX "_(test|main)\\.cpp$")
+list(FILTER headers EXCLUDE REGEX "_test\\.hpp$")
+squall_alone(sim FILES ${sources} ${headers} LINK sim_settings)
 
-squall_program(squall FILES cli/squall_main.cpp LINK squall::sim_cli)
+# clang-tidy spends most of its time in the large libraries' headers, so it reads all as one unit.
+add_library(sim_as_one OBJECT EXCLUDE_FROM_ALL ${sources} cli/squall_main.cpp)
+target_link_libraries(sim_as_one PRIVATE sim_settings)
+squall_unity(sim_as_one)
+
+# unit(NAME HOT|WARM|COLD pattern...) compiles as one the sources that match, and are in no earlier
+# unit. Most of a build goes into the large libraries' templates, which each unit makes again.
+macro(unit name heat)
+  string(JOIN "|" pattern ${ARGN})
+  set(own ${sources})
+  list(FILTER own INCLUDE REGEX "/(${pattern})[^/]*$")
+  list(REMOVE_ITEM sources ${own})
+  add_library(unit_${name} OBJECT ${own})
+  squall_unity(unit_${name})
+  target_link_libraries(unit_${name} PRIVATE sim_settings)
+  target_compile_options(unit_${name} PRIVATE ${SQUALL_${heat}})
+  target_link_libraries(squall_sim INTERFACE $<TARGET_OBJECTS:unit_${name}>)
+  add_dependencies(squall_sim unit_${name})
+endmacro()
+
+# Every message passes through these.
+unit(engine HOT sim/base/scheduler/ sim/base/random sim/network/ sim/network/competition/ sim/scenario/flow.cpp
+                sim/transports/wire_monitor sim/engine/ "sim/engine/(host|game|judge)/" "reports/result/(histogram|feel).cpp")
+unit(transports HOT "sim/transports/[a-z]+/[a-z]+_wire" "sim/transports/enet/enet_(arrivals|backlog|library|transport)"
+                    "sim/transports/quic/(backlog|connection|packet|receiver|quic_transport)")
+# These run for each case, run, probe or real datagram.
+unit(scenario WARM sim/base/ sim/scenario/ sim/transports/ "sim/transports/[a-z]+/" "sim/experiments/(study|hunt)/"
+                   "reports/result/(tally|statistics|series)")
+unit(outside WARM sim/os/ sim/plugin/ sim/live/ sim/engine/trace/ sim/fit/ "sim/fit/[a-z]+/")
+# These run once for each cell or command.
+unit(answers COLD "reports/[a-z]+/" "sim/experiments/[a-z]+/")
+unit(fronts COLD sim/api/ sim/cli/)
+if(sources)
+  message(FATAL_ERROR "These are in no unit of sim/CMakeLists.txt: ${sources}")
+endif()
+target_link_libraries(squall_sim INTERFACE sim_settings)
+
+add_custom_command(OUTPUT layers.checked DEPENDS ${every_source} ${PROJECT_SOURCE_DIR}/cmake/layers.cmake
+                   COMMAND ${CMAKE_COMMAND} -P ${PROJECT_SOURCE_DIR}/cmake/layers.cmake
+                   COMMAND ${CMAKE_COMMAND} -E touch layers.checked COMMENT "Checking the layers")
+squall_program(squall FILES cli/squall_main.cpp LINK squall::sim)
+target_sources(squall PRIVATE layers.checked)
 # The program finds the bundled scenarios and the starters from its own place, in the build tree as when installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/squall)
 foreach(folder scenarios examples)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/squall/${folder} SYMBOLIC)
 endforeach()
 
-# clang-tidy spends most of its time in the large libraries' headers, so it reads them all as one unit.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "(_test|test_main)\\.cpp$")
-add_library(sim_as_one OBJECT EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(sim_as_one PRIVATE squall::sim_cli)
-squall_unity(sim_as_one)
-
-# All of it but the command line, for tests, fuzzers and benchmarks.
-list(REMOVE_ITEM layer_targets squall::sim_cli)
-squall_library(sim . LINK ${layer_targets})
 squall_tests(sim MAIN test_main.cpp LINK squall::sim)
 squall_alone(test_main FILES test_main.cpp LINK squall::sim ONLY_IF SQUALL_TESTS)

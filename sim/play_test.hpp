@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "squall/sim/batch/run.hpp"
+#include "squall/sim/experiments/batch/run.hpp"
 
 // Tests of the simulator give only the keys that they are about, laid over a small scenario.
 namespace squall::sim {

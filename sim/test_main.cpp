@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "squall/sim/transport_table/transport_table.hpp"
+#include "squall/sim/api/transport_table.hpp"
 
 int main(int argc, char** argv) {
   squall::sim::register_transports();

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "squall/sim/logs/read_log.hpp"
+#include "squall/sim/fit/logs/read_log.hpp"
 
 namespace {
 

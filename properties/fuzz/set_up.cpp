@@ -1,4 +1,4 @@
-#include "squall/sim/transport_table/transport_table.hpp"
+#include "squall/sim/api/transport_table.hpp"
 
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   squall::sim::register_transports();

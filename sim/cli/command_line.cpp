@@ -1,10 +1,11 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "squall/sim/api/transport_table.hpp"
+#include "squall/sim/base/interrupt.hpp"
 #include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/cli/outputs.hpp"
-#include "squall/sim/system/interrupt.hpp"
-#include "squall/sim/transport_table/transport_table.hpp"
+#include "squall/sim/os/this_process.hpp"
 
 namespace squall::sim {
 namespace {
@@ -272,7 +273,7 @@ class Parser {
 
 int run_command_line(int argc, const char* const* argv) {
   try {
-    catch_interrupts();
+    const StopWhen stop(catch_interrupts());
     register_transports();
     const int status = Parser().run(argc, argv);
     if (!std::cout.flush()) throw BadInput("standard output cannot be written");

@@ -2,8 +2,8 @@
 // each of which returns the exit status and throws `BadInput` for status 2.
 #pragma once
 
-#include "squall/sim/logs/read_log.hpp"
-#include "squall/sim/study/study.hpp"
+#include "squall/sim/fit/logs/read_log.hpp"
+#include "squall/sim/experiments/study/study.hpp"
 
 namespace squall::sim {
 

@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "squall/sim/api/starter.hpp"
+#include "squall/sim/base/units.hpp"
 #include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/cli/outputs.hpp"
-#include "squall/sim/keys/units.hpp"
-#include "squall/sim/study/replay.hpp"
-#include "squall/sim/transport_table/starter.hpp"
+#include "squall/sim/experiments/study/replay.hpp"
 
 namespace squall::sim {
 namespace {

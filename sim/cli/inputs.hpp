@@ -1,7 +1,7 @@
 #pragma once
 
 #include "squall/sim/cli/commands.hpp"
-#include "squall/sim/logs/file_kind.hpp"
+#include "squall/sim/fit/logs/file_kind.hpp"
 
 namespace squall::sim {
 

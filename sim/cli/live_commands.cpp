@@ -2,14 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "squall/reports/tables.hpp"
-#include "squall/sim/batch/guard.hpp"
-#include "squall/sim/batch/run.hpp"
 #include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/cli/outputs.hpp"
 #include "squall/sim/live/live.hpp"
 #include "squall/sim/live/proxy.hpp"
-#include "squall/sim/system/interrupt.hpp"
 #include "squall/sim/transports/transport_type.hpp"
 
 namespace squall::sim {
@@ -56,28 +52,6 @@ Study study_for_one_end(const Arguments& arguments) {
   return study;
 }
 
-ExitStatus serve_echoes(const Arguments& arguments, const Study& study, Address local) {
-  const CellPlan& plan = study.cells.front();
-  reports::Cell cell = plan.blank();
-  cell.tally = run_guarded(
-      plan.scenario(), plan.protocol(), plan.scenario().seed, {}, Timing::real, [&](const Hooks&) {
-        return run_echo_server(plan.scenario(), plan.protocol(), local,
-                               [](Address bound) { remark("echoing on " + to_string(bound)); });
-      });
-  write_outputs(
-      arguments,
-      {study.first().name, study.resolved, study.first().deadlines, {cell}, {}, interrupted(), {}});
-  if (!cell.tally.violations.empty()) {
-    say(arguments, reports::printable(reports::explain(cell.tally.violations[0])) + "\n");
-    return something_failed;
-  }
-  reports::Counts& counters = cell.tally.counters;
-  say(arguments,
-      fmt::format("Echoed {} messages, {} bytes, for {} peers.\n", counters["echoed_messages"],
-                  counters["echoed_bytes"], counters["peers"]));
-  return interrupted() ? was_interrupted : all_held;
-}
-
 }  // namespace
 
 ExitStatus live_command(const Arguments& arguments) {
@@ -94,29 +68,19 @@ ExitStatus live_command(const Arguments& arguments) {
     throw BadInput(
         fmt::format("{}: clients: live runs take at most {}", study.file_name, max_live_clients));
   check_outputs(arguments, inputs_of(study, arguments.files[0]));
-  if (arguments.listen)
-    return serve_echoes(arguments, study, address_of("--listen", *arguments.listen, true));
-
+  if (arguments.listen) {
+    const auto listening = [](Address bound) { remark("echoing on " + to_string(bound)); };
+    return conclude(arguments, api::echo(study, address_of("--listen", *arguments.listen, true),
+                                         listening, {}));
+  }
   // Runs mostly sleep, so many go at once.
   constexpr unsigned most_at_once = 32;
-  ProgressBar bar;
-  Batch batch{.jobs = arguments.jobs.value_or(std::min(most_at_once, max_live_clients / clients)),
-              .progress = bar.callback()};
+  const unsigned jobs = arguments.jobs.value_or(std::min(most_at_once, max_live_clients / clients));
   const auto server = arguments.peer
                           ? std::optional(address_of("--connect", *arguments.peer, false))
                           : std::nullopt;
-  batch.run = [&](const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
-                  const Hooks& hooks) {
-    return run_guarded(scenario, protocol, seed, hooks, Timing::real, [&](const Hooks& own) {
-      return server ? run_echo_client(scenario, protocol, seed, *server)
-                    : run_live(scenario, protocol, seed, own);
-    });
-  };
-  reports::Result result = run_study(study, batch);
-  bar.clear();
-  result.recipe = recipe_for("live", study, arguments.peer ? R"( --connect "$SERVER")" : "");
-  result.recipe->caveat = "It runs on the real clock, so its figures will differ a little.";
-  return conclude(arguments, study, result);
+  const api::Answer answer = api::live(study, server, ProgressBar().control(jobs));
+  return conclude(arguments, answer);
 }
 
 ExitStatus proxy_command(const Arguments& arguments) {

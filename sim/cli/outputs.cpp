@@ -5,11 +5,10 @@
 
 #include <iostream>
 
-#include "squall/reports/render.hpp"
-#include "squall/reports/table.hpp"
+#include "squall/reports/render/render.hpp"
+#include "squall/reports/result/table.hpp"
+#include "squall/sim/base/units.hpp"
 #include "squall/sim/cli/inputs.hpp"
-#include "squall/sim/keys/units.hpp"
-#include "squall/sim/study/replay.hpp"
 
 namespace squall::sim {
 namespace {
@@ -68,23 +67,12 @@ std::vector<std::filesystem::path> inputs_of(const Study& study, const std::stri
   std::vector<std::filesystem::path> inputs{find_scenario(name)};
   for (const auto& [path, trace] : study.reading.traces) inputs.push_back(path);
   for (const Protocol& protocol : study.first().protocols)
-    std::ranges::copy(protocol.present_code_files(), std::back_inserter(inputs));
+    std::ranges::copy(protocol.foreign.present_files(), std::back_inserter(inputs));
   return inputs;
 }
 
-reports::Recipe recipe_for(const std::string& command, const Study& study,
-                           const std::string& flags) {
-  reports::Result planned;
-  planned.scenario = study.resolved;
-  for (const CellPlan& plan : study.cells)
-    planned.cells.emplace_back().transport = plan.protocol().name;
-  return {fmt::format("squall {} scenario.json{}{} --report report.html", command,
-                      reports::flags_to_remake(planned), flags),
-          study.resolved};
-}
-
-void write_outputs(const Arguments& arguments, const reports::Result& result,
-                   const std::string& json) {
+ExitStatus conclude(const Arguments& arguments, const api::Answer& answer) {
+  const auto& [result, text, json, failed] = answer;
   if (arguments.json)
     write_result_file(*arguments.json, result, json.empty() ? reports::to_json(result) : json);
   if (arguments.junit) write_result_file(*arguments.junit, result, reports::to_junit(result));
@@ -95,6 +83,9 @@ void write_outputs(const Arguments& arguments, const reports::Result& result,
       write_result_file(report, result, reports::to_markdown(result));
     if (extension_of(report) == ".csv") write_result_file(report, result, reports::to_csv(result));
   }
+  say(arguments, text);
+  if (interrupted()) return was_interrupted;
+  return failed ? something_failed : all_held;
 }
 
 void write_scenario(const std::filesystem::path& path, std::string_view text) {
@@ -108,26 +99,10 @@ void say(const Arguments& arguments, const std::string& text) {
 
 void remark(const std::string& text) { std::cerr << "squall: " + reports::printable(text) + "\n"; }
 
-ExitStatus conclude(const Arguments& arguments, const Study& study, const reports::Result& result) {
-  reports::Result shown = result;
-  auto plan = study.cells.begin();
-  for (reports::Cell& cell : shown.cells) {
-    // An interrupt leaves cells out.
-    while (plan->protocol().name != cell.transport || plan->point->sweep != cell.sweep) ++plan;
-    for (reports::Violation& violation : cell.tally.violations)
-      violation.replay = replay_command(study, *plan, violation.seed, PathForm::as_typed);
-  }
-  write_outputs(arguments, result);
-  say(arguments, reports::to_terminal(shown));
-  if (result.partial) return was_interrupted;
-  return result.failed() ? something_failed : all_held;
-}
-
 void ProgressBar::show(double share, const std::string& note) {
   constexpr std::size_t width = 30;
   if (elapsed() < next_) return;
   next_ = elapsed() + 100ms;
-  if (isatty(STDERR_FILENO) == 0) return;
   shown_ = true;
   share = std::clamp(share, 0.0, 1.0);
   const double seconds_left =
@@ -137,13 +112,13 @@ void ProgressBar::show(double share, const std::string& note) {
       width, 100 * share, note.empty() ? fmt::format("about {:.0f} s left", seconds_left) : note);
 }
 
-void ProgressBar::clear() {
-  if (std::exchange(shown_, false)) std::cerr << "\r\x1b[K";
+ProgressBar::~ProgressBar() {
+  if (shown_) std::cerr << "\r\x1b[K";
 }
 
-std::function<void(double)> ProgressBar::callback() {
-  if (isatty(STDERR_FILENO) == 0) return {};
-  return [this](double share) { show(share); };
+api::Control ProgressBar::control(unsigned jobs) {
+  if (isatty(STDERR_FILENO) == 0) return {jobs};
+  return {jobs, [this](double share, const std::string& note) { show(share, note); }};
 }
 
 }  // namespace squall::sim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "squall/sim/api/api.hpp"
 #include "squall/sim/cli/commands.hpp"
 
 namespace squall::sim {
@@ -9,13 +10,6 @@ void check_outputs(const Arguments& arguments, const std::vector<std::filesystem
 /// The scenario and the files that it names.
 std::vector<std::filesystem::path> inputs_of(const Study& study, const std::string& name);
 
-/// How a command makes its page of this study again.
-reports::Recipe recipe_for(const std::string& command, const Study& study,
-                           const std::string& flags = "");
-
-/// Writes the files asked for. `json` stands in for the result's own JSON, if it is not empty.
-void write_outputs(const Arguments& arguments, const reports::Result& result,
-                   const std::string& json = "");
 /// Keeps a copy of what it replaces, and says so.
 void write_scenario(const std::filesystem::path& path, std::string_view text);
 /// To standard output, unless that is carrying a file.
@@ -23,8 +17,8 @@ void say(const Arguments& arguments, const std::string& text);
 /// To standard error.
 void remark(const std::string& text);
 
-/// Shows the result, writes its files, and gives its exit status.
-ExitStatus conclude(const Arguments& arguments, const Study& study, const reports::Result& result);
+/// Writes the files asked for, shows the answer, and gives its exit status.
+ExitStatus conclude(const Arguments& arguments, const api::Answer& answer);
 
 /// A bar on standard error, if that is a terminal and the work turns out to be long.
 class ProgressBar {
@@ -32,15 +26,15 @@ class ProgressBar {
   ProgressBar() = default;
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar() { clear(); }
+  ~ProgressBar();
 
-  void show(double share, const std::string& note = "");
-  void clear();
-  /// Null if there is no terminal.
-  std::function<void(double)> callback();
-  [[nodiscard]] Duration elapsed() const { return std::chrono::steady_clock::now() - start_; }
+  /// It lasts as long as the bar. Signals stop the work anyway.
+  api::Control control(unsigned jobs);
 
  private:
+  void show(double share, const std::string& note);
+  [[nodiscard]] Duration elapsed() const { return std::chrono::steady_clock::now() - start_; }
+
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Duration next_ = 300ms;
   bool shown_ = false;

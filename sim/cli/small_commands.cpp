@@ -3,12 +3,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "squall/reports/table.hpp"
 #include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/cli/outputs.hpp"
-#include "squall/sim/scenario/profiles.hpp"
 #include "squall/sim/scenario/reference.hpp"
-#include "squall/sim/transports/transport_type.hpp"
 
 namespace squall::sim {
 namespace {
@@ -24,19 +21,6 @@ std::string list_bundled() {
       names.insert("  " + name.string() + "\n");
   }
   return fmt::format("{}", fmt::join(names, ""));
-}
-
-std::string list_profiles(bool measured) {
-  reports::Table links{"", {{"profile"}, {"key"}, {"value, one way"}}};
-  for (const Profile& profile : profiles()) {
-    if ((profile.source != nullptr) != measured) continue;
-    const char* name = profile.name;
-    if (measured) links.rows.push_back({std::exchange(name, ""), "(source)", profile.source});
-    const Json link = Json::parse(profile.link);
-    for (const auto& [key, value] : link.items())
-      links.rows.push_back({std::exchange(name, ""), key, value.dump()});
-  }
-  return to_text(links);
 }
 
 }  // namespace
@@ -64,16 +48,7 @@ ExitStatus schema_command(const Arguments& arguments) {
 }
 
 ExitStatus list_command(const Arguments& arguments) {
-  reports::Table types{"", {{"type"}, {"preset"}, {""}}};
-  for (const TransportType& type : transport_types()) {
-    types.rows.push_back({type.name, "", type.summary});
-    for (const auto& [name, meaning] : type.presets) types.rows.push_back({"", name, meaning});
-  }
-  say(arguments,
-      fmt::format(
-          "Transports\n{}\nMeasured link profiles\n{}\nOther link profiles. Their "
-          "numbers are illustrative, not measured.\n{}\nBundled scenarios, which run by name\n{}",
-          to_text(types), list_profiles(true), list_profiles(false), list_bundled()));
+  say(arguments, api::catalogue() + "\nBundled scenarios, which run by name\n" + list_bundled());
   return all_held;
 }
 

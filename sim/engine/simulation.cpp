@@ -1,58 +1,57 @@
 #include "squall/sim/engine/simulation.hpp"
 
+#include "squall/sim/base/interrupt.hpp"
 #include "squall/sim/engine/owner.hpp"
-#include "squall/sim/system/interrupt.hpp"
-#include "squall/sim/system/isolation.hpp"
 
 namespace squall::sim {
 
-Simulation::Simulation(const Cast& cast, Hooks hooks)
-    : cast_(cast),
+Simulation::Simulation(const RunSpec& spec, Hooks hooks)
+    : spec_(spec),
       hooks_(std::move(hooks)),
-      hosts_(cast, scheduler_, hooks_.every_tick),
+      hosts_(spec, scheduler_, hooks_.every_tick),
       network_({scheduler_, Owner::landing}, {scheduler_, Owner::stage},
-               {cast.seed, cast.protocol.headers, max_held_bytes, cast.scenario.server.egress,
-                cast.scenario.duration}),
-      lines_(cast.clients,
+               {spec.seed, spec.protocol.envelope.headers, max_held_bytes,
+                spec.scenario.server.egress, spec.scenario.duration}),
+      lines_(spec.clients,
              [&](std::uint32_t client) {
-               return network_.connect(group_with(cast.scenario, client).link, client);
+               return network_.connect(group_with(spec.scenario, client).link, client);
              }),
-      competition_(network_, {scheduler_, Owner::competitor}, cast.seed, cast.scenario.duration),
-      agenda_(cast, {scheduler_, Owner::occasion}),
-      application_(cast, {scheduler_, Owner::creation}, hosts_.machines()),
-      judge_(cast, scheduler_, hooks_.observer, !hooks_.server_echoes) {
-  for (std::uint32_t client = cast.clients.begin; client < cast.clients.end; ++client)
-    competition_.join(group_with(cast.scenario, client).link, *lines_[client], client);
+      competition_(network_, {scheduler_, Owner::competitor}, spec.seed, spec.scenario.duration),
+      commands_(spec, {scheduler_, Owner::occasion}),
+      application_(spec, {scheduler_, Owner::creation}, hosts_.machines()),
+      judge_(spec, scheduler_, hooks_.observer, !hooks_.server_echoes) {
+  for (std::uint32_t client = spec.clients.begin; client < spec.clients.end; ++client)
+    competition_.join(group_with(spec.scenario, client).link, *lines_[client], client);
   constexpr std::uint32_t most_in_the_cache = 1000;
-  if (cast.clients.end - cast.clients.begin > most_in_the_cache)
-    scout_ = std::make_unique<Scout>(
-        Scout::Parts{scheduler_, hosts_, network_, lines_, application_, judge_},
-        cast.scenario.flows);
+  if (spec.clients.end - spec.clients.begin > most_in_the_cache)
+    prefetcher_ = std::make_unique<Prefetcher>(
+        Prefetcher::Parts{scheduler_, hosts_, network_, lines_, application_, judge_},
+        spec.scenario.flows);
 }
 
 namespace {
 
 /// Foreign code may take long over one step, and may not survive it.
-void stay_in_touch(Time due) {
+void stay_in_touch(const Isolator& isolator, Time due) {
   if (interrupted()) throw Interrupted();
-  if (due != never) give_sign_of_life(due.count());
+  if (due != never) isolator.give_sign_of_life(due.count());
 }
 
 }  // namespace
 
 void Simulation::run_to_end() {
   constexpr std::uint32_t steps_between_looks = 4096;
-  const bool is_foreign = cast_.protocol.foreign;
+  const Isolator* const isolator = spec_.protocol.foreign.isolator;
   for (bool running = true; running;) {
     if (interrupted()) throw Interrupted();
     for (std::uint32_t steps = 0; running && steps < steps_between_looks; ++steps) {
       const Time due = next_time();
-      if (is_foreign) stay_in_touch(due);
+      if (isolator != nullptr) stay_in_touch(*isolator, due);
       running = step(due, due);
     }
     if (running && hooks_.progress)
       hooks_.progress(std::clamp(
-          std::chrono::duration<double>(scheduler_.now()) / cast_.scenario.duration, 0.0, 1.0));
+          std::chrono::duration<double>(scheduler_.now()) / spec_.scenario.duration, 0.0, 1.0));
   }
 }
 
@@ -72,7 +71,7 @@ bool Simulation::step(Time now) { return step(next_time(), now); }
   }
   scheduler_.advance(now);
   if (scheduler_.event_is_next()) {
-    if (scout_) scout_->before_event();
+    if (prefetcher_) prefetcher_->before_event();
     run_event(scheduler_.take_event());
   } else {
     ring_alarms();
@@ -83,7 +82,7 @@ bool Simulation::step(Time now) { return step(next_time(), now); }
 [[gnu::always_inline]] inline void Simulation::ring_alarms() {
   const auto ringing = scheduler_.ringing_alarms();
   for (std::size_t turn = 0; turn < ringing.size(); ++turn) {
-    if (scout_) scout_->before_alarm(ringing, turn);
+    if (prefetcher_) prefetcher_->before_alarm(ringing, turn);
     Host& host = hosts_.with_alarm(ringing[turn]);
     host.tick(outbox_, pause_);
     follow_up(host);
@@ -94,17 +93,17 @@ bool Simulation::step(Time now) { return step(next_time(), now); }
 [[gnu::noinline]] bool Simulation::cross_boundary(Time due) {
   if (judge_.is_measuring()) {
     judge_.meter().advance(due);
-    boundary_ = std::min(judge_.meter().next_boundary(), cast_.drain_ends());
-    if (due < cast_.drain_ends()) return true;
+    boundary_ = std::min(judge_.meter().next_boundary(), spec_.drain_ends());
+    if (due < spec_.drain_ends()) return true;
     stop_measuring();
   }
   // The built-in transports ask for no tick that they do not need.
-  if (cast_.protocol.foreign && due != never) pause_ = judge_.doze(due);
+  if (spec_.protocol.foreign && due != never) pause_ = judge_.doze(due);
   return judge_.awaits(due);
 }
 
 void Simulation::stop_measuring() {
-  scheduler_.advance(std::max(scheduler_.now(), cast_.drain_ends()));
+  scheduler_.advance(std::max(scheduler_.now(), spec_.drain_ends()));
   hosts_.skip_idle_ticks();
   network_.turn_perfect();
   competition_.stop(
@@ -122,7 +121,7 @@ void Simulation::stop_measuring() {
 
 /// A transport with no timeout would never say that it has lost them, nor stop resending.
 void Simulation::drop_stranded_clients() {
-  for (std::uint32_t client = cast_.clients.begin; client < cast_.clients.end; ++client) {
+  for (std::uint32_t client = spec_.clients.begin; client < spec_.clients.end; ++client) {
     const auto ending = judge_.ending_if_stranded(client);
     if (!ending) continue;
     announce(client, up, *ending);
@@ -140,7 +139,7 @@ void Simulation::run_event(Scheduler::Event event) {
     application_.schedule_next(event.number);
   } else if (event.owner == Owner::occasion) {
     give_commands(event.number);
-    agenda_.schedule_next(event.number);
+    commands_.schedule_next(event.number);
   } else if (event.owner == Owner::stage) {
     network_.wake(event.number);
     report_fates();
@@ -176,7 +175,7 @@ void Simulation::land(std::uint32_t event, bool is_thawed) {
 
 bool Simulation::finds_its_connection(const Label& label) {
   if (label.direction == down) return (*lines_[label.client])[down].leads_to(label.route.to);
-  return !cast_.protocol.knows_client_by_address ||
+  return !spec_.protocol.knows_client_by_address ||
          label.route.from == client_address(label.client, 0);
 }
 
@@ -223,14 +222,14 @@ void Simulation::hand_up(std::uint32_t client, Direction sends, std::uint32_t ch
 }
 
 [[gnu::noinline]] void Simulation::give_commands(std::uint32_t event) {
-  const Event& planned = cast_.scenario.events[event];
-  for (const Command& command : agenda_.commands_for(event)) {
+  const Event& planned = spec_.scenario.events[event];
+  for (const Command& command : commands_.commands_for(event)) {
     judge_.commanded(planned, command);
     if (planned.effects.moves_client) {
       lines_[command.peer]->move();
       has_anyone_moved_ = true;
     }
-    if (!cast_.protocol.supports(command.kind)) continue;
+    if (!spec_.protocol.supports(command.kind)) continue;
     for (const Direction sends : {up, down}) {
       Host& host = hosts_.of(command.peer, sends);
       host.command(command, outbox_);
@@ -247,7 +246,7 @@ void Simulation::follow_up(Host& host) {
 
 void Simulation::make_offers() {
   while (const Offer* offer = application_.next_offer()) {
-    if (scout_) scout_->before_offer();
+    if (prefetcher_) prefetcher_->before_offer();
     Host& host = hosts_.of(offer->client, offer->direction);
     SendResult result = SendResult::not_ready;
     if (!offer->has_waited && judge_.messages().owed_bytes() > max_held_bytes) {
@@ -268,7 +267,7 @@ void Simulation::take_output(Host& host) {
                              ? in_round_order(outbox_.datagrams())
                              : outbox_.datagrams();
   for (std::size_t turn = 0; turn < datagrams.size(); ++turn) {
-    if (scout_) scout_->before_datagram(host, datagrams, turn);
+    if (prefetcher_) prefetcher_->before_datagram(host, datagrams, turn);
     const Outbox::Datagram& datagram = datagrams[turn];
     const std::uint32_t client = host.client(client_at(datagram.route.to));
     const Address from = sends == up ? address_of(client) : datagram.route.from;
@@ -286,7 +285,7 @@ void Simulation::take_output(Host& host) {
   }
   for (const Notice& notice : outbox_.notices()) {
     const std::uint32_t client = host.client(notice.peer);
-    if (cast_.clients.has(client)) announce(client, sends, notice);
+    if (spec_.clients.has(client)) announce(client, sends, notice);
   }
   outbox_.clear();
 }

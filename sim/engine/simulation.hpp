@@ -4,12 +4,12 @@
 // has left to the next. `run_to_end` plays it on the virtual clock; live mode calls `step` itself.
 #pragma once
 
-#include "squall/sim/application/agenda.hpp"
-#include "squall/sim/application/application.hpp"
-#include "squall/sim/competition/competition.hpp"
-#include "squall/sim/engine/scout.hpp"
-#include "squall/sim/host/hosts.hpp"
-#include "squall/sim/judge/judge.hpp"
+#include "squall/sim/engine/game/application.hpp"
+#include "squall/sim/engine/game/event_commands.hpp"
+#include "squall/sim/engine/host/hosts.hpp"
+#include "squall/sim/engine/judge/judge.hpp"
+#include "squall/sim/engine/prefetcher.hpp"
+#include "squall/sim/network/competition/competition.hpp"
 #include "squall/sim/network/network.hpp"
 
 namespace squall::sim {
@@ -33,13 +33,13 @@ class Simulation {
   /// Beyond this many bytes of undelivered messages, or of datagrams in flight, more are refused.
   static constexpr std::uint64_t max_held_bytes = 256U << 20U;
 
-  explicit Simulation(const Cast& cast, Hooks hooks = {});
+  explicit Simulation(const RunSpec& spec, Hooks hooks = {});
 
   /// Throws `Interrupted`.
   void run_to_end();
   /// As `Meter::collect`.
   reports::Tally collect();
-  reports::Tally finish() { return Meter::conclude(collect(), cast_.scenario, cast_.seed); }
+  reports::Tally finish() { return Meter::conclude(collect(), spec_.scenario, spec_.seed); }
 
   /// Whether what one client does can change what another meets.
   [[nodiscard]] bool couples_clients() const {
@@ -82,21 +82,21 @@ class Simulation {
   void transmit(const Label& label, Bytes bytes);
   void report_fates();
 
-  Cast cast_;
+  RunSpec spec_;
   Hooks hooks_;
   Scheduler scheduler_{-longest_head_start};
   Hosts hosts_;
   Network network_;
   PerClient<std::unique_ptr<Line>> lines_;
   Competition competition_;
-  Agenda agenda_;
+  EventCommands commands_;
   Application application_;
   Judge judge_;
 
-  std::unique_ptr<Scout> scout_;   ///< Only for a crowd.
-  bool has_anyone_moved_ = false;  ///< Until then, no address need be looked up.
+  std::unique_ptr<Prefetcher> prefetcher_;  ///< Only for a crowd.
+  bool has_anyone_moved_ = false;           ///< Until then, no address need be looked up.
   /// Only at an egress, and between groups, does the order of sending show.
-  bool serves_in_round_ = network_.couples_clients() && cast_.scenario.groups.size() > 1;
+  bool serves_in_round_ = network_.couples_clients() && spec_.scenario.groups.size() > 1;
   std::vector<Outbox::Datagram> in_round_order_;
   Outbox outbox_;
   Time boundary_{};            ///< Before this, `cross_boundary` has nothing to do.

@@ -98,16 +98,16 @@ class DelayContest {
   /// The link departs from its knots where it cannot fall fast enough. Each round aims off by as
   /// much as the last one missed.
   void enter_solved(double varies_over_ms, bool both_ways) {
-    DelayGoal aim = goal_;
+    DelayGoal objective = goal_;
     for (int round = 0; round < 3 && !is_settled(); ++round) {
       const DelayKnots knots =
-          solve_delay(aim, both_ways ? Legs::two_alike : Legs::two_independent);
+          solve_delay(objective, both_ways ? Legs::two_alike : Legs::two_independent);
       const SortedSample seen = enter({for_both(knots, measured_), varies_over_ms, both_ways});
       if (misfit_of(seen) > hopeless) return;
-      for (std::size_t index = 0; index < aim.wanted.size(); ++index) {
+      for (std::size_t index = 0; index < objective.wanted.size(); ++index) {
         const WantedQuantile& wanted = goal_.wanted[index];
         const double got = seen.quantile(wanted.level);
-        if (got > 0) aim.wanted[index].ms *= std::clamp(wanted.ms / got, 0.7, 1.4);
+        if (got > 0) objective.wanted[index].ms *= std::clamp(wanted.ms / got, 0.7, 1.4);
       }
     }
   }

@@ -1,6 +1,6 @@
 #include "squall/sim/fit/delay_solver.hpp"
 
-#include "squall/sim/random/random.hpp"
+#include "squall/sim/base/random.hpp"
 
 namespace squall::sim {
 namespace {

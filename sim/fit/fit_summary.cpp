@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "squall/reports/table.hpp"
+#include "squall/reports/result/table.hpp"
 
 namespace squall::sim {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "squall/sim/keys/units.hpp"
-#include "squall/sim/study/study.hpp"
+#include "squall/sim/base/units.hpp"
+#include "squall/sim/experiments/study/study.hpp"
 
 namespace squall::sim {
 namespace {

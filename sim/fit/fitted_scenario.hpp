@@ -1,6 +1,6 @@
 #pragma once
 
-#include "squall/sim/captures/capture.hpp"
+#include "squall/sim/fit/captures/capture.hpp"
 #include "squall/sim/fit/fit.hpp"
 
 namespace squall::sim {

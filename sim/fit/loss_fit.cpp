@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "squall/sim/keys/keys.hpp"
-#include "squall/sim/random/random.hpp"
+#include "squall/sim/base/keys.hpp"
+#include "squall/sim/base/random.hpp"
 
 namespace squall::sim {
 namespace {

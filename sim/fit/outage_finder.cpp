@@ -3,7 +3,7 @@
 #include <functional>
 #include <map>
 
-#include "squall/sim/random/random.hpp"
+#include "squall/sim/base/random.hpp"
 
 namespace squall::sim {
 namespace {

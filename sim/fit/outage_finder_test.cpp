@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "squall/sim/random/random.hpp"
+#include "squall/sim/base/random.hpp"
 
 namespace squall::sim {
 namespace {

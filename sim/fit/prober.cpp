@@ -3,9 +3,9 @@
 #include <bit>
 #include <nlohmann/json.hpp>
 
+#include "squall/sim/base/interrupt.hpp"
 #include "squall/sim/network/network.hpp"
 #include "squall/sim/scenario/link_keys.hpp"
-#include "squall/sim/system/interrupt.hpp"
 
 namespace squall::sim {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "squall/sim/base/document.hpp"
 #include "squall/sim/fit/sample.hpp"
-#include "squall/sim/keys/document.hpp"
 
 namespace squall::sim {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "squall/sim/logs/probe_log.hpp"
+#include "squall/sim/fit/logs/probe_log.hpp"
 
 namespace squall::sim {
 

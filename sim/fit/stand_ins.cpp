@@ -5,10 +5,10 @@
 #include <functional>
 #include <numeric>
 
+#include "squall/sim/base/random.hpp"
+#include "squall/sim/base/units.hpp"
 #include "squall/sim/fit/link_model.hpp"
 #include "squall/sim/fit/outage_finder.hpp"
-#include "squall/sim/keys/units.hpp"
-#include "squall/sim/random/random.hpp"
 
 namespace squall::sim {
 namespace {

@@ -1,6 +1,6 @@
+#include "squall/sim/base/interrupt.hpp"
 #include "squall/sim/live/live.hpp"
-#include "squall/sim/system/interrupt.hpp"
-#include "squall/sim/system/isolation.hpp"
+#include "squall/sim/os/isolation.hpp"
 
 namespace squall::sim {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "squall/sim/host/absent_end.hpp"
+#include "squall/sim/base/interrupt.hpp"
+#include "squall/sim/engine/host/absent_end.hpp"
 #include "squall/sim/live/live.hpp"
-#include "squall/sim/system/interrupt.hpp"
 
 namespace squall::sim {
 namespace {

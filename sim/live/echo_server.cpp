@@ -1,5 +1,5 @@
+#include "squall/sim/base/interrupt.hpp"
 #include "squall/sim/live/live.hpp"
-#include "squall/sim/system/interrupt.hpp"
 
 namespace squall::sim {
 namespace {
@@ -8,7 +8,7 @@ namespace {
 class EchoServer {
  public:
   EchoServer(const Scenario& scenario, const Protocol& protocol, Address local)
-      : cast_(scenario, protocol, scenario.seed),
+      : spec_(scenario, protocol, scenario.seed),
         socket_(
             sockets_.listen(local, [this](Address from, Bytes bytes) { receive(from, bytes); })),
         address_(sockets_.address_of(socket_)),
@@ -19,7 +19,7 @@ class EchoServer {
   [[nodiscard]] Address address() const { return address_; }
 
   reports::Tally run() {
-    while (sockets_.now() < cast_.drain_ends() && !interrupted()) {
+    while (sockets_.now() < spec_.drain_ends() && !interrupted()) {
       scheduler_.advance(sockets_.now());
       if (scheduler_.next_time() <= scheduler_.now()) {
         for (const std::uint32_t alarm : scheduler_.ringing_alarms()) {
@@ -33,7 +33,7 @@ class EchoServer {
       for (const auto& [name, value] : stranger.host.counters())
         reports::add_count(tally_.counters, std::string(name), value);
     }
-    return Meter::conclude(std::move(tally_), cast_.scenario, cast_.seed);
+    return Meter::conclude(std::move(tally_), spec_.scenario, spec_.seed);
   }
 
  private:
@@ -45,7 +45,7 @@ class EchoServer {
 
   void receive(Address from, Bytes bytes) {
     scheduler_.advance(sockets_.now());
-    const Address key = cast_.protocol.shared_server ? Address() : from;
+    const Address key = spec_.protocol.shared_server ? Address() : from;
     const auto known = std::ranges::find(strangers_, key, &Stranger::key);
     Stranger& stranger = known == strangers_.end() ? admit(key, from, bytes) : *known;
     count(bytes.size());
@@ -59,12 +59,12 @@ class EchoServer {
     const auto place = strangers_.size() < max_live_clients
                            ? strangers_.end()
                            : std::ranges::min_element(strangers_, {}, &Stranger::last_echoed);
-    const Protocol& protocol = cast_.protocol;
+    const Protocol& protocol = spec_.protocol;
     const Placement placement{Role::server,
                               {address_, from},
                               0,
-                              cast_.tick_on(cast_.scenario.server.computer),
-                              cast_.seed_of_end(from.port, down)};
+                              spec_.tick_on(spec_.scenario.server.computer),
+                              spec_.seed_of_end(from.port, down)};
     Stranger made{
         key, Host(protocol.accept ? protocol.accept(placement, first) : protocol.make(placement),
                   scheduler_,
@@ -98,10 +98,10 @@ class EchoServer {
   void count(std::size_t size) {
     ++tally_.wire.datagrams;
     tally_.wire.bytes += size;
-    tally_.wire.ip_bytes += size + cast_.protocol.headers;
+    tally_.wire.ip_bytes += size + spec_.protocol.envelope.headers;
   }
 
-  Cast cast_;
+  RunSpec spec_;
   Sockets sockets_;
   Sockets::Socket socket_;
   Address address_;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "squall/reports/table.hpp"
+#include "squall/reports/result/table.hpp"
 
 namespace squall::sim {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "squall/reports/histogram.hpp"
+#include "squall/reports/result/histogram.hpp"
 #include "squall/sim/network/datagram.hpp"
 
 namespace squall::sim {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "squall/sim/system/interrupt.hpp"
-#include "squall/sim/trace/trace.hpp"
+#include "squall/sim/base/interrupt.hpp"
+#include "squall/sim/engine/trace/trace.hpp"
 
 namespace squall::sim {
 

@@ -2,10 +2,10 @@
 
 #include <ostream>
 
-#include "squall/sim/competition/competition.hpp"
 #include "squall/sim/live/passage.hpp"
 #include "squall/sim/live/sockets.hpp"
 #include "squall/sim/live/stand_ins.hpp"
+#include "squall/sim/network/competition/competition.hpp"
 
 namespace squall::sim {
 

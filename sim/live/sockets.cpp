@@ -8,7 +8,7 @@
 #include <charconv>
 #include <map>
 
-#include "squall/sim/system/files.hpp"
+#include "squall/sim/base/files.hpp"
 
 namespace squall::sim {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "squall/sim/host/inbox.hpp"
+#include "squall/sim/engine/host/inbox.hpp"
 #include "squall/sim/network/network.hpp"
 #include "squall/sim/scenario/per_client.hpp"
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "squall/core/basics.hpp"
-#include "squall/sim/random/random.hpp"
+#include "squall/sim/base/random.hpp"
 
 namespace squall::sim {
 

@@ -47,7 +47,8 @@ Link make_link(const BothWays<Path>& paths, Direction direction, std::uint64_t s
 
 }  // namespace
 
-Link::Link(const Path& path, const Luck& luck, std::span<Stage* const> shared, bool is_contested)
+Link::Link(const Path& path, const LinkRandom& luck, std::span<Stage* const> shared,
+           bool is_contested)
     : weather_(path, luck.one_way, luck.rare_one_way),
       plain_(weather_, luck),
       chain_(shared.begin(), shared.end()),
@@ -77,7 +78,7 @@ Link::Link(const Path& path, const Luck& luck, std::span<Stage* const> shared, b
   if (is_contested) chain_competitors(common, luck);
 }
 
-Link::Common Link::make_common(const Path& path, const Luck& luck) {
+Link::Common Link::make_common(const Path& path, const LinkRandom& luck) {
   const bool changes = !weather_.is_steady();
   Common common;
   if (changes || path.usual.capacity.limited()) {
@@ -93,8 +94,8 @@ Link::Common Link::make_common(const Path& path, const Luck& luck) {
 }
 
 /// Competitors meet the same weather, but what is drawn for them moves nothing of the game's.
-void Link::chain_competitors(const Common& common, const Luck& luck) {
-  Luck own = luck;
+void Link::chain_competitors(const Common& common, const LinkRandom& luck) {
+  LinkRandom own = luck;
   own.datagrams = luck.datagrams.named("competitors");
   finish_chain(competitors_chain_,
                {make_rare<Entrance>(weather_), common.queue,

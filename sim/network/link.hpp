@@ -13,7 +13,7 @@ class alignas(cache_line) Link {
  public:
   /// `path` and `shared` must outlive it, and it must last while it `is_busy`. A link that
   /// `is_contested` also carries competitors' packets, or their ACKs.
-  Link(const Path& path, const Luck& luck, std::span<Stage* const> shared, bool is_contested);
+  Link(const Path& path, const LinkRandom& luck, std::span<Stage* const> shared, bool is_contested);
 
   /// These end in a null.
   [[nodiscard]] Stage* const* stages() const {
@@ -42,8 +42,8 @@ class alignas(cache_line) Link {
   Stage* make_rare(Arguments&&... arguments) {
     return rare_.emplace_back(std::make_unique<Rare>(std::forward<Arguments>(arguments)...)).get();
   }
-  Common make_common(const Path& path, const Luck& luck);
-  void chain_competitors(const Common& common, const Luck& luck);
+  Common make_common(const Path& path, const LinkRandom& luck);
+  void chain_competitors(const Common& common, const LinkRandom& luck);
 
   std::uint64_t count_ = 0;
   std::array<Stage*, 3> short_chain_{};  ///< A copy, if it fits, which spares a cache miss.

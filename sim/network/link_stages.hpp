@@ -9,7 +9,7 @@
 namespace squall::sim {
 
 /// The streams of one direction of a link.
-struct Luck {
+struct LinkRandom {
   Random datagrams;  ///< For what is drawn for each datagram.
   Random one_way;    ///< For what follows time.
   Random both_ways;  ///< Likewise, and the same in the other direction.
@@ -85,7 +85,7 @@ class Defragmenter final : public Stage {
 
 class DelayStage final : public Stage {
  public:
-  DelayStage(const Weather& weather, const Luck& luck)
+  DelayStage(const Weather& weather, const LinkRandom& luck)
       : weather_(weather),
         random_(luck.datagrams.named("delay")),
         one_way_(luck.one_way),
@@ -112,7 +112,7 @@ class DelayStage final : public Stage {
 /// The three stages that nearly every link has. If it has no other, they are taken in one step.
 class PlainStages final : public Stage {
  public:
-  PlainStages(Weather& weather, const Luck& luck)
+  PlainStages(Weather& weather, const LinkRandom& luck)
       : entrance(weather), loss(weather, luck.datagrams), delay(weather, luck) {}
   void take(Packet& packet, Network& network) override;
 

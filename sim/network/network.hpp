@@ -4,9 +4,9 @@
 // The simulator and the real-time proxy both run on this.
 #pragma once
 
+#include "squall/sim/base/scheduler/scheduler.hpp"
 #include "squall/sim/network/egress.hpp"
 #include "squall/sim/network/link.hpp"
-#include "squall/sim/scheduler/scheduler.hpp"
 
 namespace squall::sim {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "squall/core/basics.hpp"
-#include "squall/sim/random/random.hpp"
+#include "squall/sim/base/random.hpp"
 
 namespace squall::sim {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "squall/sim/base/stratified.hpp"
 #include "squall/sim/network/conditions.hpp"
-#include "squall/sim/random/stratified.hpp"
 
 namespace squall::sim {
 

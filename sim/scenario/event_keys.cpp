@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include "squall/sim/keys/units.hpp"
+#include "squall/sim/base/units.hpp"
 #include "squall/sim/transports/transport_type.hpp"
 
 namespace squall::sim {

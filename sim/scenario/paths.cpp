@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "squall/sim/keys/units.hpp"
+#include "squall/sim/base/units.hpp"
 #include "squall/sim/scenario/scenario.hpp"
 #include "squall/sim/transports/transport_type.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "squall/sim/keys/document.hpp"
+#include "squall/sim/base/document.hpp"
 
 namespace squall::sim {
 

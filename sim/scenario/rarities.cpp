@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "squall/sim/keys/units.hpp"
+#include "squall/sim/base/units.hpp"
 
 namespace squall::sim {
 namespace {

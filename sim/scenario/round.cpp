@@ -2,18 +2,18 @@
 
 #include <cmath>
 
-#include "squall/sim/random/stratified.hpp"
+#include "squall/sim/base/stratified.hpp"
 
 namespace squall::sim {
 
 /// A place depends on no other client, so those that run apart keep their order.
-std::vector<std::uint32_t> round_of(const Cast& cast) {
+std::vector<std::uint32_t> round_of(const RunSpec& spec) {
   std::vector<std::pair<double, std::uint32_t>> places;
   std::uint32_t first = 0;
-  for (const Group& group : cast.scenario.groups) {
-    const double turn = Stratified(cast.seed).named("round").numbered(first).uniform();
-    const std::uint32_t end = std::min(first + group.count, cast.clients.end);
-    for (std::uint32_t client = std::max(first, cast.clients.begin); client < end; ++client) {
+  for (const Group& group : spec.scenario.groups) {
+    const double turn = Stratified(spec.seed).named("round").numbered(first).uniform();
+    const std::uint32_t end = std::min(first + group.count, spec.clients.end);
+    for (std::uint32_t client = std::max(first, spec.clients.begin); client < end; ++client) {
       const double place = turn + static_cast<double>(client - first) / group.count;
       places.emplace_back(place - std::floor(place), client);
     }

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "squall/sim/keys/units.hpp"
+#include "squall/sim/base/units.hpp"
 #include "squall/sim/scenario/event_keys.hpp"
 #include "squall/sim/scenario/idle_link_keys.hpp"
 #include "squall/sim/scenario/link_keys.hpp"

@@ -2,10 +2,10 @@
 // the whole file.
 #pragma once
 
-#include "squall/sim/keys/keys.hpp"
+#include "squall/sim/base/keys.hpp"
 #include "squall/sim/network/egress.hpp"
 #include "squall/sim/scenario/computer.hpp"
-#include "squall/sim/traffic/flow.hpp"
+#include "squall/sim/scenario/flow.hpp"
 #include "squall/sim/transports/protocol.hpp"
 
 namespace squall::sim {

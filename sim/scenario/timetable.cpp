@@ -1,6 +1,6 @@
 #include "squall/sim/scenario/timetable.hpp"
 
-#include "squall/sim/keys/units.hpp"
+#include "squall/sim/base/units.hpp"
 
 namespace squall::sim {
 

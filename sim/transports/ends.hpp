@@ -3,7 +3,7 @@
 
 #include <string>
 #include <utility>
-#include "squall/sim/keys/keys.hpp"
+#include "squall/sim/base/keys.hpp"
 #include "squall/sim/transports/protocol.hpp"
 
 namespace squall::sim {

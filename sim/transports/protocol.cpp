@@ -7,9 +7,9 @@ BothWays<Promises> Protocol::promises() const {
   return {make({.role = Role::client})->promises(), make({.role = Role::server})->promises()};
 }
 
-std::vector<std::filesystem::path> Protocol::present_code_files() const {
+std::vector<std::filesystem::path> ForeignCode::present_files() const {
   std::vector<std::filesystem::path> present;
-  for (const std::filesystem::path& path : code_files) {
+  for (const std::filesystem::path& path : files) {
     if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored))
       present.push_back(path);
   }

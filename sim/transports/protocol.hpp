@@ -4,15 +4,16 @@
 #pragma once
 
 #include <algorithm>
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include "squall/core/transport.hpp"
-#include "squall/reports/result.hpp"
-#include "squall/sim/monitor/wire_monitor.hpp"
+#include "squall/reports/result/result.hpp"
 #include "squall/sim/transports/advice.hpp"
+#include "squall/sim/transports/envelope.hpp"
+#include "squall/sim/transports/foreign_code.hpp"
+#include "squall/sim/transports/wire_monitor.hpp"
 
 namespace squall::sim {
 
@@ -46,29 +47,20 @@ struct FilterPlan {
   double load = 1;  ///< The most datagrams that it sends for each one that it is given.
 };
 
-/// For captures of a protocol that lies directly on IP. Its header starts with the two ports.
-struct OwnIpHeader {
-  std::uint8_t ip_protocol = 0;
-  std::size_t checksum_at = 0;
-  std::uint16_t server_port = 0;  ///< Shown in place of the simulated one.
+/// What the searches try on one protocol, where that differs from its type.
+struct SearchSpace {
+  /// If not empty, in place of the type's `edges` and `space`.
+  std::string own_edges;
+  std::string own_space;
+  std::string more_remedies = "[]";  ///< Beside the type's `remedies`.
 };
 
-/// Fields of `WireFormat::describe` that a one-line summary leaves out.
-struct DullFields {
-  std::vector<std::string> always{};
-  std::vector<std::string> when_zero{"len"};
-};
-
-/// The first call that a program answered differently when it was asked again.
-struct Divergence {
-  Time time;
-  const char* call;
-};
-
-/// How a program of the user's is attended while it serves a run.
-struct Attendance {
-  bool repeats = false;  ///< It is asked everything again afterwards, to see that it answers alike.
-  bool is_live = false;  ///< The run is on the real clock.
+/// What can be told to the user about a protocol's settings.
+struct Guidance {
+  std::vector<reports::Finding> warnings;  ///< Settings that do not do what they say.
+  BothWays<Advice> advice;                 ///< By the direction in which an end sends.
+  bool has_own_ends = false;  ///< Has `client` or `server` options, which overlay the others.
+  std::string calls;          ///< The same settings, as calls to the original library.
 };
 
 struct Protocol {
@@ -76,8 +68,6 @@ struct Protocol {
 
   /// Of the client's end, and then the server's.
   [[nodiscard]] BothWays<Promises> promises() const;
-  /// Those of `code_files` that are files. The words of a command need not be.
-  [[nodiscard]] std::vector<std::filesystem::path> present_code_files() const;
   [[nodiscard]] bool supports(Command::Kind kind) const {
     return std::ranges::count(commands, kind) > 0;
   }
@@ -89,39 +79,20 @@ struct Protocol {
   std::function<std::unique_ptr<Transport>(const Placement&, Bytes first)> accept;
   std::vector<FilterPlan> filters;  ///< Outermost last. `make` and `wire` already allow for them.
   WireFormat wire;
-  DullFields dull_fields;
-  std::optional<OwnIpHeader> own_ip_header;  ///< Without one, it travels in UDP.
-  std::size_t headers = ip_header_size + udp_header_size;
-  std::uint16_t port = 7000;
+  Envelope envelope;
   std::optional<Duration> own_tick;  ///< If its timers are not the application's.
   bool shared_server = false;        ///< One transport on the server takes all clients.
   /// Its server finds a connection by the sender's address, and so hears no other.
   bool knows_client_by_address = false;
   bool has_alarms = false;       ///< Its ends use `Transport::next_alarm`.
-  bool foreign = false;          ///< The user's own code, which runs only in a child process.
   Duration idle_period = never;  ///< How often an idle end wakes, for the limit on work.
   std::uint32_t channels = 0;
   double rejected_share = 0;  ///< Of the clients, those that the scenario has the server reject.
   std::vector<Command::Kind> commands;
-  /// Makes sure that it can run with so many clients, and learns what it offers. Throws `BadInput`.
-  std::function<void(Protocol&, std::uint32_t clients)> prepare;
-  /// If set, the ends are in another program, and `make` may be called only within `work`. Returns
-  /// when that program first failed to repeat itself, if it did. Throws `ForeignFault`.
-  std::function<std::optional<Divergence>(const std::function<void()>& work, const Attendance&)>
-      attend;
-  std::string code_key;   ///< The key that names the code that `prepare` loads.
-  std::string place_key;  ///< The key that holds a path from the scenario to that code.
-  std::vector<std::filesystem::path> code_files;
   std::optional<BothWays<Promises>> known_promises;
-  /// If not empty, in place of the type's `edges` and `space`.
-  std::string own_edges;
-  std::string own_space;
-  std::string more_remedies = "[]";  ///< Beside the type's `remedies`.
-
-  std::vector<reports::Finding> warnings;  ///< Settings that do not do what they say.
-  BothWays<Advice> advice;                 ///< By the direction in which an end sends.
-  bool has_own_ends = false;  ///< Has `client` or `server` options, which overlay the others.
-  std::string calls;          ///< The same settings, as calls to the original library.
+  ForeignCode foreign;
+  SearchSpace search;
+  Guidance guidance;
 };
 
 }  // namespace squall::sim

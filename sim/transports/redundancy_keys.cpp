@@ -87,7 +87,7 @@ std::vector<FilterPlan> declare_redundancy(const Value& list) {
 
 Json filters_worth_trying(const Protocol& protocol) {
   // What lies directly on IP is the kernel's.
-  if (protocol.own_ip_header) return Json::array();
+  if (protocol.envelope.own_ip_header) return Json::array();
   return Json::parse(R"([[],
       [{"type": "fec", "data": 8, "parity": 1, "wait": "100ms"}],
       [{"type": "fec", "data": 4, "parity": 1, "wait": "40ms"}],

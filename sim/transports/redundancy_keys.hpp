@@ -1,6 +1,6 @@
 #pragma once
 
-#include "squall/sim/keys/keys.hpp"
+#include "squall/sim/base/keys.hpp"
 #include "squall/sim/transports/protocol.hpp"
 
 namespace squall::sim {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "squall/sim/keys/units.hpp"
+#include "squall/sim/base/units.hpp"
 #include "squall/sim/transports/filters.hpp"
 #include "squall/sim/transports/transport_type.hpp"
 
@@ -53,13 +53,13 @@ void declare_as(const TransportType& type, const Value& value, const Ticks& tick
           build(overhead_of(protocol.filters), protocol);
           apply_filters(protocol);
           if (const Value filters = value.member("filters"); filters && !filters.json().empty()) {
-            protocol.port = filtered_port;
-            if (!protocol.calls.empty())
-              protocol.calls +=
+            protocol.envelope.port = filtered_port;
+            if (!protocol.guidance.calls.empty())
+              protocol.guidance.calls +=
                   "/* Filters are not in this library. Add them around it at both ends; its MTU "
                   "leaves room. */\n";
           }
-          protocol.has_own_ends = value.member("client") || value.member("server");
+          protocol.guidance.has_own_ends = value.member("client") || value.member("server");
         }
         own_name.name(protocol.name);
       },

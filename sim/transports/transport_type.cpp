@@ -48,13 +48,13 @@ const TransportType& transport_type(std::string_view name) {
 }
 
 Json edges_of(const Protocol& protocol) {
-  return Json::parse(protocol.own_edges.empty() ? transport_type(protocol.type).edges
-                                                : protocol.own_edges);
+  return Json::parse(protocol.search.own_edges.empty() ? transport_type(protocol.type).edges
+                                                       : protocol.search.own_edges);
 }
 
 Json space_of(const Protocol& protocol) {
-  return Json::parse(protocol.own_space.empty() ? transport_type(protocol.type).space
-                                                : protocol.own_space);
+  return Json::parse(protocol.search.own_space.empty() ? transport_type(protocol.type).space
+                                                       : protocol.search.own_space);
 }
 
 const std::vector<CommandType>& command_types() { return registry().commands; }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "squall/sim/keys/keys.hpp"
-#include "squall/sim/transports/dice.hpp"
+#include "squall/sim/base/keys.hpp"
+#include "squall/sim/transports/draws.hpp"
 #include "squall/sim/transports/protocol.hpp"
 
 namespace squall::sim {
@@ -19,7 +19,7 @@ struct CommandType {
   /// Checks across those keys, and adds the effects that follow from them.
   void (*finish)(const Value& event, const Command& command, Effects& effects) = nullptr;
   /// Adds those keys to an event of a hunt.
-  void (*draw)(Dice& dice, Json& event) = nullptr;
+  void (*draw)(Draws& draws, Json& event) = nullptr;
 };
 
 /// A finding that follows from a type's own counters.

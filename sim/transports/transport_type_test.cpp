@@ -12,7 +12,7 @@ class WithANewType : public testing::Test {
     const auto declare = [](Keys& /*keys*/, const Ticks& /*ticks*/,
                             Protocol& /*protocol*/) -> Builder {
       return [](std::size_t overhead, Protocol& built) {
-        built.calls = "overhead " + std::to_string(overhead);
+        built.guidance.calls = "overhead " + std::to_string(overhead);
         built.commands = {Command::Kind::reconnect};
       };
     };
@@ -36,7 +36,7 @@ TEST_F(WithANewType, MessagesOfferIt) {
 
 TEST_F(WithANewType, ItHasFiltersWithoutDeclaringThem) {
   const Study study = study_with(R"("transports": [{"type": "pigeon", "checksum": "crc32c"}])");
-  EXPECT_EQ(study.cells[0].protocol().calls, "overhead 4");
+  EXPECT_EQ(study.cells[0].protocol().guidance.calls, "overhead 4");
 }
 
 TEST_F(WithANewType, ItMayShareACommand) {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "squall/core/filter.hpp"
-#include "squall/sim/keys/units.hpp"
+#include "squall/sim/base/units.hpp"
 #include "squall/sim/transports/enet/enet_transport.hpp"
 
 namespace squall::sim {

@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "squall/sim/system/library_image.hpp"
+#include "squall/sim/os/library_image.hpp"
 #include "squall/sim/transports/enet/enet_datagram.hpp"
 
 namespace squall::sim {

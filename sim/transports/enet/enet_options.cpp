@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "squall/core/filter.hpp"
-#include "squall/sim/keys/units.hpp"
+#include "squall/sim/base/units.hpp"
 #include "squall/sim/transports/ends.hpp"
 
 namespace squall::sim {

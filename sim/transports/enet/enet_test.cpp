@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "squall/sim/analysis/symptom_test.hpp"
+#include "squall/sim/experiments/findings/symptom_test.hpp"
 
 namespace squall::sim {
 namespace {
@@ -155,7 +155,7 @@ TEST(Enet, GivesItsSettingsAsCalls) {
   const Study study = study_with(R"("transports": [{"type": "enet", "throttle": false,
                                                     "server": {"timeout": {"minimum": "9s"}}}])");
   EXPECT_THAT(
-      study.cells[0].protocol().calls,
+      study.cells[0].protocol().guidance.calls,
       testing::ContainsRegex("configure.peer, 5000, 2, 0.*server.*timeout.peer, 32, 9000, 30000"));
 }
 

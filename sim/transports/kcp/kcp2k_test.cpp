@@ -9,12 +9,14 @@ std::string kcp2k_with(const std::string& options = "") {
 
 TEST(Kcp2kPreset, HasKcp2ksDefaultsUnlessAKeySaysOtherwise) {
   EXPECT_THAT(
-      study_with(kcp2k_with()).cells[0].protocol().calls,
+      study_with(kcp2k_with()).cells[0].protocol().guidance.calls,
       testing::StartsWith(
           "ikcp_nodelay(kcp, 1, 10, 0, 1);\nikcp_wndsize(kcp, 32, 128);\nikcp_setmtu(kcp, 1195);"));
-  EXPECT_THAT(
-      study_with(kcp2k_with(R"(, "mtu": 600, "send_window": 4096)")).cells[0].protocol().calls,
-      HasSubstr("(kcp, 4096, 128);\nikcp_setmtu(kcp, 595);"));
+  EXPECT_THAT(study_with(kcp2k_with(R"(, "mtu": 600, "send_window": 4096)"))
+                  .cells[0]
+                  .protocol()
+                  .guidance.calls,
+              HasSubstr("(kcp, 4096, 128);\nikcp_setmtu(kcp, 595);"));
   for (const char* options :
        {R"(, "session": true)", R"(, "version": "kcp-go")", R"(, "unreliable": "reliable")"})
     EXPECT_THAT(objection_to(kcp2k_with(options)), HasSubstr("cannot go with"));

@@ -22,10 +22,10 @@ void finish_retune(const Value& event, const Command& command, Effects& effects)
   effects.window = static_cast<std::uint32_t>(std::max(command.retuning.send_window, 0));
 }
 
-void draw_retune(Dice& dice, Json& event) {
-  event["nodelay"] = {dice.between(0, 2), dice.scaled(10, 100), dice.between(0, 2),
-                      dice.between(0, 1)};
-  event["send_window"] = dice.scaled(1, 256);
+void draw_retune(Draws& draws, Json& event) {
+  event["nodelay"] = {draws.between(0, 2), draws.scaled(10, 100), draws.between(0, 2),
+                      draws.between(0, 1)};
+  event["send_window"] = draws.scaled(1, 256);
 }
 
 }  // namespace

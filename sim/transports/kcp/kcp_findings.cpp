@@ -1,7 +1,7 @@
 #include "squall/sim/transports/kcp/kcp_findings.hpp"
 
 #include <fmt/format.h>
-#include "squall/sim/keys/units.hpp"
+#include "squall/sim/base/units.hpp"
 #include "squall/sim/transports/kcp/kcp_go.hpp"
 #include "squall/sim/transports/kcp/kcp_options.hpp"
 
@@ -112,8 +112,8 @@ std::vector<const char*> kcp_warning_ids() {
 
 void warn_about_kcp(const kcp::Options& options, Duration tick, Protocol& protocol) {
   const auto warn = [&](const char* id, const std::string& detail) {
-    if (std::ranges::count(protocol.warnings, id, &reports::Finding::id) == 0)
-      protocol.warnings.push_back({id, detail});
+    if (std::ranges::count(protocol.guidance.warnings, id, &reports::Finding::id) == 0)
+      protocol.guidance.warnings.push_back({id, detail});
   };
   const int asked = options.nodelay[1];
   const int interval = std::clamp(asked, 10, 5000);
@@ -136,7 +136,7 @@ void warn_about_kcp(const kcp::Options& options, Duration tick, Protocol& protoc
 
 void warn_about_sessions(const session::Options& options, Protocol& protocol) {
   if (options.liveness == session::Liveness::heartbeat && options.heartbeat >= options.timeout) {
-    protocol.warnings.push_back(
+    protocol.guidance.warnings.push_back(
         {"heartbeat-too-slow", fmt::format("The heartbeat, {}, is no shorter than the timeout, {}, "
                                            "so it cannot keep an idle session open.",
                                            spell(options.heartbeat), spell(options.timeout))});

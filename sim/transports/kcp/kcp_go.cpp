@@ -96,7 +96,7 @@ void use_kcp_go(const Value& transport, const KcpGoFec& fec, Protocol& protocol)
   const Value filters = transport.member("filters");
   if (filters && std::ranges::any_of(filters.json(),
                                      [](const Json& each) { return each.at("type") == "fec"; })) {
-    protocol.warnings.push_back(
+    protocol.guidance.warnings.push_back(
         {"fec-not-kcp-gos",
          R"(The "fec" in "filters" has Squall's own framing and timer, so a real kcp-go neither reads it nor behaves so. )"
          R"(For kcp-go's own, give the transport "fec": {"data": 10, "parity": 3}.)"});

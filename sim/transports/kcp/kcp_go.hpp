@@ -3,7 +3,7 @@
 
 #include "squall/core/kcp/driver.hpp"
 #include "squall/core/kcp/go/shard.hpp"
-#include "squall/sim/keys/keys.hpp"
+#include "squall/sim/base/keys.hpp"
 #include "squall/sim/transports/protocol.hpp"
 
 namespace squall::sim {

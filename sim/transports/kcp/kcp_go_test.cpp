@@ -8,7 +8,7 @@ std::string kcp_go_with(const std::string& options) {
 }
 
 std::string kcp_calls_of(const std::string& keys) {
-  return study_with(keys).cells[0].protocol().calls;
+  return study_with(keys).cells[0].protocol().guidance.calls;
 }
 
 TEST(KcpGoType, HasKcpGosDefaultsAtItsOwnEndOnly) {

@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 #include "squall/core/kcp/driver.hpp"
-#include "squall/sim/keys/keys.hpp"
+#include "squall/sim/base/keys.hpp"
 
 namespace squall::sim {
 

@@ -2,7 +2,7 @@
 
 #include "squall/core/session/client.hpp"
 #include "squall/core/session/service.hpp"
-#include "squall/sim/random/stratified.hpp"
+#include "squall/sim/base/stratified.hpp"
 #include "squall/sim/transports/ends.hpp"
 #include "squall/sim/transports/kcp/kcp_findings.hpp"
 #include "squall/sim/transports/kcp/kcp_wire.hpp"
@@ -52,7 +52,7 @@ void use_sessions(const BothWays<kcp::Options>& ends, const SessionSettings& set
   protocol.shared_server = true;
   protocol.knows_client_by_address = false;
   protocol.rejected_share = settings.rejected;
-  protocol.port = 29901;
+  protocol.envelope.port = 29901;
   protocol.wire.read = read_session;
   protocol.wire.describe = describe_session;
   protocol.idle_period = options.scheduler == session::Scheduler::poll
@@ -61,7 +61,7 @@ void use_sessions(const BothWays<kcp::Options>& ends, const SessionSettings& set
   protocol.commands.insert(
       protocol.commands.end(),
       {Command::Kind::switch_address, Command::Kind::disconnect, Command::Kind::reconnect});
-  for (Advice& advice : protocol.advice) advice.timeouts = counsel_on_timeouts(options);
+  for (Advice& advice : protocol.guidance.advice) advice.timeouts = counsel_on_timeouts(options);
   warn_about_sessions(options, protocol);
 }
 

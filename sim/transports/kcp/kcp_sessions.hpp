@@ -1,7 +1,7 @@
 #pragma once
 
 #include "squall/core/session/session.hpp"
-#include "squall/sim/keys/keys.hpp"
+#include "squall/sim/base/keys.hpp"
 #include "squall/sim/transports/protocol.hpp"
 
 namespace squall::sim {

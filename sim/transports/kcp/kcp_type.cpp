@@ -33,11 +33,11 @@ void use_bare_kcp(const BothWays<kcp::Options>& ends, const KcpGoFec& fec, const
                   Protocol& protocol) {
   for (const Direction end : {up, down}) warn_about_kcp(ends[end], ticks.longest[end], protocol);
   protocol.wire = {read_kcp, describe_kcp, 32, ends[0].first_sequence};
-  protocol.dull_fields = {.always = {"conv", "ts", "wnd"}, .when_zero = {"frg", "len"}};
-  protocol.port = 29900;
+  protocol.envelope.dull_fields = {.always = {"conv", "ts", "wnd"}, .when_zero = {"frg", "len"}};
+  protocol.envelope.port = 29900;
   protocol.knows_client_by_address = true;
   protocol.commands = {Command::Kind::retune};
-  protocol.calls = calls_for_both(ends, fec);
+  protocol.guidance.calls = calls_for_both(ends, fec);
   protocol.make = [ends, fec](const Placement& placement) {
     return make_kcp_end(end_at(ends, placement), fec, placement);
   };
@@ -54,18 +54,18 @@ void accept_any_conv(const kcp::Options& server, const KcpGoFec& fec, Protocol& 
 void use_kcp2k(const BothWays<kcp::Options>& ends, bool takes_any_conv, Protocol& protocol) {
   protocol.wire.read = read_kcp2k;
   protocol.wire.describe = describe_kcp2k;
-  protocol.port = 29910;
+  protocol.envelope.port = 29910;
   if (is_kcp2k(ends[0])) {
     protocol.idle_period = 1s;
-    for (Advice& advice : protocol.advice)
+    for (Advice& advice : protocol.guidance.advice)
       advice.timeouts.cause =
           "kcp2k hears only whole messages, and KCP's resends back off during an outage, so one "
           "well short of its timeout can end it.";
   }
   BothWays<kcp::Options> within = ends;
   for (kcp::Options& end : within) end.mtu -= static_cast<int>(kcp::Kcp2kDatagram::header_size);
-  protocol.calls = calls_for_both(within, std::nullopt) +
-                   "/* unreliable messages go straight to the socket */\n";
+  protocol.guidance.calls = calls_for_both(within, std::nullopt) +
+                            "/* unreliable messages go straight to the socket */\n";
   protocol.make = [ends](const Placement& placement) {
     return std::make_unique<kcp::Kcp2kTransport>(end_at(ends, placement), placement);
   };
@@ -127,7 +127,7 @@ Builder declare_kcp(Keys& keys, const Ticks& ticks, Protocol& protocol) {
     if (layout.has_bare_datagrams && (ends[0].stream || ends[1].stream))
       written.member("stream").fail(
           R"(cannot go with "unreliable": "udp", which needs whole messages)");
-    built.advice = {advise_on_kcp(ends[0], layout), advise_on_kcp(ends[1], layout)};
+    built.guidance.advice = {advise_on_kcp(ends[0], layout), advise_on_kcp(ends[1], layout)};
     use_bare_kcp(ends, fec, ticks, built);
     if (std::ranges::any_of(ends, is_kcp_go)) use_kcp_go(written, fec, built);
     if (settings.on) {

@@ -1,4 +1,4 @@
-#include "squall/sim/analysis/symptom_test.hpp"
+#include "squall/sim/experiments/findings/symptom_test.hpp"
 
 namespace squall::sim {
 namespace {
@@ -50,7 +50,7 @@ TEST(KcpType, ACommandIsRefusedWithoutWhatItNeeds) {
 }
 
 TEST(KcpType, SettingOneNumberOfNodelayLeavesThePresetsOthers) {
-  EXPECT_THAT(study_with("", {"transports.nodelay.1=20"}).cells[0].protocol().calls,
+  EXPECT_THAT(study_with("", {"transports.nodelay.1=20"}).cells[0].protocol().guidance.calls,
               HasSubstr("ikcp_nodelay(kcp, 1, 20, 2, 1)"));
 }
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include "squall/core/filter.hpp"
 #include "squall/core/mercury/mercury_transport.hpp"
-#include "squall/sim/keys/units.hpp"
+#include "squall/sim/base/units.hpp"
 
 namespace squall::sim {
 namespace {
@@ -64,8 +64,8 @@ std::vector<FindingRule> mercury_findings() {
 std::vector<const char*> mercury_warning_ids() { return {"interval-below-tick"}; }
 
 void warn_about_mercury(const mercury::ChannelOptions& end, Duration tick, Protocol& protocol) {
-  if (end.local_regular && end.send_interval < tick && protocol.warnings.empty()) {
-    protocol.warnings.push_back(
+  if (end.local_regular && end.send_interval < tick && protocol.guidance.warnings.empty()) {
+    protocol.guidance.warnings.push_back(
         {"interval-below-tick", fmt::format("send_interval is {}, but the host ticks only every "
                                             "{}. Only a shorter tick makes it count.",
                                             spell(end.send_interval), spell(tick))});

@@ -99,7 +99,7 @@ ChannelOptions declare_channels(Keys& keys, Protocol& protocol) {
   options.checksum = checksum == Checksum::words;
   if (checksum == Checksum::crc32c) protocol.filters.push_back(crc32c_filter());
   protocol.wire = {read_mercury, describe_mercury, 28};
-  protocol.port = checksum == Checksum::crc32c ? 20014 : 20013;
+  protocol.envelope.port = checksum == Checksum::crc32c ? 20014 : 20013;
   keys.usual("first_sequence", "The first packet's number, to reach the wrap.")
       .integer(protocol.wire.first_number, 0, mercury::Seq::mask);
   options.first_sequence = mercury::Seq(protocol.wire.first_number);
@@ -129,7 +129,7 @@ Builder declare_mercury(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   ends[1].remote_regular = ends[0].local_regular;
   for (ChannelOptions& end : ends) {
     if (end.quirks.is_original()) {
-      protocol.own_edges = edges_of_the_original;
+      protocol.search.own_edges = edges_of_the_original;
     } else {
       end.first_unreliable = end.first_sequence + 1;
     }
@@ -139,13 +139,13 @@ Builder declare_mercury(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   for (const Direction end : {up, down})
     warn_about_mercury(ends[end], ticks.longest[end], protocol);
   if (ends[0].quirks.is_original() && ends[1].quirks.is_original())
-    protocol.more_remedies = patches_of(ends[0].quirks);
+    protocol.search.more_remedies = patches_of(ends[0].quirks);
   protocol.commands = {Command::Kind::resend_criticals};
   if (protocol.channels > 0)
     protocol.commands.insert(protocol.commands.end(),
                              {Command::Kind::offload, Command::Kind::reset});
   protocol.knows_client_by_address = protocol.channels == 0;
-  protocol.advice = {advise_on_mercury(ends[0]), advise_on_mercury(ends[1])};
+  protocol.guidance.advice = {advise_on_mercury(ends[0]), advise_on_mercury(ends[1])};
   return [ends, written = keys.whole()](std::size_t overhead, Protocol& built) mutable {
     leave_room(written, ends, overhead, mercury::min_packet_size);
     built.make = [ends, channels = built.channels](const Placement& placement) {

@@ -1,4 +1,4 @@
-#include "squall/sim/analysis/symptom_test.hpp"
+#include "squall/sim/experiments/findings/symptom_test.hpp"
 
 namespace squall::sim {
 namespace {

@@ -1,7 +1,7 @@
 // Readers for `WireFormat`. They are given undamaged datagrams from our own ends.
 #pragma once
 
-#include "squall/sim/monitor/wire_monitor.hpp"
+#include "squall/sim/transports/wire_monitor.hpp"
 
 namespace squall::sim {
 

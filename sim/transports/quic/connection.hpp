@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "squall/sim/random/random.hpp"
+#include "squall/sim/base/random.hpp"
 #include "squall/sim/transports/quic/backlog.hpp"
 #include "squall/sim/transports/quic/handshake.hpp"
 #include "squall/sim/transports/quic/receiver.hpp"

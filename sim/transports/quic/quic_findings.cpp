@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "squall/sim/keys/units.hpp"
+#include "squall/sim/base/units.hpp"
 #include "squall/sim/transports/quic/packet.hpp"
 
 namespace squall::sim {

@@ -90,8 +90,8 @@ Builder declare_quic(Keys& keys, const Ticks& /*ticks*/, Protocol& protocol) {
   agree_on_idle_timeout(ends);
   protocol.channels = ends[0].channels;
   protocol.wire = {read_quic, describe_quic};
-  protocol.dull_fields.when_zero.emplace_back("gaps");
-  protocol.port = 4433;
+  protocol.envelope.dull_fields.when_zero.emplace_back("gaps");
+  protocol.envelope.port = 4433;
   protocol.has_alarms = true;
   protocol.commands = {Command::Kind::disconnect, Command::Kind::reconnect};
   // Only that timeout ends a connection whose move has failed.
@@ -101,7 +101,7 @@ Builder declare_quic(Keys& keys, const Ticks& /*ticks*/, Protocol& protocol) {
   }
   return [ends, written = keys.whole()](std::size_t overhead, Protocol& built) mutable {
     leave_room(written, ends, overhead, quic::least_mtu);
-    built.advice = {advise_on_quic(ends[0], ends[1]), advise_on_quic(ends[1], ends[0])};
+    built.guidance.advice = {advise_on_quic(ends[0], ends[1]), advise_on_quic(ends[1], ends[0])};
     built.make = [ends](const Placement& placement) {
       return std::make_unique<QuicTransport>(end_at(ends, placement), placement);
     };

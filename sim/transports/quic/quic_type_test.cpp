@@ -3,7 +3,7 @@
 #include <fstream>
 #include <set>
 
-#include "squall/sim/analysis/symptom_test.hpp"
+#include "squall/sim/experiments/findings/symptom_test.hpp"
 
 namespace squall::sim {
 namespace {

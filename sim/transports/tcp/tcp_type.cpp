@@ -38,12 +38,12 @@ Advice advise_on_tcp(const tcp::Options& options) {
 Builder declare_tcp(Keys& keys, const Ticks& /*ticks*/, Protocol& protocol) {
   auto ends = declare_ends(keys, tcp::Options(), declare_tcp_end, "tcp_end");
   protocol.wire = {read_tcp, describe_tcp};
-  protocol.own_ip_header = {
+  protocol.envelope.own_ip_header = {
       .ip_protocol = IPPROTO_TCP, .checksum_at = 16, .server_port = unclaimed_port};
-  protocol.headers = ip_header_size;
+  protocol.envelope.headers = ip_header_size;
   protocol.own_tick = tcp::jiffy;
   protocol.knows_client_by_address = true;
-  protocol.advice = {advise_on_tcp(ends[0]), advise_on_tcp(ends[1])};
+  protocol.guidance.advice = {advise_on_tcp(ends[0]), advise_on_tcp(ends[1])};
   return [ends, written = keys.whole()](std::size_t overhead, Protocol& built) mutable {
     leave_room(written, ends, overhead, least_tcp_mtu);
     built.make = [ends](const Placement& placement) {

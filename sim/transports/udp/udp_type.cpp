@@ -8,8 +8,9 @@ namespace {
 Builder declare_udp(Keys& /*keys*/, const Ticks& /*ticks*/, Protocol& /*protocol*/) {
   return [](std::size_t overhead, Protocol& built) {
     const std::size_t mtu = udp::largest_datagram - overhead;
-    built.advice.fill({.largest_message = mtu,
-                       .refusals = "A datagram holds at most " + std::to_string(mtu) + " bytes."});
+    built.guidance.advice.fill(
+        {.largest_message = mtu,
+         .refusals = "A datagram holds at most " + std::to_string(mtu) + " bytes."});
     built.make = [mtu](const Placement& placement) {
       return std::make_unique<udp::UdpTransport>(mtu, placement);
     };

@@ -1,4 +1,4 @@
-#include "squall/reports/flaws.hpp"
+#include "squall/reports/result/flaws.hpp"
 #include "squall/sim/play_test.hpp"
 
 namespace squall::sim {

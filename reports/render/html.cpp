@@ -1,0 +1,118 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "squall/reports/render/chart_data.hpp"
+#include "squall/reports/render/page/assets.hpp"
+#include "squall/reports/render/render.hpp"
+#include "squall/reports/render/tables.hpp"
+#include "squall/reports/result/json.hpp"
+#include "squall/reports/verdict/answer.hpp"
+
+namespace squall::reports {
+namespace {
+
+/// A long table starts closed.
+std::string table_markup(const Table& table, std::string_view note = "", int level = 2,
+                         std::size_t longest_open = 24) {
+  if (table.rows.empty()) return "";
+  return fmt::format(
+      "<details{0}><summary><h{1}>{2}</h{1}> <span>{3} {4}</span></summary>\n{5}{6}</details>\n",
+      table.rows.size() > longest_open ? "" : " open", level, escape_markup(table.title),
+      table.rows.size(), table.rows.size() == 1 ? "row" : "rows", to_html(table),
+      note.empty() ? "" : fmt::format(R"(<p class="note">{}</p>)", note));
+}
+
+std::string table_or_else(const Table& table, std::string_view words) {
+  return table.rows.empty() ? fmt::format("<h2>{}</h2>\n<p>{}</p>\n", table.title, words)
+                            : table_markup(table);
+}
+
+std::string lines_markup(const std::string& text) {
+  std::string markup;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) markup += escape_markup(line) + "\n";
+  return markup;
+}
+
+std::string section_markup(const Section& section, bool has_failed) {
+  std::string markup = fmt::format("<section class=\"lead{}\">\n<h2>{}</h2>\n",
+                                   has_failed ? " failed" : "", escape_markup(section.title));
+  for (const std::string& paragraph : section.paragraphs)
+    markup += "<p>" + escape_markup(paragraph) + "</p>\n";
+  for (const Table& table : section.tables) markup += table_markup(table, "", 3);
+  for (const auto& [title, text] : section.snippets)
+    markup += fmt::format("<h3>{}</h3>\n<pre>{}</pre>\n", escape_markup(title), lines_markup(text));
+  return markup + "</section>\n";
+}
+
+/// What the command found out, and then who leads.
+std::string lead_markup(const Result& result) {
+  const bool has_failed = result.ruling && result.ruling->failed();
+  std::string markup;
+  if (result.ruling && !result.sections.empty()) {
+    // The ruling has chosen among the cells, by other rules than a comparison's.
+    for (const Section& section : result.sections) markup += section_markup(section, has_failed);
+    return markup + table_markup(result.ruling->table);
+  }
+  if (result.ruling) {
+    markup = fmt::format(R"(<p id="ruling"{}>{}</p>{})", has_failed ? R"( class="failed")" : "",
+                         escape_markup(result.ruling->summary), table_markup(result.ruling->table));
+  }
+  markup += fmt::format("<p id=\"answer\">{}</p>\n", escape_markup(answer(result)));
+  for (const Section& section : result.sections) markup += section_markup(section, false);
+  return markup + table_markup(choice_table(result));
+}
+
+std::string feel_markup(const Result& result) {
+  const bool has_sweep =
+      !result.cells.empty() && result.cells.front().sweep != result.cells.back().sweep;
+  return table_markup(feel_table(result), feel_footnote, 2, has_sweep ? 12 : 60);
+}
+
+std::string tables_markup(const Result& result) {
+  Table violations = violation_table(result);
+  violations.title = "Properties";
+  return table_or_else(violations, "Every property held in every run.") +
+         table_markup(expectation_table(result)) + table_or_else(finding_table(result), "None.") +
+         table_markup(flow_table(result)) + table_markup(group_table(result)) +
+         table_markup(link_table(result)) + table_markup(worst_session_table(result));
+}
+
+}  // namespace
+
+std::string flags_to_remake(const Result& result) {
+  const Json transports = Json::parse(result.scenario).value("transports", Json::array());
+  std::string chosen;
+  bool all_ran = true;
+  bool has_plugins = false;
+  for (const Json& transport : transports) {
+    const std::string name = transport.value("name", "");
+    const bool ran = std::ranges::count(result.cells, name, &Cell::transport) > 0;
+    if (ran) chosen += " --transport=" + shell_word(name);
+    all_ran = all_ran && ran;
+    has_plugins = has_plugins || (ran && transport.value("type", "") == "plugin");
+  }
+  return (all_ran ? "" : chosen) + (has_plugins ? " --allow-plugins" : "");
+}
+
+std::string to_html(const Result& result) {
+  const Recipe recipe = result.recipe.value_or(
+      Recipe{"squall run scenario.json" + flags_to_remake(result) + " --report report.html",
+             result.scenario});
+  const std::string caveat =
+      result.partial ? "This run was interrupted; the command makes the whole." : recipe.caveat;
+  return fmt::format(
+      fmt::runtime(page_html), fmt::arg("title", escape_markup(title_of(result))),
+      fmt::arg("lead", lead_markup(result) + feel_markup(result)),
+      fmt::arg("summary", to_html(summary_table(result))), fmt::arg("footnote", footnote(result)),
+      fmt::arg("tables", tables_markup(result)), fmt::arg("command", lines_markup(recipe.command)),
+      fmt::arg("caveat", escape_markup(caveat)),
+      fmt::arg("scenario", lines_markup(pretty(Json::parse(recipe.scenario)))),
+      fmt::arg("data", chart_data(result)), fmt::arg("style", page_css),
+      fmt::arg("library", chart_js), fmt::arg("licence", escape_markup(chart_licence)),
+      fmt::arg("script", fmt::format("{}{}{}{}", charts_js, figures_js, ladder_js, page_js)));
+}
+
+}  // namespace squall::reports

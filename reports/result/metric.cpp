@@ -1,0 +1,130 @@
+#include "squall/reports/result/metric.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "squall/reports/result/json.hpp"
+#include "squall/reports/result/wording.hpp"
+
+namespace squall::reports {
+namespace {
+
+struct Family {
+  std::string_view begins;
+  std::string_view ends;
+  Metric::Unit unit;
+  bool more_is_better = false;
+};
+
+constexpr auto share = Metric::Unit::share;
+constexpr auto milliseconds = Metric::Unit::milliseconds;
+constexpr auto number = Metric::Unit::number;
+/// The first that fits counts.
+constexpr std::array<Family, 17> families{{{"within.", ".share", share, true},
+                                           {"on_time.share", "", share, true},
+                                           {"delivered.share", "", share, true},
+                                           {"sessions.survival", "", share, true},
+                                           {"freezes.share", "", share},
+                                           {"freezes.longest_ms", "", milliseconds},
+                                           {"freezes.per_minute", "", number},
+                                           {"staleness_ms.", "", milliseconds},
+                                           {"interpolation_buffer_ms.", "", milliseconds},
+                                           {"latency_ms.", "", milliseconds},
+                                           {"round_trip_ms.", "", milliseconds},
+                                           {"messages.delivered", "", number, true},
+                                           {"messages.l", "", number},
+                                           {"competing.kbit_per_second", "", number, true},
+                                           {"egress.utilization", "", share},
+                                           {"egress.storm_seconds", "", number},
+                                           {"wire.", "", number}}};
+
+}  // namespace
+
+std::optional<Metric> Metric::named(const std::string& path) {
+  std::string lower = path;
+  for (char& each : lower) each = static_cast<char>(std::tolower(static_cast<unsigned char>(each)));
+  // From the right, since a name may hold anything.
+  for (std::size_t start = lower.size(); start-- > 0;) {
+    if (start > 0 && lower[start - 1] != '.') continue;
+    const std::string_view rest = std::string_view(lower).substr(start);
+    for (const auto& [begins, ends, unit, more_is_better] : families) {
+      if (!rest.starts_with(begins) || !rest.ends_with(ends)) continue;
+      const std::string owner = path.substr(0, start);
+      return Metric{owner + std::string(rest), unit, more_is_better, owner};
+    }
+  }
+  return std::nullopt;
+}
+
+Metric Metric::latency(const std::string& owner, std::size_t which) {
+  return {fmt::format("{}latency_ms.p{:.0f}", owner, 100 * Sample::quantiles.at(which)),
+          milliseconds, false, owner};
+}
+
+std::optional<double> Metric::of(const Cell& cell, const std::vector<Deadline>& deadlines) const {
+  const Json figures = describe(cell, deadlines);
+  const Json* found = find_metric(figures, path);
+  return found == nullptr || found->is_null() ? std::nullopt : std::optional(found->get<double>());
+}
+
+Series Metric::series(const Cell& cell, const std::vector<Deadline>& deadlines) const {
+  return Series::ranked(cell, of(cell, deadlines));
+}
+
+double Metric::merit(std::optional<double> value) const {
+  if (!value) return -HUGE_VAL;
+  return more_is_better ? *value : -*value;
+}
+
+bool Metric::is_visibly_better(std::optional<double> a, std::optional<double> b) const {
+  if (!a || !b) return a.has_value();
+  const double least =
+      unit == share ? 0.001 : std::max(0.01 * std::max(*a, *b), unit == number ? 0.01 : 0.1);
+  return merit(a) - merit(b) > least;
+}
+
+bool Metric::is_clearly_better(const Series& a, const Series& b) const {
+  return is_visibly_better(a.value, b.value) && (!b.value || gap_between(a, b).exceeds(0, 1));
+}
+
+double Metric::tolerance(double size) const {
+  return unit == share ? 0.005 : std::max(0.05 * size, unit == number ? 0.1 : 1);
+}
+
+bool Metric::is_share_in_time() const {
+  const std::string_view figure = std::string_view(path).substr(owner.size());
+  return figure.starts_with("within.") || figure.starts_with("on_time.");
+}
+
+bool Metric::is_hardly_met(std::optional<double> value) const {
+  return is_share_in_time() && value && *value < 0.05;
+}
+
+std::optional<Metric> Metric::blind_spot() const {
+  const std::string_view figure = std::string_view(path).substr(owner.size());
+  if (figure == "freezes.per_minute") return named(owner + "freezes.share");
+  for (const char* blind : {"latency_ms.", "round_trip_ms.", "wire.", "egress.", "competing."}) {
+    if (figure.starts_with(blind)) return named(owner + "delivered.share");
+  }
+  return std::nullopt;
+}
+
+bool Metric::is_much_worse(std::optional<double> a, std::optional<double> b) const {
+  const double tolerated = more_is_better ? 0.01 : std::max(0.001, 0.1 * b.value_or(0));
+  return merit(a) < merit(b) - tolerated;
+}
+
+bool Metric::is_far_worse(std::optional<double> a, std::optional<double> b) const {
+  return merit(a) < merit(b) - (more_is_better ? 0.2 : 0.02 + b.value_or(0));
+}
+
+std::string Metric::text(std::optional<double> value) const {
+  if (!value) return "-";
+  if (unit == share) return percent(*value);
+  if (unit == milliseconds) return fmt::format("{:.1f} ms", *value);
+  return fmt::format("{:.{}f}", *value, *value < 10 ? 2 : 1);
+}
+
+}  // namespace squall::reports

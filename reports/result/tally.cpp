@@ -1,0 +1,194 @@
+#include "squall/reports/result/tally.hpp"
+
+#include <tuple>
+
+namespace squall::reports {
+namespace {
+
+void add_up(std::uint64_t& into, std::uint64_t from) { into += from; }
+void add_up(Spread& into, const Spread& from) {
+  into = {into.runs + from.runs, into.sum + from.sum, into.squares + from.squares};
+}
+void add_up(Histogram& into, const Histogram& from) { into.merge(from); }
+void add_up(Feel& into, const Feel& from) { into.merge(from); }
+void add_up(GroupSlice& into, const GroupSlice& from) {
+  into = {into.sent + from.sent, into.in_time + from.in_time};
+}
+void add_up(Counts& into, const Counts& from) {
+  for (const auto& [name, value] : from) add_count(into, name, value);
+}
+
+void add_up(Crossings& into, const Crossings& from) {
+  into.dropped += from.dropped;
+  into.overflowed += from.overflowed;
+  into.delay.merge(from.delay);
+  into.overtaking += from.overtaking;
+  into.kept_in_order_us += from.kept_in_order_us;
+  into.peak_loss_us = std::max(into.peak_loss_us, from.peak_loss_us);
+}
+
+void add_up(std::vector<Violation>& into, const std::vector<Violation>& from) {
+  constexpr std::uint64_t kept_of_each = 5;
+  std::vector<Violation> all = std::move(into);
+  all.insert(all.end(), from.begin(), from.end());
+  std::ranges::sort(all, {}, [](const Violation& each) {
+    return std::tie(each.seed, each.time_ns, each.property);
+  });
+  Counts seen;
+  std::erase_if(all, [&](const Violation& each) { return ++seen[each.property] > kept_of_each; });
+  into = std::move(all);
+}
+
+void add_up(std::vector<Player>& into, const std::vector<Player>& from) {
+  into.insert(into.end(), from.begin(), from.end());
+  keep_worst(into);
+}
+
+void add_up(std::vector<Run>& into, const std::vector<Run>& from) {
+  for (const Run& run : from) {
+    if (into.size() == Run::most_kept && run.seed > into.back().seed) return;
+    into.insert(std::ranges::upper_bound(into, run.seed, {}, &Run::seed), run);
+    if (into.size() > Run::most_kept) into.pop_back();
+  }
+}
+
+template <class T>
+void add_up(T& into, const T& from);
+template <class T>
+void add_up(std::vector<T>& into, const std::vector<T>& from);
+
+template <class T>
+void add_up(std::optional<T>& into, const std::optional<T>& from) {
+  if (from) add_up(into ? *into : into.emplace(), *from);
+}
+
+template <class T>
+void add_up(std::vector<T>& into, const std::vector<T>& from) {
+  into.resize(std::max(into.size(), from.size()));
+  for (std::size_t i = 0; i < from.size(); ++i) add_up(into[i], from[i]);
+}
+
+template <class T>
+void add_up(T& into, const T& from) {
+  T::members([&](const char*, auto member) { add_up(into.*member, from.*member); });
+}
+
+std::vector<std::uint32_t> quantile_buckets(const Histogram& histogram) {
+  std::vector<std::uint32_t> buckets;
+  for (const double share : Sample::quantiles) {
+    if (histogram.total > 0) buckets.push_back(histogram.quantile_bucket(share));
+  }
+  return buckets;
+}
+
+void note_shares(Traffic& traffic) {
+  if (traffic.messages.sent == 0) return;
+  const auto note = [&](Within& within) {
+    within.millionths = Spread::of(within.count * 1'000'000 / traffic.messages.sent);
+  };
+  std::ranges::for_each(traffic.within, note);
+  if (traffic.on_time) note(*traffic.on_time);
+}
+
+}  // namespace
+
+bool Traffic::balances() const {
+  const Wide counted = Wide{messages.delivered} + messages.refused + messages.abandoned;
+  if (!remainder) return counted <= messages.sent;
+  return counted + remainder->lost + remainder->late == messages.sent;
+}
+
+Sample Sample::of(const Traffic& traffic) {
+  Sample sample{traffic.messages.sent,
+                traffic.messages.delivered,
+                {},
+                quantile_buckets(traffic.latency),
+                quantile_buckets(traffic.round_trip)};
+  for (const Within& within : traffic.within) sample.within.push_back(within.count);
+  return sample;
+}
+
+void add_count(Counts& counts, const std::string& name, std::uint64_t value) {
+  std::uint64_t& count = counts[name];
+  count = name.starts_with("peak_") ? std::max(count, value) : count + value;
+}
+
+Tally Tally::sized(std::size_t deadlines, std::size_t flows, std::size_t groups) {
+  Tally tally;
+  tally.all.within.resize(deadlines);
+  tally.all.remainder.emplace();
+  tally.flows.assign(flows, tally.all);
+  tally.groups.assign(groups, {tally.all, {}, Link()});
+  tally.slices.resize(Slice::count);
+  return tally;
+}
+
+void Tally::merge(const Tally& other) { add_up(*this, other); }
+
+void Tally::add(Violation violation) {
+  if (failed_runs.emplace(violation.property, 1).second) violations.push_back(std::move(violation));
+}
+
+void Tally::close_run(std::uint64_t seed, std::uint64_t bits) {
+  runs = 1;
+  bits_per_second = Spread::of(bits);
+  note_shares(all);
+  Run run{seed, bits, sessions().opened, sessions().survived, Sample::of(all), {}, {}};
+  for (Traffic& flow : flows) {
+    note_shares(flow);
+    if (flows.size() > 1) run.flows.push_back(Sample::of(flow));
+  }
+  for (Group& group : groups) {
+    note_shares(group.traffic);
+    if (groups.size() > 1) run.groups.push_back(Sample::of(group.traffic));
+  }
+  by_seed.emplace().push_back(std::move(run));
+}
+
+std::uint64_t Tally::counter(const std::string& name) const {
+  const auto found = counters.find(name);
+  return found == counters.end() ? 0 : found->second;
+}
+
+Sessions Tally::sessions() const {
+  Sessions total;
+  for (const Group& group : groups) add_up(total, group.sessions);
+  return total;
+}
+
+std::optional<Link> Tally::link() const {
+  std::optional<Link> total;
+  for (const Group& group : groups) add_up(total, group.link);
+  return total;
+}
+
+std::vector<const Feel*> Tally::feel_by_group(std::size_t flow) const {
+  std::vector<const Feel*> parts;
+  for (const Group& group : groups) {
+    if (group.feel) parts.push_back(&group.feel->at(flow));
+  }
+  return parts;
+}
+
+Feel merged(std::span<const Feel* const> parts) {
+  Feel whole;
+  for (const Feel* part : parts) whole.merge(*part);
+  return whole;
+}
+
+void merge(Traffic& into, const Traffic& from) { add_up(into, from); }
+
+void merge(Link& into, const Link& from) { add_up(into, from); }
+
+void keep_worst(std::vector<Player>& players) {
+  const auto badness = [](const Player& player) {
+    return std::tuple(~player.timeouts, !player.rejected.value_or(false),
+                      player.sent == 0 ? 1.0 : ratio(player.in_time, player.sent),
+                      ~player.max_latency_us, player.seed, player.client);
+  };
+  const auto kept = std::min<std::ptrdiff_t>(std::ssize(players), 10);
+  std::ranges::partial_sort(players, players.begin() + kept, {}, badness);
+  players.erase(players.begin() + kept, players.end());
+}
+
+}  // namespace squall::reports

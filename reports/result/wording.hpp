@@ -1,0 +1,24 @@
+// Figures and lists as sentences say them.
+#pragma once
+
+#include "squall/reports/result/result.hpp"
+
+namespace squall::reports {
+
+std::string percent(double share);
+/// In milliseconds, without the unit.
+std::string quantile_text(const Histogram& histogram, double share);
+/// Such as "a, b and c"; or, with more than `most`, "a, b and 5 more".
+std::string listed(std::vector<std::string> items, std::size_t most = SIZE_MAX,
+                   std::string_view conjunction = "and");
+/// Such as " at link.loss=5%"; empty with no sweep.
+std::string at_point(const Cell& cell);
+/// Such as "at least 0.9".
+std::string bounds_of(const Expectation& expectation);
+/// Such as "within.100ms.share is 0.85, expected at least 0.9".
+std::string explain(const Expectation& expectation);
+std::string explain(const Violation& violation);
+/// Such as "--set a=1 --set 'b=[2]'".
+std::string set_flags(const std::vector<std::string>& settings);
+
+}  // namespace squall::reports

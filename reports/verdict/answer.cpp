@@ -1,0 +1,198 @@
+#include "squall/reports/verdict/answer.hpp"
+
+#include <fmt/format.h>
+
+#include "squall/reports/result/allowance.hpp"
+#include "squall/reports/result/interval.hpp"
+#include "squall/reports/result/wording.hpp"
+#include "squall/reports/verdict/contest_text.hpp"
+
+namespace squall::reports {
+namespace {
+
+using Outcome = Contest::Outcome;
+
+/// The flows and groups that fare far worse than the whole, which would hide them.
+std::string laggards(const Cell& cell, const Result& result) {
+  constexpr double far_worse = 0.1;
+  std::multimap<double, std::string, std::greater<>> by_shortfall;
+  for (const Part& part : Part::within(cell)) {
+    const Traffic& own = part.traffic();
+    const Traffic& all = cell.tally.all;
+    if (own.messages.sent == 0) continue;
+    double largest = far_worse;
+    std::string text;
+    const auto weigh = [&](const Within& its, const Within& whole, const std::string& when) {
+      const double share = ratio(its.count, own.messages.sent);
+      const double usual = ratio(whole.count, all.messages.sent);
+      if (usual - share < largest) return;
+      largest = usual - share;
+      text = fmt::format("{} ({} {}, against {} in all)", part.name(), percent(share), when,
+                         percent(usual));
+    };
+    if (own.on_time && all.on_time) {
+      weigh(*own.on_time, *all.on_time, "on time");
+    } else {
+      for (std::size_t i = 0; i < result.deadlines.size(); ++i)
+        weigh(own.within[i], all.within[i], "within " + result.deadlines[i].label);
+    }
+    if (!text.empty()) by_shortfall.emplace(largest, text);
+  }
+  std::vector<std::string> worst;
+  for (const auto& [shortfall, text] : by_shortfall) worst.push_back(text);
+  if (worst.empty()) return "";
+  return fmt::format(" With {}, {} {} far worse.", cell.transport, listed(worst, 3),
+                     worst.size() == 1 ? "fares" : "fare");
+}
+
+std::string count_outcomes(const std::vector<Contest>& contests, const Counts& wins) {
+  std::vector<std::string> parts;
+  for (const auto& [transport, count] : wins)
+    parts.push_back(fmt::format("{} is best at {}", transport, count));
+  for (const auto& [outcome, words] : {std::pair{Outcome::trade_off, "there is a trade-off"},
+                                       {Outcome::level, "the best are as good as each other"},
+                                       {Outcome::unclear, "these runs cannot tell"},
+                                       {Outcome::nobody, "none qualifies"}}) {
+    if (const auto count = std::ranges::count(contests, outcome, &Contest::outcome); count > 0)
+      parts.push_back(fmt::format("{} at {}", words, count));
+  }
+  return fmt::format(" Of {} sweep points, {}.", contests.size(), listed(parts));
+}
+
+/// The last point won by the transport that wins most, and the sharpest trade-off; or else the last
+/// point that is in doubt, or at which anything qualifies.
+std::vector<const Contest*> choose_shown(const std::vector<Contest>& contests, const Counts& wins) {
+  const auto leader = std::ranges::max_element(wins, {}, &Counts::value_type::second);
+  const Contest* won = nullptr;
+  const Contest* traded = nullptr;
+  const Contest* unclear = nullptr;
+  const Contest* level = nullptr;
+  for (const Contest& each : contests) {
+    if (each.has_winner() && each.lead.ahead->transport == leader->first) won = &each;
+    if (each.outcome == Outcome::unclear) unclear = &each;
+    if (each.outcome == Outcome::level) level = &each;
+    if (each.outcome == Outcome::trade_off &&
+        (traded == nullptr || each.reverse.size() > traded->reverse.size()))
+      traded = &each;
+  }
+  std::vector shown{won, traded};
+  if (won == nullptr && traded == nullptr) shown = {unclear == nullptr ? level : unclear};
+  std::erase(shown, nullptr);
+  return shown;
+}
+
+std::string compare(const std::vector<Contest>& contests, const Result& result) {
+  Counts wins;
+  for (const Contest& contest : contests) {
+    if (contest.has_winner()) ++wins[contest.lead.ahead->transport];
+  }
+  const std::vector<const Contest*> shown = choose_shown(contests, wins);
+  if (shown.empty()) return " No transport qualifies.";
+  std::string text;
+  for (const Contest* contest : shown) {
+    text += " " + tell(*contest, result);
+    if (contest == shown.front()) text += laggards(*contest->lead.ahead, result);
+  }
+  return contests.size() == 1 ? text : text + count_outcomes(contests, wins);
+}
+
+/// The first and the last, when there is nothing to compare them with.
+std::string describe_alone(const std::vector<const Cell*>& cells, const Result& result) {
+  std::vector ends{cells.front()};
+  if (cells.size() > 1) ends.push_back(cells.back());
+  std::string text;
+  for (const Cell* cell : ends)
+    text += fmt::format(" {} delivers {}.", cell->label(), all_shares(*cell, result));
+  return text + laggards(*cells.back(), result);
+}
+
+/// Each transport once, at the first sweep point where `why` has anything to say of it.
+std::string tell_each(const Result& result, const char* state, std::string (*why)(const Cell&)) {
+  std::vector<std::pair<const Cell*, std::size_t>> transports;
+  for (const Cell& cell : result.cells) {
+    if (why(cell).empty()) continue;
+    const auto known = std::ranges::find(transports, cell.transport,
+                                         [](const auto& each) { return each.first->transport; });
+    if (known == transports.end()) {
+      transports.emplace_back(&cell, 0);
+    } else {
+      ++known->second;
+    }
+  }
+  std::string text;
+  for (const auto& [cell, more] : transports) {
+    const std::string elsewhere =
+        more == 0 ? "" : fmt::format(" (and at {} more {})", more, more == 1 ? "point" : "points");
+    text += fmt::format(" {} is {}{}{}: {}.", cell->transport, state, at_point(*cell), elsewhere,
+                        why(*cell));
+  }
+  return text;
+}
+
+std::string those_out(const Result& result) {
+  const auto deeds = [](const Cell& cell) {
+    const std::vector<Flaw> flaws = flaws_of(cell);
+    return flaws.empty() ? "" : "it " + tell_flaws(flaws);
+  };
+  return tell_each(result, "disqualified", deeds) + tell_each(result, "untested", tell_untested);
+}
+
+/// As when each group's link has the swept key of its own.
+std::string idle_sweep(const Result& result) {
+  const auto is_of_link = [](const Setting& setting) { return setting.key.starts_with("link."); };
+  std::map<std::string, std::uint64_t> digests;
+  for (const Cell& cell : result.cells) {
+    if (digests.emplace(cell.transport, cell.tally.digest).first->second != cell.tally.digest)
+      return "";
+  }
+  if (digests.size() == result.cells.size() ||
+      !std::ranges::all_of(result.cells[0].sweep, is_of_link))
+    return "";
+  return " The sweep changed nothing: every point gave the very same runs.";
+}
+
+std::string standings(const Result& result) {
+  std::vector<const Cell*> measured;
+  for (const Cell& cell : result.cells) {
+    if (cell.tally.all.messages.sent > 0) measured.push_back(&cell);
+  }
+  if (measured.empty()) return those_out(result) + " No message was measured.";
+  const std::vector<Contest> contests = Contest::all_in(result);
+  return contests.empty() ? those_out(result) + describe_alone(measured, result)
+                          : compare(contests, result) + those_out(result);
+}
+
+std::string failure(const Result& result) {
+  bool has_missed = false;
+  bool has_flaw = false;
+  bool has_untested = false;
+  for (const Cell& cell : result.cells) {
+    for (const Expectation& each : cell.expectations) {
+      if (!each.passed) (cell.untested.empty() ? has_missed : has_untested) = true;
+    }
+    has_flaw = has_flaw || !flaws_not_allowed(cell).empty();
+  }
+  return fmt::format(
+      "{}{}{}", has_missed ? " An expectation failed." : "",
+      has_flaw && !has_missed ? " The run fails for a disqualification that no expectation allows."
+                              : "",
+      has_untested ? " The run fails, as an untested transport meets no expectation." : "");
+}
+
+}  // namespace
+
+std::string title_of(const Result& result) {
+  return result.name.empty() ? "Squall results" : result.name;
+}
+
+std::string answer(const Result& result) {
+  if (result.cells.empty()) return "No cell finished.";
+  if (result.shard) return "This is one shard, which decides nothing alone.";
+  std::string text = result.partial
+                         ? " The run was interrupted, so this covers only the cells that finished."
+                         : "";
+  text += idle_sweep(result) + standings(result) + tell_of_too_few_runs(result);
+  return text.substr(1) + failure(result);
+}
+
+}  // namespace squall::reports

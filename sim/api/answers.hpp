@@ -1,0 +1,14 @@
+// What the commands share.
+#pragma once
+
+#include "squall/sim/api/api.hpp"
+
+namespace squall::sim::api {
+
+/// How a command makes its page of this study again.
+reports::Recipe recipe_for(const std::string& command, const Study& study,
+                           const std::string& flags = "");
+/// Its text gives replays by the paths that the user typed.
+Answer answer_of(const Study& study, reports::Result result);
+
+}  // namespace squall::sim::api

@@ -1,0 +1,27 @@
+#include "squall/sim/api/transport_table.hpp"
+
+#include "squall/sim/plugin/plugin_type.hpp"
+#include "squall/sim/plugin/process_type.hpp"
+#include "squall/sim/transports/enet/enet_type.hpp"
+#include "squall/sim/transports/kcp/kcp_type.hpp"
+#include "squall/sim/transports/mercury/mercury_type.hpp"
+#include "squall/sim/transports/quic/quic_type.hpp"
+#include "squall/sim/transports/tcp/tcp_type.hpp"
+#include "squall/sim/transports/udp/udp_type.hpp"
+
+namespace squall::sim {
+
+void register_transports() {
+  register_transport_types({
+      kcp_type(),
+      mercury_type(),
+      tcp_type(),
+      enet_type(),
+      plugin_type(),
+      udp_type(),
+      quic_type(),
+      process_type(),
+  });
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,125 @@
+#include "squall/sim/engine/game/application.hpp"
+
+#include <gmock/gmock.h>
+
+#include "squall/sim/engine/game/event_commands.hpp"
+
+namespace squall::sim {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::Pair;
+
+/// Two clients, to whom the server sends messages of 1, 2 and 3 bytes, and who answer with 9.
+struct Game : testing::Test {
+  static Scenario make_scenario() {
+    Scenario made;
+    made.groups = {{.count = 2}};
+    made.flows = {{.name = "state",
+                   .direction = down,
+                   .broadcast = true,
+                   .reply = 9,
+                   .listed = {{1s, 1}, {2s, 2}, {3s, 3}}}};
+    made.server.computer.stalls = {{2500ms, 1s}};
+    return made;
+  }
+  Offer take_offer() {
+    const Offer* const offer = application.next_offer();
+    return offer == nullptr ? Offer() : *offer;
+  }
+  /// Gives each offer this answer, and lists the sizes that client 0's transport was shown.
+  std::vector<std::uint32_t> answer_all(SendResult result) {
+    std::vector<std::uint32_t> shown;
+    while (const Offer* offer = application.next_offer()) {
+      const bool is_behind = application.is_behind_others(*offer);
+      if (!is_behind && offer->client == 0) shown.push_back(offer->entry.size);
+      const SendResult outcome =
+          application.answer(*offer, is_behind ? SendResult::not_ready : result);
+      if (offer->client == 0) last_outcome = outcome;
+    }
+    return shown;
+  }
+  std::vector<std::uint32_t> create(SendResult result) {
+    scheduler.advance(scheduler.next_time());
+    const std::uint32_t event = scheduler.take_event().number;
+    application.create(event);
+    auto shown = answer_all(result);
+    application.schedule_next(event);
+    return shown;
+  }
+
+  Scenario scenario = make_scenario();
+  Protocol protocol;
+  Scheduler scheduler{0ns};
+  Machines machines{{scenario, protocol, 1}};
+  Application application{{scenario, protocol, 1}, {scheduler, 0}, machines};
+  SendResult last_outcome = SendResult::accepted;
+};
+
+TEST_F(Game, AFrozenServerCreatesItsMessagesWhenItThaws) {
+  for (const std::uint32_t size : {1U, 2U, 3U})
+    EXPECT_THAT(create(SendResult::accepted), ElementsAre(size));
+  EXPECT_EQ(scheduler.now(), 3500ms);
+  EXPECT_EQ(scheduler.next_time(), never);
+}
+
+TEST_F(Game, MessagesWaitForTheirSessionInOrderAndBeforeAnyNewer) {
+  EXPECT_THAT(create(SendResult::not_ready), ElementsAre(1));
+  EXPECT_THAT(create(SendResult::accepted), IsEmpty());
+  application.create(0);
+  application.heed(0, down, {Notice::Kind::opened});
+  EXPECT_THAT(answer_all(SendResult::accepted), ElementsAre(1, 2, 3));
+}
+
+TEST_F(Game, ATransportThatIsNotReadyAfterAllIsNotAskedForEver) {
+  create(SendResult::not_ready);
+  application.heed(0, down, {Notice::Kind::opened});
+  const Offer offer = take_offer();
+  EXPECT_TRUE(offer.has_waited);
+  application.answer(offer, SendResult::not_ready);
+  application.heed(0, down, {Notice::Kind::opened});
+  EXPECT_FALSE(application.next_offer());
+}
+
+TEST_F(Game, NothingWaitsForASessionThatIsOver) {
+  create(SendResult::not_ready);
+  application.heed(0, up, {Notice::Kind::rejected});
+  EXPECT_THAT(create(SendResult::not_ready), ElementsAre(2));
+  EXPECT_EQ(last_outcome, SendResult::refused);
+}
+
+TEST_F(Game, AMessageIsAnsweredButItsReplyIsNot) {
+  application.receive(1, {.created = 1s});
+  const Offer reply = take_offer();
+  EXPECT_EQ(std::tuple(reply.client, reply.direction, reply.entry.size, reply.entry.created),
+            std::tuple(1, up, 9, 1s));
+  application.receive(1, reply.entry);
+  EXPECT_FALSE(application.next_offer());
+}
+
+TEST(EventCommands, RepeatsAnEventForEachChannelOfItsShareOfAGroup) {
+  Scenario scenario;
+  scenario.duration = 3s;
+  scenario.groups = {{.count = 1}, {.count = 4}};
+  scenario.events = {{.at = 1s, .every = 1s, .group = 1, .share = 0.5}};
+  Protocol protocol;
+  protocol.channels = 2;
+  protocol.commands = {scenario.events[0].command.kind};
+  Scheduler scheduler(0ns);
+  EventCommands agenda({scenario, protocol, 1}, {scheduler, 0});
+  for (const std::uint32_t second : {1U, 2U}) {
+    EXPECT_EQ(scheduler.next_time(), second * 1s);
+    std::vector<std::pair<Peer, std::uint32_t>> reached;
+    for (const Command& command : agenda.commands_for(scheduler.take_event().number)) {
+      EXPECT_EQ(command.serial, second);
+      reached.emplace_back(command.peer, command.channel);
+    }
+    EXPECT_THAT(reached, ElementsAre(Pair(2, 1), Pair(2, 2), Pair(4, 1), Pair(4, 2)));
+    agenda.schedule_next(0);
+  }
+  EXPECT_EQ(scheduler.next_time(), never);
+}
+
+}  // namespace
+}  // namespace squall::sim

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "squall/sim/engine/game/application.hpp"
+#include "squall/sim/engine/host/hosts.hpp"
+#include "squall/sim/engine/judge/judge.hpp"
+#include "squall/sim/network/network.hpp"
+
+namespace squall::sim {
+
+/// Runs a few events ahead of a crowd, whose state is too large for the cache, and asks for what
+/// each will touch. One object leads to the next, so it comes back to each event several times. It
+/// only reads, and a wrong guess costs only time.
+class Prefetcher {
+ public:
+  struct Parts {
+    const Scheduler& scheduler;
+    Hosts& hosts;
+    const Network& network;
+    const PerClient<std::unique_ptr<Line>>& lines;
+    const Application& application;
+    Judge& judge;
+  };
+  Prefetcher(const Parts& parts, std::span<const Flow> flows);
+
+  // Each is called as one of its kind is about to be handled.
+  void before_event();
+  void before_alarm(std::span<const std::uint32_t> ringing, std::size_t turn);
+  void before_offer();
+  void before_datagram(const Host& host, std::span<const Outbox::Datagram> datagrams,
+                       std::size_t turn);
+
+ private:
+  struct Visit {
+    const Host* host = nullptr;
+    std::uint32_t client = 0;
+    Direction sends = up;
+    Call call = Call::tick;
+  };
+
+  void find_alarms();
+  void expect_alarm(std::uint32_t alarm);
+  void expect_sending(std::uint32_t client, Direction sends);
+  void expect(std::uint32_t client, Direction sends, Call call);
+  void follow(const Visit& visit);
+
+  Parts parts_;
+  BothWays<std::size_t> busiest_flow_{};
+  BothWays<std::size_t> least_size_{SIZE_MAX, SIZE_MAX};  ///< Of any message.
+  std::array<Visit, 8> visits_{};                         ///< The latest, in a ring.
+  std::size_t visit_count_ = 0;
+
+  std::vector<std::uint32_t> alarms_;  ///< Due in the next stretch of time, and yet to be visited.
+  Duration stretch_ = 50us;
+  Time stretch_ends_ = Time::min();
+  Time next_search_ = Time::min();
+};
+
+}  // namespace squall::sim

@@ -1,0 +1,98 @@
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <mutex>
+#include <set>
+
+#include "squall/reports/result/metric.hpp"
+#include "squall/sim/base/parallel.hpp"
+#include "squall/sim/experiments/batch/run.hpp"
+#include "squall/sim/experiments/findings/analysis.hpp"
+#include "squall/sim/scenario/marks.hpp"
+#include "squall/sim/experiments/study/replay.hpp"
+
+namespace squall::sim {
+namespace {
+
+/// Covers what a result's scenario does not show, but shards must agree on.
+std::string fingerprint_of(const Study& study) {
+  std::uint64_t files = 0;
+  for (const auto& [path, trace] : study.reading.traces)
+    files += XXH3_64bits(trace->data(), trace->size() * sizeof trace->front());
+  std::set<std::filesystem::path> code;
+  for (const CellPlan& cell : study.cells)
+    std::ranges::copy(cell.protocol().foreign.present_files(), std::inserter(code, code.end()));
+  for (const std::filesystem::path& path : code) {
+    constexpr std::size_t max_code_mib = 1024;
+    const std::string bytes = blaming(path.string(), [&] { return read_file(path, max_code_mib); });
+    files += XXH3_64bits(bytes.data(), bytes.size());
+  }
+  return fmt::format("{}-{:016x}", SQUALL_VERSION, files);
+}
+
+}  // namespace
+
+void note_figure(const reports::Metric& metric, const CellPlan& plan, reports::Tally& run) {
+  if (!run.by_seed) return;
+  reports::Cell cell = plan.blank();
+  cell.tally = std::move(run);
+  const std::optional<double> figure = metric.of(cell, plan.scenario().deadlines);
+  run = std::move(cell.tally);
+  if (run.by_seed) run.by_seed->front().ranked = figure;
+}
+
+reports::Result run_study(const Study& study, const Batch& batch) {
+  const Scenario& first = study.first();
+  reports::Result result{first.name, study.resolved, first.deadlines, {}, batch.shard, false, {}};
+  result.rank_by = ranking_of(first);
+  const auto metric = reports::Metric::named(result.rank_by);
+  if (result.shard) result.shard->fingerprint = fingerprint_of(study);
+  for (const CellPlan& plan : study.cells)
+    result.cells.emplace_back(plan.blank()).marks = marks_of(plan.scenario(), plan.protocol());
+
+  // Shard I of N takes every Nth run, so each gets its share of the costly cells.
+  const reports::Shard shard = batch.shard.value_or(reports::Shard());
+  const auto own_runs_below = [&](std::uint64_t end) {
+    return (end + shard.count - shard.index) / shard.count;
+  };
+  const std::uint64_t count = own_runs_below(study.cells.size() * first.runs);
+  std::mutex mutex;
+  double done = 0;
+  for_each_index(count, batch.jobs, [&](std::uint64_t own_index) {
+    const std::uint64_t index = own_index * shard.count + shard.index - 1;
+    const std::size_t cell = index / first.runs;
+    const std::uint64_t seed = first.seed + index % first.runs;
+    double own_share = 0;
+    Hooks hooks{.observer = batch.observer};
+    if (batch.progress) {
+      hooks.progress = [&](double share) {
+        const std::scoped_lock lock(mutex);
+        done += share - std::exchange(own_share, share);
+        batch.progress(done / static_cast<double>(count));
+      };
+    }
+    reports::Tally tally =
+        batch.run(study.cells[cell].scenario(), study.cells[cell].protocol(), seed, hooks);
+    if (hooks.progress) hooks.progress(1);
+    if (metric) note_figure(*metric, study.cells[cell], tally);
+    for (reports::Violation& violation : tally.violations)
+      violation.replay = replay_command(study, study.cells[cell], seed, PathForm::relative);
+    const std::scoped_lock lock(mutex);
+    result.cells[cell].tally.merge(tally);
+    return true;
+  });
+
+  std::vector<reports::Cell> finished;
+  for (std::size_t i = 0; i < study.cells.size(); ++i) {
+    if (result.cells[i].tally.runs <
+        own_runs_below((i + 1) * first.runs) - own_runs_below(i * first.runs))
+      continue;
+    if (!batch.shard) analyse(study.cells[i], result.cells[i]);
+    finished.push_back(std::move(result.cells[i]));
+  }
+  result.partial = finished.size() < study.cells.size();
+  result.cells = std::move(finished);
+  return result;
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,121 @@
+#include "squall/sim/experiments/explain/changes.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "squall/sim/scenario/paths.hpp"
+#include "squall/sim/transports/redundancy_keys.hpp"
+#include "squall/sim/transports/transport_type.hpp"
+
+namespace squall::sim {
+namespace {
+
+std::string assignment(const std::string& path, const Json& value) {
+  const bool is_plain = value.is_string() && parse_setting_value(value.get<std::string>()) == value;
+  return path + "=" + (is_plain ? value.get<std::string>() : value.dump());
+}
+
+/// Nobody knows what a plug-in's options mean, so numbers are scaled and switches thrown.
+void vary_options(const Json& owner, const std::string& prefix, Json& remedies) {
+  if (!owner.contains("options")) return;
+  for (const auto& [name, value] : owner["options"].items()) {
+    const std::string path = fmt::format("{}options.{}", prefix, name);
+    if (value.is_boolean()) remedies.push_back({{path, !value.get<bool>()}});
+    if (!value.is_number() || std::abs(value.get<double>()) > 1e15) continue;
+    for (const double factor : {0.25, 0.5, 2.0, 4.0}) {
+      const double scaled = (value == 0 ? 0.5 : value.get<double>()) * factor;
+      remedies.push_back(
+          {{path,
+            value.is_number_float() ? Json(scaled) : Json(static_cast<std::int64_t>(scaled))}});
+    }
+  }
+}
+
+Json remedies_for(const Json& source, const Json& entry, const Protocol& protocol) {
+  const std::string& type = protocol.type;
+  Json remedies = Json::parse(transport_type(type).remedies);
+  for (const Json& remedy : Json::parse(protocol.search.more_remedies)) remedies.push_back(remedy);
+  for (const Json& filters : filters_worth_trying(protocol))
+    remedies.push_back({{"filters", filters}});
+  const Json space = source.value("tune", protocol.foreign ? space_of(protocol) : Json::object());
+  for (const auto& [path, values] : space.items()) {
+    // A transport may be called after its preset.
+    if (!has_option(type, path) || path == "preset") continue;
+    for (const Json& value : values) remedies.push_back({{path, value}});
+  }
+  vary_options(entry, "", remedies);
+  for (const std::string end : {"client", "server"})
+    vary_options(entry.value(end, Json::object()), end + ".", remedies);
+  return remedies;
+}
+
+/// Empty if it is for a feature that is off.
+Change spell_out(const Json& remedy, const Json& entry, const TransportType& type,
+                 const std::string& prefix) {
+  Change change;
+  for (const auto& [path, value] : remedy.items()) {
+    const std::string key = path.substr(0, path.find('.'));
+    if (std::ranges::count(type.feature_keys, key) > 0 && entry.value(key, Json(false)) == false)
+      return {};
+    change.push_back(assignment(prefix + path, value));
+    // An end's own keys are laid over the shared ones, and would undo it.
+    for (const char* end : {"client", "server"}) {
+      const Json own = entry.value(end, Json::object());
+      if (key != "options" &&
+          (own.contains(key) || (own.contains("preset") && type.blank_lists.contains(key))))
+        change.push_back(assignment(fmt::format("{}{}.{}", prefix, end, path), value));
+    }
+  }
+  return change;
+}
+
+Change split_refused_flows(const Scenario& scenario, const reports::Tally& tally) {
+  constexpr std::uint32_t piece = 1000;
+  Change change;
+  for (std::size_t i = 0; i < scenario.flows.size(); ++i) {
+    const Flow& flow = scenario.flows[i];
+    if (tally.flows[i].remainder.value_or(reports::Remainder()).turned_away > 0 &&
+        flow.largest_packed() > piece)
+      change.push_back(fmt::format("traffic.{}.split={}", step_to(flow.name, i), piece));
+  }
+  return change;
+}
+
+}  // namespace
+
+std::vector<Change> changes_to_try(const VariantRunner& runner, const reports::Cell& cell) {
+  const Protocol& protocol = runner.as_written().protocols[0];
+  const Json source = Json::parse(runner.source());
+  const Json& entry = source["transports"][runner.transport()];
+  const std::string prefix = "transports." + step_to(protocol.name, runner.transport()) + ".";
+  std::vector<Change> changes;
+  const auto add = [&](const Change& change) {
+    if (!change.empty() && std::ranges::count(changes, change) == 0) changes.push_back(change);
+  };
+  add(split_refused_flows(runner.as_written(), cell.tally));
+  for (const reports::Finding& finding : cell.findings) {
+    const Change advised = finding.set.value_or(Change());
+    // The network is not the engineer's to change.
+    if (std::ranges::all_of(advised, [&](const std::string& setting) {
+          return setting.starts_with(prefix) || setting.starts_with("traffic.");
+        }))
+      add(advised);
+  }
+  for (const Json& remedy : remedies_for(source, entry, protocol))
+    add(spell_out(remedy, entry, transport_type(protocol.type), prefix));
+  return changes;
+}
+
+bool overlap(const Change& a, const Change& b) {
+  const auto key_of = [](const std::string& setting) {
+    return setting.substr(0, setting.find('=')) + ".";
+  };
+  return std::ranges::any_of(a, [&](const std::string& one) {
+    return std::ranges::any_of(b, [&](const std::string& other) {
+      return key_of(one).starts_with(key_of(other)) || key_of(other).starts_with(key_of(one));
+    });
+  });
+}
+
+}  // namespace squall::sim

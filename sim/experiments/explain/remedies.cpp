@@ -1,0 +1,190 @@
+#include <fmt/format.h>
+
+#include "squall/reports/result/flaws.hpp"
+#include "squall/reports/result/wording.hpp"
+#include "squall/sim/experiments/explain/changes.hpp"
+
+namespace squall::sim {
+namespace {
+
+using reports::Metric;
+
+constexpr int most_steps = 4;
+constexpr std::size_t most_alternatives = 4;
+constexpr std::uint64_t fewest_fresh_runs = 5;
+
+/// A change, and how it did on the first few seeds.
+struct Prospect {
+  Change change;
+  Change last_step;
+  Scenario scenario;
+  Trial trial{};
+  double flawed = 0;  ///< How much disqualifies it, summed as fractions.
+};
+
+double flawed_part(const reports::Cell& cell) {
+  double sum = 0;
+  for (const reports::Flaw& flaw : flaws_of(cell)) sum += reports::ratio(flaw.count, flaw.of);
+  return sum;
+}
+
+bool hides_harm(const VariantRunner& runner, const Trial& trial, const Trial& before) {
+  const auto hidden = runner.metric().blind_spot();
+  const auto& deadlines = runner.as_written().deadlines;
+  return hidden && hidden->is_much_worse(hidden->of(trial.cell, deadlines),
+                                         hidden->of(before.cell, deadlines));
+}
+
+/// Tries each change alone, then each on top of the best, and so on while that gains.
+class Climb {
+ public:
+  Climb(VariantRunner& runner, const Trial& as_written)
+      : runner_(runner), seeds_(first_seeds(runner, as_written.cell.tally)) {
+    std::vector<Change> steps = changes_to_try(runner, as_written.cell);
+    Prospect best{{}, {}, runner.as_written(), as_written};
+    if (seeds_.count < runner.own_seeds().count)
+      best.trial = runner.run({best.scenario}, seeds_, 0)[0];
+    best.flawed = flawed_part(best.trial.cell);
+    for (int step = 0; step < most_steps; ++step) {
+      std::vector<Prospect> better = step_from(best, steps);
+      if (better.empty()) break;
+      // What does nothing alone may help beside the first change, but is not tried a third time.
+      if (step > 0) {
+        steps.resize(better.size());
+        std::ranges::transform(better, steps.begin(), &Prospect::last_step);
+      }
+      best = better.front();
+      keep(std::move(better));
+    }
+  }
+
+  [[nodiscard]] std::size_t tried() const { return tried_; }
+  /// The simplest first.
+  [[nodiscard]] const std::vector<Prospect>& finalists() const { return finalists_; }
+
+ private:
+  /// Enough messages to tell a change that helps from one that does not.
+  static Seeds first_seeds(const VariantRunner& runner, const reports::Tally& tally) {
+    constexpr std::uint64_t messages = 50'000;
+    const std::uint64_t runs = 1 + messages * tally.runs / (tally.all.messages.sent + 1);
+    return {runner.own_seeds().first, std::min(std::max<std::uint64_t>(runs, 2), tally.runs)};
+  }
+
+  /// Those that improve on it, best first.
+  std::vector<Prospect> step_from(const Prospect& base, const std::vector<Change>& steps) {
+    std::vector<Prospect> prospects;
+    std::vector<Scenario> variants;
+    for (const Change& step : steps) {
+      Change change = base.change;
+      change.insert(change.end(), step.begin(), step.end());
+      const auto scenario = overlap(base.change, step) ? std::nullopt : runner_.with(change);
+      if (!scenario) continue;
+      prospects.push_back({change, step, *scenario});
+      variants.push_back(*scenario);
+    }
+    std::vector<Trial> trials = runner_.run(std::move(variants), seeds_, 0.3 / most_steps);
+    for (std::size_t i = 0; i < trials.size(); ++i) {
+      tried_ += trials[i].cell.tally.digest == base.trial.cell.tally.digest ? 0 : 1;
+      prospects[i].flawed = flawed_part(trials[i].cell);
+      prospects[i].trial = std::move(trials[i]);
+    }
+    std::erase_if(prospects, [&](const Prospect& each) { return !improves(each, base); });
+    std::ranges::stable_sort(prospects, {}, [&](const Prospect& each) {
+      return std::pair(each.flawed, -runner_.metric().merit(each.trial.value()));
+    });
+    return prospects;
+  }
+
+  [[nodiscard]] bool improves(const Prospect& next, const Prospect& base) const {
+    // Skipping an event is no remedy for it.
+    if (next.trial.cell.untested.size() > base.trial.cell.untested.size()) return false;
+    if (next.flawed != base.flawed) return next.flawed < base.flawed;
+    return runner_.metric().is_visibly_better(next.trial.value(), base.trial.value()) &&
+           !hides_harm(runner_, next.trial, base.trial);
+  }
+
+  /// Several from the first step that gets anywhere, each for other keys; and then each step's
+  /// best.
+  void keep(std::vector<Prospect> better) {
+    const std::size_t most = finalists_.empty() ? most_alternatives : finalists_.size() + 1;
+    const std::size_t first = finalists_.size();
+    for (Prospect& each : better) {
+      const auto repeats = [&](const Prospect& kept) {
+        return overlap(kept.last_step, each.last_step);
+      };
+      if (each.flawed == 0 && finalists_.size() < most &&
+          std::ranges::none_of(std::span(finalists_).subspan(first), repeats))
+        finalists_.push_back(std::move(each));
+    }
+  }
+
+  VariantRunner& runner_;
+  Seeds seeds_;
+  std::size_t tried_ = 0;
+  std::vector<Prospect> finalists_;
+};
+
+/// The flow that loses most of its share in time, if any loses much.
+std::string side_effect_of(const reports::Cell& cell, const reports::Cell& before) {
+  const auto in_time = [](const reports::Traffic& flow) {
+    return reports::ratio(flow.on_time.value_or(flow.within.back()).count, flow.messages.sent);
+  };
+  double largest = 0.02;
+  std::string text;
+  for (std::size_t i = 0; i < cell.tally.flows.size(); ++i) {
+    const double was = in_time(before.tally.flows[i]);
+    const double is = in_time(cell.tally.flows[i]);
+    if (was - is < largest) continue;
+    largest = was - is;
+    text = fmt::format("{} in time falls from {} to {}", cell.flow_names[i], reports::percent(was),
+                       reports::percent(is));
+  }
+  return text;
+}
+
+}  // namespace
+
+Prescription find_remedies(VariantRunner& runner, const Trial& as_written) {
+  const Metric& metric = runner.metric();
+  const Climb climb(runner, as_written);
+  Prescription prescription{climb.tried()};
+  const std::vector<Prospect>& finalists = climb.finalists();
+  if (finalists.empty()) return prescription;
+
+  std::vector<Scenario> variants(finalists.size());
+  std::ranges::transform(finalists, variants.begin(), &Prospect::scenario);
+  const Seeds seeds = runner.own_seeds();
+  const std::vector<Trial> own = runner.run(variants, seeds, 0.13);
+  variants.push_back(runner.as_written());
+  const std::vector<Trial> fresh = runner.run(
+      variants, {seeds.first + seeds.count, std::max(seeds.count, fewest_fresh_runs)}, 0.15);
+  const Trial& before = fresh.back();
+
+  std::vector<std::size_t> kept;
+  for (std::size_t i = 0; i < finalists.size(); ++i) {
+    if (flawed_part(own[i].cell) > 0 || flawed_part(fresh[i].cell) > 0) continue;
+    const Remedy remedy{
+        finalists[i].change, own[i].value(),   own[i].cell.kbit_per_second(),
+        before.value(),      fresh[i].value(), side_effect_of(own[i].cell, as_written.cell)};
+    if (!prescription.repair && flawed_part(as_written.cell) > 0) prescription.repair = remedy;
+    // A longer list of changes must also beat each shorter one that it holds.
+    const auto adds_nothing_to = [&](std::size_t simpler) {
+      return finalists[i].change.size() > finalists[simpler].change.size() &&
+             std::ranges::equal(
+                 std::span(finalists[i].change).first(finalists[simpler].change.size()),
+                 finalists[simpler].change) &&
+             !metric.is_clearly_better(fresh[i].series, fresh[simpler].series);
+    };
+    if (metric.is_visibly_better(own[i].value(), as_written.value()) &&
+        metric.is_clearly_better(fresh[i].series, before.series) &&
+        !hides_harm(runner, fresh[i], before) && std::ranges::none_of(kept, adds_nothing_to)) {
+      kept.push_back(i);
+      prescription.remedies.push_back(remedy);
+    }
+  }
+  std::ranges::stable_sort(prescription.remedies, std::greater{},
+                           [&](const Remedy& remedy) { return metric.merit(remedy.value); });
+  return prescription;
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,193 @@
+#include "squall/sim/experiments/explain/suspects.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace squall::sim {
+namespace {
+
+constexpr Duration short_tick = 1ms;
+constexpr std::size_t largest_packet = 65535;
+
+template <class Part>
+struct Burden {
+  const char* key;
+  const char* taken_away;
+  bool (*is_in)(const Part&);
+  void (*remove)(Part&);
+};
+
+void for_each_patch(Path& path, auto change) {
+  for (Phase& phase : path.timeline) change(phase.patch);
+  if (path.spells) change(path.spells->patch);
+}
+
+/// Puts a condition back to what a clean link has, at all times.
+template <auto condition, auto patched>
+void clean(Path& path) {
+  path.usual.*condition = Conditions().*condition;
+  for_each_patch(path, [](Patch& patch) { (patch.*patched).reset(); });
+}
+
+void remove_jitter(Path& path) {
+  path.usual.delay = Delay::fixed(path.usual.delay.min);
+  for_each_patch(path, [](Patch& patch) {
+    if (patch.delay) patch.delay = Delay::fixed(patch.delay->min);
+  });
+}
+
+void remove_bottleneck(Path& path) {
+  clean<&Conditions::capacity, &Patch::capacity>(path);
+  path.competing.clear();
+}
+
+void remove_mtu(Path& path) {
+  clean<&Conditions::mtu, &Patch::mtu>(path);
+  path.usual.mtu = largest_packet;
+}
+
+bool is_lossy(const Path& path) {
+  const Loss& loss = path.usual.loss;
+  return loss.to_bad > 0 || loss.when_good > 0 || loss.blackouts.share > 0;
+}
+
+bool has_jitter(const Path& path) { return path.usual.delay.has_jitter(); }
+
+constexpr std::array<Burden<Path>, 13> link_burdens{{
+    {"link.loss", "no loss", is_lossy, clean<&Conditions::loss, &Patch::loss>},
+    {"link.delay", "no jitter: always the least delay", has_jitter, remove_jitter},
+    {"link.competing", "no competing flows",
+     [](const Path& path) { return !path.competing.empty(); },
+     [](Path& path) { path.competing.clear(); }},
+    {"link.rate", "no bottleneck",
+     [](const Path& path) { return path.usual.capacity.bits_per_second > 0; }, remove_bottleneck},
+    {"link.trace", "no bottleneck",
+     [](const Path& path) { return path.usual.capacity.trace != nullptr; }, remove_bottleneck},
+    {"link.outages", "no outages", [](const Path& path) { return !path.outages.empty(); },
+     [](Path& path) { path.outages.clear(); }},
+    {"link.spells", "no bad spells", [](const Path& path) { return path.spells.has_value(); },
+     [](Path& path) { path.spells.reset(); }},
+    {"link.timeline", "the usual conditions throughout",
+     [](const Path& path) { return !path.timeline.empty(); },
+     [](Path& path) { path.timeline.clear(); }},
+    {"link.script", "no scripted faults", [](const Path& path) { return !path.script.empty(); },
+     [](Path& path) { path.script.clear(); }},
+    {"link.reorder", "no reordering", [](const Path& path) { return path.usual.reorder.share > 0; },
+     clean<&Conditions::reorder, &Patch::reorder>},
+    {"link.duplicate", "no duplicates", [](const Path& path) { return path.usual.duplicate > 0; },
+     clean<&Conditions::duplicate, &Patch::duplicate>},
+    {"link.corrupt", "no damage", [](const Path& path) { return path.usual.corrupt > 0; },
+     clean<&Conditions::corrupt, &Patch::corrupt>},
+    {"link.mtu", "no limit to a packet's size",
+     [](const Path& path) { return path.usual.mtu != Conditions().mtu; }, remove_mtu},
+}};
+
+constexpr std::array<Burden<Computer>, 4> computer_burdens{{
+    {"stalls", "no stalls", [](const Computer& each) { return !each.stalls.empty(); },
+     [](Computer& each) { each.stalls.clear(); }},
+    {"lateness", "no late ticks", [](const Computer& each) { return each.lateness.has_value(); },
+     [](Computer& each) { each.lateness.reset(); }},
+    {"reads", "each datagram read as it arrives",
+     [](const Computer& each) { return each.reads != Computer::reads_on_arrival; },
+     [](Computer& each) { each.reads = Computer::reads_on_arrival; }},
+    {"socket_buffer", "no limit to the socket's buffer",
+     [](const Computer& each) { return each.socket_buffer != unlimited_queue; },
+     [](Computer& each) { each.socket_buffer = unlimited_queue; }},
+}};
+
+std::vector<Path*> paths_in(Scenario& scenario) {
+  std::vector<Path*> paths;
+  for (Group& group : scenario.groups) {
+    for (Path& path : group.link) paths.push_back(&path);
+  }
+  return paths;
+}
+
+std::vector<Computer*> clients_in(Scenario& scenario) {
+  std::vector<Computer*> computers;
+  computers.reserve(scenario.groups.size());
+  for (Group& group : scenario.groups) computers.push_back(&group.computer);
+  return computers;
+}
+
+std::vector<Computer*> server_in(Scenario& scenario) { return {&scenario.server.computer}; }
+
+template <class Part>
+void add_suspect(std::vector<Suspect>& suspects, Scenario scenario, const std::string& prefix,
+                 const Burden<Part>& burden, std::vector<Part*> (*parts_in)(Scenario&)) {
+  const std::vector<Part*> parts = parts_in(scenario);
+  if (std::ranges::none_of(parts, [&](const Part* part) { return burden.is_in(*part); })) return;
+  for (Part* part : parts) burden.remove(*part);
+  suspects.push_back({prefix + burden.key, burden.taken_away, std::move(scenario)});
+}
+
+}  // namespace
+
+std::vector<Suspect> suspects_in(const Scenario& scenario) {
+  std::vector<Suspect> suspects;
+  for (const auto& burden : link_burdens) add_suspect(suspects, scenario, "", burden, paths_in);
+  for (const auto& burden : computer_burdens) {
+    add_suspect(suspects, scenario, "server.", burden, server_in);
+    add_suspect(suspects, scenario, "client.", burden, clients_in);
+  }
+  const auto add = [&](std::string key, const char* taken_away) -> Suspect& {
+    return suspects.emplace_back(Suspect{std::move(key), taken_away, scenario});
+  };
+  if (scenario.server.egress)
+    add("server.egress", "no bottleneck at the server").without.server.egress.reset();
+  if (!scenario.events.empty()) add("events", "no events").without.events.clear();
+  if (auto quick = with_short_ticks(scenario))
+    add("tick", "a tick of 1ms at both ends").without = std::move(*quick);
+  for (std::size_t i = 0; scenario.flows.size() > 1 && i < scenario.flows.size(); ++i) {
+    Suspect& suspect = add("traffic." + scenario.flows[i].name, "that flow is not sent");
+    // It keeps its place, so that the others keep their numbers.
+    suspect.without.flows[i].listed = {Creation()};
+    suspect.flow = i;
+  }
+  return suspects;
+}
+
+Scenario on_perfect_link(Scenario scenario) {
+  for (Path* path : paths_in(scenario)) {
+    Duration least = never;
+    for (const Conditions& state : path->states()) least = std::min(least, state.delay.min);
+    *path = {{.mtu = largest_packet, .delay = Delay::fixed(least)}};
+  }
+  for (const auto computers_in : {clients_in, server_in}) {
+    for (Computer* computer : computers_in(scenario))
+      *computer = {computer->tick, computer->ticks_are_frames};
+  }
+  scenario.server.egress.reset();
+  scenario.events.clear();
+  return scenario;
+}
+
+std::optional<Scenario> with_short_ticks(Scenario scenario) {
+  if (std::ranges::max(scenario.ticks().longest) <= short_tick) return std::nullopt;
+  for (const auto computers_in : {clients_in, server_in}) {
+    for (Computer* computer : computers_in(scenario))
+      computer->tick = std::min(computer->tick, short_tick);
+  }
+  return scenario;
+}
+
+Scenario with_bare_datagrams(Scenario scenario) {
+  Json bare =
+      Json::parse(R"({"transports": [{"type": "udp"}], "traffic": [{"rate": 1, "size": 1}]})");
+  Reading reading;
+  scenario.protocols = read_scenario(bare, reading).protocols;
+  scenario.events.clear();
+  std::size_t room = largest_packet;
+  for (const Path* path : paths_in(scenario)) {
+    for (const Conditions& state : path->states()) room = std::min(room, state.mtu);
+  }
+  const auto piece = static_cast<std::uint32_t>(room - scenario.protocols[0].envelope.headers);
+  for (Flow& flow : scenario.flows) {
+    flow.reply = std::min(flow.reply, piece);
+    if (flow.largest_packed() <= piece) continue;
+    flow.history = 0;
+    flow.split = piece;
+  }
+  return scenario;
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,71 @@
+#include "squall/sim/experiments/explain/variant_runner.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "squall/sim/base/interrupt.hpp"
+
+namespace squall::sim {
+namespace {
+
+reports::Metric metric_to_explain(const Scenario& scenario) {
+  const std::string usual = "within." + scenario.deadlines.back().label + ".share";
+  return reports::Metric::named(scenario.rank_by)
+      .value_or(reports::Metric{usual, reports::Metric::Unit::share, true});
+}
+
+Scenario with_its_transport_alone(const CellPlan& plan) {
+  Scenario scenario = plan.scenario();
+  scenario.protocols = {plan.protocol()};
+  return scenario;
+}
+
+}  // namespace
+
+VariantRunner::VariantRunner(const Study& study, const CellPlan& plan, Overrides overrides,
+                             Batch batch)
+    : study_(study),
+      plan_(plan),
+      overrides_(std::move(overrides)),
+      batch_(std::move(batch)),
+      metric_(metric_to_explain(plan.scenario())),
+      as_written_(with_its_transport_alone(plan)) {
+  overrides_.transports = {plan.protocol().name};
+  overrides_.settings.clear();
+  for (const auto& [key, json] : plan.point->pins)
+    overrides_.settings.emplace_back(key).append("=").append(json);
+}
+
+std::optional<Scenario> VariantRunner::with(const std::vector<std::string>& settings) const try {
+  Json document = Json::parse(study_.source);
+  document.erase("expect");
+  Overrides own = overrides_;
+  own.settings.insert(own.settings.end(), settings.begin(), settings.end());
+  return with_its_transport_alone(read_study(std::move(document), study_.reading, own).cells.at(0));
+} catch (const BadInput&) {
+  return std::nullopt;
+}
+
+std::vector<Trial> VariantRunner::run(std::vector<Scenario> variants, Seeds seeds, double share) {
+  if (variants.empty()) return {};
+  Study all;
+  for (Scenario& variant : variants) {
+    variant.seed = seeds.first;
+    variant.runs = seeds.count;
+    variant.rank_by = metric_.path;
+    all.cells.push_back({std::make_shared<Point>(Point{plan_.point->sweep, std::move(variant)})});
+  }
+  Batch batch = batch_;
+  if (batch.progress) batch.progress = [&](double own) { batch_.progress(done_ + share * own); };
+  reports::Result result = run_study(all, batch);
+  if (result.partial) throw Interrupted();
+  done_ += share;
+  std::vector<Trial> trials;
+  trials.reserve(result.cells.size());
+  for (reports::Cell& cell : result.cells) {
+    reports::Series series = metric_.series(cell, result.deadlines);
+    trials.push_back({std::move(cell), std::move(series)});
+  }
+  return trials;
+}
+
+}  // namespace squall::sim

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "squall/sim/experiments/explain/explain.hpp"
+
+namespace squall::sim {
+
+/// How one variant of a cell did.
+struct Trial {
+  [[nodiscard]] std::optional<double> value() const { return series.value; }
+
+  reports::Cell cell;
+  reports::Series series;
+};
+
+struct Seeds {
+  std::uint64_t first = 0;
+  std::uint64_t count = 0;
+};
+
+/// Makes variants of one cell, and runs them. A variant is a scenario with one transport.
+class VariantRunner {
+ public:
+  VariantRunner(const Study& study, const CellPlan& plan, Overrides overrides, Batch batch);
+
+  [[nodiscard]] const reports::Metric& metric() const { return metric_; }
+  [[nodiscard]] const Scenario& as_written() const { return as_written_; }
+  /// The whole file, as JSON.
+  [[nodiscard]] const std::string& source() const { return study_.source; }
+  [[nodiscard]] std::size_t transport() const { return plan_.transport; }
+  [[nodiscard]] Seeds own_seeds() const { return {as_written_.seed, as_written_.runs}; }
+
+  void turn_to(reports::Metric metric) { metric_ = std::move(metric); }
+
+  /// As the command line would make it. Nothing if it would refuse these arguments for `--set`.
+  [[nodiscard]] std::optional<Scenario> with(const std::vector<std::string>& settings) const;
+  /// `share` is this step's part of the cell's progress. Throws `Interrupted`.
+  std::vector<Trial> run(std::vector<Scenario> variants, Seeds seeds, double share);
+
+ private:
+  const Study& study_;
+  const CellPlan& plan_;
+  Overrides overrides_;
+  Batch batch_;
+  reports::Metric metric_;
+  Scenario as_written_;
+  double done_ = 0;
+};
+
+Diagnosis find_causes(VariantRunner& runner, const Trial& as_written);
+Prescription find_remedies(VariantRunner& runner, const Trial& as_written);
+
+}  // namespace squall::sim

@@ -1,0 +1,96 @@
+#include "squall/sim/experiments/hunt/failure.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "squall/reports/result/last_words.hpp"
+#include "squall/reports/result/wording.hpp"
+#include "squall/sim/base/units.hpp"
+#include "squall/sim/engine/trace/trace.hpp"
+#include "squall/sim/experiments/hunt/edge_values.hpp"
+#include "squall/sim/experiments/hunt/hunt.hpp"
+#include "squall/sim/experiments/hunt/long_case.hpp"
+
+namespace squall::sim {
+namespace {
+
+/// The start of the story, and the part that leads up to the first violation.
+std::string tell_story(const Scenario& scenario) {
+  if (is_long(scenario)) return "Its story is too long to tell; replay it with --trace.\n";
+  constexpr std::ptrdiff_t head = 50;
+  constexpr std::ptrdiff_t tail = 12;
+  std::vector<std::string> lines;
+  const Observer write = write_story(lines, scenario, scenario.protocols[0]);
+  bool is_broken = false;
+  const Observer until_broken = [&](const Happening& happening) {
+    if (is_broken) return;
+    write(happening);
+    is_broken = happening.kind == Happening::Kind::violation;
+    if (is_broken) lines.back().erase(reports::find_last_words(lines.back()));
+  };
+  run_once(scenario, scenario.protocols[0], scenario.seed,
+           {.observer = until_broken, .only_once = true});
+  if (const std::ptrdiff_t skipped = std::ssize(lines) - head - tail; skipped > 1) {
+    lines.insert(
+        lines.erase(lines.begin() + head, lines.end() - tail),
+        fmt::format("{:17}... {} more; replay it with --trace to see them all", "", skipped));
+  }
+  std::string story;
+  for (const std::string& line : lines) story += reports::printable(line) + "\n";
+  return story;
+}
+
+std::string tell_violation(const reports::Violation& violation) {
+  std::string text = reports::printable(reports::explain(violation));
+  const std::string last_words = reports::take_last_words(text, "  ");
+  return text + "\n" + last_words;
+}
+
+std::string tell_size(const Scenario& shrunk) {
+  if (is_long(shrunk))
+    return fmt::format("It takes a long run, and is shrunk to about {} messages in {}.",
+                       unlisted_messages(shrunk), spell(shrunk.duration));
+  if (shrunk.flows[0].listed.empty())
+    return "It does not fail with its faults scripted, so the case keeps its random link.";
+  std::size_t messages = 0;
+  for (const Flow& flow : shrunk.flows) messages += flow.listed.size();
+  std::size_t faults = 0;
+  for (const Group& group : shrunk.groups)
+    faults += group.link[up].script.size() + group.link[down].script.size();
+  return fmt::format("Shrunk to: {}messages {}, faults {}, events {}.",
+                     shrunk.clients() > 1 ? fmt::format("clients {}, ", shrunk.clients()) : "",
+                     messages, faults, shrunk.events.size());
+}
+
+std::string tell_settings(const std::vector<std::string>& settings) {
+  return settings.empty()
+             ? ""
+             : reports::printable(fmt::format("It needs {}.", fmt::join(settings, ", "))) + "\n";
+}
+
+}  // namespace
+
+ShrunkCase shrink_and_tell(const HuntTarget& target, const Json& found,
+                           const std::function<void()>& attempted) {
+  Json shrunk = shrink(target, found, attempted);
+  // Only a transport that is not deterministic can fail to fail again.
+  const reports::Violation violation = target.attempt(shrunk).value_or(
+      reports::Violation{"determinism", target.scenario().seed, 0,
+                         "a failure did not repeat; look for a real clock, random numbers, or "
+                         "state that outlives an endpoint"});
+  const Scenario scenario = target.read(shrunk);
+  if (scenario.events.empty()) shrunk.erase("events");
+  Json named{{"name", fmt::format("A hunt's case, in which {} once broke {}",
+                                  target.name().substr(0, 900), violation.property)}};
+  named.update(shrunk);
+  const std::string account =
+      violation.property == "determinism"
+          ? "Any one replay may pass by chance, so add --runs 20.\n"
+          : fmt::format("{}\n{}\n{}", tell_size(scenario),
+                        tell_settings(needed_edge_values(target, shrunk, violation.property)),
+                        tell_story(scenario));
+  return {named.dump(), violation, account + "\n" + tell_violation(violation)};
+}
+
+}  // namespace squall::sim
