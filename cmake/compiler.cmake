@@ -14,9 +14,16 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 # A fused multiply-add rounds differently, which would make results depend on the processor.
-add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off)
-if(SQUALL_WERROR)
-  add_compile_options(-Werror)
+add_compile_options(-ffp-contract=off)
+if(SQUALL_WERROR OR SQUALL_TESTS)
+  add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${SQUALL_WERROR}>:-Werror>)
+else()
+  # Warnings and the checks of format strings take time, and serve only those who change the code.
+  add_compile_definitions(FMT_CONSTEVAL=)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # Its garbage collector would take a tenth of the time in a large unit.
+  add_compile_options(--param=ggc-min-heapsize=1000000)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND NOT CMAKE_CXX_FLAGS MATCHES "libc\\+\\+")
   # Clang 19 warns of a deprecated call inside libstdc++ 12's own stable_sort.

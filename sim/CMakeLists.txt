@@ -20,33 +20,33 @@ add_library(sim_as_one OBJECT EXCLUDE_FROM_ALL ${sources} cli/squall_main.cpp)
 target_link_libraries(sim_as_one PRIVATE sim_settings)
 squall_unity(sim_as_one)
 
-# unit(NAME HOT|WARM|COLD pattern...) compiles as one the sources that match, and are in no earlier
+# unit(HOT|WARM|COLD pattern...) compiles as one the sources that match, and are in no earlier
 # unit. Most of a build goes into the large libraries' templates, which each unit makes again.
-macro(unit name heat)
+macro(unit heat)
   string(JOIN "|" pattern ${ARGN})
   set(own ${sources})
   list(FILTER own INCLUDE REGEX "/(${pattern})[^/]*$")
   list(REMOVE_ITEM sources ${own})
-  add_library(unit_${name} OBJECT ${own})
-  squall_unity(unit_${name})
-  target_link_libraries(unit_${name} PRIVATE sim_settings)
-  target_compile_options(unit_${name} PRIVATE ${SQUALL_${heat}})
-  target_link_libraries(squall_sim INTERFACE $<TARGET_OBJECTS:unit_${name}>)
-  add_dependencies(squall_sim unit_${name})
+  add_library(unit_${heat} OBJECT ${own})
+  squall_unity(unit_${heat})
+  set_target_properties(unit_${heat} PROPERTIES OPTIMIZE_DEPENDENCIES ON)
+  target_link_libraries(unit_${heat} PRIVATE sim_settings)
+  target_compile_options(unit_${heat} PRIVATE ${SQUALL_${heat}})
+  target_link_libraries(squall_sim INTERFACE $<TARGET_OBJECTS:unit_${heat}>)
+  add_dependencies(squall_sim unit_${heat})
 endmacro()
 
 # Every message passes through these.
-unit(engine HOT sim/base/scheduler/ sim/base/random sim/network/ sim/network/competition/ sim/scenario/flow.cpp
-                sim/transports/wire_monitor sim/engine/ "sim/engine/(host|game|judge)/" "reports/result/(histogram|feel).cpp")
-unit(transports HOT "sim/transports/[a-z]+/[a-z]+_wire" "sim/transports/enet/enet_(arrivals|backlog|library|transport)"
-                    "sim/transports/quic/(backlog|connection|packet|receiver|quic_transport)")
+unit(HOT sim/base/scheduler/ sim/base/random sim/network/ sim/network/competition/ sim/scenario/flow.cpp
+         sim/engine/ "sim/engine/(host|game|judge)/" "reports/result/(histogram|feel).cpp"
+         sim/transports/wire_monitor "sim/transports/[a-z]+/[a-z]+_wire"
+         "sim/transports/enet/enet_(arrivals|backlog|library|transport)"
+         "sim/transports/quic/(backlog|connection|packet|receiver|quic_transport)")
 # These run for each case, run, probe or real datagram.
-unit(scenario WARM sim/base/ sim/scenario/ sim/transports/ "sim/transports/[a-z]+/" "sim/experiments/(study|hunt)/"
-                   "reports/result/(tally|statistics|series)")
-unit(outside WARM sim/os/ sim/plugin/ sim/live/ sim/engine/trace/ sim/fit/ "sim/fit/[a-z]+/")
+unit(WARM "sim/(base|os|scenario|transports|plugin|live|fit)/" "sim/(transports|fit)/[a-z]+/" sim/engine/trace/
+          "sim/experiments/(study|hunt)/" reports/result/tally)
 # These run once for each cell or command.
-unit(answers COLD "reports/[a-z]+/" "sim/experiments/[a-z]+/")
-unit(fronts COLD sim/api/ sim/cli/)
+unit(COLD "reports/[a-z]+/" "sim/experiments/[a-z]+/" sim/api/ sim/cli/)
 if(sources)
   message(FATAL_ERROR "These are in no unit of sim/CMakeLists.txt: ${sources}")
 endif()

@@ -1,3 +1,5 @@
+#include "squall/sim/cli/command_line.hpp"
+
 #include <CLI/CLI.hpp>
 #include <iostream>
 

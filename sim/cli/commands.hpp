@@ -48,8 +48,6 @@ struct Arguments {
   bool exhaustive = false;
 };
 
-int run_command_line(int argc, const char* const* argv);
-
 ExitStatus run_scenario_command(const Arguments& arguments);
 ExitStatus report_command(const Arguments& arguments);
 ExitStatus fit_command(const Arguments& arguments);
