@@ -41,7 +41,7 @@ if(SQUALL_FUZZERS)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-# For the targets that every message passes through. They are chains of small functions, which GCC's
+# For the units that every message passes through. They are chains of small functions, which GCC's
 # usual limits leave as calls, and of loops over bytes, such as checksums. Its straight-line
 # vectoriser merges loads of fields just stored, which stalls. Inlining {fmt} so deeply makes it see
 # an overflow that is not there.
@@ -55,6 +55,7 @@ endif()
 if(SQUALL_PROFILE)
   # Such a build is not for installing, so core may hold link-time code too.
   list(APPEND SQUALL_TUNING -flto=auto -fprofile-${SQUALL_PROFILE} -Wno-missing-profile)
+  add_link_options(${SQUALL_TUNING})
 endif()
 
 # How far to optimise each unit of sim/CMakeLists.txt.

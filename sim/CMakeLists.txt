@@ -41,7 +41,7 @@ unit(HOT sim/base/scheduler/ sim/base/random sim/network/ sim/network/competitio
          sim/engine/ "sim/engine/(host|game|judge)/" "reports/result/(histogram|feel).cpp"
          sim/transports/wire_monitor "sim/transports/[a-z]+/[a-z]+_wire"
          "sim/transports/enet/enet_(arrivals|backlog|library|transport)"
-         "sim/transports/quic/(backlog|connection|packet|receiver|quic_transport)")
+         "sim/transports/quic/(backlog|callbacks|cipher|connection|handshake|packet|receiver|quic_transport)")
 # These run for each case, run, probe or real datagram.
 unit(WARM "sim/(base|os|scenario|transports|plugin|live|fit)/" "sim/(transports|fit)/[a-z]+/" sim/engine/trace/
           "sim/experiments/(study|hunt)/" reports/result/tally)

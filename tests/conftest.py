@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
-BUILD = Path(os.environ.get("SQUALL_BUILD", ROOT / "build"))
+BUILD = Path(os.environ.get("SQUALL_BUILD", ROOT / "build-test"))
 SQUALL = BUILD / "bin" / "squall"
 REFERENCE = Path(os.environ.get("SQUALL_REFERENCE_DATA", ROOT.parent / "shared"))
 
@@ -64,5 +64,6 @@ def squall(tmp_path):
 def reference(path):
     """Measurements of other people's code, which are not part of this repository."""
     if not (REFERENCE / path).exists():
+        assert not (os.environ.get("CI") and REFERENCE.is_dir()), f"the reference data lacks {path}"
         pytest.skip(f"no reference data for {path}; set SQUALL_REFERENCE_DATA")
     return REFERENCE / path

@@ -132,7 +132,7 @@ void Simulation::drop_stranded_clients() {
   }
 }
 
-void Simulation::run_event(Scheduler::Event event) {
+[[gnu::always_inline]] inline void Simulation::run_event(Scheduler::Event event) {
   if (event.owner == Owner::creation) {
     application_.create(event.number);
     make_offers();
@@ -156,7 +156,7 @@ void Simulation::run_event(Scheduler::Event event) {
   }
 }
 
-void Simulation::land(std::uint32_t event, bool is_thawed) {
+[[gnu::always_inline]] inline void Simulation::land(std::uint32_t event, bool is_thawed) {
   const Datagram& datagram = network_.about_to_land(event);
   const Label& label = datagram.label;
   Host& host = hosts_.of(label.client, opposite(label.direction));

@@ -49,9 +49,11 @@ Link make_link(const BothWays<Path>& paths, Direction direction, std::uint64_t s
 
 Link::Link(const Path& path, const LinkRandom& luck, std::span<Stage* const> shared,
            bool is_contested)
-    : weather_(path, luck.one_way, luck.rare_one_way),
-      plain_(weather_, luck),
-      chain_(shared.begin(), shared.end()),
+    : chain_(shared.begin(), shared.end()),
+      weather_(path, luck.one_way, luck.rare_one_way),
+      entrance_(weather_),
+      loss_(weather_, luck.datagrams),
+      delay_(weather_, luck),
       // With no delay at all, two ends that answer each other at once would stop the clock.
       least_delay_(std::max<Duration>(path.usual.delay.min, 1us)) {
   const Conditions& usual = path.usual;
@@ -61,19 +63,12 @@ Link::Link(const Path& path, const LinkRandom& luck, std::span<Stage* const> sha
   const Common common = make_common(path, luck);
   finish_chain(
       chain_,
-      {follows_clock && !shared.empty() ? make_rare<WaitStage>() : nullptr, &plain_.entrance,
-       common.queue,
-       changes || usual.loss.to_bad + usual.loss.when_good > 0 ? &plain_.loss : nullptr,
+      {follows_clock && !shared.empty() ? make_rare<WaitStage>() : nullptr, &entrance_,
+       common.queue, changes || usual.loss.to_bad + usual.loss.when_good > 0 ? &loss_ : nullptr,
        common.blackouts, common.outages,
-       changes || usual.fragment_oversize ? make_rare<Defragmenter>() : nullptr, &plain_.delay,
-       changes || has_mishaps ? make_rare<MishapStage>(weather_, plain_.delay, luck.datagrams)
-                              : nullptr,
+       changes || usual.fragment_oversize ? make_rare<Defragmenter>() : nullptr, &delay_,
+       changes || has_mishaps ? make_rare<MishapStage>(weather_, delay_, luck.datagrams) : nullptr,
        path.script.empty() ? nullptr : make_rare<ScriptStage>(path.script)});
-  if (rare_.empty()) {
-    chain_.resize(shared.size());
-    finish_chain(chain_, {&plain_});
-  }
-  if (chain_.size() <= short_chain_.size()) std::ranges::copy(chain_, short_chain_.begin());
   if (follows_clock) order_ = std::make_unique<SettlingOrder>();
   if (is_contested) chain_competitors(common, luck);
 }

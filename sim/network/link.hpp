@@ -16,15 +16,13 @@ class alignas(cache_line) Link {
   Link(const Path& path, const LinkRandom& luck, std::span<Stage* const> shared, bool is_contested);
 
   /// These end in a null.
-  [[nodiscard]] Stage* const* stages() const {
-    return short_chain_[0] != nullptr ? short_chain_.data() : chain_.data();
-  }
+  [[nodiscard]] Stage* const* stages() const { return chain_.data(); }
   [[nodiscard]] Stage* const* competitors_stages() const { return competitors_chain_.data(); }
   [[nodiscard]] bool is_busy() const;
   [[nodiscard]] SettlingOrder* settling_order() const { return order_.get(); }
   std::uint64_t number_next() { return ++count_; }
-  [[nodiscard]] bool leads_to(Address address) const { return plain_.entrance.leads_to(address); }
-  void lead_only_to(Address address) { plain_.entrance.lead_only_to(address); }
+  [[nodiscard]] bool leads_to(Address address) const { return entrance_.leads_to(address); }
+  void lead_only_to(Address address) { entrance_.lead_only_to(address); }
   /// Its delay once it has turned perfect.
   [[nodiscard]] Duration least_delay() const { return least_delay_; }
 
@@ -46,11 +44,12 @@ class alignas(cache_line) Link {
   void chain_competitors(const Common& common, const LinkRandom& luck);
 
   std::uint64_t count_ = 0;
-  std::array<Stage*, 3> short_chain_{};  ///< A copy, if it fits, which spares a cache miss.
+  std::vector<Stage*> chain_;
   std::unique_ptr<SettlingOrder> order_;
   Weather weather_;
-  PlainStages plain_;
-  std::vector<Stage*> chain_;
+  Entrance entrance_;
+  LossStage loss_;
+  DelayStage delay_;
   Duration least_delay_;
   std::vector<std::unique_ptr<Stage>> rare_;  ///< Kept apart, so that a plain link stays small.
   std::vector<Stage*> competitors_chain_;

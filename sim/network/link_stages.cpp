@@ -65,7 +65,7 @@ void LossStage::take(Packet& packet, Network& network) {
   should_drop() ? network.drop(packet, Drop::loss) : network.pass(packet);
 }
 
-bool LossStage::should_drop() {
+[[gnu::always_inline]] inline bool LossStage::should_drop() {
   const Loss& loss = weather_->loss;
   if (loss.to_bad == 0) return random_.chance(loss.when_good);
   if (!in_bad_state_) {
@@ -118,17 +118,6 @@ VaryingDelay& DelayStage::varying() {
   }
   return varying_.emplace_back(delay, weather_->keep_order,
                                (delay.both_ways ? both_ways_ : one_way_).named("varying delay"));
-}
-
-void PlainStages::take(Packet& packet, Network& network) {
-  if (!entrance.admits(packet)) [[unlikely]] {
-    entrance.take(packet, network);
-  } else if (loss.should_drop()) {
-    network.drop(packet, Drop::loss);
-  } else {
-    delay.set_arrival(packet);
-    network.pass(packet);
-  }
 }
 
 MishapStage::MishapStage(const Weather& weather, DelayStage& delay, const Random& random)

@@ -109,18 +109,6 @@ class DelayStage final : public Stage {
   std::vector<VaryingDelay> varying_;  ///< One for each such delay that the weather has brought.
 };
 
-/// The three stages that nearly every link has. If it has no other, they are taken in one step.
-class PlainStages final : public Stage {
- public:
-  PlainStages(Weather& weather, const LinkRandom& luck)
-      : entrance(weather), loss(weather, luck.datagrams), delay(weather, luck) {}
-  void take(Packet& packet, Network& network) override;
-
-  Entrance entrance;
-  LossStage loss;
-  DelayStage delay;
-};
-
 /// Damage, reordering and duplicates.
 class MishapStage final : public Stage {
  public:

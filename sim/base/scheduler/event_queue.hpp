@@ -12,9 +12,6 @@ namespace squall::sim {
 class EventQueue {
  public:
   [[nodiscard]] Time earliest() const { return earliest_; }
-  [[nodiscard]] std::uint32_t front() const {
-    return is_calendars_turn() ? calendar_.ahead(0)->what : heap_.front().what;
-  }
   /// One that comes out after about so many others, if that is known.
   [[nodiscard]] std::optional<std::uint32_t> ahead(std::size_t steps) const {
     const Appointment* const item = calendar_.ahead(steps);

@@ -28,7 +28,6 @@ void check_order_with(Duration longest_wait, Duration grain) {
     foreseen += queue.ahead(2) ? 1 : 0;
     now = model.begin()->first;
     ASSERT_EQ(queue.earliest(), now);
-    ASSERT_EQ(queue.front(), model.begin()->second);
     ASSERT_EQ(queue.pop(), model.extract(model.begin()).value().second);
   }
   EXPECT_EQ(queue.earliest(), never);

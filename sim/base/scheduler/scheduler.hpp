@@ -48,8 +48,6 @@ class Scheduler {
 
   /// Alarms come last at an instant, so that skipping an idle one cannot reorder anything.
   [[nodiscard]] bool event_is_next() const { return events_.earliest() <= alarms_.earliest(); }
-  [[nodiscard]] bool has_events() const { return events_.earliest() != never; }
-  [[nodiscard]] Event next_event() const { return unpack(events_.front()); }
   Event take_event() { return unpack(events_.pop()); }
   /// The earliest alarms, in order of id. Valid until the next call.
   std::span<const std::uint32_t> ringing_alarms() {

@@ -18,6 +18,7 @@ class Hosts {
   Host& with_alarm(std::uint32_t alarm) { return hosts_[alarm]; }
   /// The end of a client's connection that sends in this direction.
   Host& of(std::uint32_t client, Direction sends) {
+    assert(place_of(client) < round_.size() && round_[place_of(client)] == client);
     if (shared_count_ == 0) return hosts_[2 * place_of(client) + sends];
     return hosts_[sends == up ? shared_count_ + place_of(client) : client % shared_count_];
   }

@@ -137,7 +137,8 @@ bool WireJudge::note_withholding(const Datagram& datagram) {
   return gets_through;
 }
 
-void WireJudge::check_limits(const Datagram& datagram, const Sighting& sighting) {
+[[gnu::always_inline]] inline void WireJudge::check_limits(const Datagram& datagram,
+                                                           const Sighting& sighting) {
   const std::uint32_t client = datagram.label.client;
   const std::size_t mtu = record_.promises[datagram.label.direction].mtu;
   if (datagram.bytes.size() > mtu && !record_.is_broken("mtu")) {
