@@ -5,9 +5,9 @@ import subprocess
 import pytest
 from conftest import ROOT, SQUALL
 
-EXAMPLE = (ROOT / "examples/plugin/go_back_n.c").read_text()
+EXAMPLE = (ROOT / "tests/peers/go_back_n.c").read_text()
 ON_SEND = "(void)reliability;"
-GLOBAL_STATE = (" 0, create,", " SQUALL_GLOBAL_STATE, create,")
+GLOBAL_STATE = (" 0, description,", " SQUALL_GLOBAL_STATE, description,")
 
 
 def plugin(squall, *edits, flags=(), **options):
@@ -58,11 +58,13 @@ def test_nothing_is_loaded_without_the_flag(squall):
 
 
 def test_a_wrong_library_version_or_option_is_bad_input(squall):
-    assert "only option is timeout_ms" in squall("run", plugin(squall, timeout=5), "--allow-plugins", status=2).stderr
+    assert "unknown option" in squall("run", plugin(squall, timeout=5), "--allow-plugins", status=2).stderr
     assert (
-        "interface version 2"
-        in squall("run", plugin(squall, ("SQUALL_PLUGIN_ABI", "2")), "--allow-plugins", status=2).stderr
+        "interface version 3"
+        in squall("run", plugin(squall, ("SQUALL_PLUGIN_ABI_2", "3")), "--allow-plugins", status=2).stderr
     )
+    first = plugin(squall, ("const squall_plugin2* squall_plugin2_entry", "const void* squall_plugin_entry"))
+    assert "port it to squall_plugin2_entry" in squall("run", first, "--allow-plugins", status=2).stderr
     (squall.directory / "libmine.so").write_text("no library")
     assert "cannot be loaded" in squall("run", "s.json", "--allow-plugins", status=2).stderr
 
@@ -182,7 +184,7 @@ ON_RESEND = "if (now < next_wake(self)) return;"
 
 @pytest.mark.parametrize("notice", ["CLOSED", "REJECTED", "TIMED_OUT"])
 def test_a_plugin_cannot_excuse_itself_in_place_of_resending(squall, notice):
-    gives_up = (ON_RESEND, ON_RESEND + f"out->notify(out, SQUALL_{notice}); self->oldest = self->unsent;")
+    gives_up = (ON_RESEND, ON_RESEND + f"out->notify(out, 0, SQUALL_{notice}, 0); self->oldest = self->unsent;")
     name = plugin(squall, gives_up, ("promises->mtu = MTU;", "promises->mtu = MTU; promises->timeout = 5000000000;"))
     [cell] = squall.cells(name, "--allow-plugins", status=1)
     assert cell["failed_runs"] == {"liveness": 2} and cell["sessions"]["survived"] == 0
@@ -190,7 +192,7 @@ def test_a_plugin_cannot_excuse_itself_in_place_of_resending(squall, notice):
 
 
 def test_a_plugin_that_times_out_as_it_promised_holds(squall):
-    gives_up = (ON_RESEND, ON_RESEND + "if (self->retries == 20) out->notify(out, SQUALL_TIMED_OUT);")
+    gives_up = (ON_RESEND, ON_RESEND + "if (self->retries == 20) out->notify(out, 0, SQUALL_TIMED_OUT, 0);")
     name = plugin(squall, gives_up, ("promises->mtu = MTU;", "promises->mtu = MTU; promises->timeout = 2000000000;"))
     [cell] = squall.cells(name, "--allow-plugins", "--set", 'link.timeline=[{"at": "1s", "for": "3s", "loss": 1}]')
     assert cell["sessions"]["survival"] == 0 and cell["disqualified"][0]["reason"] == "dropped"
@@ -214,7 +216,7 @@ def test_repeats_that_break_no_promise_are_a_finding(squall):
     states = ("promises->mtu = MTU;", "promises->mtu = MTU; promises->by_reliability[0] = SQUALL_ARRIVES;")
     repeats = (
         "uint8_t ack[",
-        "if (number + 1 == self->expected) out->deliver(out, bytes + HEADER, size - HEADER); uint8_t ack[",
+        "if (number + 1 == self->expected) out->deliver(out, 0, 0, bytes + HEADER, size - HEADER); uint8_t ack[",
     )
     for edits, findings in (([states], []), ([states, repeats], ["delivered-again"])):
         [cell] = squall.cells(plugin(squall, *edits), "--allow-plugins")
@@ -254,7 +256,7 @@ def sessions(squall, *flags):
     return "s.json"
 
 
-def test_the_second_interface_has_channels_counters_and_commands(squall):
+def test_a_plugin_has_channels_counters_and_commands(squall):
     expect = '--set=expect=[{"metric": "counters.moves_followed", "min": 30}]'
     [cell] = squall.cells(sessions(squall), "--allow-plugins", expect)
     assert cell["counters"]["moves_followed"] == 30 and cell["sessions"]["opened"] == 60

@@ -1,5 +1,5 @@
-#include "squall/sim/scenario/link_keys.hpp"
 #include "squall/sim/experiments/study/study.hpp"
+#include "squall/sim/scenario/link_keys.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string_view text(reinterpret_cast<const char*>(data), size);

@@ -4,9 +4,9 @@
 
 #include "squall/sim/api/api.hpp"
 #include "squall/sim/api/starter.hpp"
+#include "squall/sim/experiments/study/replay.hpp"
 #include "squall/sim/fit/fit_summary.hpp"
 #include "squall/sim/fit/logs/file_kind.hpp"
-#include "squall/sim/experiments/study/replay.hpp"
 
 namespace squall::sim::api {
 namespace {

@@ -2,8 +2,8 @@
 // each of which returns the exit status and throws `BadInput` for status 2.
 #pragma once
 
-#include "squall/sim/fit/logs/read_log.hpp"
 #include "squall/sim/experiments/study/study.hpp"
+#include "squall/sim/fit/logs/read_log.hpp"
 
 namespace squall::sim {
 

@@ -5,10 +5,10 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "squall/sim/experiments/study/replay.hpp"
 #include "squall/sim/experiments/tune/tune.hpp"
 #include "squall/sim/os/this_process.hpp"
 #include "squall/sim/scenario/paths.hpp"
-#include "squall/sim/experiments/study/replay.hpp"
 
 namespace squall::sim {
 

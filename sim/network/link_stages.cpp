@@ -88,16 +88,12 @@ void Defragmenter::take(Packet& packet, Network& network) {
 }
 
 void DelayStage::take(Packet& packet, Network& network) {
-  set_arrival(packet);
-  network.pass(packet);
-}
-
-[[gnu::always_inline]] inline void DelayStage::set_arrival(const Packet& packet) {
   Fate& fate = packet.datagram->fate;
   const Time drawn = unhindered(packet.at, random_);
   const Time arrives = in_order(drawn);
   fate.copies[fate.copy_count++].arrives = arrives;
   fate.kept_in_order = weather_->delay_follows_time() ? 0ns : arrives - drawn;
+  network.pass(packet);
 }
 
 Time DelayStage::unhindered(Time at, Random& random) {

@@ -36,10 +36,6 @@ class Entrance final : public Stage {
  public:
   explicit Entrance(Weather& weather) : weather_(weather) {}
   void take(Packet& packet, Network& network) override;
-  /// Whether it would pass a packet on whole, in steady weather.
-  [[nodiscard]] bool admits(const Packet& packet) const {
-    return leads_to(packet.datagram->label.route.to) && packet.size <= weather_->mtu;
-  }
 
   void lead_only_to(Address address) { address_ = address; }
   [[nodiscard]] bool leads_to(Address address) const {
@@ -69,9 +65,10 @@ class LossStage final : public Stage {
   LossStage(const Weather& weather, const Random& random)
       : weather_(weather), random_(random.named("loss")) {}
   void take(Packet& packet, Network& network) override;
-  bool should_drop();
 
  private:
+  bool should_drop();
+
   const Weather& weather_;
   Random random_;
   std::optional<bool> in_bad_state_;  ///< Nothing before the chain's first step.
@@ -91,7 +88,6 @@ class DelayStage final : public Stage {
         one_way_(luck.one_way),
         both_ways_(luck.both_ways) {}
   void take(Packet& packet, Network& network) override;
-  void set_arrival(const Packet& packet);
   /// When a copy that enters at `at` arrives.
   Time arrival(Time at, Random& random) { return in_order(unhindered(at, random)); }
 

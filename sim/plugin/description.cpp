@@ -68,13 +68,6 @@ void read_command(const Value& value, std::vector<Command::Kind>& commands) {
 
 }  // namespace
 
-GuestOptions as_guest_options(const WrittenOptions& written) {
-  GuestOptions options;
-  for (const auto& [name, json] : written)
-    options.emplace_back(name, guest_text(Json::parse(json)));
-  return options;
-}
-
 Description::Description(std::string_view json) {
   Json edges = Json::object();
   Json space = Json::object();

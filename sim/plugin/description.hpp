@@ -14,8 +14,6 @@ using WrittenOptions = std::map<std::string, std::string>;
 /// Each option's value as a guest gets it: a string's text, and anything else as JSON.
 using GuestOptions = std::vector<std::pair<std::string, std::string>>;
 
-GuestOptions as_guest_options(const WrittenOptions& written);
-
 /// What a guest offers.
 class Description {
  public:

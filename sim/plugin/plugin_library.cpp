@@ -13,27 +13,23 @@
 namespace squall::sim {
 namespace {
 
-template <class Plugin>
-const Plugin* checked_entry(const Plugin* plugin, std::uint32_t version) {
-  if (plugin == nullptr)
-    throw BadInput("is not a plug-in: it has no squall_plugin2_entry or squall_plugin_entry");
-  if (plugin->abi != version)
+const squall_plugin2* entry_of(void* library) {
+  const auto entry =
+      reinterpret_cast<decltype(&squall_plugin2_entry)>(dlsym(library, "squall_plugin2_entry"));
+  if (entry == nullptr && dlsym(library, "squall_plugin_entry") != nullptr)
+    throw BadInput(
+        "has the first plug-in interface, which is gone; port it to squall_plugin2_entry, as the "
+        "changelog shows");
+  const squall_plugin2* const plugin = entry == nullptr ? nullptr : entry();
+  if (plugin == nullptr) throw BadInput("is not a plug-in: it has no squall_plugin2_entry");
+  if (plugin->abi != SQUALL_PLUGIN_ABI_2)
     throw BadInput(fmt::format("has interface version {}, but its entry is that of version {}",
-                               plugin->abi, version));
+                               plugin->abi, SQUALL_PLUGIN_ABI_2));
   if (plugin->create == nullptr || plugin->destroy == nullptr || plugin->send == nullptr ||
       plugin->receive == nullptr || plugin->tick == nullptr || plugin->next_wake == nullptr) {
     throw BadInput("leaves one of its functions null");
   }
   return plugin;
-}
-
-PluginLibrary::Entry entry_of(void* library) {
-  if (const auto second =
-          reinterpret_cast<decltype(&squall_plugin2_entry)>(dlsym(library, "squall_plugin2_entry")))
-    return checked_entry(second(), SQUALL_PLUGIN_ABI_2);
-  const auto first =
-      reinterpret_cast<decltype(&squall_plugin_entry)>(dlsym(library, "squall_plugin_entry"));
-  return checked_entry(first == nullptr ? nullptr : first(), SQUALL_PLUGIN_ABI);
 }
 
 bool is_strong_definition(const LibraryImage::Symbol& symbol) {
@@ -105,8 +101,7 @@ PluginLibrary::PluginLibrary(const std::filesystem::path& path)
     : shared_(entry_of(open_library(std::filesystem::absolute(path)))),
       image_(path),
       description_(description_text()) {
-  const auto* const second = std::get_if<const squall_plugin2*>(&shared_);
-  if (second != nullptr && description_.has_commands() && (*second)->command == nullptr)
+  if (description_.has_commands() && shared_->command == nullptr)
     throw BadInput("lists commands, but leaves its function for them null");
   const std::string clash = keep_own_definitions(image_);
   separate_unique_symbols(image_);
@@ -123,19 +118,15 @@ PluginLibrary::PluginLibrary(const std::filesystem::path& path)
   }
 }
 
-PluginLibrary::Entry PluginLibrary::for_one_endpoint() const {
+const squall_plugin2* PluginLibrary::for_one_endpoint() const {
   const ForeignCall call;
   return has_global_state() ? entry_of(image_.load()) : shared_;
 }
 
-bool PluginLibrary::has_global_state() const {
-  return std::visit([](const auto* plugin) { return (plugin->flags & SQUALL_GLOBAL_STATE) != 0; },
-                    shared_);
-}
+bool PluginLibrary::has_global_state() const { return (shared_->flags & SQUALL_GLOBAL_STATE) != 0; }
 
 const char* PluginLibrary::description_text() const {
-  const auto* const second = std::get_if<const squall_plugin2*>(&shared_);
-  return second == nullptr || (*second)->description == nullptr ? "{}" : (*second)->description;
+  return shared_->description == nullptr ? "{}" : shared_->description;
 }
 
 }  // namespace squall::sim

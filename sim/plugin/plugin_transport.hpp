@@ -4,12 +4,12 @@
 
 namespace squall::sim {
 
-/// One endpoint of a plug-in, of either interface: `squall_plugin` or `squall_plugin2`.
-template <class Plugin>
+/// One endpoint of a plug-in.
 class PluginTransport final : public Transport {
  public:
   /// Throws `BadInput` if the plug-in refuses the options.
-  PluginTransport(const Plugin& plugin, const GuestOptions& options, GuestBoundary boundary);
+  PluginTransport(const squall_plugin2& plugin, const GuestOptions& options,
+                  GuestBoundary boundary);
   PluginTransport(const PluginTransport&) = delete;
   PluginTransport& operator=(const PluginTransport&) = delete;
   ~PluginTransport() override;
@@ -23,9 +23,7 @@ class PluginTransport final : public Transport {
   [[nodiscard]] Counters counters() const override { return boundary_.counters(); }
 
  private:
-  static constexpr bool is_first = std::same_as<Plugin, squall_plugin>;
-
-  const Plugin& plugin_;
+  const squall_plugin2& plugin_;
   GuestBoundary boundary_;
   void* endpoint_ = nullptr;
   Promises promises_;

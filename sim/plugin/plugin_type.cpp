@@ -47,13 +47,8 @@ std::unique_ptr<Transport> make_plugin_end(const PluginLibrary& library, const G
                                            std::uint32_t channels, const Placement& placement) {
   const Description& description = library.description();
   GuestBoundary boundary(placement, end, channels, description.has_shared_server());
-  const PluginLibrary::Entry entry = library.for_one_endpoint();
-  if (const auto* const first = std::get_if<const squall_plugin*>(&entry))
-    return std::make_unique<PluginTransport<squall_plugin>>(**first, as_guest_options(end.options),
-                                                            std::move(boundary));
-  return std::make_unique<PluginTransport<squall_plugin2>>(*std::get<const squall_plugin2*>(entry),
-                                                           description.complete(end.options),
-                                                           std::move(boundary));
+  return std::make_unique<PluginTransport>(*library.for_one_endpoint(),
+                                           description.complete(end.options), std::move(boundary));
 }
 
 Builder declare_plugin(Keys& keys, const Ticks& ticks, Protocol& protocol) {

@@ -1,5 +1,4 @@
-/* Squall's plug-in interfaces. A plug-in is a shared library that exports squall_plugin2_entry, or
- * squall_plugin_entry for the first interface, which lacks what the second half of this file adds.
+/* Squall's plug-in interface. A plug-in is a shared library that exports squall_plugin2_entry.
  *
  * One endpoint is one end of one connection. It must take time from `now` alone, and must not use
  * sockets, threads or unseeded randomness. Times are nanoseconds on its host's clock, which a hunt
@@ -15,7 +14,6 @@
 extern "C" {
 #endif
 
-#define SQUALL_PLUGIN_ABI 1
 #define SQUALL_PLUGIN_ABI_2 2
 #define SQUALL_NEVER INT64_MAX
 
@@ -42,14 +40,6 @@ typedef struct squall_option {
   const char* value;
 } squall_option;
 
-typedef struct squall_setup {
-  int32_t is_server;
-  uint32_t client; /* Its number, from 0; the same at both ends. */
-  int64_t tick;    /* The host calls `tick` on multiples of this. */
-  const squall_option* options;
-  size_t option_count;
-} squall_setup;
-
 /* What the monitors hold an endpoint to. It comes filled in with the values shown. */
 typedef struct squall_promises {
   uint32_t by_reliability[4]; /* All four squall_promise bits, for every class. */
@@ -58,35 +48,6 @@ typedef struct squall_promises {
   int64_t timeout;            /* SQUALL_NEVER: the shortest silence that may end a connection. */
   int64_t patience;           /* 4 minutes: the longest it needs to recover on a sound link. */
 } squall_promises;
-
-typedef struct squall_outbox squall_outbox;
-struct squall_outbox {
-  /* Sends a datagram. `is_resend` feeds the count of retransmits. */
-  void (*post)(squall_outbox* out, const uint8_t* bytes, size_t size, int32_t is_resend);
-  /* Hands a message to the application. */
-  void (*deliver)(squall_outbox* out, const uint8_t* bytes, size_t size);
-  void (*notify)(squall_outbox* out, int32_t notice);
-};
-
-typedef struct squall_plugin {
-  uint32_t abi; /* SQUALL_PLUGIN_ABI */
-  uint32_t flags;
-  /* Returns NULL for bad options, and may point `error` at a message that outlives the call. */
-  void* (*create)(const squall_setup* setup, squall_promises* promises, const char** error);
-  void (*destroy)(void* endpoint);
-  /* Returns a squall_send_result. */
-  int32_t (*send)(void* endpoint, int64_t now, const uint8_t* bytes, size_t size,
-                  int32_t reliability, squall_outbox* out);
-  void (*receive)(void* endpoint, int64_t now, const uint8_t* bytes, size_t size,
-                  squall_outbox* out);
-  void (*tick)(void* endpoint, int64_t now, squall_outbox* out);
-  /* No tick before this time would do anything: 0 for every tick, or SQUALL_NEVER. */
-  int64_t (*next_wake)(const void* endpoint);
-} squall_plugin;
-
-__attribute__((visibility("default"))) const squall_plugin* squall_plugin_entry(void);
-
-/* The second interface. */
 
 /* Only a client is told. Before SQUALL_SWITCH_ADDRESS its address has changed, and the old one is
  * dead. For the other two it notifies SQUALL_CLOSED; to reconnect, it then notifies SQUALL_OPENED
@@ -120,7 +81,8 @@ typedef struct squall_message {
 
 typedef struct squall_outbox2 squall_outbox2;
 struct squall_outbox2 {
-  /* `to` is SQUALL_PEER, or an address that `receive` has had. */
+  /* `to` is SQUALL_PEER, or an address that `receive` has had. `is_resend` feeds the count of
+   * retransmits. */
   void (*post)(squall_outbox2* out, uint64_t to, const uint8_t* bytes, size_t size,
                int32_t is_resend);
   void (*deliver)(squall_outbox2* out, uint32_t client, uint32_t channel, const uint8_t* bytes,
@@ -136,12 +98,15 @@ typedef struct squall_plugin2 {
   uint32_t flags;
   /* A JSON object, with any of "options", "channels", "commands" and "shared_server". */
   const char* description;
+  /* Returns NULL for bad options, and may point `error` at a message that outlives the call. */
   void* (*create)(const squall_setup2* setup, squall_promises* promises, const char** error);
   void (*destroy)(void* endpoint);
+  /* Returns a squall_send_result. */
   int32_t (*send)(void* endpoint, int64_t now, const squall_message* message, squall_outbox2* out);
   void (*receive)(void* endpoint, int64_t now, uint64_t from, const uint8_t* bytes, size_t size,
                   squall_outbox2* out);
   void (*tick)(void* endpoint, int64_t now, squall_outbox2* out);
+  /* No tick before this time would do anything: 0 for every tick, or SQUALL_NEVER. */
   int64_t (*next_wake)(const void* endpoint);
   /* Takes a squall_command. May be NULL if the description lists none. */
   void (*command)(void* endpoint, int64_t now, int32_t command, squall_outbox2* out);

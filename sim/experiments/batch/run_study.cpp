@@ -8,8 +8,8 @@
 #include "squall/sim/base/parallel.hpp"
 #include "squall/sim/experiments/batch/run.hpp"
 #include "squall/sim/experiments/findings/analysis.hpp"
-#include "squall/sim/scenario/marks.hpp"
 #include "squall/sim/experiments/study/replay.hpp"
+#include "squall/sim/scenario/marks.hpp"
 
 namespace squall::sim {
 namespace {

@@ -8,9 +8,9 @@
 #include "squall/reports/result/flaws.hpp"
 #include "squall/reports/result/metric.hpp"
 #include "squall/sim/base/units.hpp"
+#include "squall/sim/experiments/findings/analysis.hpp"
 #include "squall/sim/scenario/paths.hpp"
 #include "squall/sim/scenario/timetable.hpp"
-#include "squall/sim/experiments/findings/analysis.hpp"
 
 namespace squall::sim {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "squall/sim/scenario/rarities.hpp"
 #include "squall/sim/experiments/study/study.hpp"
+#include "squall/sim/scenario/rarities.hpp"
 
 namespace squall::sim {
 namespace {

@@ -1,5 +1,5 @@
-#include "squall/sim/play_test.hpp"
 #include "squall/sim/experiments/study/replay.hpp"
+#include "squall/sim/play_test.hpp"
 
 // Which of two settings of one key wins.
 namespace squall::sim {

@@ -6,11 +6,11 @@
 #include <set>
 
 #include "squall/sim/base/units.hpp"
-#include "squall/sim/scenario/event_keys.hpp"
 #include "squall/sim/experiments/findings/expectations.hpp"
+#include "squall/sim/experiments/study/settings.hpp"
+#include "squall/sim/scenario/event_keys.hpp"
 #include "squall/sim/scenario/idle_link_keys.hpp"
 #include "squall/sim/scenario/paths.hpp"
-#include "squall/sim/experiments/study/settings.hpp"
 
 namespace squall::sim {
 namespace {

@@ -21,52 +21,47 @@ typedef struct {
   int retries;
 } endpoint;
 
-static void* create(const squall_setup* setup, squall_promises* promises, const char** error) {
-  long timeout_ms = 100;
-  for (size_t i = 0; i < setup->option_count; ++i) {
-    char* end = NULL;
-    timeout_ms = strtol(setup->options[i].value, &end, 10);
-    if (strcmp(setup->options[i].name, "timeout_ms") != 0 || *end != 0 || timeout_ms < 1 ||
-        timeout_ms > 60000) {
-      *error = "the only option is timeout_ms, from 1 to 60000";
-      return NULL;
-    }
-  }
+static void* create(const squall_setup2* setup, squall_promises* promises, const char** error) {
+  (void)error;
+  const long timeout_ms = strtol(setup->options[0].value, NULL, 10);
   promises->mtu = MTU;
   endpoint* self = calloc(1, sizeof *self);
   if (self != NULL) self->timeout = timeout_ms * MILLISECOND;
   return self;
 }
 
-static void post(endpoint* self, uint32_t number, int32_t is_resend, squall_outbox* out) {
+static void post(endpoint* self, uint32_t number, int32_t is_resend, squall_outbox2* out) {
   const datagram* queued = &self->queue[number % SLOTS];
-  out->post(out, queued->bytes, queued->size, is_resend);
+  out->post(out, SQUALL_PEER, queued->bytes, queued->size, is_resend);
 }
 
-static void fill_window(endpoint* self, int64_t now, squall_outbox* out) {
+static void fill_window(endpoint* self, int64_t now, squall_outbox2* out) {
   if (self->unsent == self->oldest) self->due = now + self->timeout;
   while (self->unsent != self->next && self->unsent - self->oldest < WINDOW)
     post(self, self->unsent++, 0, out);
 }
 
-static int32_t send_message(void* state, int64_t now, const uint8_t* bytes, size_t size,
-                            int32_t reliability, squall_outbox* out) {
+static int32_t send_message(void* state, int64_t now, const squall_message* message,
+                            squall_outbox2* out) {
+  const int32_t reliability = message->reliability;
+  const size_t size = message->size;
   (void)reliability; /* Every class is carried as reliable. */
   endpoint* self = state;
   if (size > MTU - HEADER || self->next - self->oldest == SLOTS) return SQUALL_REFUSED;
   datagram* queued = &self->queue[self->next % SLOTS];
   queued->bytes[0] = DATA;
   memcpy(queued->bytes + 1, &self->next, 4);
-  memcpy(queued->bytes + HEADER, bytes, size);
+  memcpy(queued->bytes + HEADER, message->bytes, size);
   queued->size = HEADER + size;
   ++self->next;
   fill_window(self, now, out);
   return SQUALL_ACCEPTED;
 }
 
-static void receive(void* state, int64_t now, const uint8_t* bytes, size_t size,
-                    squall_outbox* out) {
+static void receive(void* state, int64_t now, uint64_t from, const uint8_t* bytes, size_t size,
+                    squall_outbox2* out) {
   endpoint* self = state;
+  (void)from;
   uint32_t number = 0;
   if (size < HEADER) return;
   memcpy(&number, bytes + 1, 4);
@@ -76,12 +71,12 @@ static void receive(void* state, int64_t now, const uint8_t* bytes, size_t size,
 #endif
   if (bytes[0] == DATA) {
     if (number == self->expected) {
-      out->deliver(out, bytes + HEADER, size - HEADER);
+      out->deliver(out, 0, 0, bytes + HEADER, size - HEADER);
       ++self->expected;
     }
     uint8_t ack[HEADER] = {ACK};
     memcpy(ack + 1, &self->expected, 4);
-    out->post(out, ack, sizeof ack, 0);
+    out->post(out, SQUALL_PEER, ack, sizeof ack, 0);
   } else if (number != self->oldest && number - self->oldest <= self->unsent - self->oldest) {
     self->oldest = number;
     self->due = now + self->timeout;
@@ -99,7 +94,7 @@ static int64_t next_wake(const void* state) {
   return self->oldest == self->unsent ? SQUALL_NEVER : self->due;
 }
 
-static void tick(void* state, int64_t now, squall_outbox* out) {
+static void tick(void* state, int64_t now, squall_outbox2* out) {
   endpoint* self = state;
   if (now < next_wake(self)) return;
   for (uint32_t number = self->oldest; number != self->unsent; ++number) post(self, number, 1, out);
@@ -107,8 +102,10 @@ static void tick(void* state, int64_t now, squall_outbox* out) {
   ++self->retries;
 }
 
-const squall_plugin* squall_plugin_entry(void) {
-  static const squall_plugin plugin = {SQUALL_PLUGIN_ABI, 0,       create, free,
-                                       send_message,      receive, tick,   next_wake};
+const squall_plugin2* squall_plugin2_entry(void) {
+  static const char description[] =
+      "{\"options\": {\"timeout_ms\": {\"default\": 100, \"min\": 1, \"max\": 60000}}}";
+  static const squall_plugin2 plugin = {SQUALL_PLUGIN_ABI_2, 0,       description, create,    free,
+                                        send_message,        receive, tick,        next_wake, NULL};
   return &plugin;
 }
