@@ -29,7 +29,7 @@ void check_property(int cases, int max_size, Property property) {
   rc::detail::printResultMessage(result, message);
   FAIL() << message.str() << "\nReplay: RC_PARAMS='seed=" << params.seed
          << " max_success=" << params.maxSuccess << " max_size=" << params.maxSize
-         << "' build/bin/properties_test --gtest_filter=" << name;
+         << "' build-test/bin/properties_test --gtest_filter=" << name;
 }
 
 /// From `low` to `high`, both included, at any size.

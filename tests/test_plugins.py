@@ -295,14 +295,14 @@ ALWAYS_TICKS = [
         "static int64_t next_wake",
         "static int64_t always(const void* s) { (void)s; return 0; }\nstatic int64_t next_wake",
     ),
-    (" next_wake};", " always};"),
+    (" next_wake, NULL};", " always, NULL};"),
 ]
 
 
 def test_what_sends_again_long_after_its_last_message_is_caught_though_it_ticks_always(squall):
     ticks = list(ALWAYS_TICKS)
     squall("run", plugin(squall, *ticks), "--allow-plugins")
-    ping = 'if (now - self->pinged > 20000000000) { self->pinged = now; out->post(out, (uint8_t*)"", 1, 0); }'
+    ping = 'if (now - self->pinged > 20000000000) { self->pinged = now; out->post(out, 0, (uint8_t*)"", 1, 0); }'
     ticks += [("} endpoint;", "int64_t pinged; } endpoint;"), (ON_RESEND, ping + ON_RESEND)]
     [cell] = squall.cells(plugin(squall, *ticks), "--allow-plugins", status=1)
     assert cell["failed_runs"] == {"quiescence": 2}
@@ -338,8 +338,8 @@ def test_a_crash_has_the_same_backtrace_every_time(squall, body, edits, calls):
 
 def test_answered_pings_do_not_keep_a_run_going(squall):
     ping = "if (now > 20000000000) { abort(); } uint8_t ping[90] = {2};"
-    ping += "if (now - self->pinged > 1000000000) { self->pinged = now; out->post(out, ping, 90, 0); }"
-    pong = "if (bytes[0] == 2) { uint8_t pong[90] = {3}; out->post(out, pong, 90, 0); } if (bytes[0] > 1) return;"
+    ping += "if (now - self->pinged > 1000000000) { self->pinged = now; out->post(out, 0, ping, 90, 0); }"
+    pong = "if (bytes[0] == 2) { uint8_t pong[90] = {3}; out->post(out, 0, pong, 90, 0); } if (bytes[0] > 1) return;"
     name = plugin(
         squall,
         *ALWAYS_TICKS,

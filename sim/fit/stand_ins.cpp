@@ -39,8 +39,8 @@ std::vector<double> weibull_round_trips(const Totals& totals, std::size_t count,
 bool is_too_wide(const std::vector<double>& values, const Totals& totals, double power) {
   if (totals.deviation_ms) {
     const double mean = mean_of(values);
-    std::vector<double> squares;
-    for (const double value : values) squares.push_back((value - mean) * (value - mean));
+    std::vector<double> squares = values;
+    for (double& value : squares) value = (value - mean) * (value - mean);
     return mean_of(squares) > *totals.deviation_ms * *totals.deviation_ms;
   }
   // One step further along the curve lies the worst.

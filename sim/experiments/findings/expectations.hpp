@@ -15,7 +15,8 @@ std::string ranking_of(const Scenario& scenario);
 /// Throws `BadInput` if the cell has no such figure.
 void check_rank_by(const CellPlan& cell);
 
-/// Fills in the events that the cell went without, and its expectations, from its tally.
+/// Fills in the events that the cell went without, and its expectations, from its tally and
+/// findings.
 void judge_expectations(const CellPlan& plan, reports::Cell& cell);
 
 }  // namespace squall::sim

@@ -73,8 +73,8 @@ std::vector<reports::Finding> diagnose(const CellPlan& plan, const reports::Cell
 }
 
 void analyse(const CellPlan& plan, reports::Cell& cell) {
-  judge_expectations(plan, cell);
   cell.findings = diagnose(plan, cell);
+  judge_expectations(plan, cell);
 }
 
 std::vector<std::string> finding_ids() {

@@ -26,6 +26,30 @@ bool ends_as_sentence(std::string_view text) {
 }
 
 /// `failures` are the sentences that stand for a lost probe. One is learnt by coming among replies.
+std::optional<Probe> windows_failure(const LogLine& line, bool is_probing,
+                                     std::set<std::string_view>& failures) {
+  // An error from a router names it, and comes at once. So does a local one.
+  const bool was_refused =
+      has_digit(line.text) || line.text.starts_with("PING") || line.text == "General failure.";
+  // Cut after "Reply from 192.0.2.", a reply has the shape of a failure.
+  if (is_probing && (!line.may_be_cut || (!was_refused && line.text.ends_with('.'))))
+    failures.insert(line.text);
+  return failures.contains(line.text) ? std::optional(Probe{unstamped, never, was_refused})
+                                      : std::nullopt;
+}
+
+void add_windows_probe(PingLog& ping, std::optional<Duration> round_trip,
+                       std::optional<Probe> failure, const std::vector<PingField>& fields) {
+  // Ctrl-Break prints the statistics in the middle of a run.
+  if ((round_trip || failure) && !ping.entries.empty() &&
+      ping.entries.back().kind == LogEntry::Kind::summary)
+    ping.entries.pop_back();
+  if (round_trip)
+    ping.add_reply(PingLog::unnumbered, *round_trip, host_in(ping.line.text),
+                   fields.size() == 3 ? fields[0].value : 0);
+  if (failure) ping.add({LogEntry::Kind::probe, PingLog::unnumbered, *failure});
+}
+
 PingLog read_windows_lines(std::string_view whole, std::set<std::string_view>& failures) {
   PingLog ping(whole, "windows");
   std::optional<LogHost> title;  // It heads either the statistics or a run.
@@ -47,23 +71,10 @@ PingLog read_windows_lines(std::string_view whole, std::set<std::string_view>& f
       is_probing = is_probing || title || round_trip;
       if (title) ping.add({LogEntry::Kind::header}, *title);
       if (std::exchange(title, {})) errors = 0;
-      // An error from a router names it, and comes at once. So does a local one.
-      const bool was_refused =
-          has_digit(text) || text.starts_with("PING") || text == "General failure.";
-      // Cut after "Reply from 192.0.2.", a reply has the shape of a failure.
-      if (is_probing && !round_trip &&
-          (!ping.line.may_be_cut || (!was_refused && text.ends_with('.'))))
-        failures.insert(text);
-      if (!round_trip && !failures.contains(text)) continue;
-      if (!round_trip && has_digit(text)) ++errors;
-      // Ctrl-Break prints the statistics in the middle of a run.
-      if (!ping.entries.empty() && ping.entries.back().kind == LogEntry::Kind::summary)
-        ping.entries.pop_back();
-      if (round_trip)
-        ping.add_reply(PingLog::unnumbered, *round_trip, host_in(text),
-                       fields.size() == 3 ? fields[0].value : 0);
-      else
-        ping.add({LogEntry::Kind::probe, PingLog::unnumbered, {unstamped, never, was_refused}});
+      const auto failure =
+          round_trip ? std::nullopt : windows_failure(ping.line, is_probing, failures);
+      errors += static_cast<double>(failure && has_digit(text));
+      add_windows_probe(ping, round_trip, failure, fields);
     }
   }
   return ping;
