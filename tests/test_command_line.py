@@ -175,3 +175,8 @@ def test_kcp_replay_names_the_first_difference(tmp_path):
     (tmp_path / "t.jsonl").write_text("\n".join(map(json.dumps, calls)))
     done = subprocess.run([BUILD / "bin/kcp-replay", tmp_path / "t.jsonl"], capture_output=True, text=True)
     assert done.returncode == 1 and "line 3: recv" in done.stdout
+
+
+def test_a_page_carries_the_licence_of_its_charts(squall):
+    squall("run", squall.scenario(), "--report", "r.html")
+    assert "Jukka Kurkela\n\nPermission is hereby granted" in squall.read("r.html")

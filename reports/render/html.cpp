@@ -111,7 +111,7 @@ std::string to_html(const Result& result) {
       fmt::arg("caveat", escape_markup(caveat)),
       fmt::arg("scenario", lines_markup(pretty(Json::parse(recipe.scenario)))),
       fmt::arg("data", chart_data(result)), fmt::arg("style", page_css),
-      fmt::arg("library", chart_js), fmt::arg("licence", escape_markup(chart_licence)),
+      fmt::arg("library", chart_js), fmt::arg("licence", lines_markup(std::string(chart_licence))),
       fmt::arg("script", fmt::format("{}{}{}{}", charts_js, figures_js, ladder_js, page_js)));
 }
 
