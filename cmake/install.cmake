@@ -19,6 +19,18 @@ install(FILES sim/plugin/squall_plugin.h DESTINATION share/squall/examples/start
 install(FILES sim/plugin/squall_plugin.h TYPE INCLUDE)
 install(DIRECTORY docs notices TYPE DOC)
 install(FILES README.md CHANGELOG.md TYPE DOC)
+install(DIRECTORY reports/plots DESTINATION ${CMAKE_INSTALL_DOCDIR}/reports)
+# What the manual links to goes beside it, so that its links work.
+file(GLOB pages docs/*.md)
+foreach(page IN LISTS pages)
+  file(READ ${page} text)
+  string(REGEX MATCHALL "\\(\\.\\./[a-z][^)#]*" links "${text}")
+  list(TRANSFORM links REPLACE "^....(.*)" "\\1")
+  foreach(link IN LISTS links)
+    cmake_path(GET link PARENT_PATH folder)
+    install(FILES ${link} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
+  endforeach()
+endforeach()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Squall project")

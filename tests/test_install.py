@@ -1,3 +1,4 @@
+import re
 import subprocess
 
 from conftest import BUILD, ROOT
@@ -29,6 +30,13 @@ def test_the_package_holds_a_working_program_and_a_cmake_package(tmp_path):
         "share/squall/scenarios/scenario.schema.json",
     ):
         assert (prefix / path).is_file()
+    links = [
+        page.parent / link
+        for page in (prefix / "share/doc/squall").rglob("*.md")
+        for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    ]
+    assert len(links) > 100 and [link for link in links if not link.exists()] == []
+    assert (prefix / "share/doc/squall/notices/chart.js.txt").is_file()
     assert "held" in shell(prefix / "bin/squall", "run", "faults/trace", cwd=tmp_path)
     assert build_game(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}") == "got 2 bytes\n"
 

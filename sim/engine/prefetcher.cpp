@@ -1,7 +1,5 @@
 #include "squall/sim/engine/prefetcher.hpp"
 
-#include "squall/sim/engine/owner.hpp"
-
 namespace squall::sim {
 namespace {
 
@@ -10,7 +8,8 @@ constexpr std::size_t prefetch_lead = 8;
 
 }  // namespace
 
-Prefetcher::Prefetcher(const Parts& parts, std::span<const Flow> flows) : parts_(parts) {
+Prefetcher::Prefetcher(const Parts& parts, const Owners& owners, std::span<const Flow> flows)
+    : parts_(parts), owners_(owners) {
   BothWays<double> highest_rate{};
   for (std::size_t index = 0; index < flows.size(); ++index) {
     const Flow& flow = flows[index];
@@ -25,17 +24,15 @@ Prefetcher::Prefetcher(const Parts& parts, std::span<const Flow> flows) : parts_
 }
 
 void Prefetcher::before_event() {
-  const auto& [scheduler, hosts, network, lines, application, judge] = parts_;
+  const auto& [scheduler, hosts, network, lines, offers, game, judge] = parts_;
   if (const auto later = scheduler.event_ahead(prefetch_lead + 4)) {
-    if (later->owner == Owner::creation) application.prefetch_feed(later->number);
-    if (later->owner <= Owner::thawed_landing)
-      prefetch_object(network.about_to_land(later->number));
+    if (later->owner == owners_.creation) game.prefetch(later->number);
+    if (owners_.lands(*later)) prefetch_object(network.about_to_land(later->number));
   }
   const auto event = scheduler.event_ahead(prefetch_lead);
-  if (event && event->owner == Owner::creation) {
-    const Application::End end = application.sender_of(event->number);
-    expect(end.client, end.sends, Call::send);
-  } else if (event && event->owner <= Owner::thawed_landing) {
+  if (event && event->owner == owners_.creation) {
+    if (const auto end = game.sender_of(event->number)) expect(end->client, end->sends, Call::send);
+  } else if (event && owners_.lands(*event)) {
     const Datagram& datagram = network.about_to_land(event->number);
     prefetch_bytes(datagram.bytes.data(),
                    std::clamp<std::size_t>(datagram.bytes.size(), 1, 4 * cache_line));
@@ -75,7 +72,7 @@ void Prefetcher::expect_alarm(std::uint32_t alarm) {
 }
 
 void Prefetcher::before_offer() {
-  if (const Offer* offer = parts_.application.offer_ahead(prefetch_lead))
+  if (const Offer* offer = parts_.offers.ahead(prefetch_lead))
     expect(offer->client, offer->direction, Call::send);
 }
 
@@ -101,7 +98,7 @@ void Prefetcher::expect(std::uint32_t client, Direction sends, Call call) {
   } else if (call == Call::send) {
     parts_.judge.prefetch_standing(client);
     parts_.judge.messages().prefetch(client, sends, busiest_flow_[sends]);
-    parts_.application.prefetch_end({client, sends});
+    parts_.offers.prefetch({client, sends});
   } else {
     parts_.judge.prefetch_standing(client);
     if (call == Call::receive)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "squall/sim/engine/game/application.hpp"
+#include "squall/sim/engine/game/game.hpp"
 #include "squall/sim/engine/host/hosts.hpp"
 #include "squall/sim/engine/judge/judge.hpp"
 #include "squall/sim/network/network.hpp"
@@ -17,10 +17,19 @@ class Prefetcher {
     Hosts& hosts;
     const Network& network;
     const PerClient<std::unique_ptr<Line>>& lines;
-    const Application& application;
+    const OfferQueue& offers;
+    const Game& game;
     Judge& judge;
   };
-  Prefetcher(const Parts& parts, std::span<const Flow> flows);
+  /// Of the events that it looks at.
+  struct Owners {
+    [[nodiscard]] bool lands(Scheduler::Event event) const {
+      return event.owner == landing || event.owner == thawed_landing;
+    }
+
+    std::uint32_t creation, landing, thawed_landing;
+  };
+  Prefetcher(const Parts& parts, const Owners& owners, std::span<const Flow> flows);
 
   // Each is called as one of its kind is about to be handled.
   void before_event();
@@ -44,6 +53,7 @@ class Prefetcher {
   void follow(const Visit& visit);
 
   Parts parts_;
+  Owners owners_;
   BothWays<std::size_t> busiest_flow_{};
   BothWays<std::size_t> least_size_{SIZE_MAX, SIZE_MAX};  ///< Of any message.
   std::array<Visit, 8> visits_{};                         ///< The latest, in a ring.

@@ -1,7 +1,7 @@
 #include "squall/sim/engine/simulation.hpp"
 
 #include "squall/sim/base/interrupt.hpp"
-#include "squall/sim/engine/owner.hpp"
+#include "squall/sim/engine/game/flows.hpp"
 
 namespace squall::sim {
 
@@ -9,23 +9,26 @@ Simulation::Simulation(const RunSpec& spec, Hooks hooks)
     : spec_(spec),
       hooks_(std::move(hooks)),
       hosts_(spec, scheduler_, hooks_.every_tick),
-      network_({scheduler_, Owner::landing}, {scheduler_, Owner::stage},
+      network_(landings_, events_for<&Simulation::wake_stage>(),
                {spec.seed, spec.protocol.envelope.headers, max_held_bytes,
                 spec.scenario.server.egress, spec.scenario.duration}),
       lines_(spec.clients,
              [&](std::uint32_t client) {
                return network_.connect(group_with(spec.scenario, client).link, client);
              }),
-      competition_(network_, {scheduler_, Owner::competitor}, spec.seed, spec.scenario.duration),
-      commands_(spec, {scheduler_, Owner::occasion}),
-      application_(spec, {scheduler_, Owner::creation}, hosts_.machines()),
+      competition_(network_, events_for<&Simulation::wake_competitor>(), spec.seed,
+                   spec.scenario.duration),
+      commands_(spec, events_for<&Simulation::give_commands>()),
+      offers_(spec.clients),
+      game_(std::make_unique<Flows>(spec, creations_, hosts_.machines(), offers_)),
       judge_(spec, scheduler_, hooks_.observer, !hooks_.server_echoes) {
   for (std::uint32_t client = spec.clients.begin; client < spec.clients.end; ++client)
     competition_.join(group_with(spec.scenario, client).link, *lines_[client], client);
   constexpr std::uint32_t most_in_the_cache = 1000;
   if (spec.clients.end - spec.clients.begin > most_in_the_cache)
     prefetcher_ = std::make_unique<Prefetcher>(
-        Prefetcher::Parts{scheduler_, hosts_, network_, lines_, application_, judge_},
+        Prefetcher::Parts{scheduler_, hosts_, network_, lines_, offers_, *game_, judge_},
+        Prefetcher::Owners{creations_.owner(), landings_.owner(), thawed_landings_.owner()},
         spec.scenario.flows);
 }
 
@@ -72,7 +75,8 @@ bool Simulation::step(Time now) { return step(next_time(), now); }
   scheduler_.advance(now);
   if (scheduler_.event_is_next()) {
     if (prefetcher_) prefetcher_->before_event();
-    run_event(scheduler_.take_event());
+    const Scheduler::Event event = scheduler_.take_event();
+    handlers_[event.owner](*this, event.number);
   } else {
     ring_alarms();
   }
@@ -132,29 +136,32 @@ void Simulation::drop_stranded_clients() {
   }
 }
 
-[[gnu::always_inline]] inline void Simulation::run_event(Scheduler::Event event) {
-  if (event.owner == Owner::creation) {
-    application_.create(event.number);
-    make_offers();
-    application_.schedule_next(event.number);
-  } else if (event.owner == Owner::occasion) {
-    give_commands(event.number);
-    commands_.schedule_next(event.number);
-  } else if (event.owner == Owner::stage) {
-    network_.wake(event.number);
-    report_fates();
-  } else if (event.owner == Owner::competitor) {
-    competition_.wake(event.number);
-    report_fates();
-  } else if (event.owner == Owner::reading) {
-    read_from_kernel(hosts_.with_alarm(event.number));
-  } else if (network_.about_to_land(event.number).competitor != 0) {
-    competition_.land(event.number);
-    report_fates();
-  } else {
-    land(event.number, event.owner == Owner::thawed_landing);
-  }
+void Simulation::create(std::uint32_t event) {
+  game_->create(event);
+  make_offers();
+  game_->schedule_next(event);
 }
+
+void Simulation::wake_stage(std::uint32_t event) {
+  network_.wake(event);
+  report_fates();
+}
+
+void Simulation::wake_competitor(std::uint32_t event) {
+  competition_.wake(event);
+  report_fates();
+}
+
+void Simulation::land_first(std::uint32_t event) {
+  if (network_.about_to_land(event).competitor == 0) {
+    land(event, false);
+    return;
+  }
+  competition_.land(event);
+  report_fates();
+}
+
+void Simulation::land_thawed(std::uint32_t event) { land(event, true); }
 
 [[gnu::always_inline]] inline void Simulation::land(std::uint32_t event, bool is_thawed) {
   const Datagram& datagram = network_.about_to_land(event);
@@ -187,7 +194,7 @@ void Simulation::keep_waiting(Host& host, std::uint32_t event) {
     return;
   }
   judge_.wire().held_up(datagram.label.client, *read);
-  Scheduler::Port(scheduler_, Owner::thawed_landing).schedule(*read, event);
+  thawed_landings_.schedule(*read, event);
 }
 
 void Simulation::arrive(Time now, const Arrival& arrival) {
@@ -208,17 +215,18 @@ void Simulation::receive(const Arrival& arrival) {
   follow_up(host);
 }
 
-void Simulation::read_from_kernel(Host& host) {
+void Simulation::read_from_kernel(std::uint32_t alarm) {
+  Host& host = hosts_.with_alarm(alarm);
   const auto& [channel, sent, bytes] = host.unread()->take();
   hand_up(host.client(Host::many), host.sends(), channel, bytes, sent);
-  if (application_.may_have_offers()) make_offers();
+  if (offers_.may_have_offers()) make_offers();
 }
 
 void Simulation::hand_up(std::uint32_t client, Direction sends, std::uint32_t channel, Bytes bytes,
                          Time sent) {
   const Direction came = hooks_.server_echoes ? sends : opposite(sends);
   for (const Entry& entry : judge_.messages().delivered(client, came, channel, bytes, sent))
-    application_.receive(client, entry);
+    game_->receive(client, entry);
 }
 
 [[gnu::noinline]] void Simulation::give_commands(std::uint32_t event) {
@@ -236,31 +244,32 @@ void Simulation::hand_up(std::uint32_t client, Direction sends, std::uint32_t ch
       follow_up(host);
     }
   }
+  commands_.schedule_next(event);
 }
 
 void Simulation::follow_up(Host& host) {
   if (outbox_.empty()) return;
   take_output(host);
-  if (application_.may_have_offers()) make_offers();
+  if (offers_.may_have_offers()) make_offers();
 }
 
 void Simulation::make_offers() {
-  while (const Offer* offer = application_.next_offer()) {
+  while (const Offer* offer = offers_.next_offer()) {
     if (prefetcher_) prefetcher_->before_offer();
     Host& host = hosts_.of(offer->client, offer->direction);
     SendResult result = SendResult::not_ready;
     if (!offer->has_waited && judge_.messages().owed_bytes() > max_held_bytes) {
       result = SendResult::refused;
-    } else if (!application_.is_behind_others(*offer)) {
+    } else if (!offers_.is_behind_others(*offer)) {
       result = host.send(judge_.messages().compose(*offer), outbox_);
       if (offer->is_on_tick) host.finish_frame();
     }
-    judge_.messages().offered(*offer, application_.answer(*offer, result));
+    judge_.messages().offered(*offer, offers_.answer(*offer, result));
     if (!outbox_.empty()) take_output(host);
   }
 }
 
-/// What the output leads the application to send is only queued.
+/// What the output leads the game to send is only queued.
 void Simulation::take_output(Host& host) {
   const Direction sends = host.sends();
   const auto datagrams = serves_in_round_ && host.client(Host::many) == Host::many
@@ -276,9 +285,8 @@ void Simulation::take_output(Host& host) {
   for (const Outbox::Delivery& delivery : outbox_.deliveries()) {
     const Bytes bytes = outbox_.bytes(delivery);
     if (Unread* const unread = host.unread()) {
-      Scheduler::Port(scheduler_, Owner::reading)
-          .schedule(unread->keep(host.next_look(), delivery.channel, arrival_sent_, bytes),
-                    host.alarm());
+      readings_.schedule(unread->keep(host.next_look(), delivery.channel, arrival_sent_, bytes),
+                         host.alarm());
     } else {
       hand_up(host.client(delivery.peer), sends, delivery.channel, bytes, arrival_sent_);
     }
@@ -292,7 +300,7 @@ void Simulation::take_output(Host& host) {
 
 void Simulation::announce(std::uint32_t client, Direction sends, const Notice& notice) {
   judge_.noticed(client, sends, notice, hosts_.machines().longest_lateness(client));
-  application_.heed(client, sends, notice);
+  offers_.heed(client, sends, notice);
 }
 
 /// A server of many goes by their numbers, or by who connected first. Both follow the groups here,

@@ -1,11 +1,11 @@
 // One run: the clients and the server of a scenario, on one transport, from one seed. It is one
 // thread and shares nothing. The work is done by five parts that do not call each other: scheduler,
-// hosts, network with its competition, application and judge. This only carries what one of them
+// hosts, network with its competition, game and judge. This only carries what one of them
 // has left to the next. `run_to_end` plays it on the virtual clock; live mode calls `step` itself.
 #pragma once
 
-#include "squall/sim/engine/game/application.hpp"
 #include "squall/sim/engine/game/event_commands.hpp"
+#include "squall/sim/engine/game/game.hpp"
 #include "squall/sim/engine/host/hosts.hpp"
 #include "squall/sim/engine/judge/judge.hpp"
 #include "squall/sim/engine/prefetcher.hpp"
@@ -43,7 +43,7 @@ class Simulation {
 
   /// Whether what one client does can change what another meets.
   [[nodiscard]] bool couples_clients() const {
-    return network_.couples_clients() || hosts_.couple_clients();
+    return network_.couples_clients() || hosts_.couple_clients() || game_->couples_clients();
   }
   [[nodiscard]] std::uint64_t peak_held_bytes() const {
     return std::max(network_.peak_bytes(), judge_.messages().peak_owed_bytes());
@@ -64,12 +64,24 @@ class Simulation {
   void stop_measuring();
   void drop_stranded_clients();
   void ring_alarms();
-  void run_event(Scheduler::Event event);
+  /// Gives a part a way to schedule events, each of which is to go to `Handle`.
+  template <void (Simulation::*Handle)(std::uint32_t)>
+  Scheduler::Port events_for() {
+    handlers_.at(handler_count_) = [](Simulation& self, std::uint32_t event) {
+      (self.*Handle)(event);
+    };
+    return {scheduler_, handler_count_++};
+  }
+  void create(std::uint32_t event);
+  void wake_stage(std::uint32_t event);
+  void wake_competitor(std::uint32_t event);
+  void land_first(std::uint32_t event);
+  void land_thawed(std::uint32_t event);
   void land(std::uint32_t event, bool is_thawed);
   bool finds_its_connection(const Label& label);
   void keep_waiting(Host& host, std::uint32_t event);
   void receive(const Arrival& arrival);
-  void read_from_kernel(Host& host);
+  void read_from_kernel(std::uint32_t alarm);
   void hand_up(std::uint32_t client, Direction sends, std::uint32_t channel, Bytes bytes,
                Time sent);
   void give_commands(std::uint32_t event);
@@ -85,12 +97,19 @@ class Simulation {
   RunSpec spec_;
   Hooks hooks_;
   Scheduler scheduler_{-longest_head_start};
+  std::array<void (*)(Simulation&, std::uint32_t), 1U << Scheduler::owner_bits> handlers_{};
+  std::uint32_t handler_count_ = 0;
+  Scheduler::Port landings_ = events_for<&Simulation::land_first>();
+  Scheduler::Port thawed_landings_ = events_for<&Simulation::land_thawed>();
+  Scheduler::Port readings_ = events_for<&Simulation::read_from_kernel>();
+  Scheduler::Port creations_ = events_for<&Simulation::create>();
   Hosts hosts_;
   Network network_;
   PerClient<std::unique_ptr<Line>> lines_;
   Competition competition_;
   EventCommands commands_;
-  Application application_;
+  OfferQueue offers_;
+  std::unique_ptr<Game> game_;
   Judge judge_;
 
   std::unique_ptr<Prefetcher> prefetcher_;  ///< Only for a crowd.

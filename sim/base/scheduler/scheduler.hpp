@@ -12,6 +12,7 @@ namespace squall::sim {
 
 class Scheduler {
  public:
+  static constexpr unsigned owner_bits = 5;
   struct Event {
     std::uint32_t owner;
     std::uint32_t number;
@@ -24,6 +25,7 @@ class Scheduler {
       assert(owner >> owner_bits == 0);
     }
     [[nodiscard]] Time now() const { return scheduler_->now_; }
+    [[nodiscard]] std::uint32_t owner() const { return owner_; }
     void schedule(Time at, std::uint32_t number) const {
       assert(at != never && number >> (32 - owner_bits) == 0);
       scheduler_->events_.push(at, number << owner_bits | owner_);
@@ -63,7 +65,6 @@ class Scheduler {
   [[nodiscard]] const TimerQueue& alarms() const { return alarms_; }
 
  private:
-  static constexpr unsigned owner_bits = 3;
   static Event unpack(std::uint32_t item) {
     return {item & ((1U << owner_bits) - 1), item >> owner_bits};
   }

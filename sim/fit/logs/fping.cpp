@@ -35,7 +35,7 @@ ProbeLog read_fping(std::string_view text, const LogOptions& options) {
     const LogHost host{ping.line.text.substr(0, ping.line.text.find(' '))};
     const auto round_trip = round_trip_of(number_after(news, " bytes, ").value_or(-1), 1ms);
     if (ping.line.text.empty()) {
-      is_interim = ping.stamp < 1'000'000'000s;
+      is_interim = ping.stamp && *ping.stamp < 1'000'000'000s;
     } else if (take_text(news, "duplicate for [")) {
       ping.add({LogEntry::Kind::duplicate}, host);
     } else if (const auto number = take_text(news, "[") ? take_count(news) : std::nullopt) {

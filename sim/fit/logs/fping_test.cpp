@@ -32,6 +32,12 @@ TEST(Fping, CountsTheVectorOnceWithOrWithoutTheLinesBeforeIt) {
   EXPECT_EQ(story("a : 20.5 21.5 22.5 2"), "20.5 21.5 22.5");
 }
 
+TEST(Fping, TakesTheSummaryAfterCtrlC) {
+  EXPECT_EQ(
+      story("a : [0], 64 bytes, 20.5 ms (20.5 avg, 0% loss)\n^C\na : xmt/rcv/%loss = 2/1/50%\n"),
+      "20.5 -");
+}
+
 TEST(Fping, SaysThatTotalsAreNotEnough) {
   EXPECT_THAT(refusal("a : xmt/rcv/%loss = 2/2/0%, min/avg/max = 1/2/3\n"), HasSubstr("-C"));
   EXPECT_THAT(refusal("[10:00:00]\na : xmt/rcv/%loss = 2/2/0%\n"), HasSubstr("-C"));

@@ -1,4 +1,4 @@
-#include "squall/sim/engine/game/application.hpp"
+#include "squall/sim/engine/game/flows.hpp"
 
 #include <gmock/gmock.h>
 
@@ -12,7 +12,7 @@ using testing::IsEmpty;
 using testing::Pair;
 
 /// Two clients, to whom the server sends messages of 1, 2 and 3 bytes, and who answer with 9.
-struct Game : testing::Test {
+struct TwoClients : testing::Test {
   static Scenario make_scenario() {
     Scenario made;
     made.groups = {{.count = 2}};
@@ -25,17 +25,16 @@ struct Game : testing::Test {
     return made;
   }
   Offer take_offer() {
-    const Offer* const offer = application.next_offer();
+    const Offer* const offer = offers.next_offer();
     return offer == nullptr ? Offer() : *offer;
   }
   /// Gives each offer this answer, and lists the sizes that client 0's transport was shown.
   std::vector<std::uint32_t> answer_all(SendResult result) {
     std::vector<std::uint32_t> shown;
-    while (const Offer* offer = application.next_offer()) {
-      const bool is_behind = application.is_behind_others(*offer);
+    while (const Offer* offer = offers.next_offer()) {
+      const bool is_behind = offers.is_behind_others(*offer);
       if (!is_behind && offer->client == 0) shown.push_back(offer->entry.size);
-      const SendResult outcome =
-          application.answer(*offer, is_behind ? SendResult::not_ready : result);
+      const SendResult outcome = offers.answer(*offer, is_behind ? SendResult::not_ready : result);
       if (offer->client == 0) last_outcome = outcome;
     }
     return shown;
@@ -43,9 +42,9 @@ struct Game : testing::Test {
   std::vector<std::uint32_t> create(SendResult result) {
     scheduler.advance(scheduler.next_time());
     const std::uint32_t event = scheduler.take_event().number;
-    application.create(event);
+    flows.create(event);
     auto shown = answer_all(result);
-    application.schedule_next(event);
+    flows.schedule_next(event);
     return shown;
   }
 
@@ -53,49 +52,50 @@ struct Game : testing::Test {
   Protocol protocol;
   Scheduler scheduler{0ns};
   Machines machines{{scenario, protocol, 1}};
-  Application application{{scenario, protocol, 1}, {scheduler, 0}, machines};
+  OfferQueue offers{ClientRange{0, 2}};
+  Flows flows{{scenario, protocol, 1}, {scheduler, 0}, machines, offers};
   SendResult last_outcome = SendResult::accepted;
 };
 
-TEST_F(Game, AFrozenServerCreatesItsMessagesWhenItThaws) {
+TEST_F(TwoClients, AFrozenServerCreatesItsMessagesWhenItThaws) {
   for (const std::uint32_t size : {1U, 2U, 3U})
     EXPECT_THAT(create(SendResult::accepted), ElementsAre(size));
   EXPECT_EQ(scheduler.now(), 3500ms);
   EXPECT_EQ(scheduler.next_time(), never);
 }
 
-TEST_F(Game, MessagesWaitForTheirSessionInOrderAndBeforeAnyNewer) {
+TEST_F(TwoClients, MessagesWaitForTheirSessionInOrderAndBeforeAnyNewer) {
   EXPECT_THAT(create(SendResult::not_ready), ElementsAre(1));
   EXPECT_THAT(create(SendResult::accepted), IsEmpty());
-  application.create(0);
-  application.heed(0, down, {Notice::Kind::opened});
+  flows.create(0);
+  offers.heed(0, down, {Notice::Kind::opened});
   EXPECT_THAT(answer_all(SendResult::accepted), ElementsAre(1, 2, 3));
 }
 
-TEST_F(Game, ATransportThatIsNotReadyAfterAllIsNotAskedForEver) {
+TEST_F(TwoClients, ATransportThatIsNotReadyAfterAllIsNotAskedForEver) {
   create(SendResult::not_ready);
-  application.heed(0, down, {Notice::Kind::opened});
+  offers.heed(0, down, {Notice::Kind::opened});
   const Offer offer = take_offer();
   EXPECT_TRUE(offer.has_waited);
-  application.answer(offer, SendResult::not_ready);
-  application.heed(0, down, {Notice::Kind::opened});
-  EXPECT_FALSE(application.next_offer());
+  offers.answer(offer, SendResult::not_ready);
+  offers.heed(0, down, {Notice::Kind::opened});
+  EXPECT_FALSE(offers.next_offer());
 }
 
-TEST_F(Game, NothingWaitsForASessionThatIsOver) {
+TEST_F(TwoClients, NothingWaitsForASessionThatIsOver) {
   create(SendResult::not_ready);
-  application.heed(0, up, {Notice::Kind::rejected});
+  offers.heed(0, up, {Notice::Kind::rejected});
   EXPECT_THAT(create(SendResult::not_ready), ElementsAre(2));
   EXPECT_EQ(last_outcome, SendResult::refused);
 }
 
-TEST_F(Game, AMessageIsAnsweredButItsReplyIsNot) {
-  application.receive(1, {.created = 1s});
+TEST_F(TwoClients, AMessageIsAnsweredButItsReplyIsNot) {
+  flows.receive(1, {.created = 1s});
   const Offer reply = take_offer();
   EXPECT_EQ(std::tuple(reply.client, reply.direction, reply.entry.size, reply.entry.created),
             std::tuple(1, up, 9, 1s));
-  application.receive(1, reply.entry);
-  EXPECT_FALSE(application.next_offer());
+  flows.receive(1, reply.entry);
+  EXPECT_FALSE(offers.next_offer());
 }
 
 TEST(EventCommands, RepeatsAnEventForEachChannelOfItsShareOfAGroup) {
