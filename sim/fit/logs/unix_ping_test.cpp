@@ -128,9 +128,11 @@ TEST(UnixPing, SaysWhyALogHasNoRoundTrips) {
 TEST(UnixPing, KeepsHostsApartInTurnOrAtOnce) {
   const std::string header = "PING b.example (192.0.2.2) 56(84) bytes of data.\n";
   const std::string other = "64 bytes from 192.0.2.2: icmp_seq=1 ttl=57 time=90 ms\n";
-  for (const std::string& text : {linux_header + reply(1, 20) + summary(2, 1, 0) + header + other,
-                                  linux_header + header + reply(1, 20) + other + summary(2, 1, 0),
-                                  linux_header + reply(1, 20) + summary(2, 1, 0) + other}) {
+  const std::vector<std::string> texts{
+      linux_header + reply(1, 20) + summary(2, 1, 0) + header + other,
+      linux_header + header + reply(1, 20) + other + summary(2, 1, 0),
+      linux_header + reply(1, 20) + summary(2, 1, 0) + other};
+  for (const std::string& text : texts) {
     EXPECT_THAT(refusal(text),
                 HasSubstr("--target with one of them: 192.0.2.1 (a.example) or 192.0.2.2"));
     EXPECT_EQ(story(text, {.target = "A.example"}), "20 -");
