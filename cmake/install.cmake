@@ -20,6 +20,7 @@ install(FILES sim/plugin/squall_plugin.h TYPE INCLUDE)
 install(DIRECTORY docs notices TYPE DOC)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY reports/plots DESTINATION ${CMAKE_INSTALL_DOCDIR}/reports)
+install(FILES reports/league.json DESTINATION ${CMAKE_INSTALL_DOCDIR}/reports)
 # What the manual links to goes beside it, so that its links work.
 file(GLOB pages docs/*.md)
 foreach(page IN LISTS pages)
