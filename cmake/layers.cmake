@@ -38,6 +38,8 @@ layer(sim/transports/udp       USES sim/transports)
 layer(sim/transports/enet      USES sim/transports WITH_OS)
 layer(sim/transports/quic      USES sim/transports)
 layer(sim/plugin               USES sim/transports WITH_OS)
+layer(sim/transports/table     USES sim/plugin sim/transports/kcp sim/transports/mercury sim/transports/tcp
+                                    sim/transports/udp sim/transports/enet sim/transports/quic)
 layer(sim/scenario             USES sim/transports)
 layer(sim/engine/host          USES sim/scenario)
 layer(sim/engine/game          USES sim/engine/host)
@@ -55,8 +57,7 @@ layer(sim/fit/captures         USES sim/scenario)
 layer(sim/fit                  USES sim/fit/logs sim/fit/captures sim/experiments/batch)
 layer(sim/live                 USES sim/engine WITH_OS)
 layer(sim/api                  USES sim/experiments/explain sim/experiments/tune sim/experiments/hunt sim/fit
-                                    sim/live sim/plugin sim/transports/kcp sim/transports/mercury
-                                    sim/transports/tcp sim/transports/udp sim/transports/enet sim/transports/quic)
+                                    sim/live)
 layer(sim/cli                  USES sim/api WITH_OS)
 
 function(find_layer file result)
@@ -68,7 +69,7 @@ function(find_layer file result)
 endfunction()
 
 file(GLOB_RECURSE files RELATIVE ${root} ${root}/core/*.?pp ${root}/reports/*.?pp ${root}/sim/*.?pp)
-list(FILTER files EXCLUDE REGEX "(_test|test_main)\\..pp$")
+list(FILTER files EXCLUDE REGEX "_test\\..pp$")
 foreach(file IN LISTS files)
   find_layer(${file} own)
   if(NOT own)

@@ -94,10 +94,10 @@ function(squall_program name)
   endif()
 endfunction()
 
-# squall_tests(NAME LINK target... [MAIN source])
+# squall_tests(NAME LINK target...)
 # Makes one GoogleTest program of the *_test.cpp files in and below the current folder.
 function(squall_tests name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" MAIN LINK)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LINK)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS *_test.hpp)
   add_library(${name}_test_settings INTERFACE)
@@ -107,10 +107,9 @@ function(squall_tests name)
   if(NOT SQUALL_TESTS)
     return()
   endif()
-  add_executable(${name}_test ${sources} ${arg_MAIN})
+  add_executable(${name}_test ${sources})
   squall_unity(${name}_test)
-  target_link_libraries(${name}_test PRIVATE ${name}_test_settings GTest::gmock
-                                             $<$<NOT:$<BOOL:${arg_MAIN}>>:GTest::gmock_main>)
+  target_link_libraries(${name}_test PRIVATE ${name}_test_settings GTest::gmock GTest::gmock_main)
   # Tests spend their time in the libraries, so optimising them only slows the build.
   target_compile_options(${name}_test PRIVATE -O0)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60

@@ -19,8 +19,8 @@ class Ring {
 
   T& operator[](std::size_t index) { return slots_[position(index)]; }
   const T& operator[](std::size_t index) const { return slots_[position(index)]; }
-  T& front() { return (*this)[0]; }
-  [[nodiscard]] const T& front() const { return (*this)[0]; }
+  T& front() { return slots_[head()]; }
+  [[nodiscard]] const T& front() const { return slots_[head()]; }
   T& back() { return (*this)[size_ - 1]; }
   [[nodiscard]] const T& back() const { return (*this)[size_ - 1]; }
 
@@ -35,7 +35,7 @@ class Ring {
     assert(!empty());
     --size_;
     // Starting over keeps a mostly empty ring in one cache line.
-    head_ = size_ == 0 ? 0 : head_ + 1;
+    head_ = size_ == 0 ? 0 : (head_ + 1) & (capacity_ - 1);
   }
   void pop_back() {
     assert(!empty());
@@ -64,6 +64,10 @@ class Ring {
   }
 
  private:
+  [[nodiscard]] std::size_t head() const {
+    assert(size_ > 0);
+    return head_;
+  }
   [[nodiscard]] std::size_t position(std::size_t index) const {
     assert(index < size_);
     return (head_ + index) & (capacity_ - 1);

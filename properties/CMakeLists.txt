@@ -9,6 +9,6 @@ set_target_properties(squall_properties PROPERTIES EXCLUDE_FROM_ALL ON)
 if(SQUALL_TESTS)
   find_package(rapidcheck REQUIRED)
 endif()
-squall_tests(properties MAIN ../sim/test_main.cpp LINK squall::properties rapidcheck)
+squall_tests(properties LINK squall::properties rapidcheck)
 
 add_subdirectory(fuzz)

@@ -80,7 +80,7 @@ void assert_damage_is_accounted_for(const reports::Tally& tally, bool can_time_o
   if (!tally.violations.empty()) return;
 
   // No promise broke, so every message arrived, unless the damage made a connection time out.
-  const std::uint64_t late = tally.all.remainder.value_or(reports::Remainder()).late;
+  const std::uint64_t late = tally.all.remainder.late;
   const bool is_excused = can_time_out && tally.counter("damage_unchecked") > 0;
   RC_ASSERT(messages.delivered + late == messages.sent || is_excused);
 }

@@ -63,5 +63,4 @@ foreach(folder scenarios examples)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/squall/${folder} SYMBOLIC)
 endforeach()
 
-squall_tests(sim MAIN test_main.cpp LINK squall::sim)
-squall_alone(test_main FILES test_main.cpp LINK squall::sim ONLY_IF SQUALL_TESTS)
+squall_tests(sim LINK squall::sim)

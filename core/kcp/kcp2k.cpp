@@ -16,6 +16,20 @@ Options behind_kcp2k_header(Options options) {
   return options;
 }
 
+/// The soonest that it can give up, however it is retuned. Fast resends may follow each other at
+/// KCP's shortest interval, and each timeout is longer than the last by half the least of them.
+Duration least_patience(const Options& options) {
+  constexpr Duration interval = 10ms;
+  const std::int64_t resends = std::max(options.dead_link - 1, 1U);
+  const std::int64_t fast =
+      options.fast_limit > 0 ? std::min<std::int64_t>(options.fast_limit, resends) : resends;
+  const std::int64_t least_ms = std::min<Duration>(options.min_rto.value_or(30ms), 30ms) / 1ms;
+  Duration waited = fast * interval;
+  for (std::int64_t timeouts = 0; timeouts < resends - fast && waited < options.timeout; ++timeouts)
+    waited += std::max<Duration>((least_ms + timeouts * (least_ms / 2)) * 1ms, interval);
+  return std::min(waited, options.timeout);
+}
+
 }  // namespace
 
 std::optional<Kcp2kDatagram> Kcp2kDatagram::read(Bytes datagram) {
@@ -33,7 +47,7 @@ Kcp2kTransport::Kcp2kTransport(const Options& options, const Placement& placemen
       cookie_(options.conv),
       peer_(placement.peer),
       timeout_(options.timeout),
-      dead_link_(options.dead_link) {}
+      least_patience_(least_patience(options)) {}
 
 SendResult Kcp2kTransport::send(Time now, const Message& message, Outbox& out) {
   if (is_over_) return SendResult::refused;
@@ -109,8 +123,7 @@ Promises Kcp2kTransport::promises() const {
   promises.of(Reliability::unreliable) = bare_promise;
   if (timeout_ == never) return promises;
   promises.keepalive = promises.packet_timeout = true;
-  // KCP's shortest interval lies between two sendings of a segment.
-  promises.timeout = std::min<Duration>(timeout_, std::max(dead_link_ - 1, 1U) * 10ms);
+  promises.timeout = least_patience_;
   return promises;
 }
 

@@ -53,7 +53,7 @@ class Kcp2kTransport final : public Transport {
   std::uint64_t bad_datagrams_ = 0;
   Peer peer_;
   Duration timeout_;
-  std::uint32_t dead_link_;
+  Duration least_patience_;
   Time heard_ = never;  ///< The last whole message, or else the first tick.
   Time next_ping_{};
   bool is_over_ = false;

@@ -8,12 +8,15 @@ bool ReceiveWindow::is_new(std::uint32_t number) const {
 }
 
 void ReceiveWindow::insert(const Header& header, Bytes body) {
-  if (wrapped_difference(header.number, expected_) < 0) return;
-  const std::uint32_t offset = header.number - expected_;
-  if (offset == 0 && early_.empty() && room() > 0) {
+  if (header.number == expected_ && early_.empty() && room() > 0) {
     make_ready(header.fragments_left, body);
-    return;
+  } else if (wrapped_difference(header.number, expected_) >= 0) {
+    hold(header, body);
   }
+}
+
+[[gnu::noinline]] void ReceiveWindow::hold(const Header& header, Bytes body) {
+  const std::uint32_t offset = header.number - expected_;
   while (early_.size() <= offset) early_.extend().present = false;
   if (Early& slot = early_[offset]; !slot.present) {
     slot.body.assign(body.begin(), body.end());

@@ -47,6 +47,7 @@ class ReceiveWindow {
     std::uint8_t fragments_left = 0;
     bool present = false;
   };
+  void hold(const Header& header, Bytes body);
   void make_ready(std::uint8_t fragments_left, Bytes body);
   void promote();
 

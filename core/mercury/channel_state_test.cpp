@@ -70,7 +70,10 @@ TEST_F(MercuryOffload, HandingOverLeavesTheStateThatBytesWould) {
   End by_hand(now, 5, server.options);
   ASSERT_TRUE(by_bytes.interface.restore(now, copied.interface.offload(now, server.key, copied.out),
                                          server.options));
-  new_host.interface.hand_over(now, server.key, by_hand.interface, server.options, new_host.out);
+  SendWindow carrier(server.options);
+  by_hand.interface.restore(now,
+                            new_host.interface.offload(now, server.key, new_host.out, &carrier),
+                            server.options, &carrier);
   EXPECT_EQ(new_host.interface.find(server.key), nullptr);
   const Buffer expected = by_bytes.interface.offload(now, server.key, by_bytes.out);
   EXPECT_GE(expected.size(), state.size());

@@ -163,29 +163,19 @@ void Interface::reset(Time now, ChannelKey key, std::uint32_t version, Outbox& o
   fail_requests(key);
 }
 
-Buffer Interface::offload(Time now, ChannelKey key, Outbox& out) {
+Buffer Interface::offload(Time now, ChannelKey key, Outbox& out, SendWindow* carrier) {
   Buffer state;
   with_channel(now, key, out,
-               [&](Slot& slot, const Context& lent) { state = slot.channel.save(lent); });
+               [&](Slot& slot, const Context& lent) { state = slot.channel.save(lent, carrier); });
   remove(key);
   return state;
 }
 
-std::optional<ChannelKey> Interface::restore(Time now, Bytes state, ChannelOptions options) {
-  auto channel = Channel::restore(fitted(options), local_, state, now);
+std::optional<ChannelKey> Interface::restore(Time now, Bytes state, ChannelOptions options,
+                                             SendWindow* carrier) {
+  auto channel = Channel::restore(fitted(options), local_, state, now, carrier);
   if (!channel) return std::nullopt;
   return adopt(std::move(*channel));
-}
-
-void Interface::hand_over(Time now, ChannelKey key, Interface& to, ChannelOptions options,
-                          Outbox& out) {
-  SendWindow carrier(options);
-  Buffer state;
-  with_channel(now, key, out,
-               [&](Slot& slot, const Context& lent) { state = slot.channel.save(lent, &carrier); });
-  remove(key);
-  if (auto channel = Channel::restore(to.fitted(options), to.local_, state, now, &carrier))
-    to.adopt(std::move(*channel));
 }
 
 void Interface::receive(Time now, Address from, Bytes datagram, Outbox& out) {

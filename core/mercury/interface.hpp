@@ -44,10 +44,10 @@ class Interface {
   /// Both ends must reset to the same version; 0 means one more than the present one.
   void reset(Time now, ChannelKey key, std::uint32_t version, Outbox& out);
   /// Removes the channel and returns its state for another host's `restore`. Its requests fail.
-  Buffer offload(Time now, ChannelKey key, Outbox& out);
-  std::optional<ChannelKey> restore(Time now, Bytes state, ChannelOptions options);
-  /// The two in one, for a host in this process. The packets to send are moved, not copied.
-  void hand_over(Time now, ChannelKey key, Interface& to, ChannelOptions options, Outbox& out);
+  /// Within one process, a `carrier` given to both moves the packets to send, in place of a copy.
+  Buffer offload(Time now, ChannelKey key, Outbox& out, SendWindow* carrier = nullptr);
+  std::optional<ChannelKey> restore(Time now, Bytes state, ChannelOptions options,
+                                    SendWindow* carrier = nullptr);
 
   void receive(Time now, Address from, Bytes datagram, Outbox& out);
   void tick(Time now, Outbox& out);

@@ -23,12 +23,11 @@ void move_channel(Time now, Interface& from, ChannelKey key, Interface& to,
                   const ChannelOptions& options, Outbox& out) {
   constexpr std::uint32_t most_copied = 32;
   const Channel* const channel = from.find(key);
-  if (channel != nullptr &&
-      channel->window().next_number() - channel->window().oldest() > most_copied) {
-    from.hand_over(now, key, to, options, out);
-  } else {
-    to.restore(now, from.offload(now, key, out), options);
-  }
+  const bool is_dear = channel != nullptr &&
+                       channel->window().next_number() - channel->window().oldest() > most_copied;
+  SendWindow packets(options);
+  SendWindow* const carrier = is_dear ? &packets : nullptr;
+  to.restore(now, from.offload(now, key, out, carrier), options, carrier);
 }
 
 }  // namespace

@@ -11,6 +11,10 @@ constexpr std::uint8_t push_flag = 0x08;
 constexpr std::uint32_t timestamp_option = 0x0101080A;  // Two no-ops, kind 8, length 10.
 constexpr std::uint32_t sack_option = 0x01010500;
 
+constexpr std::size_t end_of_sack(std::size_t index) {
+  return header_size + sack_option_size(index + 1);
+}
+
 std::uint16_t checksum_of(Bytes segment, const Route& route) {
   constexpr std::uint8_t ip_protocol = 6;
   return InternetChecksum::of_pseudo_header(route, ip_protocol, segment.size())
@@ -34,10 +38,12 @@ void encode(const Segment& segment, const Route& route, Outbox& out) {
   store_be(at + 20, timestamp_option);
   store_be(at + 24, segment.timestamp);
   store_be(at + 28, segment.echo);
-  if (segment.sack_count > 0) store_be(at + 32, sack_option + 2 + 8U * segment.sack_count);
+  if (segment.sack_count > 0)
+    store_be(at + header_size,
+             sack_option + static_cast<std::uint32_t>(segment.options_size()) - 2);
   for (std::size_t i = 0; i < segment.sack_count; ++i) {
-    store_be(at + 36 + 8 * i, segment.sacks[i].begin);
-    store_be(at + 40 + 8 * i, segment.sacks[i].end);
+    store_be(at + end_of_sack(i) - 8, segment.sacks[i].begin);
+    store_be(at + end_of_sack(i) - 4, segment.sacks[i].end);
   }
   store_bytes(at + headers, segment.data);
   store_be(at + 16, checksum_of({at, headers + segment.data.size()}, route));
@@ -50,8 +56,8 @@ std::optional<Segment> decode(Bytes datagram) {
   if (datagram.size() < header_size) return decoded;
   const std::uint8_t* const at = datagram.data();
   const std::size_t headers = std::size_t{at[12]} >> 4U << 2U;
-  const bool has_sacks = headers >= header_size + 12 && headers % 8 == 4;
-  if (headers > datagram.size() || (headers != header_size && !has_sacks)) return decoded;
+  const std::size_t sacks = (std::max(headers, header_size) - header_size) / sizeof(Block);
+  if (headers > datagram.size() || headers != header_size + sack_option_size(sacks)) return decoded;
 
   Segment& segment = decoded.emplace();
   segment.sequence = load_be<std::uint32_t>(at + 4);
@@ -59,10 +65,10 @@ std::optional<Segment> decode(Bytes datagram) {
   segment.window = load_be<std::uint16_t>(at + 14);
   segment.timestamp = load_be<std::uint32_t>(at + 24);
   segment.echo = load_be<std::uint32_t>(at + 28);
-  segment.sack_count = static_cast<std::uint8_t>((headers - header_size) / 8);
+  segment.sack_count = static_cast<std::uint8_t>(sacks);
   for (std::size_t i = 0; i < segment.sack_count; ++i) {
-    segment.sacks[i] = {load_be<std::uint32_t>(at + 36 + 8 * i),
-                        load_be<std::uint32_t>(at + 40 + 8 * i)};
+    segment.sacks[i] = {load_be<std::uint32_t>(at + end_of_sack(i) - 8),
+                        load_be<std::uint32_t>(at + end_of_sack(i) - 4)};
   }
   segment.data = datagram.subspan(headers);
   segment.more_follows = !segment.data.empty() && (at[13] & push_flag) == 0;

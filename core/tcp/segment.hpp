@@ -12,6 +12,11 @@ inline constexpr std::size_t header_size = 32;
 inline constexpr std::size_t max_sack_blocks = 3;
 inline constexpr unsigned window_scale = 7;
 
+/// With its padding.
+constexpr std::size_t sack_option_size(std::size_t blocks) {
+  return blocks == 0 ? 0 : 4 + 8 * blocks;
+}
+
 /// The bytes from `begin` up to `end`, in wrapping sequence numbers.
 struct Block {
   std::uint32_t begin = 0;
@@ -30,9 +35,7 @@ struct Segment {
   Bytes data{};
   bool more_follows = false;  ///< It has data, but no PSH.
 
-  [[nodiscard]] std::size_t options_size() const {
-    return sack_count == 0 ? 0 : 4 + 8U * sack_count;
-  }
+  [[nodiscard]] std::size_t options_size() const { return sack_option_size(sack_count); }
 };
 
 /// Writes the segment to `out` as RFC 9293 lays it out, without posting it.

@@ -1,11 +1,11 @@
 file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)
 file(GLOB headers CONFIGURE_DEPENDS *.hpp)
-squall_alone(fuzz FILES ${fuzzers} set_up.cpp ${headers} LINK squall::properties)
+squall_alone(fuzz FILES ${fuzzers} ${headers} LINK squall::properties)
 
 if(SQUALL_FUZZERS)
   foreach(source IN LISTS fuzzers)
     cmake_path(GET source STEM name)
-    add_executable(${name} ${source} set_up.cpp)
+    add_executable(${name} ${source})
     squall_unity(${name})
     target_link_libraries(${name} PRIVATE squall::properties -fsanitize=fuzzer)
   endforeach()

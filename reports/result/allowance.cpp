@@ -71,9 +71,8 @@ bool is_struck(const Part& group, Flaw::Kind kind) {
   if (kind == Flaw::Kind::dropped_sessions) return sessions.survived < sessions.opened;
   if (kind == Flaw::Kind::rejected_sessions) return sessions.rejected > 0;
   const Traffic& traffic = group.traffic();
-  if (!traffic.remainder) return traffic.messages.delivered < traffic.messages.sent;
-  return (kind == Flaw::Kind::refused_messages ? traffic.remainder->turned_away
-                                               : traffic.remainder->missed) > 0;
+  return (kind == Flaw::Kind::refused_messages ? traffic.remainder.turned_away
+                                               : traffic.remainder.missed) > 0;
 }
 
 bool is_allowed(const Flaw& flaw, const Cell& cell) {
@@ -150,8 +149,8 @@ std::vector<Demand> demands_on(const Cell& cell) {
   std::vector<Flaw> flaws = flaws_not_allowed(cell);
   std::erase_if(flaws, [&](const Flaw& flaw) { return has_failed_on(flaw.kind, cell); });
   if (flaws.empty()) return demands;
-  const bool may_be_late = flaws.back().kind == Flaw::Kind::missed_messages &&
-                           cell.tally.all.remainder.value_or(Remainder()).late > 0;
+  const bool may_be_late =
+      flaws.back().kind == Flaw::Kind::missed_messages && cell.tally.all.remainder.late > 0;
   demands.push_back(
       {"disqualified", Demand::Outcome::failed,
        fmt::format("it {}, which no expectation allows{}", tell_flaws(flaws),

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "squall/reports/result/json_members.hpp"
 
 namespace squall::reports {
@@ -129,11 +127,7 @@ void audit_figures(const Json& written, const Json& due, const std::string& path
       audit_figures(written[i], due[i], fmt::format("{}.{}", path, i));
     return;
   }
-  // Squall 0.1 wrote 0 where nothing was measured, and had a coarser t for its intervals.
-  if (written == due || (due.is_null() && written == 0)) return;
-  if ((path.ends_with(".low") || path.ends_with(".high")) && written.is_number() &&
-      due.is_number() && std::abs(written.get<double>() - due.get<double>()) < 1e-3)
-    return;
+  if (written == due) return;
   throw BadInput(
       fmt::format("{} is {:.60}, but its tally gives {:.60}", path, written.dump(), due.dump()));
 }

@@ -69,10 +69,8 @@ void add_feel(Json& json, std::span<const Feel* const> groups, const Cell& cell)
 void add_traffic(Json& json, const Part& part, const std::vector<Deadline>& deadlines) {
   const Traffic& traffic = part.traffic();
   json["messages"] = traffic.messages;
-  if (const auto& remainder = traffic.remainder) {
-    json["messages"].update({{"lost", remainder->lost}, {"late", remainder->late}});
-    json["delivered"]["share"] = rounded_ratio(traffic.messages.delivered, traffic.messages.sent);
-  }
+  json["messages"].update({{"lost", traffic.remainder.lost}, {"late", traffic.remainder.late}});
+  json["delivered"]["share"] = rounded_ratio(traffic.messages.delivered, traffic.messages.sent);
   for (std::size_t i = 0; i < deadlines.size(); ++i)
     json["within"][deadlines[i].label] = describe_share(part, traffic.within[i]);
   if (traffic.on_time) json["on_time"] = describe_share(part, *traffic.on_time);
@@ -177,8 +175,6 @@ void add_verdicts(Json& json, const Cell& cell) {
   }
   json["findings"] = cell.findings;
   if (!cell.untested.empty()) json["untested"] = cell.untested;
-  // A result of Squall 0.1 is written as it was read.
-  if (!cell.tally.all.remainder) return;
   json["disqualified"] = describe_flaws(flaws_of(cell));
   if (const std::vector<Flaw> flaws = flaws_not_allowed(cell); !flaws.empty())
     json["not_allowed"] = describe_flaws(flaws);

@@ -6,19 +6,6 @@
 namespace squall::reports {
 namespace {
 
-/// A result of Squall 0.1 does not say how long a missing message had waited, nor in which flow an
-/// open connection refused one.
-Remainder remainder_of(const Cell& cell, std::size_t flow) {
-  const Traffic& traffic = cell.tally.flows[flow];
-  if (traffic.remainder) return *traffic.remainder;
-  const Messages& messages = traffic.messages;
-  const bool is_reliable = std::ranges::count(cell.reliable_flows, cell.flow_names[flow]) > 0;
-  return {.missed = is_reliable
-                        ? messages.sent - messages.delivered - messages.refused - messages.abandoned
-                        : 0,
-          .turned_away = std::min(messages.refused, cell.tally.counter("refused_while_open"))};
-}
-
 /// A flow that may lose any one message is still of no use if it loses them all.
 std::uint64_t vanished_whole(const Messages& messages) {
   constexpr std::uint64_t beyond_luck = 10;
@@ -41,7 +28,7 @@ std::vector<Flaw> flaws_of(const Cell& cell) {
   note({Flaw::Kind::rejected_sessions, "", tally.counter("rejected_unasked"),
         sessions.opened + sessions.rejected});
   for (std::size_t i = 0; i < tally.flows.size(); ++i) {
-    const Remainder remainder = remainder_of(cell, i);
+    const Remainder& remainder = tally.flows[i].remainder;
     const Messages& messages = tally.flows[i].messages;
     const bool has_replies = tally.flows[i].round_trip.total > 0;
     note({Flaw::Kind::refused_messages, cell.flow_names[i], remainder.turned_away, messages.sent,
@@ -52,15 +39,6 @@ std::vector<Flaw> flaws_of(const Cell& cell) {
   }
   std::ranges::stable_sort(flaws, {}, &Flaw::kind);
   return flaws;
-}
-
-std::vector<Flaw> flaws_beside(const Cell& cell, const Cell& rival) {
-  if (!cell.tally.all.remainder || rival.tally.all.remainder) return flaws_of(cell);
-  Cell coarse = cell;
-  coarse.reliable_flows = rival.reliable_flows;
-  coarse.tally.counters.erase("rejected_unasked");
-  for (Traffic& flow : coarse.tally.flows) flow.remainder.reset();
-  return flaws_of(coarse);
 }
 
 std::string Flaw::deed() const {

@@ -30,8 +30,6 @@ struct Flaw {
 
 /// The gravest first.
 std::vector<Flaw> flaws_of(const Cell& cell);
-/// Those that show in both cells' terms: a result of Squall 0.1 tells less, and so must its rival.
-std::vector<Flaw> flaws_beside(const Cell& cell, const Cell& rival);
 /// The deeds of the first few, as part of a sentence.
 std::string tell_flaws(const std::vector<Flaw>& flaws);
 

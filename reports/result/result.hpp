@@ -106,13 +106,13 @@ struct Cell {
   Tally tally;
   std::vector<Expectation> expectations;
   std::vector<Finding> findings;
-  /// For a result of Squall 0.1, whose tally has no `Remainder`: the flows that had to arrive.
-  std::vector<std::string> reliable_flows{};
   std::map<std::size_t, std::string> flow_deadlines{};  ///< Of the flows that have their own.
   std::vector<Mark> marks{};
-  std::optional<Sampling> sampling{};  ///< Older results have none.
+  std::optional<Sampling> sampling{};
   /// What it ran without: events that it cannot do, and whatever comes too late, with its time.
   std::vector<std::string> untested{};
+  bool lists_what_is_untested = true;
+  bool has_estimates = false;  ///< Its `Remainder`s were not measured, and are not saved.
 };
 
 struct Shard {

@@ -5,6 +5,7 @@
 #include "squall/reports/result/audit.hpp"
 #include "squall/reports/result/json_members.hpp"
 #include "squall/reports/result/metric.hpp"
+#include "squall/reports/result/migration.hpp"
 
 namespace squall::reports {
 namespace {
@@ -25,18 +26,9 @@ std::optional<double> number_at(const Json& object, const char* key) {
   return value.is_null() ? std::nullopt : std::optional(value.get<double>());
 }
 
-std::vector<std::string> reliable_flows(const Json& scenario, const Cell& cell) {
-  std::vector<std::string> names;
-  const Json traffic = scenario.value("traffic", Json::array());
-  for (std::size_t i = 0; i < std::min(traffic.size(), cell.flow_names.size()); ++i) {
-    const std::string reliability = traffic.at(i).value("reliability", "reliable");
-    if (reliability == "reliable" || reliability == "critical") names.push_back(cell.flow_names[i]);
-  }
-  return names;
-}
-
-Cell read_cell(const Json& json, const Json& scenario) {
+Cell read_cell(Json& json, const Json& scenario) {
   Cell cell;
+  migrate(json, scenario, cell);
   json.at("transport").get_to(cell.transport);
   for (const auto& [key, value] : json.at("sweep").items())
     cell.sweep.push_back({key, value.dump()});
@@ -58,7 +50,6 @@ Cell read_cell(const Json& json, const Json& scenario) {
     cell.expectations.push_back({item.at("metric"), number_at(item, "min"), number_at(item, "max"),
                                  number_at(item, "value"), item.at("passed")});
   }
-  if (!cell.tally.all.remainder) cell.reliable_flows = reliable_flows(scenario, cell);
   return cell;
 }
 
@@ -121,6 +112,7 @@ std::string to_json(const Result& result) {
     if (!cell.marks.empty()) written["marks"] = cell.marks;
     write_member(written, "sampling", cell.sampling);
     written["tally"] = cell.tally;
+    if (cell.has_estimates) drop_estimates(written);
   }
   return pretty(file);
 }
@@ -144,7 +136,7 @@ Result result_from_json(const Json& file) try {
   if (file.contains("shard")) result.shard = file["shard"].get<Shard>();
   file.at("deadlines").get_to(result.deadlines);
   require(!result.deadlines.empty(), "it has no deadlines");
-  for (const Json& written : file["cells"]) {
+  for (Json written : file["cells"]) {
     const Cell& cell = result.cells.emplace_back(read_cell(written, file["scenario"]));
     try {
       audit(cell, result.deadlines, written);

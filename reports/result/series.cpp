@@ -47,7 +47,7 @@ Series quantile_series(const Part& part, std::size_t which, Histogram Traffic::*
 Gap unpaired_gap(const Series& a, const Series& b, double overall) {
   if (a.moments.count > 0 && b.moments.count > 0)
     return {overall, a.moments.mean - b.moments.mean, margin_between(a.moments, b.moments)};
-  // A result of Squall 0.1 keeps no runs, so it is taken to be as noisy as the other.
+  // One that kept no runs is taken to be as noisy as the other.
   const Moments& known = a.moments.count > 0 ? a.moments : b.moments;
   return {overall, overall, margin_between(known, known)};
 }

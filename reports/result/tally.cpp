@@ -94,8 +94,7 @@ void note_shares(Traffic& traffic) {
 
 bool Traffic::balances() const {
   const Wide counted = Wide{messages.delivered} + messages.refused + messages.abandoned;
-  if (!remainder) return counted <= messages.sent;
-  return counted + remainder->lost + remainder->late == messages.sent;
+  return counted + remainder.lost + remainder.late == messages.sent;
 }
 
 Sample Sample::of(const Traffic& traffic) {
@@ -116,7 +115,6 @@ void add_count(Counts& counts, const std::string& name, std::uint64_t value) {
 Tally Tally::sized(std::size_t deadlines, std::size_t flows, std::size_t groups) {
   Tally tally;
   tally.all.within.resize(deadlines);
-  tally.all.remainder.emplace();
   tally.flows.assign(flows, tally.all);
   tally.groups.assign(groups, {tally.all, {}, Link()});
   tally.slices.resize(Slice::count);

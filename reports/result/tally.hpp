@@ -70,7 +70,7 @@ struct Traffic {
   std::vector<Within> within;  ///< By deadline.
   Histogram latency;
   Histogram round_trip;
-  std::optional<Remainder> remainder;  ///< Results of Squall 0.1 have none.
+  Remainder remainder;
   /// Only where a flow has a deadline of its own. The other flows are held to the last deadline.
   std::optional<Within> on_time{};
 };
@@ -175,7 +175,7 @@ struct Group {
   }
   Traffic traffic;
   Sessions sessions;
-  // Results of Squall 0.1 have none of these.
+  // These are absent where they were not measured.
   std::optional<Link> link{};
   std::optional<std::vector<Feel>> feel{};  ///< By flow.
   std::optional<std::vector<GroupSlice>> slices{};
@@ -342,7 +342,7 @@ struct Tally {
   Counts failed_runs;                 ///< By property.
   std::vector<Violation> violations;  ///< The first few of each property.
   std::vector<Player> worst;
-  std::optional<std::vector<Run>> by_seed;  ///< The first runs. Results of Squall 0.1 have none.
+  std::optional<std::vector<Run>> by_seed;  ///< The first runs, if any were kept.
 };
 
 void merge(Traffic& into, const Traffic& from);

@@ -68,6 +68,14 @@ TEST(Baseline, ShowsAFlawThatHasGrown) {
   EXPECT_THAT(changes_of(refusing, flawed(with_tail(400))[3]), ElementsAre("input refused WORSE"));
 }
 
+TEST(Baseline, MessagesThatAreStillMissingAreNoGain) {
+  const Cell overdue = flawed(with_tail(400))[4];
+  Cell late = with_tail(400);
+  EXPECT_THAT(changes_of(late, overdue), ElementsAre("input undelivered better"));
+  late.tally.flows[0].remainder = {.late = 1};
+  EXPECT_THAT(changes_of(late, overdue), IsEmpty());
+}
+
 TEST(Baseline, SaysWhenMoreThanTheTransportsChanged) {
   Result before = result_of({with_tail(400)});
   Result now = before;

@@ -93,10 +93,7 @@ class Comparison {
   }
 
   void compare_events() {
-    // Earlier releases told of a skipped event only in the words of this finding.
-    if (!before_.sampling &&
-        std::ranges::count(before_.findings, "event-ignored", &Finding::id) > 0)
-      return;
+    if (!before_.lists_what_is_untested) return;
     for (const std::string& event : now_.untested) {
       if (std::ranges::count(before_.untested, event) > 0) continue;
       note("event " + event, "met", "untested", Change::Kind::missing);
@@ -122,9 +119,18 @@ class Comparison {
       }
     }
     for (const Flaw& flaw : old_flaws_) {
-      if (find_like(flaws_, flaw) == nullptr)
+      if (find_like(flaws_, flaw) == nullptr && !lacks_as_many(flaw))
         note(flaw.label(), amount(flaw), "none", Change::Kind::better);
     }
+  }
+
+  /// Messages that are still missing have not come because they are no longer overdue.
+  [[nodiscard]] bool lacks_as_many(const Flaw& old) const {
+    const auto flow = std::ranges::find(now_.flow_names, old.subject);
+    if (old.kind != Flaw::Kind::missed_messages || flow == now_.flow_names.end()) return false;
+    const Traffic& traffic =
+        now_.tally.flows[static_cast<std::size_t>(flow - now_.flow_names.begin())];
+    return ratio(traffic.remainder.late, traffic.messages.sent) >= ratio(old.count, old.of);
   }
 
   void compare_ranked(const Metric& metric) {
@@ -175,7 +181,6 @@ class Comparison {
     if (!now.series.value || !before.series.value) return;
     const Gap gap = gap_between(now.series, before.series);
     found_.noise_is_known = found_.noise_is_known && gap.margin;
-    // Two results of Squall 0.1 have many runs, but keep nothing of some figures' noise.
     const bool only_pooled = now.series.moments.count + before.series.moments.count == 0;
     if (!gap.exceeds(only_pooled ? 10 * least : least, noise_factor) &&
         !gap.exceeds(large, noise_factor_if_large))
@@ -215,8 +220,8 @@ class Comparison {
   const std::vector<Deadline>& deadlines_;
   const Cell& before_;
   const std::vector<Deadline>& old_deadlines_;
-  std::vector<Flaw> flaws_ = flaws_beside(now_, before_);
-  std::vector<Flaw> old_flaws_ = flaws_beside(before_, now_);
+  std::vector<Flaw> flaws_ = flaws_of(now_);
+  std::vector<Flaw> old_flaws_ = flaws_of(before_);
   bool skips_more_ = false;
   CellChanges found_;
 };

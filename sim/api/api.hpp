@@ -46,6 +46,18 @@ Answer live(const Study& study, const std::optional<Address>& server, const Cont
 Answer echo(const Study& study, Address local, const std::function<void(Address)>& listening,
             const Control& control);
 
+struct ProxyRequest {
+  Address listen;
+  Address to;
+  std::size_t max_clients = 256;
+  Duration length = never;
+  std::ostream* capture = nullptr;
+  std::function<void(Address)> listening{};
+  std::function<void()> unreachable{};  ///< Called once, if nothing listens at `to`.
+};
+/// Puts the scenario's link between real programs, until it is stopped. Says what crossed it.
+std::string proxy(const Scenario& scenario, const ProxyRequest& request, const Control& control);
+
 using NamedResult = std::pair<std::string, reports::Result>;
 /// Joins shards, and sets them against a baseline if there is one.
 Answer report(std::vector<NamedResult> shards, std::optional<NamedResult> baseline);

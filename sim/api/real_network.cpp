@@ -4,6 +4,7 @@
 #include "squall/sim/api/answers.hpp"
 #include "squall/sim/experiments/batch/guard.hpp"
 #include "squall/sim/live/live.hpp"
+#include "squall/sim/live/proxy.hpp"
 
 namespace squall::sim::api {
 
@@ -42,6 +43,14 @@ Answer echo(const Study& study, Address local, const std::function<void(Address)
                            tally.counter("peers")),
       "",
       failed};
+}
+
+std::string proxy(const Scenario& scenario, const ProxyRequest& request, const Control& control) {
+  const StopWhen stop(control.should_stop);
+  Proxy proxy(scenario, {request.listen, request.to, request.max_clients, request.capture});
+  if (request.listening) request.listening(proxy.address());
+  proxy.run(request.length, request.unreachable);
+  return proxy.report();
 }
 
 }  // namespace squall::sim::api

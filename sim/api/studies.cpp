@@ -40,7 +40,9 @@ Answer run(const Study& study, const RunRequest& request, const Control& control
 Answer report(std::vector<NamedResult> shards, std::optional<NamedResult> baseline) {
   reports::Result result = merge_shards(std::move(shards));
   if (baseline) {
-    const reports::Result before = merge_shards({*baseline});
+    std::vector<NamedResult> alone;
+    alone.emplace_back(baseline->first, std::move(baseline->second));
+    const reports::Result before = merge_shards(std::move(alone));
     result.ruling = blaming(baseline->first, [&]() -> reports::Ruling {
       return compare_with_baseline(result, before);
     });

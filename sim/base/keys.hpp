@@ -8,9 +8,11 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "squall/core/basics.hpp"
 #include "squall/sim/base/document.hpp"
+#include "squall/sim/base/key_values.hpp"
 
 namespace squall::sim {
 
@@ -23,6 +25,7 @@ struct Reading {
   std::set<std::string> absolute_paths{};  ///< Those that have been read, as they were written.
   /// Names the objects where a misplaced key belongs, if any.
   std::string (*homes_of)(const std::string& key) = nullptr;
+  std::vector<KeyValues>* key_values = nullptr;  ///< Where those are noted, if anywhere.
 };
 
 inline constexpr Duration longest_duration = 24h;
@@ -73,6 +76,17 @@ class Value {
   /// A value that the caller reads itself.
   void custom(const char* schema) const;
 
+  using Literals = std::initializer_list<Literal>;
+  using Along = std::initializer_list<std::pair<const char*, Literal>>;
+  // NOLINTBEGIN(*-use-nodiscard): each gives the value only so that calls can be chained.
+  /// Values at which something may break, for `hunt`.
+  Value edges(Literals values) const;
+  /// Values that may do better, for `tune` and `explain`. The keys `along` are set with them.
+  Value worth_trying(Literals values, Along along = {}) const;
+  /// The same, and `tune` starts from every combination of such keys' values.
+  Value worth_combining(Literals values) const;
+  // NOLINTEND(*-use-nodiscard)
+
   /// Reads into `out` by `read`, if the value is there.
   template <class T, class Read>
   void into(std::optional<T>& out, Read read) const {
@@ -82,6 +96,7 @@ class Value {
   }
 
   [[nodiscard]] Value member(const std::string& key) const;
+  [[nodiscard]] const std::string& place() const { return path_; }
   [[nodiscard]] Json& json() const { return *json_; }
   [[nodiscard]] Reading& reading() const { return *reading_; }
   [[noreturn]] void fail(const std::string& cause) const;
@@ -97,12 +112,30 @@ class Value {
   [[nodiscard]] std::size_t read_choice(std::size_t usual,
                                         const std::vector<std::string>& names) const;
   void add_form(Json form, const Json& usual) const;
+  [[nodiscard]] KeyValues* noted_values() const;
 
   Json* json_;  ///< The value; or, when describing, its schema.
   Reading* reading_;
   Json* definitions_;
   std::string path_;
   bool shows_default_ = false;
+};
+
+/// While it lives, the values that keys give for the searches go to `into`, or nowhere.
+class NotingValues {
+ public:
+  NotingValues(const Value& value, std::vector<KeyValues>* into)
+      : reading_(value ? &value.reading() : nullptr),
+        before_(value ? std::exchange(reading_->key_values, into) : nullptr) {}
+  NotingValues(const NotingValues&) = delete;
+  NotingValues& operator=(const NotingValues&) = delete;
+  ~NotingValues() {
+    if (reading_ != nullptr) reading_->key_values = before_;
+  }
+
+ private:
+  Reading* reading_;
+  std::vector<KeyValues>* before_;
 };
 
 /// The keys of one object. Any that is not asked for is refused.

@@ -3,7 +3,6 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "squall/sim/api/transport_table.hpp"
 #include "squall/sim/base/interrupt.hpp"
 #include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/cli/outputs.hpp"
@@ -276,7 +275,6 @@ class Parser {
 int run_command_line(int argc, const char* const* argv) {
   try {
     const StopWhen stop(catch_interrupts());
-    register_transports();
     const int status = Parser().run(argc, argv);
     if (!std::cout.flush()) throw BadInput("standard output cannot be written");
     return status;

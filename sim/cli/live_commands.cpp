@@ -5,7 +5,6 @@
 #include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/cli/outputs.hpp"
 #include "squall/sim/live/live.hpp"
-#include "squall/sim/live/proxy.hpp"
 #include "squall/sim/transports/transport_type.hpp"
 
 namespace squall::sim {
@@ -23,6 +22,7 @@ Address address_of(const char* flag, const std::string& text, bool any_port) {
 Study study_for_one_end(const Arguments& arguments) {
   Arguments own = arguments;
   own.runs = "1";
+  own.overrides.load_plugins = false;
   const Study whole = load_named_study(arguments.files.at(0), own);
   Json document = Json::parse(whole.source);
   std::vector<std::string> unused;
@@ -40,9 +40,11 @@ Study study_for_one_end(const Arguments& arguments) {
       })) {
     unused.emplace_back("the server's flows and replies");
   }
-  Study study = read_study(std::move(document), whole.reading,
-                           {.transports = arguments.overrides.transports,
-                            .allow_plugins = arguments.overrides.allow_plugins});
+  Study study = blaming(find_scenario(arguments.files[0]).string(), [&] {
+    return read_study(std::move(document), whole.reading,
+                      {.transports = arguments.overrides.transports,
+                       .allow_plugins = arguments.overrides.allow_plugins});
+  });
   study.file_name = whole.file_name;
   study.invocation = whole.invocation;
   require_one_cell(study, "one end alone", false);
@@ -102,20 +104,19 @@ ExitStatus proxy_command(const Arguments& arguments) {
   require_one_cell(study, "the proxy", false);
   check_outputs(arguments, inputs_of(study, arguments.files[0]));
 
-  const Duration time = time_of(arguments);
+  api::ProxyRequest request{address_of("--listen", arguments.listen.value_or(""), true),
+                            address_of("--to", arguments.peer.value_or(""), false),
+                            arguments.max_clients, time_of(arguments)};
   std::optional<OutputFile> capture;
-  const ProxyOptions options{address_of("--listen", arguments.listen.value_or(""), true),
-                             address_of("--to", arguments.peer.value_or(""), false),
-                             arguments.max_clients,
-                             arguments.pcap ? &capture.emplace(*arguments.pcap).stream() : nullptr};
-  Proxy proxy(study.first(), options);
-  remark(fmt::format("forwarding from {} to {}; Ctrl-C ends it", to_string(proxy.address()),
-                     to_string(options.to)));
-  proxy.run(time, [&] {
-    remark(to_string(options.to) + " is unreachable: nothing listens there. Carrying on");
-  });
+  if (arguments.pcap) request.capture = &capture.emplace(*arguments.pcap).stream();
+  const std::string to = to_string(request.to);
+  request.listening = [&](Address bound) {
+    remark(fmt::format("forwarding from {} to {}; Ctrl-C ends it", to_string(bound), to));
+  };
+  request.unreachable = [&] { remark(to + " is unreachable: nothing listens there. Carrying on"); };
+  const std::string report = api::proxy(study.first(), request, {});
   if (capture) capture->commit();
-  say(arguments, proxy.report());
+  say(arguments, report);
   return interrupted() ? was_interrupted : all_held;
 }
 

@@ -326,7 +326,7 @@ void Simulation::transmit(const Label& label, Bytes bytes) {
   report_fates();
 }
 
-void Simulation::report_fates() {
+[[gnu::flatten]] void Simulation::report_fates() {
   network_.take_settled([&](const Datagram& datagram) {
     const std::size_t resent = judge_.wire().settled(datagram);
     if (resent > 0 && datagram.label.direction == down && network_.egress() != nullptr)

@@ -8,18 +8,6 @@
 namespace squall::sim {
 namespace {
 
-/// Calls `visit` with the length of each streak of lost probes.
-void for_each_streak(const ProbeRuns& runs, auto visit) {
-  for (const std::vector<Probe>& run : runs) {
-    for (auto start = run.begin(); start != run.end();) {
-      start = std::find_if(start, run.end(), std::mem_fn(&Probe::is_lost));
-      const auto end = std::find_if_not(start, run.end(), std::mem_fn(&Probe::is_lost));
-      if (end != start) visit(static_cast<std::size_t>(end - start));
-      start = end;
-    }
-  }
-}
-
 /// Whether chance, which would give `expected` streaks, accounts for few of those `seen` and would
 /// give so many in under one log of a hundred.
 bool is_beyond_chance(double seen, double expected) {
@@ -35,8 +23,8 @@ bool is_beyond_chance(double seen, double expected) {
 std::size_t least_unlikely_streak(const ProbeRuns& runs, double answered) {
   std::map<std::size_t, double> streaks;
   double as_long = 0;
-  for_each_streak(runs, [&](std::size_t length) {
-    ++streaks[length];
+  for_each_streak(runs, [&](std::span<const Probe> lost) {
+    ++streaks[lost.size()];
     ++as_long;
   });
   double losses = 0;
@@ -107,7 +95,8 @@ OutageRule OutageRule::of(const ProbeLog& log) {
 
 Outages find_outages(const ProbeRuns& runs, const OutageRule& rule) {
   Outages outages;
-  for_each_streak(runs, [&](std::size_t length) {
+  for_each_streak(runs, [&](std::span<const Probe> lost) {
+    const std::size_t length = lost.size();
     if (length < rule.least_lost) return;
     outages.lost_in_outages += length;
     outages.dropped_ms.push_back(static_cast<double>(length) * as_ms(rule.interval));

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <functional>
 #include <numeric>
 
 #include "squall/sim/base/random.hpp"
@@ -12,10 +11,6 @@
 
 namespace squall::sim {
 namespace {
-
-double mean_of(const std::vector<double>& values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-}
 
 /// From the best to the worst, with the mean of `totals`. A higher `power` gives a longer tail.
 std::vector<double> weibull_round_trips(const Totals& totals, std::size_t count, double power) {
@@ -106,15 +101,12 @@ std::uint64_t answer_doubtful_timeouts(ProbeLog& log) {
   const std::size_t least = slowest > wait * 3 / 4 ? 1 : OutageRule::of(log).least_lost;
   std::uint64_t answered = 0;
   Duration longest{};
-  for (std::vector<Probe>& run : log.runs) {
-    for (auto start = run.begin(); start != run.end();) {
-      start = std::find_if(start, run.end(), std::mem_fn(&Probe::is_lost));
-      const auto end = std::find_if_not(start, run.end(), std::mem_fn(&Probe::is_lost));
-      if (static_cast<std::size_t>(end - start) < least) start = end;
-      longest = std::max(longest, (end - start) * log.interval);
-      for (; start != end; ++start, ++answered) start->round_trip = wait;
-    }
-  }
+  for_each_streak(log.runs, [&](std::span<Probe> lost) {
+    if (lost.size() < least) return;
+    longest = std::max(longest, std::ssize(lost) * log.interval);
+    answered += lost.size();
+    for (Probe& probe : lost) probe.round_trip = wait;
+  });
   if (answered > 0) {
     log.remarks.push_back(
         fmt::format("{}, so it cannot tell whether {} that timed out, for up to {} on end, met a "

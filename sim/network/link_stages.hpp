@@ -38,9 +38,7 @@ class Entrance final : public Stage {
   void take(Packet& packet, Network& network) override;
 
   void lead_only_to(Address address) { address_ = address; }
-  [[nodiscard]] bool leads_to(Address address) const {
-    return address_.value_or(address) == address;
-  }
+  [[nodiscard]] bool leads_to(Address address) const { return !address_ || *address_ == address; }
 
  private:
   void fragment(const Packet& packet, Network& network) const;

@@ -107,12 +107,14 @@ Arrival Network::land(std::uint32_t landing) {
                   datagram.bytes,
                   copy.flipped_bit == Copy::intact,
                   datagram.pieces == datagram.fate.copy_count};
-  if (!arrival.is_intact) {
-    copy.damage(damaged_ = datagram.bytes);
-    arrival.bytes = damaged_;
-  }
+  if (!arrival.is_intact) arrival.bytes = damaged(datagram, copy);
   if (--datagram.pieces == 0) release(datagram);
   return arrival;
+}
+
+[[gnu::noinline]] Bytes Network::damaged(const Datagram& datagram, const Copy& copy) {
+  copy.damage(damaged_ = datagram.bytes);
+  return damaged_;
 }
 
 void Network::release(const Datagram& datagram) {

@@ -82,6 +82,7 @@ class Network {
   Packet launch(const Label& label, Bytes bytes, std::size_t headers, Stage* const* stages);
   void finish(const Packet& packet);
   void settle(const Datagram& datagram);
+  Bytes damaged(const Datagram& datagram, const Copy& copy);
   void release(const Datagram& datagram);
 
   Scheduler::Port landings_;

@@ -12,7 +12,7 @@ namespace squall::sim {
 class SettlingOrder {
  public:
   /// Appends to `settled` all whose turn has come.
-  void add(const Datagram& datagram, std::vector<const Datagram*>& settled) {
+  [[gnu::noinline]] void add(const Datagram& datagram, std::vector<const Datagram*>& settled) {
     if (datagram.fate.number != next_) {
       assert(datagram.fate.drop != Drop::no);
       early_.emplace(datagram.fate.number, &datagram);

@@ -25,7 +25,7 @@ void read_option_value(const Value& value, const Description::Option& option) {
     value.integer(whole, std::llround(std::ceil(option.min)), std::llround(std::floor(option.max)));
 }
 
-void read_option(const Value& value, Description::Option& option, Json& edges, Json& space) {
+void read_option(const Value& value, Description::Option& option, std::vector<KeyValues>& all) {
   value.require(!option.name.empty() && std::ranges::all_of(option.name,
                                                             [](unsigned char each) {
                                                               return std::isalnum(each) != 0 ||
@@ -46,14 +46,14 @@ void read_option(const Value& value, Description::Option& option, Json& edges, J
     read(usual);
     at_edges.list(1, 256, read);
     to_tune.list(1, 256, read);
-    const std::string path = "options." + option.name;
-    if (at_edges || to_tune) {
-      edges[path] = (at_edges ? at_edges : to_tune).json();
-      space[path] = (to_tune ? to_tune : at_edges).json();
-    }
+    if (!at_edges && !to_tune) return;
+    KeyValues& values = all.emplace_back(KeyValues{"options." + option.name});
+    for (const Json& each : (at_edges ? at_edges : to_tune).json())
+      values.edges.push_back(each.dump());
+    Json tried = (to_tune ? to_tune : at_edges).json();
     // Where the edges are all there is to try, the default may well beat them.
-    if (at_edges && !to_tune && std::ranges::count(space[path], usual.json()) == 0)
-      space[path].push_back(usual.json());
+    if (!to_tune && std::ranges::count(tried, usual.json()) == 0) tried.push_back(usual.json());
+    for (const Json& each : tried) values.worth_combining.push_back({each.dump()});
   });
 }
 
@@ -69,8 +69,6 @@ void read_command(const Value& value, std::vector<Command::Kind>& commands) {
 }  // namespace
 
 Description::Description(std::string_view json) {
-  Json edges = Json::object();
-  Json space = Json::object();
   blaming("its description", [&] {
     Json document = parse_document(json);
     fold_keys(document);
@@ -81,7 +79,7 @@ Description::Description(std::string_view json) {
       const Json declared = options ? options.json() : Json::object();
       for (const auto& option : declared.items())
         read_option(options.member(option.key()), options_.emplace_back(Option{option.key()}),
-                    edges, space);
+                    key_values_);
       keys.optional("channels", "").integer(channels_, 1, 65536);
       keys.optional("commands", "").list(0, guest_commands.size(), [&](const Value& each) {
         read_command(each, commands_);
@@ -89,9 +87,8 @@ Description::Description(std::string_view json) {
       keys.optional("shared_server", "").flag(shared_server_);
     });
   });
-  if (channels_ > 1) edges["channels"] = {2, std::min(channels_, 255U)};
-  edges_ = edges.dump();
-  space_ = space.dump();
+  if (channels_ > 1)
+    key_values_.push_back({"channels", {"2", std::to_string(std::min(channels_, 255U))}});
 }
 
 GuestOptions Description::complete(const WrittenOptions& written) const {
@@ -124,8 +121,7 @@ void Description::apply_to(Protocol& protocol) const {
                                count_of(channels_, "channel"), protocol.channels));
   protocol.shared_server = shared_server_;
   protocol.commands = commands_;
-  protocol.search.own_edges = edges_;
-  protocol.search.own_space = space_;
+  protocol.search.options = key_values_;
 }
 
 }  // namespace squall::sim

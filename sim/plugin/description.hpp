@@ -38,8 +38,7 @@ class Description {
 
  private:
   std::vector<Option> options_;
-  std::string edges_ = "{}";
-  std::string space_ = "{}";
+  std::vector<KeyValues> key_values_;
   std::uint32_t channels_ = 1;
   std::vector<Command::Kind> commands_;
   bool shared_server_ = false;

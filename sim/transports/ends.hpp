@@ -15,6 +15,7 @@ BothWays<Options> declare_ends(Keys& keys, const Options& usual, Declare declare
   BothWays<Options> ends{usual, usual};
   declare(keys, ends[0]);
   ends[1] = ends[0];
+  const NotingValues only_once(keys.whole(), nullptr);
   keys.optional("client", "Options for the client's end alone.")
       .object([&](Keys& own) { declare(own, ends[0]); }, name);
   keys.optional("server", "Options for the server's end alone.")

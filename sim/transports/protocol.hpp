@@ -10,6 +10,7 @@
 #include <string>
 #include "squall/core/transport.hpp"
 #include "squall/reports/result/result.hpp"
+#include "squall/sim/base/key_values.hpp"
 #include "squall/sim/transports/advice.hpp"
 #include "squall/sim/transports/envelope.hpp"
 #include "squall/sim/transports/foreign_code.hpp"
@@ -47,12 +48,11 @@ struct FilterPlan {
   double load = 1;  ///< The most datagrams that it sends for each one that it is given.
 };
 
-/// What the searches try on one protocol, where that differs from its type.
+/// What the searches try on one protocol.
 struct SearchSpace {
-  /// If not empty, in place of the type's `edges` and `space`.
-  std::string own_edges;
-  std::string own_space;
-  std::string more_remedies = "[]";  ///< Beside the type's `remedies`.
+  std::vector<KeyValues> options;  ///< By their paths within the transport.
+  /// Changes that stand for edits of the library's source, which `explain` alone tries.
+  std::vector<std::vector<reports::Setting>> patches;
 };
 
 /// What can be told to the user about a protocol's settings.

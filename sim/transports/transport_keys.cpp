@@ -38,6 +38,15 @@ std::size_t choose_type(const Value& value) {
   return chosen;
 }
 
+Builder declare_options(const TransportType& type, Keys& keys, const Ticks& ticks,
+                        Protocol& protocol) {
+  const Value& whole = keys.whole();
+  const NotingValues noting(whole, &protocol.search.options);
+  Builder build = type.declare(keys, ticks, protocol);
+  for (KeyValues& each : protocol.search.options) each.path.erase(0, whole.place().size() + 1);
+  return build;
+}
+
 void declare_as(const TransportType& type, const Value& value, const Ticks& ticks,
                 Protocol& protocol) {
   value.object(
@@ -47,7 +56,7 @@ void declare_as(const TransportType& type, const Value& value, const Ticks& tick
         keys.required("type", type.summary).choice(only, {type.name});
         const Value own_name =
             keys.optional("name", "Names it in results. By default its preset, or else its type.");
-        const Builder build = type.declare(keys, ticks, protocol);
+        const Builder build = declare_options(type, keys, ticks, protocol);
         declare_filters(keys, protocol);
         if (value) {
           build(overhead_of(protocol.filters), protocol);

@@ -40,11 +40,6 @@ struct TransportType {
   Builder (*declare)(Keys& keys, const Ticks& ticks, Protocol& protocol) = nullptr;
   std::vector<std::pair<std::string, std::string>> presets{};
   const char* typical_preset = nullptr;  ///< For examples in messages.
-  /// JSON objects from option paths to lists of values: those a hunt tries, and those tuning does.
-  const char* edges = "{}";
-  const char* space = "{}";
-  /// A JSON list of changes that `explain` tries, each an object from option paths to values.
-  const char* remedies = "[]";
   std::vector<CommandType> commands{};
   std::vector<FindingRule> findings{};
   std::vector<const char*> warning_ids{};  ///< Of all that may go into `Protocol::warnings`.
@@ -57,12 +52,9 @@ struct TransportType {
   std::map<std::string, std::string> variants{};
 };
 
-/// Call it once, before any scenario is read and before any thread starts.
-void register_transport_types(std::vector<TransportType> types);
+/// The table, which is in table/.
 const std::vector<TransportType>& transport_types();
 const TransportType& transport_type(std::string_view name);
-Json edges_of(const Protocol& protocol);
-Json space_of(const Protocol& protocol);
 
 /// The commands of all types, each once, in the order of their kinds.
 const std::vector<CommandType>& command_types();

@@ -5,44 +5,49 @@
 namespace squall::sim {
 namespace {
 
-/// Adds a row to the table for the length of a test.
-class WithANewType : public testing::Test {
- protected:
-  void SetUp() override {
-    const auto declare = [](Keys& /*keys*/, const Ticks& /*ticks*/,
-                            Protocol& /*protocol*/) -> Builder {
-      return [](std::size_t overhead, Protocol& built) {
-        built.guidance.calls = "overhead " + std::to_string(overhead);
-        built.commands = {Command::Kind::reconnect};
-      };
-    };
-    std::vector<TransportType> types = usual_;
-    types.push_back({.name = "pigeon",
-                     .declare = declare,
-                     .commands = {{Command::Kind::reconnect, "reconnect", "a pigeon"}}});
-    register_transport_types(types);
-  }
-  void TearDown() override { register_transport_types(usual_); }
-
- private:
-  std::vector<TransportType> usual_ = transport_types();
-};
-
-TEST_F(WithANewType, MessagesOfferIt) {
-  EXPECT_THAT(objection_to(R"("transports": [{}])"), HasSubstr(R"( and "pigeon")"));
+TEST(TransportTypes, MessagesOfferEachOfThem) {
+  for (const TransportType& type : transport_types())
+    EXPECT_THAT(objection_to(R"("transports": [{}])"), HasSubstr(quote(type.name)));
   EXPECT_THAT(objection_to(R"("events": [{"at": "1s", "do": "reconnect"}])"),
-              HasSubstr(", or a pigeon"));
+              testing::AllOf(HasSubstr(", or enet"), HasSubstr(", or quic")));
 }
 
-TEST_F(WithANewType, ItHasFiltersWithoutDeclaringThem) {
-  const Study study = study_with(R"("transports": [{"type": "pigeon", "checksum": "crc32c"}])");
-  EXPECT_EQ(study.cells[0].protocol().guidance.calls, "overhead 4");
+SearchSpace search_space_of(const std::string& transport) {
+  return study_with(R"("transports": [)" + transport + "]").cells[0].protocol().search;
 }
 
-TEST_F(WithANewType, ItMayShareACommand) {
-  const Study study = study_with(
-      R"("transports": [{"type": "pigeon"}], "events": [{"at": "1s", "do": "reconnect"}])");
-  EXPECT_TRUE(study.first().events.at(0).effects.ends_session);
+TEST(TransportTypes, EveryValueOnAKeyIsOneThatTheKeyTakes) {
+  std::size_t checked = 0;
+  for (const std::string transport :
+       {R"({"type": "kcp"})", R"({"type": "kcp", "session": true})", R"({"type": "mercury"})",
+        R"({"type": "tcp"})", R"({"type": "enet"})", R"({"type": "quic"})"}) {
+    for (auto [path, edges, choices, more] : search_space_of(transport).options) {
+      choices.insert(choices.end(), more.begin(), more.end());
+      for (const std::string& edge : edges) choices.push_back({edge});
+      // These go only with some other options, and a search passes over them elsewhere.
+      if (path == "fec" || path == "stream" || path == "channels" || path == "mtu") continue;
+      for (const auto& [value, along] : choices) {
+        std::vector<std::string> settings{"transports." + path + "=" + value};
+        for (const auto& [key, json] : along) settings.push_back("transports." + key + "=" + json);
+        EXPECT_NO_THROW(study_with(R"("transports": [)" + transport + "]", settings))
+            << settings[0];
+        ++checked;
+      }
+    }
+  }
+  EXPECT_GT(checked, 200);
+}
+
+TEST(TransportTypes, AKeysValuesFollowTheOtherOptions) {
+  const auto edges_of = [](const std::string& transport, const std::string& path) {
+    std::size_t count = 0;
+    for (const KeyValues& option : search_space_of(transport).options)
+      count += option.path == path ? option.edges.size() : 0;
+    return count;
+  };
+  EXPECT_EQ(edges_of(R"({"type": "mercury", "client": {"window": 8}})", "window"), 6);
+  EXPECT_EQ(edges_of(R"({"type": "mercury", "client": {"window": 8}})", "client.window"), 0);
+  EXPECT_EQ(edges_of(R"({"type": "mercury", "server": {"version": "14.4.1"}})", "window"), 0);
 }
 
 TEST(TransportTypes, AMistakeIsAnsweredWithWhatWasMeant) {

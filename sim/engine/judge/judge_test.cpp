@@ -57,7 +57,7 @@ TEST_F(JudgeAlone, EachMessageHasOneOutcome) {
   EXPECT_EQ(deliver(late), 1);
   const reports::Tally tally = conclude();
   const reports::Messages& messages = tally.all.messages;
-  const reports::Remainder rest = tally.all.remainder.value_or(reports::Remainder());
+  const reports::Remainder rest = tally.all.remainder;
   EXPECT_THAT(
       (std::array{messages.sent, messages.delivered, messages.refused, rest.late, rest.lost}),
       ElementsAre(4, 1, 1, 1, 1));

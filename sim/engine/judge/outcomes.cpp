@@ -12,11 +12,11 @@ Outcomes::Outcomes(Record& record) : record_(record) {
 }
 
 void Outcomes::ended(std::uint32_t client, const Entry& entry, Ending ending) {
-  if (entry.is_packed) {
-    parcels(client, entry.flow).settle(entry, ending, counter(client));
-  } else {
-    count(client, entry, ending);
-  }
+  entry.is_packed ? unpack(client, entry, ending) : count(client, entry, ending);
+}
+
+[[gnu::noinline]] void Outcomes::unpack(std::uint32_t client, const Entry& entry, Ending ending) {
+  parcels(client, entry.flow).settle(entry, ending, counter(client));
 }
 
 void Outcomes::delivered_after_all(std::uint32_t client, const Entry& entry) {

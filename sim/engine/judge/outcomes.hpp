@@ -29,6 +29,7 @@ class Outcomes {
     return parcels_[(client - record_.spec.clients.begin) * record_.spec.scenario.flows.size() +
                     flow];
   }
+  void unpack(std::uint32_t client, const Entry& entry, Ending ending);
   void count(std::uint32_t client, const Entry& message, Ending ending);
   Parcels::Tell counter(std::uint32_t client);
 

@@ -12,6 +12,24 @@ std::string name_datagram(const Datagram& datagram) {
                      name_way(datagram.label.client, datagram.label.direction));
 }
 
+[[gnu::noinline]] void tell_of_oversize(Record& record, const Datagram& datagram, std::size_t mtu) {
+  if (record.is_broken("mtu")) return;
+  record.violate("mtu", datagram.label.client,
+                 fmt::format("{} has {} bytes, over the transport's own limit of {}",
+                             name_datagram(datagram), datagram.bytes.size(), mtu));
+}
+
+[[gnu::noinline]] void tell_of_overrun(Record& record, const Datagram& datagram, std::uint64_t span,
+                                       std::uint32_t window) {
+  if (record.standings[datagram.label.client].damaged || record.is_broken("window")) return;
+  record.violate(
+      "window", datagram.label.client,
+      fmt::format("{} puts {} numbers on the wire from the oldest unacknowledged, beyond {}",
+                  name_datagram(datagram), span,
+                  span > window ? fmt::format("the window of {}", window)
+                                : "any window that the peer offered"));
+}
+
 bool may_turn_away(const Scenario& scenario) {
   const auto may_fill = [](const Computer& each) { return each.socket_buffer != unlimited_queue; };
   return may_fill(scenario.server.computer) ||
@@ -76,7 +94,7 @@ void WireJudge::allow_for_overtaking(const Datagram& datagram, Sighting& sightin
     sighting = {.first_transmissions = sighting.first_transmissions + sighting.retransmits};
 }
 
-void WireJudge::follow_recoveries(const Datagram& datagram, bool gets_through) {
+[[gnu::noinline]] void WireJudge::follow_recoveries(const Datagram& datagram, bool gets_through) {
   Connection& connection = connections_[datagram.label.client];
   if (!connection.recoveries)
     connection.recoveries = std::make_unique<Recoveries>(record_.spec.protocol.wire);
@@ -98,7 +116,8 @@ void WireJudge::check_recoveries(std::uint32_t client, Direction direction) {
                               name_way(client, direction), count_of(count, "time")));
 }
 
-void WireJudge::audit_sending(const Datagram& datagram, const Sighting& sighting) {
+[[gnu::noinline]] void WireJudge::audit_sending(const Datagram& datagram,
+                                                const Sighting& sighting) {
   if (datagram.sent >= record_.spec.scenario.duration) return;
   std::unique_ptr<ResendAudit>& audit = connections_[datagram.label.client].audit;
   if (!audit) audit = std::make_unique<ResendAudit>(record_.spec.protocol.wire);
@@ -106,7 +125,7 @@ void WireJudge::audit_sending(const Datagram& datagram, const Sighting& sighting
   record_.meter.resends_were_needed(audit->review(datagram.label.direction));
 }
 
-void WireJudge::audit_landing(const Arrival& arrival, bool was_taken) {
+[[gnu::noinline]] void WireJudge::audit_landing(const Arrival& arrival, bool was_taken) {
   ResendAudit* const audit = connections_[arrival.label.client].audit.get();
   if (audit == nullptr) return;
   audit->landed(arrival, was_taken);
@@ -137,25 +156,12 @@ bool WireJudge::note_withholding(const Datagram& datagram) {
   return gets_through;
 }
 
-[[gnu::always_inline]] inline void WireJudge::check_limits(const Datagram& datagram,
-                                                           const Sighting& sighting) {
-  const std::uint32_t client = datagram.label.client;
+void WireJudge::check_limits(const Datagram& datagram, const Sighting& sighting) {
   const std::size_t mtu = record_.promises[datagram.label.direction].mtu;
-  if (datagram.bytes.size() > mtu && !record_.is_broken("mtu")) {
-    record_.violate("mtu", client,
-                    fmt::format("{} has {} bytes, over the transport's own limit of {}",
-                                name_datagram(datagram), datagram.bytes.size(), mtu));
-  }
-  const std::uint32_t window = connections_[client].window[datagram.label.direction];
-  if (window > 0 && (sighting.span > window || sighting.beyond_peer_window) &&
-      !record_.standings[client].damaged && !record_.is_broken("window")) {
-    record_.violate(
-        "window", client,
-        fmt::format("{} puts {} numbers on the wire from the oldest unacknowledged, beyond {}",
-                    name_datagram(datagram), sighting.span,
-                    sighting.span > window ? fmt::format("the window of {}", window)
-                                           : "any window that the peer offered"));
-  }
+  if (datagram.bytes.size() > mtu) tell_of_oversize(record_, datagram, mtu);
+  const std::uint32_t window = connections_[datagram.label.client].window[datagram.label.direction];
+  if (window > 0 && (sighting.span > window || sighting.beyond_peer_window))
+    tell_of_overrun(record_, datagram, sighting.span, window);
 }
 
 void WireJudge::held_up(std::uint32_t client, Time until) {
@@ -181,7 +187,7 @@ void WireJudge::turned_away(const Arrival& arrival, Drop why) {
                        : liveness.withheld(arrival.sent, record_.now());
 }
 
-void WireJudge::tell_of_sending(const Datagram& datagram) {
+[[gnu::noinline]] void WireJudge::tell_of_sending(const Datagram& datagram) {
   record_.tell({.kind = Happening::Kind::sent,
                 .time = datagram.sent,
                 .client = datagram.label.client,
@@ -194,7 +200,8 @@ void WireJudge::tell_of_sending(const Datagram& datagram) {
   data_.clear();
 }
 
-void WireJudge::tell_of_landing(Happening::Kind kind, const Arrival& arrival, Drop drop) const {
+[[gnu::noinline]] void WireJudge::tell_of_landing(Happening::Kind kind, const Arrival& arrival,
+                                                  Drop drop) const {
   record_.tell({.kind = kind,
                 .time = record_.now(),
                 .client = arrival.label.client,

@@ -11,9 +11,6 @@ namespace squall::sim {
 reports::Tally run_once(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
                         const Hooks& hooks = {});
 
-/// Keeps one run's own value of the figure, by which its noise is known.
-void note_figure(const reports::Metric& metric, const CellPlan& plan, reports::Tally& run);
-
 struct Batch {
   unsigned jobs = 1;
   std::optional<reports::Shard> shard{};
@@ -23,6 +20,16 @@ struct Batch {
   std::function<reports::Tally(const Scenario&, const Protocol&, std::uint64_t, const Hooks&)> run =
       run_once;
 };
+
+struct PlannedRun {
+  const CellPlan* cell;
+  std::uint64_t number;  ///< From 0, which has the scenario's seed.
+};
+/// Makes `count` runs, and keeps each one's own value of `figure`, by which its noise is known.
+/// `take` is given them one at a time. An interrupt ends it early.
+void make_runs(std::uint64_t count, const std::optional<reports::Metric>& figure,
+               const Batch& batch, const std::function<PlannedRun(std::uint64_t index)>& plan,
+               const std::function<void(std::uint64_t index, reports::Tally&)>& take);
 
 /// If interrupted, returns the finished cells, marked partial.
 reports::Result run_study(const Study& study, const Batch& batch = {});

@@ -30,8 +30,6 @@ std::string fingerprint_of(const Study& study) {
   return fmt::format("{}-{:016x}", SQUALL_VERSION, files);
 }
 
-}  // namespace
-
 void note_figure(const reports::Metric& metric, const CellPlan& plan, reports::Tally& run) {
   if (!run.by_seed) return;
   reports::Cell cell = plan.blank();
@@ -41,27 +39,15 @@ void note_figure(const reports::Metric& metric, const CellPlan& plan, reports::T
   if (run.by_seed) run.by_seed->front().ranked = figure;
 }
 
-reports::Result run_study(const Study& study, const Batch& batch) {
-  const Scenario& first = study.first();
-  reports::Result result{first.name, study.resolved, first.deadlines, {}, batch.shard, false, {}};
-  result.rank_by = ranking_of(first);
-  const auto metric = reports::Metric::named(result.rank_by);
-  if (result.shard) result.shard->fingerprint = fingerprint_of(study);
-  for (const CellPlan& plan : study.cells)
-    result.cells.emplace_back(plan.blank()).marks = marks_of(plan.scenario(), plan.protocol());
+}  // namespace
 
-  // Shard I of N takes every Nth run, so each gets its share of the costly cells.
-  const reports::Shard shard = batch.shard.value_or(reports::Shard());
-  const auto own_runs_below = [&](std::uint64_t end) {
-    return (end + shard.count - shard.index) / shard.count;
-  };
-  const std::uint64_t count = own_runs_below(study.cells.size() * first.runs);
+void make_runs(std::uint64_t count, const std::optional<reports::Metric>& figure,
+               const Batch& batch, const std::function<PlannedRun(std::uint64_t)>& plan,
+               const std::function<void(std::uint64_t, reports::Tally&)>& take) {
   std::mutex mutex;
   double done = 0;
-  for_each_index(count, batch.jobs, [&](std::uint64_t own_index) {
-    const std::uint64_t index = own_index * shard.count + shard.index - 1;
-    const std::size_t cell = index / first.runs;
-    const std::uint64_t seed = first.seed + index % first.runs;
+  for_each_index(count, batch.jobs, [&](std::uint64_t index) {
+    const auto [cell, number] = plan(index);
     double own_share = 0;
     Hooks hooks{.observer = batch.observer};
     if (batch.progress) {
@@ -72,15 +58,40 @@ reports::Result run_study(const Study& study, const Batch& batch) {
       };
     }
     reports::Tally tally =
-        batch.run(study.cells[cell].scenario(), study.cells[cell].protocol(), seed, hooks);
+        batch.run(cell->scenario(), cell->protocol(), cell->scenario().seed + number, hooks);
     if (hooks.progress) hooks.progress(1);
-    if (metric) note_figure(*metric, study.cells[cell], tally);
-    for (reports::Violation& violation : tally.violations)
-      violation.replay = replay_command(study, study.cells[cell], seed, PathForm::relative);
+    if (figure) note_figure(*figure, *cell, tally);
     const std::scoped_lock lock(mutex);
-    result.cells[cell].tally.merge(tally);
+    take(index, tally);
     return true;
   });
+}
+
+reports::Result run_study(const Study& study, const Batch& batch) {
+  const Scenario& first = study.first();
+  reports::Result result{first.name, study.resolved, first.deadlines, {}, batch.shard, false, {}};
+  result.rank_by = ranking_of(first);
+  if (result.shard) result.shard->fingerprint = fingerprint_of(study);
+  for (const CellPlan& plan : study.cells)
+    result.cells.emplace_back(plan.blank()).marks = marks_of(plan.scenario(), plan.protocol());
+
+  // Shard I of N takes every Nth run, so each gets its share of the costly cells.
+  const reports::Shard shard = batch.shard.value_or(reports::Shard());
+  const auto own_runs_below = [&](std::uint64_t end) {
+    return (end + shard.count - shard.index) / shard.count;
+  };
+  const auto plan = [&](std::uint64_t own_index) {
+    const std::uint64_t index = own_index * shard.count + shard.index - 1;
+    return PlannedRun{&study.cells[index / first.runs], index % first.runs};
+  };
+  make_runs(own_runs_below(study.cells.size() * first.runs), reports::Metric::named(result.rank_by),
+            batch, plan, [&](std::uint64_t index, reports::Tally& tally) {
+              const auto [cell, number] = plan(index);
+              for (reports::Violation& violation : tally.violations)
+                violation.replay =
+                    replay_command(study, *cell, first.seed + number, PathForm::relative);
+              result.cells[static_cast<std::size_t>(cell - study.cells.data())].tally.merge(tally);
+            });
 
   std::vector<reports::Cell> finished;
   for (std::size_t i = 0; i < study.cells.size(); ++i) {

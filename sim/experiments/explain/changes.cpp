@@ -32,16 +32,37 @@ void vary_options(const Json& owner, const std::string& prefix, Json& remedies) 
   }
 }
 
+Json as_remedy(const std::vector<reports::Setting>& settings) {
+  Json remedy;
+  for (const auto& [path, json] : settings) remedy[path] = Json::parse(json);
+  return remedy;
+}
+
+Json declared_remedies(const SearchSpace& search) {
+  Json remedies = Json::array();
+  for (const KeyValues& option : search.options) {
+    std::vector<KeyValues::Choice> choices = option.worth_trying;
+    // The smaller change is the plainer advice, and the climb joins such changes itself.
+    if (std::ranges::none_of(search.options,
+                             [&](const KeyValues& each) { return each.is_part_of(option); }))
+      std::ranges::copy(option.worth_combining, std::back_inserter(choices));
+    for (auto& [value, settings] : choices) {
+      settings.insert(settings.begin(), {option.path, value});
+      remedies.push_back(as_remedy(settings));
+    }
+  }
+  for (const auto& patch : search.patches) remedies.push_back(as_remedy(patch));
+  return remedies;
+}
+
 Json remedies_for(const Json& source, const Json& entry, const Protocol& protocol) {
-  const std::string& type = protocol.type;
-  Json remedies = Json::parse(transport_type(type).remedies);
-  for (const Json& remedy : Json::parse(protocol.search.more_remedies)) remedies.push_back(remedy);
+  Json remedies = declared_remedies(protocol.search);
   for (const Json& filters : filters_worth_trying(protocol))
     remedies.push_back({{"filters", filters}});
-  const Json space = source.value("tune", protocol.foreign ? space_of(protocol) : Json::object());
+  const Json space = source.value("tune", Json::object());
   for (const auto& [path, values] : space.items()) {
     // A transport may be called after its preset.
-    if (!has_option(type, path) || path == "preset") continue;
+    if (!has_option(protocol.type, path) || path == "preset") continue;
     for (const Json& value : values) remedies.push_back({{path, value}});
   }
   vary_options(entry, "", remedies);
@@ -50,14 +71,11 @@ Json remedies_for(const Json& source, const Json& entry, const Protocol& protoco
   return remedies;
 }
 
-/// Empty if it is for a feature that is off.
 Change spell_out(const Json& remedy, const Json& entry, const TransportType& type,
                  const std::string& prefix) {
   Change change;
   for (const auto& [path, value] : remedy.items()) {
     const std::string key = path.substr(0, path.find('.'));
-    if (std::ranges::count(type.feature_keys, key) > 0 && entry.value(key, Json(false)) == false)
-      return {};
     change.push_back(assignment(prefix + path, value));
     // An end's own keys are laid over the shared ones, and would undo it.
     for (const char* end : {"client", "server"}) {
@@ -75,8 +93,7 @@ Change split_refused_flows(const Scenario& scenario, const reports::Tally& tally
   Change change;
   for (std::size_t i = 0; i < scenario.flows.size(); ++i) {
     const Flow& flow = scenario.flows[i];
-    if (tally.flows[i].remainder.value_or(reports::Remainder()).turned_away > 0 &&
-        flow.largest_packed() > piece)
+    if (tally.flows[i].remainder.turned_away > 0 && flow.largest_packed() > piece)
       change.push_back(fmt::format("traffic.{}.split={}", step_to(flow.name, i), piece));
   }
   return change;

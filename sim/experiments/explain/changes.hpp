@@ -7,8 +7,8 @@ namespace squall::sim {
 /// Arguments for `--set` that go together.
 using Change = std::vector<std::string>;
 
-/// What may help the laboratory's transport: its type's remedies, the values under the scenario's
-/// `tune`, a plug-in's options moved both ways, and pieces for a flow that it refused.
+/// What may help the laboratory's transport: its options' values worth trying, the values under the
+/// scenario's `tune`, a plug-in's options moved both ways, and pieces for a flow that it refused.
 std::vector<Change> changes_to_try(const VariantRunner& runner, const reports::Cell& cell);
 
 /// Whether one sets a key of the other's, or a part of one.

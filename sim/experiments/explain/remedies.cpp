@@ -1,7 +1,10 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "squall/reports/result/flaws.hpp"
 #include "squall/reports/result/wording.hpp"
+#include "squall/sim/experiments/batch/laps.hpp"
 #include "squall/sim/experiments/explain/changes.hpp"
 
 namespace squall::sim {
@@ -15,12 +18,24 @@ constexpr std::uint64_t fewest_fresh_runs = 5;
 
 /// A change, and how it did on the first few seeds.
 struct Prospect {
+  struct Standing {
+    std::optional<double> value;
+    double flawed;  ///< How much disqualifies it, summed as fractions.
+    std::uint64_t digest;
+  };
+  [[nodiscard]] double flawed() const { return after_lap.back().flawed; }
+
   Change change;
   Change last_step;
-  Scenario scenario;
-  Trial trial{};
-  double flawed = 0;  ///< How much disqualifies it, summed as fractions.
+  Trial trial;
+  std::vector<Standing> after_lap{};
 };
+
+std::vector<Trial*> trials_of(std::span<Prospect> prospects) {
+  std::vector<Trial*> trials;
+  for (Prospect& each : prospects) trials.push_back(&each.trial);
+  return trials;
+}
 
 double flawed_part(const reports::Cell& cell) {
   double sum = 0;
@@ -39,12 +54,12 @@ bool hides_harm(const VariantRunner& runner, const Trial& trial, const Trial& be
 class Climb {
  public:
   Climb(VariantRunner& runner, const Trial& as_written)
-      : runner_(runner), seeds_(first_seeds(runner, as_written.cell.tally)) {
+      : runner_(runner),
+        laps_(laps_up_to(enough_runs(as_written.cell.tally))),
+        noise_(std::sqrt(as_written.series.moments.variance)) {
     std::vector<Change> steps = changes_to_try(runner, as_written.cell);
-    Prospect best{{}, {}, runner.as_written(), as_written};
-    if (seeds_.count < runner.own_seeds().count)
-      best.trial = runner.run({best.scenario}, seeds_, 0)[0];
-    best.flawed = flawed_part(best.trial.cell);
+    Prospect best{{}, {}, runner.start(runner.as_written(), runner.own_seeds())};
+    for (const std::uint64_t runs : laps_) advance(std::span(&best, 1), runs, 0);
     for (int step = 0; step < most_steps; ++step) {
       std::vector<Prospect> better = step_from(best, steps);
       if (better.empty()) break;
@@ -60,45 +75,66 @@ class Climb {
 
   [[nodiscard]] std::size_t tried() const { return tried_; }
   /// The simplest first.
-  [[nodiscard]] const std::vector<Prospect>& finalists() const { return finalists_; }
+  std::vector<Prospect>& finalists() { return finalists_; }
 
  private:
   /// Enough messages to tell a change that helps from one that does not.
-  static Seeds first_seeds(const VariantRunner& runner, const reports::Tally& tally) {
+  static std::uint64_t enough_runs(const reports::Tally& tally) {
     constexpr std::uint64_t messages = 50'000;
     const std::uint64_t runs = 1 + messages * tally.runs / (tally.all.messages.sent + 1);
-    return {runner.own_seeds().first, std::min(std::max<std::uint64_t>(runs, 2), tally.runs)};
+    return std::min(std::max<std::uint64_t>(runs, 2), tally.runs);
+  }
+
+  void advance(std::span<Prospect> prospects, std::uint64_t runs, double share) {
+    runner_.run_up_to(runs, trials_of(prospects), share);
+    for (Prospect& each : prospects)
+      each.after_lap.push_back(
+          {each.trial.value(), flawed_part(each.trial.cell), each.trial.cell.tally.digest});
   }
 
   /// Those that improve on it, best first.
   std::vector<Prospect> step_from(const Prospect& base, const std::vector<Change>& steps) {
     std::vector<Prospect> prospects;
-    std::vector<Scenario> variants;
     for (const Change& step : steps) {
       Change change = base.change;
       change.insert(change.end(), step.begin(), step.end());
-      const auto scenario = overlap(base.change, step) ? std::nullopt : runner_.with(change);
-      if (!scenario) continue;
-      prospects.push_back({change, step, *scenario});
-      variants.push_back(*scenario);
+      if (const auto scenario = overlap(base.change, step) ? std::nullopt : runner_.with(change))
+        prospects.push_back({change, step, runner_.start(*scenario, runner_.own_seeds())});
     }
-    std::vector<Trial> trials = runner_.run(std::move(variants), seeds_, 0.3 / most_steps);
-    for (std::size_t i = 0; i < trials.size(); ++i) {
-      tried_ += trials[i].cell.tally.digest == base.trial.cell.tally.digest ? 0 : 1;
-      prospects[i].flawed = flawed_part(trials[i].cell);
-      prospects[i].trial = std::move(trials[i]);
+    for (const std::uint64_t runs : laps_) {
+      advance(prospects, runs, 0.3 / most_steps / static_cast<double>(laps_.size()));
+      const auto is_out = [&](const Prospect& each) {
+        return runs < laps_.back() ? is_hopeless(each, base) : !improves(each, base);
+      };
+      for (const Prospect& each : prospects) {
+        const bool has_differed =
+            each.trial.cell.tally.digest != base.after_lap[each.after_lap.size() - 1].digest;
+        tried_ += has_differed && (runs == laps_.back() || is_out(each)) ? 1 : 0;
+      }
+      std::erase_if(prospects, is_out);
     }
-    std::erase_if(prospects, [&](const Prospect& each) { return !improves(each, base); });
     std::ranges::stable_sort(prospects, {}, [&](const Prospect& each) {
-      return std::pair(each.flawed, -runner_.metric().merit(each.trial.value()));
+      return std::pair(each.flawed(), -runner_.metric().merit(each.trial.value()));
     });
     return prospects;
+  }
+
+  [[nodiscard]] bool is_hopeless(const Prospect& next, const Prospect& base) const {
+    const std::size_t lap = next.after_lap.size() - 1;
+    const Prospect::Standing& beside = base.after_lap[lap];
+    if (base.flawed() > 0) return next.flawed() > beside.flawed;
+    if (next.flawed() > 0) return true;
+    const std::optional<double> value = next.trial.value();
+    if (!value || !beside.value) return false;
+    const double luck = room_for_luck(noise_, laps_[lap], laps_.back());
+    const Metric& metric = runner_.metric();
+    return !metric.is_visibly_better(*value + (metric.more_is_better ? luck : -luck), beside.value);
   }
 
   [[nodiscard]] bool improves(const Prospect& next, const Prospect& base) const {
     // Skipping an event is no remedy for it.
     if (next.trial.cell.untested.size() > base.trial.cell.untested.size()) return false;
-    if (next.flawed != base.flawed) return next.flawed < base.flawed;
+    if (next.flawed() != base.flawed()) return next.flawed() < base.flawed();
     return runner_.metric().is_visibly_better(next.trial.value(), base.trial.value()) &&
            !hides_harm(runner_, next.trial, base.trial);
   }
@@ -112,14 +148,15 @@ class Climb {
       const auto repeats = [&](const Prospect& kept) {
         return overlap(kept.last_step, each.last_step);
       };
-      if (each.flawed == 0 && finalists_.size() < most &&
+      if (each.flawed() == 0 && finalists_.size() < most &&
           std::ranges::none_of(std::span(finalists_).subspan(first), repeats))
         finalists_.push_back(std::move(each));
     }
   }
 
   VariantRunner& runner_;
-  Seeds seeds_;
+  std::vector<std::uint64_t> laps_;
+  double noise_;
   std::size_t tried_ = 0;
   std::vector<Prospect> finalists_;
 };
@@ -146,15 +183,17 @@ std::string side_effect_of(const reports::Cell& cell, const reports::Cell& befor
 
 Prescription find_remedies(VariantRunner& runner, const Trial& as_written) {
   const Metric& metric = runner.metric();
-  const Climb climb(runner, as_written);
+  Climb climb(runner, as_written);
   Prescription prescription{climb.tried()};
-  const std::vector<Prospect>& finalists = climb.finalists();
+  std::vector<Prospect>& finalists = climb.finalists();
   if (finalists.empty()) return prescription;
 
   std::vector<Scenario> variants(finalists.size());
-  std::ranges::transform(finalists, variants.begin(), &Prospect::scenario);
+  std::ranges::transform(finalists, variants.begin(),
+                         [](const Prospect& each) { return each.trial.plan.scenario(); });
   const Seeds seeds = runner.own_seeds();
-  const std::vector<Trial> own = runner.run(variants, seeds, 0.13);
+  const std::vector<Trial*> own = trials_of(finalists);
+  runner.run_up_to(seeds.count, own, 0.13);
   variants.push_back(runner.as_written());
   const std::vector<Trial> fresh = runner.run(
       variants, {seeds.first + seeds.count, std::max(seeds.count, fewest_fresh_runs)}, 0.15);
@@ -162,10 +201,10 @@ Prescription find_remedies(VariantRunner& runner, const Trial& as_written) {
 
   std::vector<std::size_t> kept;
   for (std::size_t i = 0; i < finalists.size(); ++i) {
-    if (flawed_part(own[i].cell) > 0 || flawed_part(fresh[i].cell) > 0) continue;
+    if (flawed_part(own[i]->cell) > 0 || flawed_part(fresh[i].cell) > 0) continue;
     const Remedy remedy{
-        finalists[i].change, own[i].value(),   own[i].cell.kbit_per_second(),
-        before.value(),      fresh[i].value(), side_effect_of(own[i].cell, as_written.cell)};
+        finalists[i].change, own[i]->value(),  own[i]->cell.kbit_per_second(),
+        before.value(),      fresh[i].value(), side_effect_of(own[i]->cell, as_written.cell)};
     if (!prescription.repair && flawed_part(as_written.cell) > 0) prescription.repair = remedy;
     // A longer list of changes must also beat each shorter one that it holds.
     const auto adds_nothing_to = [&](std::size_t simpler) {
@@ -175,7 +214,7 @@ Prescription find_remedies(VariantRunner& runner, const Trial& as_written) {
                  finalists[simpler].change) &&
              !metric.is_clearly_better(fresh[i].series, fresh[simpler].series);
     };
-    if (metric.is_visibly_better(own[i].value(), as_written.value()) &&
+    if (metric.is_visibly_better(own[i]->value(), as_written.value()) &&
         metric.is_clearly_better(fresh[i].series, before.series) &&
         !hides_harm(runner, fresh[i], before) && std::ranges::none_of(kept, adds_nothing_to)) {
       kept.push_back(i);

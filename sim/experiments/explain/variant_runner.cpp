@@ -2,7 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "squall/sim/base/interrupt.hpp"
+#include "squall/sim/experiments/batch/laps.hpp"
+#include "squall/sim/experiments/findings/analysis.hpp"
 
 namespace squall::sim {
 namespace {
@@ -45,26 +46,34 @@ std::optional<Scenario> VariantRunner::with(const std::vector<std::string>& sett
   return std::nullopt;
 }
 
-std::vector<Trial> VariantRunner::run(std::vector<Scenario> variants, Seeds seeds, double share) {
-  if (variants.empty()) return {};
-  Study all;
-  for (Scenario& variant : variants) {
-    variant.seed = seeds.first;
-    variant.runs = seeds.count;
-    variant.rank_by = metric_.path;
-    all.cells.push_back({std::make_shared<Point>(Point{plan_.point->sweep, std::move(variant)})});
-  }
+Trial VariantRunner::start(Scenario variant, Seeds seeds) const {
+  variant.seed = seeds.first;
+  variant.runs = seeds.count;
+  variant.rank_by = metric_.path;
+  const CellPlan plan{std::make_shared<Point>(Point{plan_.point->sweep, std::move(variant)})};
+  return {plan, plan.blank()};
+}
+
+void VariantRunner::run_up_to(std::uint64_t runs, std::span<Trial* const> trials, double share) {
+  std::vector<Entrant> entrants;
+  for (Trial* trial : trials) entrants.push_back({&trial->plan, &trial->cell.tally});
   Batch batch = batch_;
   if (batch.progress) batch.progress = [&](double own) { batch_.progress(done_ + share * own); };
-  reports::Result result = run_study(all, batch);
-  if (result.partial) throw Interrupted();
+  run_lap(entrants, runs, metric_, batch);
   done_ += share;
-  std::vector<Trial> trials;
-  trials.reserve(result.cells.size());
-  for (reports::Cell& cell : result.cells) {
-    reports::Series series = metric_.series(cell, result.deadlines);
-    trials.push_back({std::move(cell), std::move(series)});
+  for (Trial* trial : trials) {
+    analyse(trial->plan, trial->cell);
+    trial->series = metric_.series(trial->cell, trial->plan.scenario().deadlines);
   }
+}
+
+std::vector<Trial> VariantRunner::run(std::vector<Scenario> variants, Seeds seeds, double share) {
+  std::vector<Trial> trials;
+  std::vector<Trial*> all;
+  trials.reserve(variants.size());
+  for (Scenario& variant : variants)
+    all.push_back(&trials.emplace_back(start(std::move(variant), seeds)));
+  run_up_to(seeds.count, all, share);
   return trials;
 }
 

@@ -4,12 +4,13 @@
 
 namespace squall::sim {
 
-/// How one variant of a cell did.
+/// One variant of a cell, and how it has done in its runs so far.
 struct Trial {
   [[nodiscard]] std::optional<double> value() const { return series.value; }
 
+  CellPlan plan;
   reports::Cell cell;
-  reports::Series series;
+  reports::Series series{};
 };
 
 struct Seeds {
@@ -33,7 +34,10 @@ class VariantRunner {
 
   /// As the command line would make it. Nothing if it would refuse these arguments for `--set`.
   [[nodiscard]] std::optional<Scenario> with(const std::vector<std::string>& settings) const;
-  /// `share` is this step's part of the cell's progress. Throws `Interrupted`.
+  /// With no run made yet.
+  [[nodiscard]] Trial start(Scenario variant, Seeds seeds) const;
+  /// `share` is this step's part of the cell's progress. Both throw `Interrupted`.
+  void run_up_to(std::uint64_t runs, std::span<Trial* const> trials, double share);
   std::vector<Trial> run(std::vector<Scenario> variants, Seeds seeds, double share);
 
  private:

@@ -14,7 +14,7 @@ using reports::ratio;
 constexpr std::size_t usual_piece = 1000;
 
 reports::Remainder remainder_of(const Evidence& seen, std::size_t flow) {
-  return seen.tally.flows[flow].remainder.value_or(reports::Remainder());
+  return seen.tally.flows[flow].remainder;
 }
 
 /// Nothing for a plug-in, whose promises a merge of shards cannot ask for.

@@ -189,7 +189,7 @@ std::string tell_of_ticks(const Evidence& seen, std::size_t index, bool is_round
 /// The direction whose promised messages are slowest to arrive.
 Direction most_owed(const Evidence& seen) {
   const auto slowness = [](const reports::Traffic& flow) {
-    return std::pair(flow.remainder.value_or(reports::Remainder()).late, flow.latency.max);
+    return std::pair(flow.remainder.late, flow.latency.max);
   };
   const auto slowest = std::ranges::max_element(seen.tally.flows, {}, slowness);
   return seen.scenario.flows[static_cast<std::size_t>(slowest - seen.tally.flows.begin())]

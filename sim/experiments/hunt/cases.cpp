@@ -8,7 +8,6 @@
 #include "squall/sim/experiments/hunt/case_parts.hpp"
 #include "squall/sim/experiments/hunt/long_case.hpp"
 #include "squall/sim/scenario/paths.hpp"
-#include "squall/sim/transports/transport_type.hpp"
 
 namespace squall::sim {
 
@@ -17,10 +16,7 @@ CaseSeed fresh_case_seed(std::uint64_t seed, std::uint64_t index) {
 }
 
 HuntTarget::HuntTarget(const Study& study, const CellPlan& cell, bool beyond_promises)
-    : cell_(cell),
-      edges_(std::make_shared<Json>(edges_of(cell.protocol()))),
-      reading_(study.reading),
-      beyond_promises_(beyond_promises) {
+    : cell_(cell), reading_(study.reading), beyond_promises_(beyond_promises) {
   Json source = Json::parse(study.source);
   const Json sweep = source.value("sweep", Json::object());
   for (const auto& [path, values] : sweep.items()) {
@@ -96,9 +92,10 @@ Json HuntTarget::draw_frame(const CaseSeed& case_seed) const {
 Json HuntTarget::draw_transport(const CaseSeed& case_seed, int attempt) const {
   Json edged = transport();
   const auto rarity = static_cast<std::uint64_t>(case_seed.draws("edges").between(2, 8));
-  for (const auto& [path, values] : edges_->items()) {
-    if (Draws draws = case_seed.draws(fmt::format("{} {}", path, attempt)); draws.one_in(rarity))
-      set_path(edged, path, draws.pick(values));
+  for (const KeyValues& option : protocol().search.options) {
+    Draws draws = case_seed.draws(fmt::format("{} {}", option.path, attempt));
+    if (!option.edges.empty() && draws.one_in(rarity))
+      set_path(edged, option.path, Json::parse(draws.pick(option.edges)));
   }
   if (Draws draws = case_seed.draws(fmt::format("filters {}", attempt));
       !edged.value("filters", Json::array()).empty() && draws.one_in(2))

@@ -38,7 +38,6 @@ class HuntTarget {
 
   CellPlan cell_;
   std::shared_ptr<const Json> source_;
-  std::shared_ptr<const Json> edges_;
   Reading reading_;
   bool beyond_promises_;
   bool asks_for_corruption_ = false;

@@ -6,6 +6,7 @@
 
 #include "squall/sim/base/interrupt.hpp"
 #include "squall/sim/base/parallel.hpp"
+#include "squall/sim/experiments/batch/laps.hpp"
 #include "squall/sim/experiments/tune/harm.hpp"
 
 namespace squall::sim {
@@ -13,10 +14,7 @@ namespace {
 
 /// With no more candidates than this, the front alone would take most of the runs.
 constexpr std::size_t too_few_to_race = 16;
-constexpr std::uint64_t lap_growth = 4;
 constexpr std::size_t front_finalists = 6;
-/// How many standard errors behind a candidate must be to be hopeless.
-constexpr double hopeless = 2;
 /// Where noise hides the differences, all could beat the leader. It stands once the likeliest have
 /// had as many runs as so many finalists, in vain.
 constexpr std::uint64_t patience = 12;
@@ -54,12 +52,11 @@ Race::Race(const Study& study, const Overrides& overrides, const Batch& batch,
 
 void Race::plan_laps(std::size_t candidates) {
   if (candidates <= too_few_to_race) return;
-  while (laps_.front().runs >= 2 * lap_growth)
-    laps_.insert(laps_.begin(), {laps_.front().runs / lap_growth});
+  laps_.clear();
+  for (const std::uint64_t runs : laps_up_to(study_.first().runs)) laps_.push_back({runs});
   if (study_.cells.front().point != study_.cells.back().point) {
-    laps_.insert(laps_.begin(), {1, hardest_point()});
-  } else if (laps_.front().runs > 1) {
-    laps_.insert(laps_.begin(), {1});
+    if (laps_.size() == 1) laps_.push_back({1});
+    laps_.front().only_point = hardest_point();
   }
   laps_expected_ *= 2;
 }
@@ -199,7 +196,9 @@ Race::Places Race::challengers(const Candidate& leader) const {
     const auto likeliest = std::ranges::min_element(places, {}, [&](std::size_t place) {
       const Candidate& each = entrants_[place].latest();
       const Candidate& beside = leading.after(entrants_[place].laps() - 1);
-      return std::tuple(each.flawed_share - beside.flawed_share, !each.harm.empty(),
+      // A change that has yet to make any difference is the least likely to make a good one.
+      return std::tuple(entrants_[place].began_just_like(leading),
+                        each.flawed_share - beside.flawed_share, !each.harm.empty(),
                         objective_.gap(each) - objective_.gap(beside),
                         cost_weight * each.kbit_per_second / beside.kbit_per_second);
     });
@@ -224,9 +223,8 @@ bool Race::could_beat(const RacedCandidate& entrant, const Candidate& leader, do
   if (!own.harm.empty() && laps_[lap].runs > 1) return false;
   if (!leader.harm.empty()) return true;
 
-  const double unseen =
-      1 / static_cast<double>(laps_[lap].runs) - 1 / static_cast<double>(laps_.back().runs);
-  const double hoped = objective_.gap(own) - hopeless * noise * std::sqrt(unseen);
+  const double hoped =
+      objective_.gap(own) - room_for_luck(noise, laps_[lap].runs, laps_.back().runs);
   const bool is_cheaper = own.kbit_per_second < beside.kbit_per_second;
   if (objective_.has_goal) return hoped <= beside.shortfall && (is_cheaper || !leader.meets_goal());
   if (!objective_.metric || !own.figure) return false;

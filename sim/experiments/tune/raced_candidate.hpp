@@ -27,6 +27,9 @@ class RacedCandidate {
   [[nodiscard]] const Candidate& after(std::size_t lap) const { return scores_[lap]; }
   Candidate& latest() { return scores_.back(); }
   [[nodiscard]] const Candidate& latest() const { return scores_.back(); }
+  [[nodiscard]] bool began_just_like(const RacedCandidate& other) const {
+    return first_digest_ == other.first_digest_;
+  }
   /// The largest standard deviation, from run to run, of what decides its `Objective::gap`.
   [[nodiscard]] double noise() const;
 
@@ -39,6 +42,7 @@ class RacedCandidate {
   Candidate candidate_;
   std::vector<Candidate> scores_;
   std::map<std::size_t, Point> points_;
+  std::uint64_t first_digest_ = 0;
 };
 
 }  // namespace squall::sim

@@ -8,8 +8,8 @@ namespace squall::sim {
 
 inline constexpr std::size_t max_candidates = 4096;
 
-/// The candidates of a tuning: those of the scenario's `tune` key, or else of each type's own space
-/// and the filters. It gives each of them once.
+/// The candidates of a tuning: those of the scenario's `tune` key, or else of the options' own
+/// values and the filters. It gives each of them once.
 class Space {
  public:
   /// Throws `BadInput` if there is nothing to aim for.
@@ -17,26 +17,22 @@ class Space {
 
   /// Those that are tuned, by their place in the scenario.
   [[nodiscard]] std::vector<std::size_t> transports() const;
-  /// Every combination of the options, but for the types' filters. Throws `BadInput`.
+  /// Every combination of the values that are worth combining. Throws `BadInput`.
   std::vector<Candidate> grid();
   std::vector<Candidate> with_filters(const Candidate& base);
   /// Those that differ from it in one option.
   std::vector<Candidate> neighbours_of(const Candidate& base);
 
  private:
-  struct Option {
-    std::string path;
-    std::vector<std::string> values;  ///< As JSON.
-  };
   struct Entry {
     Candidate as_written;
-    std::vector<Option> options{};
-    Option filters{"filters", {}};
+    std::vector<KeyValues> options{};
+    std::vector<KeyValues::Choice> filters{};
     std::size_t warnings = 0;
   };
 
   [[nodiscard]] Candidate changed(const Candidate& base, const std::string& path,
-                                  const std::string& value) const;
+                                  const KeyValues::Choice& choice) const;
   void drop_fixed_options(std::size_t transport);
   void offer(const Candidate& candidate, std::vector<Candidate>& list);
   [[nodiscard]] bool is_sound(const Candidate& candidate) const;

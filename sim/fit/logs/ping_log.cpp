@@ -43,17 +43,21 @@ bool PingLog::next() {
 
 void PingLog::add(const LogEntry& entry, const LogHost& host) {
   const bool is_header = entry.kind == LogEntry::Kind::header;
-  const bool is_new = is_header || (entry.kind == LogEntry::Kind::probe && !others_may_answer_);
+  const bool is_probe = entry.kind == LogEntry::Kind::probe;
+  const bool is_new = is_header || (is_probe && !others_may_answer_);
   if (!host.key().empty() && (is_new || hosts_.has(host))) {
     const std::size_t last = std::exchange(host_, hosts_.add(host));
-    if (host_ != last && entry.kind == LogEntry::Kind::probe) are_hosts_mixed_ = true;
+    if (host_ != last && is_probe) are_hosts_mixed_ = true;
     others_may_answer_ = is_header;
   }
   require_room_for(entries.size());
-  if (entry.kind == LogEntry::Kind::probe && !entry.probe.is_lost()) hosts_.answered.insert(host_);
   entries.emplace_back(entry).host = host_;
-  if (entry.kind == LogEntry::Kind::probe && entry.probe.is_lost() && host.key().empty())
+  if (!is_probe) return;
+  if (!entry.probe.is_lost()) {
+    hosts_.answered.insert(host_);
+  } else if (host.key().empty()) {
     entries.back().unowned_line = line.number;
+  }
 }
 
 void PingLog::add_reply(std::int64_t number, Duration round_trip, const LogHost& host,

@@ -62,19 +62,32 @@ void declare_enet_end(Keys& keys, EnetOptions& options) {
   keys.usual("mtu",
              "The largest datagram, with any checksum. Both ends use the client's. ENet's default "
              "is 1400 in 1.3.17, and 1392 in 1.3.18.")
+      .edges({580, 1000})
+      .worth_trying({1200, 580})
       .integer(options.mtu, ENET_PROTOCOL_MINIMUM_MTU + Crc32cFilter::size,
                ENET_PROTOCOL_MAXIMUM_MTU);
   keys.usual("unsequenced",
              "Unreliable messages that fit in a datagram are handed up as they come, in any order.")
+      .edges({true})
+      .worth_combining({false, true})
       .flag(options.unsequenced);
   keys.usual("flush_on_send", "Calls enet_host_flush after each enet_peer_send.")
+      .edges({true})
+      .worth_combining({false, true})
       .flag(options.flush_on_send);
   keys.optional("timeout", "When it gives the other end up, as in enet_peer_timeout.")
+      .edges(
+          {R"({"minimum":"20s","maximum":"60s"})", R"({"limit":4,"minimum":"2s","maximum":"4s"})"})
       .object([&](Keys& own) { declare_enet_timeout(own, options.timeout); }, "enet_timeout");
+  keys.whole().member("timeout").member("minimum").worth_trying({"30s"},
+                                                                {{"timeout.maximum", "60s"}});
   read_enet_time(
-      keys.usual("ping_interval", "It pings so long after the last ACK, if it awaits none."),
+      keys.usual("ping_interval", "It pings so long after the last ACK, if it awaits none.")
+          .edges({"20ms", "3s"})
+          .worth_trying({"100ms"}),
       options.ping_interval);
   keys.usual("clock_start", "Added to the millisecond clock, to reach its wrap.")
+      .edges({4294966000, 4294960000, 64000})
       .integer(options.clock_start, 0, UINT32_MAX);
 }
 
@@ -112,9 +125,12 @@ std::size_t EnetOptions::largest_unfragmented() const {
 BothWays<EnetOptions> declare_enet_options(Keys& keys) {
   EnetOptions shared;
   keys.optional("channels", "So many, numbered from 1. By default all flows share one.")
+      .edges({1, 2, 4, 255})
       .integer(shared.channels, 1, ENET_PROTOCOL_MAXIMUM_CHANNEL_COUNT);
   declare_enet_throttle(
-      keys.usual("throttle", "Discards unreliable messages unsent while the round trip is up."),
+      keys.usual("throttle", "Discards unreliable messages unsent while the round trip is up.")
+          .edges({false, R"({"interval":"200ms","acceleration":32,"deceleration":8})"})
+          .worth_combining({true, false}),
       shared.throttle);
   return declare_ends(keys, shared, declare_enet_end, "enet_end");
 }

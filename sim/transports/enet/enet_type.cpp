@@ -48,25 +48,13 @@ Builder declare_enet(Keys& keys, const Ticks& ticks, Protocol& protocol) {
 }  // namespace
 
 TransportType enet_type() {
-  return {
-      .name = "enet",
-      .summary = "ENet: the system's libenet, unmodified, on the virtual clock.",
-      .declare = declare_enet,
-      .edges =
-          R"({"mtu": [580, 1000], "flush_on_send": [true], "clock_start": [4294966000, 4294960000, 64000],
-              "channels": [1, 2, 4, 255], "unsequenced": [true], "ping_interval": ["20ms", "3s"],
-              "throttle": [false, {"interval": "200ms", "acceleration": 32, "deceleration": 8}],
-              "timeout": [{"minimum": "20s", "maximum": "60s"}, {"limit": 4, "minimum": "2s", "maximum": "4s"}]})",
-      .space =
-          R"({"flush_on_send": [false, true], "unsequenced": [false, true], "throttle": [true, false]})",
-      .remedies =
-          R"([{"flush_on_send": true}, {"flush_on_send": false}, {"mtu": 1200}, {"mtu": 580},
-              {"unsequenced": true}, {"throttle": false}, {"throttle": true}, {"ping_interval": "100ms"},
-              {"timeout.minimum": "30s", "timeout.maximum": "60s"}])",
-      .commands = {{Command::Kind::disconnect, "disconnect", "enet", {.ends_session = true}},
-                   {Command::Kind::reconnect, "reconnect", "enet", {.ends_session = true}}},
-      .findings = enet_findings(),
-      .warning_ids = {"server-mtu-ignored"}};
+  return {.name = "enet",
+          .summary = "ENet: the system's libenet, unmodified, on the virtual clock.",
+          .declare = declare_enet,
+          .commands = {{Command::Kind::disconnect, "disconnect", "enet", {.ends_session = true}},
+                       {Command::Kind::reconnect, "reconnect", "enet", {.ends_session = true}}},
+          .findings = enet_findings(),
+          .warning_ids = {"server-mtu-ignored"}};
 }
 
 }  // namespace squall::sim

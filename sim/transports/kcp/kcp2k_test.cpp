@@ -24,6 +24,16 @@ TEST(Kcp2kPreset, HasKcp2ksDefaultsUnlessAKeySaysOtherwise) {
               HasSubstr("needs"));
 }
 
+TEST(Kcp2kPreset, PromisesToWaitAsLongAsItsResendsMustTake) {
+  const auto promised = [](const std::string& options) {
+    return study_with(kcp2k_with(options)).cells[0].protocol().promises()[up].timeout;
+  };
+  // Five fast resends, and fourteen timeouts from 30 ms, each 15 ms longer.
+  EXPECT_EQ(promised(""), 1835ms);
+  EXPECT_EQ(promised(R"(, "fast_limit": 0)"), 190ms);
+  EXPECT_EQ(promised(R"(, "dead_link": 1000)"), 10s);
+}
+
 TEST(Kcp2kPreset, PingsThroughIdlenessAndEndsAtItsTimeoutOrADeadLink) {
   const auto survival = [](const std::string& options, const std::string& outage) {
     const Played played(

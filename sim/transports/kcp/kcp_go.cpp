@@ -56,6 +56,10 @@ bool is_switched_on(const Value& feature) { return feature && feature.json() != 
 void declare_kcp_go_fec(const Value& value, KcpGoFec& fec) {
   bool on = value && value.is_object();
   kcp::go::Shards shards;
+  value
+      .edges({true, R"({"data":1,"parity":1})", R"({"data":2,"parity":3})",
+              R"({"data":4,"parity":1})"})
+      .worth_combining({false, R"({"data":4,"parity":2})", R"({"data":1,"parity":1})"});
   if (value && !value.is_object() && !value.json().is_boolean() &&
       value.json().dump().find_first_of("0123456789") != std::string::npos)
     value.fail(quote(value.json()) +

@@ -27,6 +27,18 @@ constexpr std::array<KcpPreset, 8> kcp_presets{
       "all of kcp2k's defaults: also its mtu, send window, bare datagrams, pings and "
       "disconnects"}}};
 
+void suggest_nodelay(const Value& nodelay) {
+  nodelay
+      .worth_combining({"[0,40,2,1]", "[0,20,2,1]", "[0,10,2,1]", "[1,40,2,1]", "[1,20,2,1]",
+                        "[1,10,2,1]", "[1,20,1,1]", "[1,10,1,1]", "[1,10,0,1]", "[2,10,1,1]",
+                        "[1,10,2,0]", "[0,40,0,0]"})
+      .worth_trying({"[1,10,2,1]"});
+  nodelay.member("0").worth_trying({1, 2});
+  nodelay.member("1").worth_trying({10, 40});
+  nodelay.member("2").worth_trying({1, 2, 0});
+  nodelay.member("3").worth_trying({1, 0});
+}
+
 }  // namespace
 
 std::vector<std::pair<std::string, std::string>> describe_kcp_presets() {
@@ -55,18 +67,28 @@ void declare_kcp_end(Keys& keys, kcp::Options& options) {
     options.timeout = 10s;
   }
   declare_nodelay(keys, options.nodelay);
+  suggest_nodelay(keys.whole().member("nodelay"));
   keys.usual("version", "Which upstream release to behave as, or kcp-go 5.6.1.")
       .choice(options.version, {"1.7", "1.7.1", "2.1.1", "kcp-go"});
   keys.usual("send_window", "In segments. The default of kcp-go and kcp2k is 32.")
+      .edges({1, 2, 3, 8, 512})
+      .worth_trying({32, 128})
+      .worth_trying({512}, {{"receive_window", 512}})
+      .worth_trying({4096}, {{"receive_window", 4096}})
       .integer(options.send_window, 1, max_kcp_window);
   keys.usual("receive_window",
              "In segments. Upstream raises it to at least 128. kcp-go does not, and its default is "
              "32.")
+      .edges({129, 512})
       .integer(options.receive_window, 1, max_kcp_window);
   keys.usual("mtu",
              "The largest datagram, with any session frame and checksum. kcp2k's default is 1200.")
+      .edges({64, 100, 576})
+      .worth_trying({1200, 512})
       .integer(options.mtu, kcp::min_mtu, 65507);
   keys.optional("min_rto", "The least resend timeout. By default 100ms, or 30ms with nodelay.")
+      .worth_combining({"30ms", "60ms", "100ms", "200ms"})
+      .worth_trying({"10ms"})
       .into(options.min_rto, [](const Value& value, Duration& rto) {
         value.duration(rto, 0ms, 60s);
         value.require(rto % 1ms == 0ns, "must be whole milliseconds, as KCP's clock is");
@@ -85,16 +107,21 @@ void declare_kcp_end(Keys& keys, kcp::Options& options) {
       is_kcp2k(options),
       R"(needs "preset": "kcp2k", as bare KCP never gives up; a "session" has a timeout of its own)");
   timeout.duration(options.timeout, 2s, 1h);
-  keys.usual("stream", "Joins messages into a byte stream.").flag(options.stream);
+  keys.usual("stream", "Joins messages into a byte stream.").edges({true}).flag(options.stream);
   keys.usual("flush_on_send",
              "Calls ikcp_flush after each ikcp_send. kcp-go does so by default, and `false` is its "
              "SetWriteDelay.")
+      .edges({true})
+      .worth_combining({false, true})
       .flag(options.flush_on_send);
   keys.usual("flush_on_input",
              "Calls ikcp_flush after each ikcp_input. For kcp-go it is SetACKNoDelay, which sends "
              "only the ACKs.")
+      .edges({true})
+      .worth_combining({false, true})
       .flag(options.flush_on_input);
   keys.usual("clock_start", "Added to the millisecond clock, to reach its wrap.")
+      .edges({4294966000, 4294960000, 2147482000})
       .integer(options.clock_start, 0, UINT32_MAX);
 }
 

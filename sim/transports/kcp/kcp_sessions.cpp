@@ -11,8 +11,12 @@ namespace squall::sim {
 
 void declare_session(const Value& value, SessionSettings& settings) {
   if (value.describing() || !value.is_object()) value.flag(settings.on);
+  settings.on = settings.on || value.is_object();
+  if (settings.on) {
+    value.member("liveness").worth_trying({"heartbeat"});
+    value.member("timeout").worth_trying({"60s"});
+  }
   if (!value.is_object()) return;
-  settings.on = true;
   session::Options& options = settings.options;
   value.object(
       [&](Keys& keys) {

@@ -89,6 +89,8 @@ Builder declare_kcp(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   keys.usual("unreliable",
              "How unreliable flows travel. `udp` sends each message at once as a bare datagram "
              "beside KCP, as Mirror's kcp2k does, and refuses one that does not fit.")
+      .edges({"udp"})
+      .worth_combining({"reliable", "udp"})
       .choice(settings.options.bare_unreliable, {"reliable", "udp"});
   KcpGoFec fec;
   declare_kcp_go_fec(keys.usual("fec",
@@ -101,6 +103,7 @@ Builder declare_kcp(Keys& keys, const Ticks& ticks, Protocol& protocol) {
                                 "`live --listen` takes its peer's.");
   conv.integer(shared.conv, 0, UINT32_MAX);
   keys.usual("first_sequence", "The first segment's number, to reach the wrap. Upstream's is 0.")
+      .edges({4294967295, 4294967290, 2147483640})
       .integer(shared.first_sequence, 0, UINT32_MAX);
   if (!keys.whole()) return nullptr;
   conv.require(!settings.on, "cannot be chosen with a session");
@@ -149,24 +152,6 @@ TransportType kcp_type() {
       .declare = declare_kcp,
       .presets = describe_kcp_presets(),
       .typical_preset = "turbo",
-      .edges =
-          R"({"send_window": [1, 2, 3, 8, 512], "receive_window": [129, 512], "mtu": [64, 100, 576],
-                   "first_sequence": [4294967295, 4294967290, 2147483640], "clock_start": [4294966000, 4294960000, 2147482000],
-                   "stream": [true], "flush_on_send": [true], "flush_on_input": [true], "unreliable": ["udp"],
-                   "fec": [true, {"data": 1, "parity": 1}, {"data": 2, "parity": 3}, {"data": 4, "parity": 1}]})",
-      .space =
-          R"({"nodelay": [[0, 40, 2, 1], [0, 20, 2, 1], [0, 10, 2, 1], [1, 40, 2, 1], [1, 20, 2, 1], [1, 10, 2, 1],
-                               [1, 20, 1, 1], [1, 10, 1, 1], [1, 10, 0, 1], [2, 10, 1, 1], [1, 10, 2, 0], [0, 40, 0, 0]],
-                   "min_rto": ["30ms", "60ms", "100ms", "200ms"], "flush_on_send": [false, true], "flush_on_input": [false, true],
-                   "unreliable": ["reliable", "udp"], "fec": [false, {"data": 4, "parity": 2}, {"data": 1, "parity": 1}]})",
-      .remedies =
-          R"([{"nodelay": [1, 10, 2, 1]}, {"nodelay.0": 1}, {"nodelay.0": 2}, {"nodelay.1": 10}, {"nodelay.1": 40},
-              {"nodelay.2": 1}, {"nodelay.2": 2}, {"nodelay.2": 0}, {"nodelay.3": 1}, {"nodelay.3": 0},
-              {"min_rto": "10ms"}, {"min_rto": "200ms"}, {"flush_on_send": true}, {"flush_on_input": true},
-              {"send_window": 32}, {"send_window": 128}, {"send_window": 512, "receive_window": 512},
-              {"send_window": 4096, "receive_window": 4096}, {"mtu": 1200}, {"mtu": 512}, {"unreliable": "udp"},
-              {"fec": {"data": 4, "parity": 2}}, {"fec": {"data": 1, "parity": 1}}, {"fec": false},
-              {"session.liveness": "heartbeat"}, {"session.timeout": "60s"}])",
       .commands = kcp_commands(),
       .findings = kcp_findings(),
       .warning_ids = kcp_warning_ids(),

@@ -16,12 +16,6 @@ using mercury::ChannelOptions;
 
 constexpr Duration each_tick = never;
 
-/// The original's windows and MTU are built in, so a failure that needs others would mislead.
-constexpr const char* edges_of_the_original =
-    R"({"first_sequence": [268435455, 268435453, 268435440, 134217720], "channels": [1, 2],
-        "client.regular": [false], "server.regular": [false], "push_acks": [1, 3],
-        "min_resend_delay": ["20ms", "200ms"], "resend_check": ["10ms", "100ms"]})";
-
 void declare_version(Keys& keys, ChannelOptions& options) {
   using mercury::Quirks;
   Quirks& quirks = options.quirks;
@@ -47,30 +41,46 @@ void declare_mercury_end(Keys& keys, ChannelOptions& options) {
   keys.usual("regular",
              "Sends its bundle every `send_interval`. An irregular end sends and acknowledges at "
              "once.")
+      .worth_combining({true, false})
       .flag(options.local_regular);
   keys.optional("send_interval", "By default the tick.")
+      .worth_combining({"10ms", "20ms", "50ms"})
       .duration(options.send_interval, 100us, 60s);
   keys.usual("min_resend_delay", "The least timeout before a resend or a tail probe.")
+      .edges({"20ms", "200ms"})
+      .worth_combining({"50ms", "200ms", "1s"})
+      .worth_trying({"20ms", "100ms"}, {{"resend_check", "10ms"}})
       .duration(options.min_resend_delay, 1ms, 60s);
   keys.usual("resend_check", "How often an irregular end looks for resends.")
+      .edges({"10ms", "100ms"})
+      .worth_combining({"10ms", "100ms"})
       .duration(options.resend_check, 1ms, 60s);
   keys.usual("tail_probe",
              "Recovers the last packet before a silence. BigWorld has none, so with 14.4.1 it is "
              "off, and to turn it on stands for a patch.")
       .flag(options.tail_probe);
   keys.usual("piggyback", "Lets an external channel resend reliable messages inside a new packet.")
+      .worth_combining({true, false})
       .flag(options.piggyback);
   keys.optional("window",
                 "In packets, of which one fewer are on the wire. By default 256 external, 4096 "
                 "internal, 512 indexed.")
+      .edges({1, 2, 3, 4, 8, 16})
+      .worth_trying({32, 4096})
       .integer(options.window, 1, 65536);
   keys.optional(
           "max_overflow",
           "Packets kept beyond the window. By default 1024 external, 8192 internal, 4096 indexed.")
+      .edges({1, 2, 4, 16})
+      .worth_trying({65536})
       .integer(options.max_overflow, 1, 1 << 20);
   keys.usual("push_acks", "A regular end sends early once it owes so many ACKs; 0 for never.")
+      .edges({1, 3})
+      .worth_combining({0, 1})
       .integer(options.push_acks, 0, 65536);
   keys.usual("mtu", "The largest datagram, with any checksum.")
+      .edges({52, 64, 128, 576})
+      .worth_trying({1200, 512})
       .integer(options.mtu, mercury::min_packet_size + Crc32cFilter::size,
                mercury::max_packet_size);
 }
@@ -84,7 +94,8 @@ ChannelOptions declare_channels(Keys& keys, Protocol& protocol) {
   preset.choice(policy, {"external", "internal"});
   preset.text(protocol.name);
   const Value channels =
-      keys.optional("channels", "So many indexed channels, numbered from 1. They are internal.");
+      keys.optional("channels", "So many indexed channels, numbered from 1. They are internal.")
+          .edges({1, 2});
   channels.integer(protocol.channels, 1, 65536);
   channels.require(!preset || policy == mercury::Policy::internal,
                    R"(indexed channels are internal; set "preset" to "internal")");
@@ -101,24 +112,46 @@ ChannelOptions declare_channels(Keys& keys, Protocol& protocol) {
   protocol.wire = {read_mercury, describe_mercury, 28};
   protocol.envelope.port = checksum == Checksum::crc32c ? 20014 : 20013;
   keys.usual("first_sequence", "The first packet's number, to reach the wrap.")
+      .edges({268435455, 268435453, 268435440, 134217720})
       .integer(protocol.wire.first_number, 0, mercury::Seq::mask);
   options.first_sequence = mercury::Seq(protocol.wire.first_number);
   return options;
 }
 
-/// For `explain`: the original with no traps and a tail probe, and then without each trap in turn.
-std::string patches_of(mercury::Quirks quirks) {
+/// The original with no traps and a tail probe, and then without each trap in turn.
+void add_patches(mercury::Quirks quirks, SearchSpace& search) {
   std::vector<std::size_t> traps;
   for (std::size_t i = 0; i < mercury::trap_count; ++i) {
     if (quirks.has(static_cast<mercury::Trap>(i))) traps.push_back(i + 1);
   }
-  std::string patches = R"([{"traps": [], "tail_probe": true})";
+  search.patches.push_back({{"traps", "[]"}, {"tail_probe", "true"}});
   for (const std::size_t patched : traps) {
     std::vector<std::size_t> left = traps;
     std::erase(left, patched);
-    patches += fmt::format(R"(, {{"traps": [{}]}})", fmt::join(left, ","));
+    search.patches.push_back({{"traps", fmt::format("[{}]", fmt::join(left, ","))}});
   }
-  return patches + "]";
+}
+
+/// What the searches try that depends on both ends.
+void suggest_for_ends(const Value& transport, const BothWays<ChannelOptions>& ends,
+                      SearchSpace& search) {
+  for (const char* end : {"client", "server"})
+    transport.member(end).member("regular").edges({false});
+  const auto originals = std::ranges::count_if(
+      ends, [](const ChannelOptions& end) { return end.quirks.is_original(); });
+  if (originals == 0) {
+    for (const char* key : {"window", "max_overflow"})
+      transport.member("server").member(key).edges({1, 2});
+    transport.member("tail_probe").worth_trying({true});
+    return;
+  }
+  // The original's windows and MTU are built in, so a failure that needs others would mislead.
+  for (const char* key : {"window", "max_overflow", "mtu"}) {
+    std::ranges::find(search.options, transport.member(key).place(), &KeyValues::path)
+        ->edges.clear();
+  }
+  search.patches.push_back({{"tail_probe", "true"}});
+  if (originals == 2) add_patches(ends[0].quirks, search);
 }
 
 Builder declare_mercury(Keys& keys, const Ticks& ticks, Protocol& protocol) {
@@ -128,18 +161,13 @@ Builder declare_mercury(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   ends[0].remote_regular = ends[1].local_regular;
   ends[1].remote_regular = ends[0].local_regular;
   for (ChannelOptions& end : ends) {
-    if (end.quirks.is_original()) {
-      protocol.search.own_edges = edges_of_the_original;
-    } else {
-      end.first_unreliable = end.first_sequence + 1;
-    }
+    if (!end.quirks.is_original()) end.first_unreliable = end.first_sequence + 1;
     if (end.policy == mercury::Policy::external && end.piggyback)
       protocol.wire.read = read_piggybacking_mercury;
   }
   for (const Direction end : {up, down})
     warn_about_mercury(ends[end], ticks.longest[end], protocol);
-  if (ends[0].quirks.is_original() && ends[1].quirks.is_original())
-    protocol.search.more_remedies = patches_of(ends[0].quirks);
+  suggest_for_ends(keys.whole(), ends, protocol.search);
   protocol.commands = {Command::Kind::resend_criticals};
   if (protocol.channels > 0)
     protocol.commands.insert(protocol.commands.end(),
@@ -180,20 +208,6 @@ TransportType mercury_type() {
       .declare = declare_mercury,
       .presets = {{"external", "client to server: resends only a lost packet's reliable messages"},
                   {"internal", "server to server: resends a lost packet whole"}},
-      .edges =
-          R"({"window": [1, 2, 3, 4, 8, 16], "max_overflow": [1, 2, 4, 16], "server.window": [1, 2], "server.max_overflow": [1, 2],
-              "mtu": [52, 64, 128, 576], "first_sequence": [268435455, 268435453, 268435440, 134217720],
-              "client.regular": [false], "server.regular": [false], "push_acks": [1, 3], "channels": [1, 2],
-              "min_resend_delay": ["20ms", "200ms"], "resend_check": ["10ms", "100ms"]})",
-      .space =
-          R"({"regular": [true, false], "send_interval": ["10ms", "20ms", "50ms"], "piggyback": [true, false],
-              "min_resend_delay": ["50ms", "200ms", "1s"], "resend_check": ["10ms", "100ms"], "push_acks": [0, 1]})",
-      .remedies =
-          R"([{"regular": false}, {"regular": true}, {"send_interval": "10ms"}, {"send_interval": "50ms"},
-              {"min_resend_delay": "20ms", "resend_check": "10ms"}, {"min_resend_delay": "100ms", "resend_check": "10ms"},
-              {"min_resend_delay": "1s"}, {"push_acks": 1}, {"tail_probe": true}, {"piggyback": true},
-              {"piggyback": false}, {"window": 32}, {"window": 4096}, {"max_overflow": 65536},
-              {"mtu": 1200}, {"mtu": 512}])",
       .commands = mercury_commands(),
       .findings = mercury_findings(),
       .warning_ids = mercury_warning_ids(),

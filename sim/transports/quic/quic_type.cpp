@@ -16,19 +16,29 @@ void declare_quic_milliseconds(const Value& value, Duration& out, Duration max) 
 void declare_quic_timers(Keys& keys, quic::Options& options) {
   declare_quic_milliseconds(
       keys.usual("max_ack_delay",
-                 "The longest that this end holds an ACK. The other end's probe timeout adds it."),
+                 "The longest that this end holds an ACK. The other end's probe timeout adds it.")
+          .edges({"0ms", "1ms", "200ms"})
+          .worth_combining({"1ms", "25ms"}),
       options.max_ack_delay, 16383ms);
   keys.usual("ack_threshold", "So many packets are acknowledged at once, with no delay.")
+      .edges({1, 10})
+      .worth_trying({1}, {{"max_ack_delay", "1ms"}})
       .integer(options.ack_threshold, 1, 1000);
   keys.usual("initial_rtt", "The round trip that is assumed until one is measured.")
+      .edges({"10ms", "100ms"})
+      .worth_trying({"100ms"})
       .duration(options.initial_rtt, 1ms, 10s);
   keys.usual("handshake_timeout", "The longest that a handshake may take.")
       .duration(options.handshake_timeout, 100ms, 10min);
   declare_quic_milliseconds(
       keys.usual("idle_timeout",
-                 "The silence that ends a connection; 0s for none. Both ends use the shorter."),
+                 "The silence that ends a connection; 0s for none. Both ends use the shorter.")
+          .edges({"0s", "0s", "5s"})
+          .worth_trying({"120s"}, {{"handshake_timeout", "60s"}}),
       options.idle_timeout, 1h);
   keys.usual("keep_alive", "Sends a PING after so long a silence; 0s for never.")
+      .edges({"100ms", "2s"})
+      .worth_trying({"1s"})
       .duration(options.keep_alive, 0ns, 1h);
   keys.whole()
       .member("keep_alive")
@@ -38,30 +48,43 @@ void declare_quic_timers(Keys& keys, quic::Options& options) {
 
 void declare_quic_end(Keys& keys, quic::Options& options) {
   keys.usual("congestion", "The congestion controller of what this end sends.")
+      .edges({"reno", "bbr", "bbr2"})
+      .worth_combining({"cubic", "bbr", "bbr2"})
       .choice(options.congestion, {"reno", "cubic", "bbr", "bbr2"});
   declare_quic_timers(keys, options);
   keys.usual("mtu", "The largest datagram, with any filters. QUIC itself needs 1200 bytes.")
+      .edges({1200, 1280, 4000})
       .integer(options.mtu, quic::least_mtu, quic::most_mtu);
   keys.usual("mtu_discovery",
              "Starts at 1200 bytes and probes for more, up to 1444. Otherwise uses `mtu` at once.")
+      .edges({false})
       .flag(options.mtu_discovery);
   constexpr std::int64_t most_window = 1 << 30;
   keys.usual("stream_window", "Bytes that this end lets the other send ahead on each stream.")
+      .edges({300, 4000})
+      .worth_trying({6291456}, {{"connection_window", 15728640}})
       .integer(options.stream_window, 64, most_window);
   keys.usual("connection_window", "The same, on all streams together.")
+      .edges({500, 6000})
       .integer(options.connection_window, 64, most_window);
   keys.usual("max_window", "ngtcp2 widens both windows up to this, as needed; 0 for never.")
       .integer(options.max_window, 0, most_window);
   keys.usual("flush_on_send",
              "Writes packets after each message. Otherwise messages share the next packet, on the "
              "next tick at the latest.")
+      .edges({false})
+      .worth_combining({true, false})
       .flag(options.flush_on_send);
   keys.usual("datagram_queue",
              "So many unreliable messages may wait to be sent. One more displaces the oldest.")
+      .edges({1, 8})
+      .worth_combining({4, 256})
+      .worth_trying({4096})
       .integer(options.datagram_queue, 1, 65536);
   keys.usual("datagram_probe",
              "Adds a reliable byte to long runs of DATAGRAMs, whose loss can otherwise stop ngtcp2 "
              "for good.")
+      .worth_trying({true})
       .flag(options.datagram_probe);
 }
 
@@ -69,12 +92,15 @@ void declare_quic_end(Keys& keys, quic::Options& options) {
 quic::Options declare_quic_connection(Keys& keys) {
   quic::Options options;
   keys.optional("channels", "So many streams each way, numbered from 1. By default all share one.")
+      .edges({1, 2, 4, 70})
       .integer(options.channels, 1, quic::most_channels);
   keys.usual("certificate_size", "Bytes of the server's certificate chain, in the handshake.")
+      .edges({0, 9000})
       .integer(options.certificate_size, 0, 16384);
   keys.usual("migration",
              "On `switch_address`, a `probing` client sends a packet from its new address, and an "
              "`active` one has ngtcp2 migrate. After a NAT's `rebinding` it knows nothing.")
+      .edges({"rebinding"})
       .choice(options.migration, {"rebinding", "probing", "active"});
   return options;
 }
@@ -117,21 +143,6 @@ TransportType quic_type() {
       .summary =
           "QUIC: the system's ngtcp2, unmodified, on the virtual clock, with a stand-in for TLS.",
       .declare = declare_quic,
-      .edges =
-          R"({"channels": [1, 2, 4, 70], "congestion": ["reno", "bbr", "bbr2"], "migration": ["rebinding"],
-              "max_ack_delay": ["0ms", "1ms", "200ms"], "ack_threshold": [1, 10], "initial_rtt": ["10ms", "100ms"],
-              "idle_timeout": ["0s", "0s", "5s"], "keep_alive": ["100ms", "2s"], "certificate_size": [0, 9000],
-              "mtu": [1200, 1280, 4000], "mtu_discovery": [false], "flush_on_send": [false], "datagram_queue": [1, 8],
-              "stream_window": [300, 4000], "connection_window": [500, 6000]})",
-      .space =
-          R"({"congestion": ["cubic", "bbr", "bbr2"], "max_ack_delay": ["1ms", "25ms"],
-              "flush_on_send": [true, false], "datagram_queue": [4, 256]})",
-      .remedies =
-          R"([{"congestion": "cubic"}, {"congestion": "bbr"}, {"congestion": "bbr2"},
-              {"max_ack_delay": "1ms", "ack_threshold": 1}, {"initial_rtt": "100ms"},
-              {"flush_on_send": true}, {"flush_on_send": false}, {"datagram_queue": 4}, {"datagram_queue": 4096},
-              {"datagram_probe": true}, {"stream_window": 6291456, "connection_window": 15728640},
-              {"keep_alive": "1s"}, {"idle_timeout": "120s", "handshake_timeout": "60s"}])",
       .commands = {{Kind::switch_address,
                     "switch_address",
                     R"(quic with an "idle_timeout" above 0s)",

@@ -16,11 +16,17 @@ constexpr std::uint16_t unclaimed_port = 29902;
 
 void declare_tcp_end(Keys& keys, tcp::Options& options) {
   keys.usual("nagle", "Holds small writes back while one is unacknowledged. False is TCP_NODELAY.")
+      .edges({true})
+      .worth_combining({false, true})
       .flag(options.nagle);
   keys.usual("delayed_ack",
              "Lets an ACK wait up to 40 ms for data, when data has been answering data.")
+      .edges({false})
+      .worth_combining({true, false})
       .flag(options.delayed_ack);
   keys.usual("mtu", "The largest segment with its header: the IP MTU less 20.")
+      .edges({128, 576})
+      .worth_trying({1200, 556})
       .integer(options.mtu, least_tcp_mtu + Crc32cFilter::size, 65000);
 }
 
@@ -55,14 +61,9 @@ Builder declare_tcp(Keys& keys, const Ticks& /*ticks*/, Protocol& protocol) {
 }  // namespace
 
 TransportType tcp_type() {
-  return {
-      .name = "tcp",
-      .summary = "TCP as Linux runs it for small messages, as a baseline.",
-      .declare = declare_tcp,
-      .edges = R"({"nagle": [true], "delayed_ack": [false], "mtu": [128, 576]})",
-      .space = R"({"nagle": [false, true], "delayed_ack": [true, false]})",
-      .remedies =
-          R"([{"nagle": false}, {"nagle": true}, {"delayed_ack": false}, {"mtu": 1200}, {"mtu": 556}])"};
+  return {.name = "tcp",
+          .summary = "TCP as Linux runs it for small messages, as a baseline.",
+          .declare = declare_tcp};
 }
 
 }  // namespace squall::sim

@@ -1,5 +1,4 @@
-#include "squall/sim/api/transport_table.hpp"
-
+// The one place that lists the transports. A new one is a folder beside this one, and a row here.
 #include "squall/sim/plugin/plugin_type.hpp"
 #include "squall/sim/plugin/process_type.hpp"
 #include "squall/sim/transports/enet/enet_type.hpp"
@@ -11,17 +10,12 @@
 
 namespace squall::sim {
 
-void register_transports() {
-  register_transport_types({
-      kcp_type(),
-      mercury_type(),
-      tcp_type(),
-      enet_type(),
-      plugin_type(),
-      udp_type(),
-      quic_type(),
-      process_type(),
-  });
+const std::vector<TransportType>& transport_types() {
+  static const std::vector<TransportType> table{
+      kcp_type(),    mercury_type(), tcp_type(),  enet_type(),
+      plugin_type(), udp_type(),     quic_type(), process_type(),
+  };
+  return table;
 }
 
 }  // namespace squall::sim
