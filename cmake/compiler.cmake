@@ -12,6 +12,9 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
+if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" OR MSVC)
+  return()
+endif()
 
 # A fused multiply-add rounds differently, which would make results depend on the processor.
 add_compile_options(-ffp-contract=off)
@@ -58,10 +61,17 @@ if(SQUALL_PROFILE)
   add_link_options(${SQUALL_TUNING})
 endif()
 
+# The core is installed for any compiler to link, so it holds no link-time code; as one unit it needs none.
+set(SQUALL_CORE_FLAGS ${SQUALL_TUNING} $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
+
 # How far to optimise each unit of sim/CMakeLists.txt.
 set(SQUALL_HOT ${SQUALL_TUNING})
 set(SQUALL_WARM -O1)
 set(SQUALL_COLD -O0)
+if(WIN32)
+  # MinGW's linker would take five minutes over so many small functions.
+  set(SQUALL_COLD -O1)
+endif()
 if(SQUALL_SOON OR CMAKE_BUILD_TYPE STREQUAL Debug)
   set(SQUALL_WARM -O0)
 endif()

@@ -29,7 +29,7 @@ def costly_headers_of(file: Path) -> Headers:
     text = file.read_text()
     headers = COSTLY.intersection(re.findall(r"^#include <(.+)>", text, re.M))
     for own in re.findall(r'^#include "squall/(.+)"', text, re.M):
-        headers |= costly_headers_of(ROOT / own)
+        headers |= costly_headers_of(ROOT / ("core/squall" if own.startswith("core/") else "") / own)
     return frozenset(headers)
 
 

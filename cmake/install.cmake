@@ -1,24 +1,34 @@
 include(CMakePackageConfigHelpers)
 
-set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/squall)
-install(TARGETS squall_core EXPORT squall)
-install(EXPORT squall FILE squall-config.cmake NAMESPACE squall:: DESTINATION ${package_directory})
-write_basic_package_version_file(squall-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${PROJECT_BINARY_DIR}/squall-config-version.cmake DESTINATION ${package_directory})
-install(DIRECTORY core DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/squall
-        FILES_MATCHING PATTERN "*.hpp" PATTERN "*_test.hpp" EXCLUDE)
+if(WIN32 AND SQUALL_PROGRAM)
+  # All goes beside the program, in a folder that a user unpacks anywhere.
+  set(CMAKE_INSTALL_DOCDIR .)
+  set(program_directory .)
+  set(data_directory .)
+else()
+  set(program_directory bin)
+  set(data_directory share/squall)
+  set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/squall)
+  install(TARGETS squall_core EXPORT squall)
+  install(EXPORT squall FILE squall-config.cmake NAMESPACE squall:: DESTINATION ${package_directory})
+  write_basic_package_version_file(squall-config-version.cmake COMPATIBILITY AnyNewerVersion)
+  install(FILES ${PROJECT_BINARY_DIR}/squall-config-version.cmake DESTINATION ${package_directory})
+  install(DIRECTORY core/squall DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}
+          FILES_MATCHING PATTERN "*.hpp" PATTERN "*_test.hpp" EXCLUDE)
+endif()
 if(NOT SQUALL_PROGRAM)
   return()
 endif()
 
-# The program looks for share/squall beside the directory that it is in.
-install(TARGETS squall DESTINATION bin)
-install(DIRECTORY scenarios dissectors examples DESTINATION share/squall PATTERN "*.so" EXCLUDE
+install(TARGETS squall DESTINATION ${program_directory})
+install(DIRECTORY scenarios dissectors examples DESTINATION ${data_directory} PATTERN "*.so" EXCLUDE
         PATTERN squall_plugin.h EXCLUDE PATTERN __pycache__ EXCLUDE)
-install(FILES sim/plugin/squall_plugin.h DESTINATION share/squall/examples/starters/c)
-install(FILES sim/plugin/squall_plugin.h TYPE INCLUDE)
-install(DIRECTORY docs notices TYPE DOC)
-install(FILES README.md CHANGELOG.md TYPE DOC)
+install(FILES sim/plugin/squall_plugin.h DESTINATION ${data_directory}/examples/starters/c)
+if(NOT WIN32)
+  install(FILES sim/plugin/squall_plugin.h TYPE INCLUDE)
+endif()
+install(DIRECTORY docs notices DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY reports/plots DESTINATION ${CMAKE_INSTALL_DOCDIR}/reports)
 install(FILES reports/league.json DESTINATION ${CMAKE_INSTALL_DOCDIR}/reports)
 # What the manual links to goes beside it, so that its links work.

@@ -1,6 +1,6 @@
 squall_program(kcp-replay FILES kcp_replay_main.cpp
-               LINK squall::core nlohmann_json::nlohmann_json ${SQUALL_FMT})
-squall_library(mercury_replay mercury_replay LINK squall::core nlohmann_json::nlohmann_json ${SQUALL_FMT})
+               LINK squall::core squall_headers squall_libraries)
+squall_library(mercury_replay mercury_replay LINK squall::core squall_headers squall_libraries)
 squall_program(mercury-replay FILES mercury_replay/mercury_replay_main.cpp LINK squall::mercury_replay)
 
 squall_library(properties . LINK squall::sim)

@@ -2,6 +2,7 @@
 // Each line is one call as JSON: its "op", its arguments and what came back, with bytes in hex.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <boost/algorithm/hex.hpp>
 
 #include <fstream>

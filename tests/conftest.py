@@ -19,12 +19,13 @@ INPUT = {"name": "input", "rate": 50, "arrival": "poisson", "size": 100}
 class Squall:
     """Runs the program in a directory of its own."""
 
-    def __init__(self, directory):
+    def __init__(self, directory, command=(SQUALL,)):
         self.directory = directory
+        self.command = command
 
     def __call__(self, *arguments, status=0):
         done = subprocess.run(
-            [SQUALL, *map(str, arguments)],
+            [*self.command, *map(str, arguments)],
             cwd=self.directory,
             capture_output=True,
             text=True,
@@ -36,7 +37,7 @@ class Squall:
 
     def start(self, *arguments):
         return subprocess.Popen(
-            [SQUALL, *map(str, arguments)],
+            [*self.command, *map(str, arguments)],
             cwd=self.directory,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -1,6 +1,7 @@
 #include "squall/properties/mercury_replay/recording.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <boost/algorithm/hex.hpp>
 
 #include <nlohmann/json.hpp>

@@ -92,7 +92,8 @@ std::string flags_to_remake(const Result& result) {
     const bool ran = std::ranges::count(result.cells, name, &Cell::transport) > 0;
     if (ran) chosen += " --transport=" + shell_word(name);
     all_ran = all_ran && ran;
-    has_plugins = has_plugins || (ran && transport.value("type", "") == "plugin");
+    has_plugins =
+        has_plugins || (ran && (transport.contains("path") || transport.contains("command")));
   }
   return (all_ran ? "" : chosen) + (has_plugins ? " --allow-plugins" : "");
 }

@@ -1,6 +1,7 @@
 #include "squall/reports/render/tables.hpp"
 
 #include <fmt/format.h>
+#include <set>
 
 #include "squall/reports/result/allowance.hpp"
 #include "squall/reports/result/interval.hpp"
@@ -252,6 +253,12 @@ std::string footnote(const Result& result) {
   if (!result.cells.empty() && result.cells[0].tally.runs > 1)
     text +=
         fmt::format("±, + and - give a 95% interval over {} runs. ", result.cells[0].tally.runs);
+  std::set<std::string> libraries;
+  for (const Cell& cell : result.cells) {
+    for (const auto& [name, version] : cell.libraries)
+      libraries.insert(fmt::format("{} {}", name, version));
+  }
+  if (!libraries.empty()) text += "It ran " + listed({libraries.begin(), libraries.end()}) + ". ";
   return text + "Bandwidth is for one client, both ways, with headers.";
 }
 

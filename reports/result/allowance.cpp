@@ -1,6 +1,7 @@
 #include "squall/reports/result/allowance.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "squall/reports/result/series.hpp"
 #include "squall/reports/result/wording.hpp"

@@ -31,6 +31,13 @@ void audit_shape(const Cell& cell, std::size_t deadlines) {
   insist(!cell.sampling ||
              (cell.sampling->unseen.size() == tally.groups.size() && cell.sampling->grain_ns > 0),
          "its sampling does not fit its groups");
+  for (const auto& [name, version] : cell.libraries) {
+    insist(std::ranges::all_of(name + version,
+                               [](unsigned char each) {
+                                 return std::isalnum(each) != 0 || each == '.' || each == '-';
+                               }),
+           "a library's name or version is not one");
+  }
   for (const Mark& mark : cell.marks)
     insist(mark.group.value_or(0) < tally.groups.size(), "a mark is for no group");
 }

@@ -189,6 +189,7 @@ Json describe(const Cell& cell, const std::vector<Deadline>& deadlines) {
       {"runs", tally.runs},          {"digest", fmt::format("{:016x}", tally.digest)},
       {"clients", cell.clients},     {"duration_ms", static_cast<double>(cell.duration_ns) / 1e6}};
   for (const Setting& setting : cell.sweep) json["sweep"][setting.key] = Json::parse(setting.json);
+  if (!cell.libraries.empty()) json["libraries"] = cell.libraries;
   add_traffic(json, {&cell}, deadlines);
   json["wire"] = tally.wire;
   json["wire"]["bytes_per_message"] = rounded_ratio(tally.wire.bytes, tally.all.messages.sent);

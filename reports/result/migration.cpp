@@ -28,16 +28,9 @@ void estimate_remainders(Json& tally, const Json& flows) {
     traffic["remainder"] = Remainder{rest, 0, rest, std::min(messages.refused, turned_away)};
   });
   for (std::size_t i = 0; i < std::min(flows.size(), tally["flows"].size()); ++i) {
-    Json& traffic = tally["flows"][i];
-    Json& missed = traffic["remainder"]["missed"];
     const std::string reliability = flows.at(i).value("reliability", "reliable");
-    if (reliability != "reliable" && reliability != "critical") {
-      missed = 0;
-    } else if (flows[i].value("reply", Json(0)) != 0) {
-      const std::uint64_t asked = traffic["messages"]["delivered"];
-      const std::uint64_t answered = traffic.at("round_trip").get<Histogram>().total;
-      missed = missed.get<std::uint64_t>() + asked - std::min(answered, asked);
-    }
+    if (reliability != "reliable" && reliability != "critical")
+      tally["flows"][i]["remainder"]["missed"] = 0;
   }
 }
 

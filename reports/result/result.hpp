@@ -111,6 +111,7 @@ struct Cell {
   std::optional<Sampling> sampling{};
   /// What it ran without: events that it cannot do, and whatever comes too late, with its time.
   std::vector<std::string> untested{};
+  std::map<std::string, std::string> libraries{};  ///< The version of each outside one that ran.
   bool lists_what_is_untested = true;
   bool has_estimates = false;  ///< Its `Remainder`s were not measured, and are not saved.
 };

@@ -36,6 +36,7 @@ Cell read_cell(Json& json, const Json& scenario) {
     if (flow.contains("deadline")) cell.flow_deadlines[cell.flow_names.size()] = flow["deadline"];
     cell.flow_names.push_back(flow.at("name"));
   }
+  if (json.contains("libraries")) json["libraries"].get_to(cell.libraries);
   if (json.contains("marks")) json["marks"].get_to(cell.marks);
   read_member(json, "sampling", cell.sampling);
   if (json.contains("untested")) json["untested"].get_to(cell.untested);

@@ -77,11 +77,24 @@ std::string escape_markup(std::string_view text) {
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](unsigned char each) {
     return std::isalnum(each) != 0 ||
-           std::string_view("%+,-./:=@_").find(static_cast<char>(each)) != std::string_view::npos;
+           std::string_view("%+-./:=_").find(static_cast<char>(each)) != std::string_view::npos;
   };
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  // PowerShell takes the curly ones for single quotes too.
+  const auto quote_at = [&](std::size_t at) -> std::size_t {
+    for (const std::string_view quote : {"'", "\u2018", "\u2019", "\u201A", "\u201B"}) {
+      if (text.substr(at).starts_with(quote)) return quote.size();
+    }
+    return 0;
+  };
   std::string word = "'";
-  for (const char each : text) word += each == '\'' ? std::string(R"('\'')") : std::string(1, each);
+  for (std::size_t at = 0; at < text.size(); at += std::max<std::size_t>(quote_at(at), 1)) {
+    word += quote_at(at) == 0 ? std::string(1, text[at])
+                              : "'\"" + std::string(text.substr(at, quote_at(at))) + "\"'";
+  }
+  // It joins quoted parts into one word only if that begins with a letter outside them.
+  if (word.size() > text.size() + 1 && is_plain(static_cast<unsigned char>(text[0])))
+    std::swap(word[0], word[1]);
   return word + "'";
 }
 

@@ -1,6 +1,7 @@
 #include "squall/reports/result/wording.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace squall::reports {
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <set>
 
 #include "squall/reports/result/flaws.hpp"
@@ -109,6 +110,22 @@ std::string other_differences(const Result& result, const Result& baseline) {
       listed({keys.begin(), keys.end()}));
 }
 
+std::string library_differences(const Result& result, const Result& baseline) {
+  std::set<std::string> sentences;
+  for (const Cell& cell : result.cells) {
+    const auto before = std::ranges::find(baseline.cells, cell.transport, &Cell::transport);
+    if (before == baseline.cells.end()) continue;
+    for (const auto& [name, version] : cell.libraries) {
+      const auto old = before->libraries.find(name);
+      if (old != before->libraries.end() && old->second == version) continue;
+      sentences.insert(fmt::format(
+          " This ran {} {}, and the baseline {}, which may cause or hide a change.", name, version,
+          old == before->libraries.end() ? "names no version of it" : old->second));
+    }
+  }
+  return std::accumulate(sentences.begin(), sentences.end(), std::string());
+}
+
 }  // namespace
 
 Changes compare_with_baseline(const Result& result, const Result& baseline) {
@@ -129,7 +146,7 @@ Changes compare_with_baseline(const Result& result, const Result& baseline) {
   for (const auto& [label, cell] : unmatched)
     gate.add(label, {{"cell", "present", "absent", Change::Kind::missing}});
   Changes changes = gate.finish();
-  changes.summary += other_differences(result, baseline);
+  changes.summary += other_differences(result, baseline) + library_differences(result, baseline);
   return changes;
 }
 

@@ -76,6 +76,20 @@ TEST(Baseline, MessagesThatAreStillMissingAreNoGain) {
   EXPECT_THAT(changes_of(late, overdue), IsEmpty());
 }
 
+TEST(Baseline, SaysWhenALibraryChanged) {
+  const auto summary = [](const std::map<std::string, std::string>& libraries) {
+    Cell now = with_tail(400);
+    Cell before = now;
+    now.libraries = {{"ngtcp2", "1.11.0"}};
+    before.libraries = libraries;
+    return compare_with_baseline(result_of({now}), result_of({before})).summary;
+  };
+  EXPECT_THAT(summary({{"ngtcp2", "0.12.1"}}),
+              HasSubstr("ngtcp2 1.11.0, and the baseline 0.12.1,"));
+  EXPECT_THAT(summary({}), HasSubstr("names no version"));
+  EXPECT_THAT(summary({{"ngtcp2", "1.11.0"}}), Not(HasSubstr("ngtcp2")));
+}
+
 TEST(Baseline, SaysWhenMoreThanTheTransportsChanged) {
   Result before = result_of({with_tail(400)});
   Result now = before;

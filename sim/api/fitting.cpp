@@ -43,7 +43,7 @@ void refuse_idle_flags(const LogOptions& options, const FittedParts& parts) {
 }
 
 std::string name_in_json(const std::filesystem::path& file) {
-  return file.is_absolute() ? file.filename() : file;
+  return (file.has_root_path() ? file.filename() : file).generic_string();
 }
 
 Json parts_as_json(const FittedParts& parts) {

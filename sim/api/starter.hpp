@@ -1,7 +1,9 @@
 #pragma once
 
-#include <array>
 #include <string_view>
+#include <vector>
+
+#include "squall/sim/base/platform.hpp"
 
 namespace squall::sim {
 
@@ -30,27 +32,56 @@ inline constexpr std::string_view starter_scenario = R"({
 }
 )";
 
-/// What `squall init --plugin` writes. Its two files are in examples/starters.
+/// What `squall init --plugin` writes. Its files are in a folder of examples/starters.
 struct ProtocolStarter {
   const char* language;
-  const char* protocol;
-  const char* harness;
+  const char* folder;
+  std::vector<const char*> files;  ///< The first is the protocol.
   const char* build;
   const char* transport;  ///< Its keys in the scenario.
 };
 
-inline constexpr std::array<ProtocolStarter, 5> protocol_starters{{
-    {"c", "protocol.c", "squall_plugin.h", "cc -O2 -shared -fPIC -o libprotocol.so protocol.c",
-     R"("type": "plugin", "path": "libprotocol.so")"},
-    {"rust", "protocol.rs", "squall.rs", "rustc -O --edition 2021 protocol.rs",
-     R"("type": "process", "command": ["./protocol"])"},
-    {"go", "protocol.go", "squall.go", "go build -o protocol protocol.go squall.go",
-     R"("type": "process", "command": ["./protocol"])"},
-    {"csharp", "Protocol.cs", "Squall.cs", "mcs -debug -out:protocol.exe Protocol.cs Squall.cs",
-     R"("type": "process", "command": ["mono", "--debug", "protocol.exe"])"},
-    {"python", "protocol.py", "squall.py", "python3 -m py_compile protocol.py squall.py",
-     R"("type": "process", "command": ["python3", "protocol.py"])"},
-}};
+inline std::vector<ProtocolStarter> protocol_starters() {
+  const ProtocolStarter dotnet{"dotnet",
+                               "csharp",
+                               {"Protocol.cs", "Squall.cs", "Protocol.csproj"},
+                               "dotnet build Protocol.csproj -c Release -o bin",
+                               R"("type": "process", "command": ["dotnet", "bin/Protocol.dll"])"};
+  ProtocolStarter csharp{"csharp",
+                         "csharp",
+                         {"Protocol.cs", "Squall.cs"},
+                         "mcs -debug -out:protocol.exe Protocol.cs Squall.cs",
+                         R"("type": "process", "command": ["mono", "--debug", "protocol.exe"])"};
+  if (is_windows)
+    csharp = {csharp.language, dotnet.folder, dotnet.files, dotnet.build, dotnet.transport};
+  return {
+      {"c",
+       "c",
+       {"protocol.c", "squall_plugin.h"},
+       "cc -O2 -shared -fPIC -o libprotocol.so protocol.c",
+       R"("type": "plugin", "path": "libprotocol.so")"},
+      {"rust",
+       "rust",
+       {"protocol.rs", "squall.rs"},
+       "rustc -O --edition 2021 protocol.rs",
+       R"("type": "process", "command": ["./protocol"])"},
+      {"go",
+       "go",
+       {"protocol.go", "squall.go"},
+       is_windows ? "go build -o protocol.exe protocol.go squall.go"
+                  : "go build -o protocol protocol.go squall.go",
+       R"("type": "process", "command": ["./protocol"])"},
+      csharp,
+      dotnet,
+      {"python",
+       "python",
+       {"protocol.py", "squall.py"},
+       is_windows ? "python -m py_compile protocol.py squall.py"
+                  : "python3 -m py_compile protocol.py squall.py",
+       is_windows ? R"("type": "process", "command": ["python", "protocol.py"])"
+                  : R"("type": "process", "command": ["python3", "protocol.py"])"},
+  };
+}
 
 /// A format, which takes a starter's `transport`.
 inline constexpr std::string_view protocol_scenario = R"({{

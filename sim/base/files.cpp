@@ -70,6 +70,8 @@ OutputFile::OutputFile(const std::filesystem::path& path)
 }
 
 OutputFile::~OutputFile() {
+  // Windows removes no file that is open.
+  file_.close();
   std::error_code ignored;
   if (!draft_.empty()) std::filesystem::remove(draft_, ignored);
 }
@@ -77,8 +79,10 @@ OutputFile::~OutputFile() {
 void OutputFile::commit() {
   if (!stream_.flush()) fail(relay_.failure());
   if (draft_.empty()) return;
-  if (file_.close() == nullptr || std::rename(draft_.c_str(), place_.c_str()) != 0)
-    fail(last_error());
+  if (file_.close() == nullptr) fail(last_error());
+  std::error_code error;
+  std::filesystem::rename(draft_, place_, error);
+  if (error) fail(error.default_error_condition().message());
   draft_.clear();
 }
 

@@ -27,11 +27,12 @@ using ChildWriter = std::function<void(std::string_view)>;
 /// Keeps the user's own code from harming this process, by means that the operating system gives.
 struct Isolator {
   /// Runs `work` in a child process. A `BadInput` or `Interrupted` from it is thrown again here.
-  Isolated (*isolate)(const std::function<void(const ChildWriter&)>& work);
-  bool (*is_isolated)();
-  /// Leaves a number that this thread, or a child's parent, can read whatever happens next.
-  void (*give_sign_of_life)(std::int64_t sign);
-  std::int64_t (*last_sign_of_life)();
+  Isolated (*isolate)(const std::function<void(const ChildWriter&)>& work) = nullptr;
+  bool (*is_isolated)() = nullptr;
+  /// Leaves a number for `Isolated`, or with no child for `last_sign_of_life`, whatever happens
+  /// next.
+  void (*give_sign_of_life)(std::int64_t sign) = nullptr;
+  std::int64_t (*last_sign_of_life)() = nullptr;
 };
 
 }  // namespace squall::sim

@@ -184,7 +184,7 @@ void Value::path(std::filesystem::path& out) const {
   if (!*this) return;
   out = reading_->directory / written;
   // A result holds the scenario, and must not depend on the machine.
-  if (!written.starts_with('/')) return;
+  if (!std::filesystem::path(written).has_root_path()) return;
   reading_->absolute_paths.insert(written);
   *json_ = out.filename().string();
 }

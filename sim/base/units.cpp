@@ -2,6 +2,7 @@
 #include "squall/reports/result/wording.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

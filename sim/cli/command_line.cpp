@@ -18,9 +18,10 @@ class Parser {
     app_.require_subcommand(0, 1);
     app_.footer(
         "Examples:\n"
-        "  squall init && squall run scenario.json\n"
+        "  squall init\n"
+        "  squall run scenario.json\n"
         "  squall run kcp-presets --set link.loss=5% --report report.html\n"
-        "  squall fit player.ping --out player.json && squall run player.json\n"
+        "  squall fit player.ping --out player.json\n"
         "  squall explain scenario.json\n"
         "  squall hunt scenario.json --time 1min\n\n"
         "Exit status: 0 all held; 1 a property or an expectation failed; 2 bad input; 130 "
@@ -34,9 +35,10 @@ class Parser {
     add_small_commands();
   }
 
-  int run(int argc, const char* const* argv) {
+  int run(const std::vector<std::string>& words) {
     try {
-      app_.parse(argc, argv);
+      // CLI11 takes them last first, and without the program's name.
+      app_.parse(std::vector<std::string>(words.rbegin(), words.rend() - 1));
     } catch (const CLI::Success& done) {
       return app_.exit(done);
     } catch (const CLI::ParseError& error) {
@@ -261,7 +263,7 @@ class Parser {
         ->expected(0, 1)
         ->type_name("");
     init.add_option("--plugin", arguments_.language,
-                    "Write a small protocol in c, rust, go, csharp or python beside it")
+                    "Write a small protocol in c, rust, go, csharp, dotnet or python beside it")
         ->type_name("LANGUAGE");
   }
 
@@ -275,7 +277,7 @@ class Parser {
 int run_command_line(int argc, const char* const* argv) {
   try {
     const StopWhen stop(catch_interrupts());
-    const int status = Parser().run(argc, argv);
+    const int status = Parser().run(begin_process(argc, argv));
     if (!std::cout.flush()) throw BadInput("standard output cannot be written");
     return status;
   } catch (const Interrupted&) {

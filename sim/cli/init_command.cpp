@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "squall/reports/result/wording.hpp"
 #include "squall/sim/api/starter.hpp"
 #include "squall/sim/base/units.hpp"
 #include "squall/sim/cli/inputs.hpp"
@@ -11,14 +12,17 @@
 namespace squall::sim {
 namespace {
 
-const ProtocolStarter& starter_in(const std::string& language) {
-  std::vector<std::string> names(protocol_starters.size());
-  std::ranges::transform(protocol_starters, names.begin(), &ProtocolStarter::language);
+ProtocolStarter starter_in(const std::string& language) {
+  const std::vector<ProtocolStarter> starters = protocol_starters();
+  std::vector<std::string> names(starters.size());
+  std::ranges::transform(starters, names.begin(), &ProtocolStarter::language);
   Json written = language;
   Reading reading;
   std::size_t chosen = 0;
   Value::to_read(written, reading, "--plugin").choice(chosen, names);
-  return protocol_starters.at(chosen);
+  if (is_windows && names[chosen] == "c")
+    throw BadInput(std::string("--plugin: c makes a plug-in, which ") + needs_linux);
+  return starters.at(chosen);
 }
 
 void write_protocol(const Arguments& arguments, const ProtocolStarter& starter,
@@ -26,15 +30,16 @@ void write_protocol(const Arguments& arguments, const ProtocolStarter& starter,
   if (scenario == "-") throw BadInput("--plugin: writes several files, so it needs a file's name");
   const std::filesystem::path folder = scenario.parent_path();
   std::vector<std::pair<std::filesystem::path, std::string>> files;
-  for (const char* name : {starter.protocol, starter.harness}) {
+  for (const char* name : starter.files) {
     const auto source =
-        bundled_scenarios().parent_path() / "examples/starters" / starter.language / name;
+        bundled_scenarios().parent_path() / "examples/starters" / starter.folder / name;
     files.emplace_back(folder / name,
                        blaming(source.string(), [&] { return read_file(source, 1); }));
   }
-  const std::filesystem::path build = folder / "build.sh";
-  files.emplace_back(build,
-                     fmt::format("#!/bin/sh\ncd \"$(dirname \"$0\")\" && {}\n", starter.build));
+  const std::filesystem::path build = folder / (is_windows ? "build.cmd" : "build.sh");
+  files.emplace_back(build, is_windows ? fmt::format("@cd /d \"%~dp0\" && {}\r\n", starter.build)
+                                       : fmt::format("#!/bin/sh\ncd \"$(dirname \"$0\")\" && {}\n",
+                                                     starter.build));
   files.emplace_back(scenario, fmt::format(protocol_scenario, starter.transport));
   for (const auto& [path, content] : files) {
     if (std::filesystem::exists(path) || (path == scenario && &path != &files.back().first))
@@ -44,11 +49,14 @@ void write_protocol(const Arguments& arguments, const ProtocolStarter& starter,
   std::filesystem::create_directories(folder, ignored);
   for (const auto& [path, content] : files) write_file(path, content);
 
+  std::vector<std::string> others;
+  for (const auto& [path, content] : std::span(files).subspan(1)) others.push_back(path.string());
+  const std::string from_here =
+      (is_windows ? "& " : "sh ") + path_word(build.generic_string()) + "  # ";
   for (const std::string& line :
-       {fmt::format("Wrote {}, which is yours to change, {}, {} and {}.", files[0].first.string(),
-                    files[1].first.string(), build.string(), scenario.string()),
-        fmt::format("Build: {}{}", folder.empty() ? "" : "sh " + path_word(build.string()) + "  # ",
-                    starter.build),
+       {fmt::format("Wrote {}, which is yours to change, {}.", files[0].first.string(),
+                    reports::listed(others, others.size())),
+        fmt::format("Build: {}{}", folder.empty() ? "" : from_here, starter.build),
         fmt::format("Next: squall run {} --allow-plugins", path_word(scenario.string()))})
     say(arguments, reports::printable(line) + "\n");
 }

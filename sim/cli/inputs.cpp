@@ -5,17 +5,34 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "squall/sim/base/platform.hpp"
+#include "squall/sim/base/units.hpp"
 #include "squall/sim/experiments/study/replay.hpp"
 #include "squall/sim/experiments/tune/tune.hpp"
 #include "squall/sim/os/this_process.hpp"
 #include "squall/sim/scenario/paths.hpp"
 
 namespace squall::sim {
+namespace {
 
-std::filesystem::path bundled_scenarios() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
-         "share/squall/scenarios";
+/// Windows PowerShell 5 and cmd.exe drop the double quotes within an argument.
+void restore_quotes(std::string& setting) {
+  std::size_t at = setting.find('=') + 1;
+  if (setting.find('"') != std::string::npos || setting.find_first_of("[{", at) != at) return;
+  std::string mended = setting.substr(0, at);
+  while (at < setting.size()) {
+    const std::size_t end = std::min(setting.find_first_of("[]{},:", at), setting.size());
+    const std::string word(trimmed(std::string_view(setting).substr(at, end - at)));
+    mended +=
+        (word.empty() || Json::accept(word) ? word : '"' + word + '"') + setting.substr(end, 1);
+    at = end + 1;
+  }
+  setting = mended;
 }
+
+}  // namespace
+
+std::filesystem::path bundled_scenarios() { return data_folder() / "scenarios"; }
 
 std::filesystem::path find_scenario(const std::string& name) {
   std::error_code ignored;
@@ -47,6 +64,7 @@ void refuse_measurements(const std::filesystem::path& path, std::string_view wan
 
 Overrides overrides_of(const Arguments& arguments) {
   Overrides overrides = arguments.overrides;
+  if (is_windows) std::ranges::for_each(overrides.settings, restore_quotes);
   if (arguments.seed) overrides.settings.push_back("seed=" + *arguments.seed);
   if (arguments.runs) overrides.settings.push_back("runs=" + *arguments.runs);
   overrides.shards = shard_of(arguments).value_or(reports::Shard()).count;

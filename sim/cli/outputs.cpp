@@ -1,7 +1,6 @@
 #include "squall/sim/cli/outputs.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <iostream>
 
@@ -9,6 +8,7 @@
 #include "squall/reports/result/table.hpp"
 #include "squall/sim/base/units.hpp"
 #include "squall/sim/cli/inputs.hpp"
+#include "squall/sim/os/this_process.hpp"
 
 namespace squall::sim {
 namespace {
@@ -117,7 +117,7 @@ ProgressBar::~ProgressBar() {
 }
 
 api::Control ProgressBar::control(unsigned jobs) {
-  if (isatty(STDERR_FILENO) == 0) return {jobs};
+  if (!errors_go_to_terminal()) return {jobs};
   return {jobs, [this](double share, const std::string& note) { show(share, note); }};
 }
 

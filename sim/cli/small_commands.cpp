@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 #include <set>
@@ -18,7 +19,7 @@ std::string list_bundled() {
     const std::filesystem::path name =
         entry.path().lexically_relative(bundled_scenarios()).replace_extension();
     if (entry.path().extension() == ".json" && !name.has_extension())
-      names.insert("  " + name.string() + "\n");
+      names.insert("  " + name.generic_string() + "\n");
   }
   return fmt::format("{}", fmt::join(names, ""));
 }

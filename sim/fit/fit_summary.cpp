@@ -1,6 +1,7 @@
 #include "squall/sim/fit/fit_summary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 

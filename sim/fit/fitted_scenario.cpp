@@ -1,6 +1,7 @@
 #include "squall/sim/fit/fitted_scenario.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 
@@ -39,9 +40,9 @@ std::string title_of(const FittedParts& parts) {
   std::vector<std::string> names;
   names.reserve(parts.logs.size() + parts.captures.size());
   for (const auto& [file, fit] : parts.logs)
-    names.push_back(std::filesystem::path(file).filename());
+    names.push_back(std::filesystem::path(file).filename().string());
   for (const auto& [file, capture] : parts.captures)
-    names.push_back(std::filesystem::path(file).filename());
+    names.push_back(std::filesystem::path(file).filename().string());
   if (names.size() > 3) return fmt::format("Fitted from {} files", names.size());
   return fmt::format("Fitted from {}", fmt::join(names, ", "));
 }

@@ -1,6 +1,5 @@
 #include "squall/sim/base/interrupt.hpp"
 #include "squall/sim/live/live.hpp"
-#include "squall/sim/os/isolation.hpp"
 
 namespace squall::sim {
 namespace {
@@ -13,6 +12,7 @@ class LiveRun {
                     {.observer = hooks.observer,
                      .carrier = [this](const Arrival& arrival) { return carry(arrival); }}),
         duration_(scenario.duration),
+        isolator_(protocol.foreign.isolator),
         progress_(hooks.progress) {}
 
   reports::Tally run() {
@@ -21,7 +21,7 @@ class LiveRun {
       const Time next = simulation_.next_time();
       // With nothing scheduled, the run is over, unless a datagram is still inside the kernel.
       if (next <= now() || (next == never && (in_kernel_ == 0 || now() > last_carried_ + 100ms))) {
-        give_sign_of_life(now().count());
+        if (isolator_ != nullptr) isolator_->give_sign_of_life(now().count());
         running = simulation_.step(now());
         sockets_.wait(0ns);
       } else {
@@ -74,6 +74,7 @@ class LiveRun {
 
   Simulation simulation_;
   Duration duration_;
+  const Isolator* isolator_;
   std::function<void(double)> progress_;
   Sockets sockets_;
   std::map<Address, Sockets::Socket> socket_at_;

@@ -1,6 +1,7 @@
 #include "squall/sim/live/passage.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "squall/reports/result/table.hpp"
 

@@ -46,6 +46,7 @@ struct Sockets::State {
   struct Open {
     Udp::socket socket;
     Receiver receiver;
+    bool is_connected;
   };
 
   Socket open(Address address, Receiver receiver, bool connects) {
@@ -60,7 +61,7 @@ struct Sockets::State {
       throw BadInput(fmt::format("cannot {} {}: {}", connects ? "reach" : "listen on",
                                  to_string(address), error.code().message()));
     }
-    sockets.emplace(++opened, Open{std::move(socket), std::move(receiver)});
+    sockets.emplace(++opened, Open{std::move(socket), std::move(receiver), connects});
     watch(opened);
     return opened;
   }
@@ -86,7 +87,8 @@ struct Sockets::State {
       if (sockets.contains(id)) take_one(id);
     });
     if (error) {
-      ++unreachable;
+      // Windows tells a listening socket too, of any client that has left.
+      unreachable += open.is_connected ? 1 : 0;
     } else {
       open.receiver(to_address(from), Bytes(buffer).first(size));
     }

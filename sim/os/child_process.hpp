@@ -1,11 +1,9 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "squall/core/byte_queue.hpp"
@@ -35,39 +33,11 @@ class ChildProcess {
   /// how it ended, if it did so by itself.
   std::optional<std::string> end(Duration grace, std::string& errors);
 
-  [[nodiscard]] pid_t id() const { return child_; }
+  [[nodiscard]] std::int64_t id() const;
 
  private:
-  class Descriptor {
-   public:
-    explicit Descriptor(int number = -1) : number_(number) {}
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor() { reset(); }
-    void reset(int number = -1);
-    [[nodiscard]] int number() const { return number_; }
-
-   private:
-    int number_;
-  };
-  struct Pipe {
-    Pipe();
-    Descriptor reading;
-    Descriptor writing;
-  };
-
-  void start_keeper();
-  int spawn(const Launch& launch);
-  [[nodiscard]] bool has_ended() const;
-  void read_errors(std::string& errors);
-
-  Pipe lifeline_;
-  Pipe input_;  ///< Both ends stay open here, so that a dead child raises no SIGPIPE.
-  Pipe output_;
-  Pipe errors_;
-  pid_t keeper_ = 0;  ///< Leads the child's process group; 0 once that is gone.
-  pid_t child_ = 0;
-  Buffer chunk_ = Buffer(65536);
+  class State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace squall::sim

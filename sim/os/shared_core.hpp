@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sched.h>
-
 #include <cstdint>
 
 namespace squall::sim {
@@ -10,18 +8,26 @@ namespace squall::sim {
 /// waking a second core for each turn.
 class SharedCore {
  public:
-  explicit SharedCore(pid_t other);
+  explicit SharedCore(std::int64_t other) : other_(other) {}
   SharedCore(const SharedCore&) = delete;
   SharedCore& operator=(const SharedCore&) = delete;
-  ~SharedCore() { confine(allowed_); }
+  ~SharedCore() { set_free(); }
 
-  void take_turn();
+  /// Now and then both are set free for a few turns, so that the kernel can move them off a busy
+  /// core.
+  void take_turn() {
+    constexpr std::uint32_t round = 4096;
+    constexpr std::uint32_t free_turns = 8;
+    const std::uint32_t turn = ++turns_ % round;
+    if (turn == 0) set_free();
+    if (turn == free_turns) bind_to_this_core();
+  }
 
  private:
-  void confine(const cpu_set_t& cores) const;
+  void set_free() const;
+  void bind_to_this_core() const;
 
-  pid_t other_;
-  cpu_set_t allowed_{};
+  std::int64_t other_;
   std::uint32_t turns_ = 0;
 };
 

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "squall/sim/base/files.hpp"
-#include "squall/sim/os/isolation.hpp"
+#include "squall/sim/base/isolator.hpp"
 
 namespace squall::sim::process {
 namespace {

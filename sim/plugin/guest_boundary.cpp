@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "squall/sim/os/isolation.hpp"
+#include "squall/sim/base/isolator.hpp"
 
 namespace squall::sim {
 namespace {

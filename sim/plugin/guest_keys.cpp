@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "squall/sim/os/isolation.hpp"
 #include "squall/sim/transports/ends.hpp"
 
 namespace squall::sim {
@@ -25,7 +24,6 @@ BothWays<GuestEnd> declare_guest(Keys& keys, const Ticks& ticks, Protocol& proto
   keys.optional("channels", "So many separately ordered channels, if the protocol offers them.")
       .integer(protocol.channels, 1, 65536);
   protocol.envelope.port = 29903;
-  protocol.foreign.isolator = &process_isolator;
   for (Advice& advice : protocol.guidance.advice)
     advice.window.cause =
         "Something in it holds them back, such as a window, a late next wake-up, or its not being "

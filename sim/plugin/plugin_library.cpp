@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
-#include "squall/sim/os/backtrace.hpp"
-#include "squall/sim/os/isolation.hpp"
+#include "squall/sim/os/linux/backtrace.hpp"
+#include "squall/sim/os/linux/isolation.hpp"
 
 namespace squall::sim {
 namespace {

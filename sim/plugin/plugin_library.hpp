@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "squall/sim/os/library_image.hpp"
+#include "squall/sim/os/linux/library_image.hpp"
 #include "squall/sim/plugin/description.hpp"
 #include "squall/sim/plugin/squall_plugin.h"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "squall/sim/os/isolation.hpp"
+#include "squall/sim/os/linux/isolation.hpp"
 
 namespace squall::sim {
 namespace {

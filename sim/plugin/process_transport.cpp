@@ -1,6 +1,6 @@
 #include "squall/sim/plugin/process_transport.hpp"
 
-#include "squall/sim/os/isolation.hpp"
+#include "squall/sim/base/isolator.hpp"
 #include "squall/sim/transports/happening.hpp"
 
 namespace squall::sim::process {

@@ -2,13 +2,18 @@
 
 #include <nlohmann/json.hpp>
 
-#include "squall/sim/os/isolation.hpp"
 #include "squall/sim/plugin/children.hpp"
 #include "squall/sim/plugin/process_transport.hpp"
 #include "squall/sim/transports/ends.hpp"
 
 namespace squall::sim {
 namespace {
+
+thread_local std::int64_t sign_of_attended_run = 0;
+/// The user's code is in a process of its own, so a run needs none.
+constexpr Isolator apart_already{
+    .give_sign_of_life = [](std::int64_t sign) { sign_of_attended_run = sign; },
+    .last_sign_of_life = [] { return sign_of_attended_run; }};
 
 void declare_command_line(const Value& value, std::vector<std::string>& words) {
   value.require(value.is_list(),
@@ -18,7 +23,7 @@ void declare_command_line(const Value& value, std::vector<std::string>& words) {
     std::string& word = words.emplace_back();
     item.text(word);
     // This keeps the machine's own paths out of a result.
-    if (std::filesystem::path whole; word.starts_with('/')) item.path(whole);
+    if (std::filesystem::path whole; std::filesystem::path(word).has_root_path()) item.path(whole);
   });
 }
 
@@ -60,6 +65,7 @@ void probe_program(const process::Program& program, Protocol& protocol) {
 Builder declare_process(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   const process::Program program = declare_program(keys);
   const BothWays<GuestEnd> ends = declare_guest(keys, ticks, protocol);
+  protocol.foreign.isolator = &apart_already;
   protocol.foreign.code_key = "command";
   protocol.foreign.place_key = "directory";
   for (const std::string& word : program.launch.words)

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "squall/sim/base/interrupt.hpp"
+#include "squall/sim/base/isolator.hpp"
 #include "squall/sim/base/units.hpp"
-#include "squall/sim/os/isolation.hpp"
 
 namespace squall::sim::process {
 namespace {

@@ -23,7 +23,7 @@ class Wire {
   [[noreturn]] void fail(const std::string& deed, bool is_hang = false);
 
   LastWords& words() { return words_; }
-  [[nodiscard]] pid_t child() const { return child_.id(); }
+  [[nodiscard]] std::int64_t child() const { return child_.id(); }
 
  private:
   [[nodiscard]] Bytes unread() const { return received_.view(taken_, received_.size() - taken_); }

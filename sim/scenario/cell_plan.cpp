@@ -7,6 +7,7 @@ namespace squall::sim {
 reports::Cell CellPlan::blank() const {
   reports::Cell cell;
   cell.transport = protocol().name;
+  cell.libraries = protocol().libraries;
   cell.sweep = point->sweep;
   for (const Flow& flow : scenario().flows) {
     if (flow.deadline) cell.flow_deadlines[cell.flow_names.size()] = flow.deadline->label;

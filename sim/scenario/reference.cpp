@@ -1,6 +1,7 @@
 #include "squall/sim/scenario/reference.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -71,9 +72,16 @@ struct Protocol {
   [[nodiscard]] bool supports(Command::Kind kind) const {
     return std::ranges::count(commands, kind) > 0;
   }
+  /// For a builder that cannot `make` it.
+  void lack(std::string why) {
+    why_missing = std::move(why);
+    known_promises.emplace();
+  }
 
   std::string name;
   std::string type;
+  std::map<std::string, std::string> libraries;  ///< The version of each outside one that it runs.
+  std::string why_missing;                       ///< Empty if this build can run it.
   Factory make;
   /// If set, makes a server's end to suit a stranger's first datagram.
   std::function<std::unique_ptr<Transport>(const Placement&, Bytes first)> accept;

@@ -1,7 +1,7 @@
-#include <netinet/in.h>
 
 #include "squall/core/endian.hpp"
 #include "squall/core/internet_checksum.hpp"
+#include "squall/sim/base/internet.hpp"
 #include "squall/sim/engine/trace/trace.hpp"
 
 namespace squall::sim {

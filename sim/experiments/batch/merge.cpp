@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "squall/sim/experiments/batch/run.hpp"
 #include "squall/sim/experiments/findings/analysis.hpp"
@@ -11,7 +12,9 @@ using NamedResults = std::vector<std::pair<std::string, reports::Result>>;
 bool are_siblings(const reports::Result& a, const reports::Result& b) {
   return a.shard && b.shard && a.scenario == b.scenario && a.shard->count == b.shard->count &&
          a.shard->fingerprint == b.shard->fingerprint &&
-         std::ranges::equal(a.cells, b.cells, {}, &reports::Cell::label, &reports::Cell::label);
+         std::ranges::equal(a.cells, b.cells, {}, &reports::Cell::label, &reports::Cell::label) &&
+         std::ranges::equal(a.cells, b.cells, {}, &reports::Cell::libraries,
+                            &reports::Cell::libraries);
 }
 
 void check_shards(const NamedResults& shards) {
@@ -28,8 +31,8 @@ void check_shards(const NamedResults& shards) {
       throw BadInput(fmt::format("{}: {} was interrupted; run it again", name, which));
     if (!are_siblings(result, first) || result.shard->index < 1 || result.shard->index > count) {
       throw BadInput(
-          fmt::format("{}: is foreign to {}: its scenario, settings, files, shard count or Squall "
-                      "version differs",
+          fmt::format("{}: is foreign to {}: its scenario, settings, files, shard count, or its "
+                      "version of Squall or of a library differs",
                       name, first_name));
     }
     const auto [earlier, is_new] = seen.emplace(result.shard->index, name);

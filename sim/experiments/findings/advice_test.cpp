@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "squall/reports/result/flaws.hpp"
 #include "squall/reports/result/series.hpp"

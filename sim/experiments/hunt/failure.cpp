@@ -1,6 +1,7 @@
 #include "squall/sim/experiments/hunt/failure.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 

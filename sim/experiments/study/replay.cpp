@@ -14,7 +14,10 @@ namespace {
 std::string relative_path(const std::filesystem::path& path, const std::filesystem::path& from) {
   const std::filesystem::path folder =
       std::filesystem::proximate(path.parent_path(), std::filesystem::absolute(from / "."));
-  return (folder / path.filename()).lexically_normal().string();
+  // No relative path leads to another drive, and a result must not hold the absolute one.
+  return ((folder.is_absolute() ? "" : folder) / path.filename())
+      .lexically_normal()
+      .generic_string();
 }
 
 void make_paths_relative(Json& value, const Reading& reading) {
@@ -58,7 +61,8 @@ std::string flags_for_point(const Study& study, const CellPlan& cell, PathForm p
 std::string replay_command(const Study& study, const CellPlan& cell, std::uint64_t seed,
                            PathForm paths) {
   const Invocation& asked = study.invocation;
-  const bool is_shortened = paths == PathForm::relative && asked.file.starts_with('/');
+  const bool is_shortened =
+      paths == PathForm::relative && std::filesystem::path(asked.file).has_root_path();
   std::string command =
       fmt::format("squall {} {}", asked.command,
                   path_word(is_shortened ? relative_path(asked.file, ".") : asked.file));

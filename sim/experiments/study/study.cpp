@@ -112,7 +112,12 @@ void prepare(Scenario& scenario, const std::vector<std::size_t>& chosen,
              const Overrides& overrides) {
   for (const std::size_t index : chosen) {
     Protocol& protocol = scenario.protocols[index];
-    if (!protocol.foreign.prepare || !overrides.open_files || !overrides.load_plugins) continue;
+    if (!overrides.open_files || !overrides.load_plugins) continue;
+    if (!protocol.why_missing.empty()) {
+      throw BadInput(fmt::format("transports.{}.type: {}{}", index, protocol.why_missing,
+                                 chosen.size() > 1 ? "; or pick others with --transport" : ""));
+    }
+    if (!protocol.foreign.prepare) continue;
     blaming(fmt::format("transports.{}.{}", index, protocol.foreign.code_key), [&] {
       if (!overrides.allow_plugins)
         throw BadInput(

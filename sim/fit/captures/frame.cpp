@@ -1,12 +1,12 @@
 #include "squall/sim/fit/captures/frame.hpp"
 
-#include <arpa/inet.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
 
 #include "squall/core/endian.hpp"
+#include "squall/sim/base/internet.hpp"
 #include "squall/sim/network/conditions.hpp"
 
 namespace squall::sim::captures {

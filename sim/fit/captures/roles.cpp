@@ -1,6 +1,7 @@
 #include "squall/sim/fit/captures/roles.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace squall::sim::captures {
 namespace {

@@ -1,6 +1,7 @@
 #include "squall/sim/fit/captures/survey.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "squall/sim/fit/logs/column_roles.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <functional>

@@ -1,5 +1,6 @@
 // Tools that probe every hop of a route. The last hop is the one that a game talks to.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

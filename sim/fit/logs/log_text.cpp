@@ -1,13 +1,15 @@
 #include "squall/sim/fit/logs/log_text.hpp"
 
 #include <fmt/format.h>
-#include <iconv.h>
 
 #include <array>
-#include <bit>
+#include <boost/nowide/utf/utf.hpp>
 #include <cmath>
 #include <cstdlib>
+#include <iterator>
+#include <ranges>
 
+#include "squall/core/endian.hpp"
 #include "squall/sim/base/files.hpp"
 #include "squall/sim/base/units.hpp"
 
@@ -22,20 +24,22 @@ std::string utf8_from_utf16(std::string_view bytes) {
       throw BadInput(fmt::format(
           "UTF-16 that turns into another encoding near byte {}; split it there", at + 1 - plain));
   }
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (std::bit_cast<std::intptr_t>(converter) == -1)
-    throw BadInput("UTF-16, which this system cannot convert; save it as UTF-8");
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* in = const_cast<char*>(bytes.data());
-  char* out = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  const bool failed = iconv(converter, &in, &unread, &out, &room) == SIZE_MAX;
-  const bool is_damaged = failed && errno == EILSEQ;  // Otherwise it is only cut short.
-  iconv_close(converter);
-  if (is_damaged)
-    throw BadInput(fmt::format("UTF-16 that is damaged at byte {}", bytes.size() - unread));
-  text.resize(text.size() - room);
+  const auto unit_at = [&](std::size_t index) {
+    const auto* const at = reinterpret_cast<const std::uint8_t*>(&bytes[2 * index]);
+    return bytes.starts_with("\xFF") ? load_le<std::uint16_t>(at) : load_be<std::uint16_t>(at);
+  };
+  const auto units =
+      std::views::iota(std::size_t{1}, bytes.size() / 2) | std::views::transform(unit_at);
+  namespace utf = boost::nowide::utf;
+  std::string text;
+  for (auto next = units.begin(); next != units.end();) {
+    const auto place = 2 * (1 + (next - units.begin()));
+    const utf::code_point letter = utf::utf_traits<char16_t>::decode(next, units.end());
+    if (letter == utf::illegal)
+      throw BadInput(
+          fmt::format("UTF-16 that is damaged at byte {}", static_cast<std::int64_t>(place)));
+    if (letter != utf::incomplete) utf::utf_traits<char>::encode(letter, std::back_inserter(text));
+  }
   return text;
 }
 

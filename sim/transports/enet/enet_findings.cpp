@@ -4,7 +4,6 @@
 
 #include "squall/core/filter.hpp"
 #include "squall/sim/base/units.hpp"
-#include "squall/sim/transports/enet/enet_transport.hpp"
 
 namespace squall::sim {
 namespace {
@@ -53,7 +52,7 @@ Counsel counsel_on_enet_window(const EnetThrottle& throttle) {
   const std::string limit = fmt::format(
       "ENet's window allows at most {} bytes of reliable data in a round trip, over all "
       "channels, and no option raises that.",
-      int{ENET_PROTOCOL_MAXIMUM_WINDOW_SIZE});
+      enet_limits.largest_window);
   if (throttle.deceleration == 0) return {limit};
   return {limit +
           R"( Its throttle narrows it while the round trip is up, unless "throttle" is false.)"};
@@ -84,8 +83,8 @@ Advice advise_on_enet(const EnetOptions& end, const EnetOptions& other) {
       .largest_unsequenced = end.largest_unfragmented(),
       .refusals = fmt::format("At most {} fragments may wait in ENet, as it walks them all on "
                               "each call: a limit of Squall's.",
-                              EnetTransport::max_queued),
-      .least_mtu = ENET_PROTOCOL_MINIMUM_MTU + Crc32cFilter::size};
+                              most_queued_in_enet),
+      .least_mtu = enet_limits.least_mtu + Crc32cFilter::size};
   if (!end.flush_on_send) advice.sends_every = 0ns;
   if (!end.unsequenced) {
     advice.sequencing = {

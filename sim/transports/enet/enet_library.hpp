@@ -1,5 +1,5 @@
-// Squall's own copy of the system's libenet, whose socket and clock are an `EnetWorld`. The program
-// neither links ENet nor defines any of its names, so a plug-in's ENet is left alone.
+// ENet, with an `EnetWorld` for its socket and clock. It is built in from its source, or else is
+// the system's. The program exports none of its names, so a plug-in's ENet is left alone.
 #pragma once
 
 #include <enet/enet.h>
@@ -36,6 +36,7 @@ struct EnetLibrary {
   decltype(&enet_peer_ping_interval) peer_ping_interval;
   decltype(&enet_peer_throttle_configure) peer_throttle_configure;
   decltype(&enet_protocol_command_size) command_size;
+  decltype(&enet_linked_version) linked_version;
 };
 
 /// Loads it on the first call. Throws `BadInput`.

@@ -1,6 +1,5 @@
 #include "squall/sim/transports/enet/enet_options.hpp"
 
-#include <enet/enet.h>
 #include <fmt/format.h>
 
 #include "squall/core/filter.hpp"
@@ -9,14 +8,6 @@
 
 namespace squall::sim {
 namespace {
-
-static_assert(EnetThrottle() == EnetThrottle{int{ENET_PEER_PACKET_THROTTLE_INTERVAL} * 1ms,
-                                             ENET_PEER_PACKET_THROTTLE_ACCELERATION,
-                                             ENET_PEER_PACKET_THROTTLE_DECELERATION});
-static_assert(EnetTimeout() == EnetTimeout{ENET_PEER_TIMEOUT_LIMIT,
-                                           int{ENET_PEER_TIMEOUT_MINIMUM} * 1ms,
-                                           int{ENET_PEER_TIMEOUT_MAXIMUM} * 1ms});
-static_assert(EnetOptions().ping_interval == int{ENET_PEER_PING_INTERVAL} * 1ms);
 
 void read_enet_time(const Value& value, Duration& out) {
   value.duration(out, 1ms, longest_enet_timeout);
@@ -37,9 +28,9 @@ void declare_enet_throttle(const Value& value, EnetThrottle& throttle) {
                        "Round trips are compared with the least of the last such period."),
             throttle.interval);
         keys.usual("acceleration", "The 32nds of messages that each quick ACK lets through again.")
-            .integer(throttle.acceleration, 0, ENET_PEER_PACKET_THROTTLE_SCALE);
+            .integer(throttle.acceleration, 0, enet_limits.throttle_scale);
         keys.usual("deceleration", "The 32nds that each slow ACK adds to those discarded.")
-            .integer(throttle.deceleration, 0, ENET_PEER_PACKET_THROTTLE_SCALE);
+            .integer(throttle.deceleration, 0, enet_limits.throttle_scale);
       },
       "enet_throttle");
 }
@@ -64,8 +55,7 @@ void declare_enet_end(Keys& keys, EnetOptions& options) {
              "is 1400 in 1.3.17, and 1392 in 1.3.18.")
       .edges({580, 1000})
       .worth_trying({1200, 580})
-      .integer(options.mtu, ENET_PROTOCOL_MINIMUM_MTU + Crc32cFilter::size,
-               ENET_PROTOCOL_MAXIMUM_MTU);
+      .integer(options.mtu, enet_limits.least_mtu + Crc32cFilter::size, enet_limits.most_mtu);
   keys.usual("unsequenced",
              "Unreliable messages that fit in a datagram are handed up as they come, in any order.")
       .edges({true})
@@ -118,15 +108,13 @@ std::string calls_of_enet_end(const EnetOptions& end) {
 
 }  // namespace
 
-std::size_t EnetOptions::largest_unfragmented() const {
-  return mtu - sizeof(ENetProtocolHeader) - sizeof(ENetProtocolSendFragment);
-}
+std::size_t EnetOptions::largest_unfragmented() const { return mtu - enet_limits.fragment_headers; }
 
 BothWays<EnetOptions> declare_enet_options(Keys& keys) {
   EnetOptions shared;
   keys.optional("channels", "So many, numbered from 1. By default all flows share one.")
       .edges({1, 2, 4, 255})
-      .integer(shared.channels, 1, ENET_PROTOCOL_MAXIMUM_CHANNEL_COUNT);
+      .integer(shared.channels, 1, enet_limits.most_channels);
   declare_enet_throttle(
       keys.usual("throttle", "Discards unreliable messages unsent while the round trip is up.")
           .edges({false, R"({"interval":"200ms","acceleration":32,"deceleration":8})"})

@@ -22,6 +22,20 @@ struct EnetTimeout {
 };
 inline constexpr Duration longest_enet_timeout = 10min;
 
+/// ENet's constants, for a build that lacks its header.
+struct EnetLimits {
+  std::uint32_t least_mtu = 576;
+  std::uint32_t most_mtu = 4096;
+  std::uint32_t most_channels = 255;
+  std::uint32_t throttle_scale = 32;
+  std::uint32_t largest_window = 65536;
+  std::uint32_t fragment_headers = 28;
+  bool operator==(const EnetLimits&) const = default;
+};
+inline constexpr EnetLimits enet_limits;
+/// In fragments. On every call, ENet walks over all the small ones that its window might take.
+inline constexpr std::size_t most_queued_in_enet = 4096;
+
 struct EnetOptions {
   /// ENet sends a larger message in fragments, which are always sequenced.
   [[nodiscard]] std::size_t largest_unfragmented() const;

@@ -46,7 +46,7 @@ SendResult EnetTransport::send(Time now, const Message& message, Outbox& out) {
   // A server cannot know whether its client is about to reconnect.
   if (state_ != State::open)
     return state_ == State::over && is_client() ? SendResult::refused : SendResult::not_ready;
-  if (queued_ >= max_queued) return SendResult::refused;
+  if (queued_ >= most_queued_in_enet) return SendResult::refused;
   enter(now, {}, out);
   ENetPacket* packet =
       libenet().packet_create(message.bytes.data(), message.bytes.size(),

@@ -8,12 +8,9 @@
 
 namespace squall::sim {
 
-/// One end of a connection in the system's own libenet. No socket is opened.
+/// One end of a connection in ENet. No socket is opened.
 class EnetTransport final : public Transport {
  public:
-  /// In fragments. On every call, ENet walks over all the small ones that its window might take.
-  static constexpr std::size_t max_queued = 4096;
-
   EnetTransport(const EnetOptions& options, const Placement& placement);
   EnetTransport(const EnetTransport&) = delete;
   EnetTransport& operator=(const EnetTransport&) = delete;

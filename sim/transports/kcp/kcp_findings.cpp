@@ -1,6 +1,7 @@
 #include "squall/sim/transports/kcp/kcp_findings.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include "squall/sim/base/units.hpp"
 #include "squall/sim/transports/kcp/kcp_go.hpp"
 #include "squall/sim/transports/kcp/kcp_options.hpp"

@@ -1,6 +1,7 @@
 #include "squall/sim/transports/kcp/kcp_go.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,7 @@
 #include "squall/sim/transports/kcp/kcp_options.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 
 namespace squall::sim {

@@ -1,6 +1,7 @@
 #include "squall/sim/transports/mercury/mercury_findings.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include "squall/core/filter.hpp"
 #include "squall/core/mercury/mercury_transport.hpp"
 #include "squall/sim/base/units.hpp"

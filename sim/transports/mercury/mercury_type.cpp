@@ -1,6 +1,7 @@
 #include "squall/sim/transports/mercury/mercury_type.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "squall/core/filter.hpp"
 #include "squall/core/mercury/mercury_transport.hpp"

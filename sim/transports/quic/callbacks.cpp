@@ -1,5 +1,7 @@
 #include "squall/sim/transports/quic/callbacks.hpp"
 
+#include <tuple>
+
 #include "squall/sim/transports/quic/cipher.hpp"
 #include "squall/sim/transports/quic/connection.hpp"
 
@@ -28,19 +30,21 @@ void Callbacks::add_handshake(ngtcp2_callbacks& table) {
     return outcome_of(Handshake::greet(conn));
   };
   table.recv_client_initial = [](ngtcp2_conn* conn, const ngtcp2_cid* /*id*/, void* /*user*/) {
-    return outcome_of(install_keys(conn, NGTCP2_CRYPTO_LEVEL_INITIAL));
+    return outcome_of(install_keys(conn, NGTCP2_ENCRYPTION_LEVEL_INITIAL));
   };
-  table.recv_crypto_data = [](ngtcp2_conn* conn, ngtcp2_crypto_level level,
+  table.recv_crypto_data = [](ngtcp2_conn* conn, ngtcp2_encryption_level level,
                               std::uint64_t /*offset*/, const std::uint8_t* data, std::size_t size,
                               void* user) {
     return outcome_of(connection_at(user).handshake_.take(conn, level, {data, size}));
   };
   // Our servers send no Retry.
   table.recv_retry = [](auto... /*unused*/) { return outcome_of(false); };
-  table.path_validation = [](ngtcp2_conn* conn, std::uint32_t /*flags*/,
-                             const ngtcp2_path* /*path*/, ngtcp2_path_validation_result result,
-                             void* user) {
-    if (result == NGTCP2_PATH_VALIDATION_RESULT_SUCCESS && ngtcp2_conn_is_server(conn) != 0)
+  // Since 1.0, the old path comes between the new one and the result.
+  table.path_validation = [](ngtcp2_conn* conn, auto... rest) {
+    const std::tuple given(rest...);
+    void* const user = std::get<void*>(given);
+    if (std::get<ngtcp2_path_validation_result>(given) == NGTCP2_PATH_VALIDATION_RESULT_SUCCESS &&
+        ngtcp2_conn_is_server(conn) != 0)
       ++connection_at(user).end_->statistics.paths_validated;
     return 0;
   };

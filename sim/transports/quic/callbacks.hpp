@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ngtcp2/ngtcp2.h>
+#include "squall/sim/transports/quic/ngtcp2.hpp"
 
 namespace squall::sim::quic {
 

@@ -47,7 +47,7 @@ int derive_next_keys(ngtcp2_conn* /*conn*/, std::uint8_t* rx_secret, std::uint8_
   return 0;
 }
 
-Key derive_key(ngtcp2_conn* conn, ngtcp2_crypto_level level, bool is_servers) {
+Key derive_key(ngtcp2_conn* conn, ngtcp2_encryption_level level, bool is_servers) {
   const ngtcp2_cid& id = *ngtcp2_conn_get_client_initial_dcid(conn);
   Key key{};
   write_hash(key.data(), {id.data, id.datalen},
@@ -78,7 +78,7 @@ bool unseal(std::uint8_t* payload, Bytes sealed, Bytes nonce, Bytes header) {
   return true;
 }
 
-bool install_keys(ngtcp2_conn* conn, ngtcp2_crypto_level level) {
+bool install_keys(ngtcp2_conn* conn, ngtcp2_encryption_level level) {
   const bool is_server = ngtcp2_conn_is_server(conn) != 0;
   const Key rx = derive_key(conn, level, !is_server);
   const Key tx = derive_key(conn, level, is_server);
@@ -91,12 +91,12 @@ bool install_keys(ngtcp2_conn* conn, ngtcp2_crypto_level level) {
   const ngtcp2_crypto_aead_ctx aead{conn};
   const ngtcp2_crypto_cipher_ctx mask{conn};
 
-  if (level == NGTCP2_CRYPTO_LEVEL_INITIAL) {
+  if (level == NGTCP2_ENCRYPTION_LEVEL_INITIAL) {
     ngtcp2_conn_set_initial_crypto_ctx(conn, &suite);
     return ngtcp2_conn_install_initial_key(conn, &aead, rx.data(), &mask, &aead, tx.data(), &mask,
                                            size) == 0;
   }
-  if (level == NGTCP2_CRYPTO_LEVEL_HANDSHAKE) {
+  if (level == NGTCP2_ENCRYPTION_LEVEL_HANDSHAKE) {
     ngtcp2_conn_set_crypto_ctx(conn, &suite);
     return ngtcp2_conn_install_rx_handshake_key(conn, &aead, rx.data(), size, &mask) == 0 &&
            ngtcp2_conn_install_tx_handshake_key(conn, &aead, tx.data(), size, &mask) == 0;

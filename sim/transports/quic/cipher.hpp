@@ -2,9 +2,8 @@
 // hash of its header, payload, number and key, so damaged and stray packets are discarded.
 #pragma once
 
-#include <ngtcp2/ngtcp2.h>
-
 #include "squall/core/basics.hpp"
+#include "squall/sim/transports/quic/ngtcp2.hpp"
 
 namespace squall::sim::quic {
 
@@ -15,6 +14,6 @@ bool unseal(std::uint8_t* payload, Bytes sealed, Bytes nonce, Bytes header);
 
 /// Both ways' keys of one level. They follow from the ID to which the client sent its first packet.
 /// The connection's TLS handle becomes that of the AEAD, which is all that `decrypt` is told.
-[[nodiscard]] bool install_keys(ngtcp2_conn* conn, ngtcp2_crypto_level level);
+[[nodiscard]] bool install_keys(ngtcp2_conn* conn, ngtcp2_encryption_level level);
 
 }  // namespace squall::sim::quic

@@ -1,11 +1,21 @@
 #include "squall/sim/transports/quic/connection.hpp"
 
 #include <new>
+#include <utility>
 
 #include "squall/sim/transports/quic/callbacks.hpp"
 #include "squall/sim/transports/quic/settings.hpp"
 
 namespace squall::sim::quic {
+namespace {
+
+ngtcp2_conn_info figures_of(ngtcp2_conn* conn) {
+  ngtcp2_conn_info figures;
+  ngtcp2_conn_get_conn_info(conn, &figures);
+  return figures;
+}
+
+}  // namespace
 
 Connection::Connection(End& end, std::uint32_t session)
     : end_(&end),
@@ -42,13 +52,15 @@ void Connection::create(Time now, Address remote, const ngtcp2_pkt_hd* first) {
                                    &Callbacks::table(), &settings, &parameters, nullptr, this);
   } else {
     parameters.original_dcid = first->dcid;
+    note_original_id(parameters);
     error = ngtcp2_conn_server_new(&made, &first->scid, &own, &path.get(), NGTCP2_PROTO_VER_V1,
                                    &Callbacks::table(), &settings, &parameters, nullptr, this);
   }
   if (error != 0) throw std::bad_alloc();
   conn_.reset(made);
   ngtcp2_conn_set_tls_native_handle(made, this);
-  ngtcp2_conn_set_keep_alive_timeout(made, stamp(end_->options.keep_alive));
+  const Duration keep_alive = end_->options.keep_alive;
+  ngtcp2_conn_set_keep_alive_timeout(made, keep_alive > 0ns ? stamp(keep_alive) : no_keep_alive);
 }
 
 ngtcp2_cid Connection::draw_id() {
@@ -63,18 +75,18 @@ void Connection::draw(MutableBytes bytes) {
   for (std::uint8_t& byte : bytes) byte = static_cast<std::uint8_t>(random_.bits());
 }
 
-ngtcp2_conn_stat Connection::figures() const {
-  ngtcp2_conn_stat figures;
-  ngtcp2_conn_get_conn_stat(conn_.get(), &figures);
-  return figures;
-}
+std::uint64_t Connection::in_flight() const { return figures_of(conn_.get()).bytes_in_flight; }
+
+Duration Connection::probe_timeout() const { return Duration(ngtcp2_conn_get_pto(conn_.get())); }
 
 void Connection::read(Time now, Address from, Bytes datagram, Outbox& out) {
   if (datagram.empty()) return;
   Path path({route_.from, end_->placement.role == Role::client ? route_.to : from});
   reading_into_ = &out;
+  const std::uint64_t before = probes_.is_probing() ? in_flight() : 0;
   const int error = ngtcp2_conn_read_pkt(conn_.get(), &path.get(), nullptr, datagram.data(),
                                          datagram.size(), stamp(now));
+  if (before > 0 && in_flight() < before) probes_.note_acknowledgement();
   // Damage can make a header ask for another version, and we have only one.
   if (error != 0 && error != NGTCP2_ERR_RECV_VERSION_NEGOTIATION) fail(now, error, out);
 }
@@ -85,8 +97,7 @@ void Connection::service(Time now, Outbox& out) {
     was_deadlocked_ = true;
     ++end_->statistics.datagram_deadlocks;
   }
-  if (!ending_ && due_ <= now) expire(now, out);
-  if (!ending_) write(now, out);
+  if (!ending_) due_ <= now ? expire(now, out) : write(now, out, false);
   // What was just read or written may have set a timer in the past. One that stays there is put
   // off, so that time moves on.
   for (int tries = 0; !ending_; ++tries) {
@@ -96,29 +107,30 @@ void Connection::service(Time now, Outbox& out) {
       return;
     }
     expire(now, out);
-    if (!ending_) write(now, out);
   }
 }
 
 void Connection::expire(Time now, Outbox& out) {
-  const std::size_t probes_before = figures().pto_count;
+  const std::uint64_t before = in_flight();
   if (const int error = ngtcp2_conn_handle_expiry(conn_.get(), stamp(now))) {
     fail(now, error, out);
-  } else if (figures().pto_count > probes_before) {
-    ++end_->statistics.probe_timeouts;
+  } else {
+    // A timer that declares a loss is not the probe's.
+    write(now, out, before > 0 && in_flight() == before && probes_.is_due(now, probe_timeout()));
   }
 }
 
 /// At most a send quantum goes at once, and ngtcp2 then paces the next.
-void Connection::write(Time now, Outbox& out) {
+void Connection::write(Time now, Outbox& out, bool may_probe) {
   const Options& options = end_->options;
   std::array<std::uint8_t, most_mtu> buffer;
   Path path(route_);
+  std::uint64_t flying = in_flight();
   for (std::size_t left = ngtcp2_conn_get_send_quantum(conn_.get()) / options.mtu; left > 0;
        --left) {
     // The window is never under two packets, so those that run no probe timer can never fill it.
     if (options.datagram_probe && backlog_.has_datagrams() &&
-        sent_.unprobed(figures().bytes_in_flight) >= options.mtu && backlog_.add_probe())
+        sent_.unprobed(flying) >= options.mtu && backlog_.add_probe())
       ++end_->statistics.datagram_probes;
     const ngtcp2_ssize size =
         backlog_.write(conn_.get(), path.get(), {buffer.data(), options.mtu}, stamp(now));
@@ -128,22 +140,30 @@ void Connection::write(Time now, Outbox& out) {
       return;
     }
     const Bytes datagram(buffer.data(), static_cast<std::size_t>(size));
+    const std::uint64_t before = std::exchange(flying, in_flight());
+    // A packet that tries a larger MTU has a timer of its own.
+    if (flying > before &&
+        datagram.size() <= ngtcp2_conn_get_path_max_tx_udp_payload_size(conn_.get())) {
+      probes_.note_asking(now);
+      if (std::exchange(may_probe, false)) {
+        probes_.note_probe();
+        ++end_->statistics.probe_timeouts;
+      }
+    }
     Resend resend = Resend::no;
-    if (sent_.note(datagram)) resend = figures().pto_count > 0 ? Resend::probe : Resend::fast;
+    if (sent_.note(datagram)) resend = probes_.is_probing() ? Resend::probe : Resend::fast;
     out.write(datagram);
     out.post({end_->placement.route.from, path.remote()}, resend);
   }
   ngtcp2_conn_update_pkt_tx_time(conn_.get(), stamp(now));
 }
 
-/// DATAGRAMs fill its window and no timer runs, yet the ACKs that would open it are long overdue.
+/// DATAGRAMs fill its window, and no probe has gone, though one is long overdue.
 bool Connection::is_deadlocked(Time now) {
-  const ngtcp2_conn_stat state = figures();
-  return sent_.unprobed(state.bytes_in_flight) >= state.cwnd &&
-         state.loss_detection_timer == UINT64_MAX &&
+  const ngtcp2_conn_info figures = figures_of(conn_.get());
+  return sent_.unprobed(figures.bytes_in_flight) >= figures.cwnd && !probes_.is_probing() &&
          ngtcp2_conn_get_handshake_completed(conn_.get()) != 0 &&
-         stamp(now) > state.last_tx_pkt_ts[NGTCP2_PKTNS_ID_APPLICATION] +
-                          3 * ngtcp2_conn_get_pto(conn_.get());
+         now > probes_.last_asked() + 3 * probe_timeout();
 }
 
 void Connection::migrate(Time now) {
@@ -176,10 +196,9 @@ void Connection::fail(Time now, int error, Outbox& out) {
 
 void Connection::close(Time now, int error, Outbox& out) {
   ending_ = Notice::Kind::closed;
-  ngtcp2_connection_close_error reason;
-  ngtcp2_connection_close_error_default(&reason);
-  if (error != 0)
-    ngtcp2_connection_close_error_set_transport_error_liberr(&reason, error, nullptr, 0);
+  ngtcp2_ccerr reason;
+  ngtcp2_ccerr_default(&reason);
+  if (error != 0) ngtcp2_ccerr_set_liberr(&reason, error, nullptr, 0);
   std::array<std::uint8_t, least_mtu> buffer{};
   Path path(route_);
   const ngtcp2_ssize size = ngtcp2_conn_write_connection_close(

@@ -5,6 +5,7 @@
 #include "squall/sim/base/random.hpp"
 #include "squall/sim/transports/quic/backlog.hpp"
 #include "squall/sim/transports/quic/handshake.hpp"
+#include "squall/sim/transports/quic/probe_watch.hpp"
 #include "squall/sim/transports/quic/receiver.hpp"
 #include "squall/sim/transports/quic/sent_data.hpp"
 
@@ -48,9 +49,10 @@ class Connection {
   void create(Time now, Address remote, const ngtcp2_pkt_hd* first);
   ngtcp2_cid draw_id();
   void draw(MutableBytes bytes);
-  [[nodiscard]] ngtcp2_conn_stat figures() const;
+  [[nodiscard]] std::uint64_t in_flight() const;
+  [[nodiscard]] Duration probe_timeout() const;
   void expire(Time now, Outbox& out);
-  void write(Time now, Outbox& out);
+  void write(Time now, Outbox& out, bool may_probe);
   [[nodiscard]] bool is_deadlocked(Time now);
   void fail(Time now, int error, Outbox& out);
   void close(Time now, int error, Outbox& out);
@@ -63,6 +65,7 @@ class Connection {
   Backlog backlog_;
   Receiver receiver_;
   SentData sent_;
+  ProbeWatch probes_;
   Outbox* reading_into_ = nullptr;
   Time due_ = 0ns;
   std::optional<Notice::Kind> ending_;

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <ngtcp2/ngtcp2.h>
-
 #include "squall/core/basics.hpp"
+#include "squall/sim/transports/quic/ngtcp2.hpp"
 
 namespace squall::sim::quic {
 
@@ -15,13 +14,13 @@ class Handshake {
   /// The client's first step.
   [[nodiscard]] static bool greet(ngtcp2_conn* conn);
   /// The next bytes from the other end.
-  [[nodiscard]] bool take(ngtcp2_conn* conn, ngtcp2_crypto_level level, Bytes bytes);
+  [[nodiscard]] bool take(ngtcp2_conn* conn, ngtcp2_encryption_level level, Bytes bytes);
 
  private:
   [[nodiscard]] bool answer(ngtcp2_conn* conn, Bytes parameters) const;
 
   std::size_t certificate_size_;
-  ngtcp2_crypto_level expected_ = NGTCP2_CRYPTO_LEVEL_INITIAL;
+  ngtcp2_encryption_level expected_ = NGTCP2_ENCRYPTION_LEVEL_INITIAL;
   Buffer flight_;
 };
 

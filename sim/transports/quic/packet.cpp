@@ -15,10 +15,12 @@ struct PlainFrame {
   std::size_t bytes = 0;
 };
 
-constexpr std::array<PlainFrame, 8> plain_frames{{
+constexpr std::array<PlainFrame, 10> plain_frames{{
     {0x01, "ping"},
     {0x10, "max_data", 1},
     {0x11, "max_stream_data", 2},
+    {0x14, "data_blocked", 1},
+    {0x15, "stream_data_blocked", 2},
     {0x18, "new_connection_id", 2, 1 + id_size + 16},
     {0x19, "retire_connection_id", 1},
     {0x1a, "path_challenge", 0, 8},

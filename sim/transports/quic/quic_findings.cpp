@@ -42,8 +42,9 @@ std::string quic_protocol_errors(const reports::Tally& tally) {
   const std::uint64_t count = tally.counter("protocol_errors");
   if (count == 0) return "";
   return fmt::format(
-      "ngtcp2 closed {} with an error, whose code a trace shows. Version 0.12 is known to do that "
-      "after two quick moves with active migration (code 9), and where max_window lets a stream's "
+      "ngtcp2 closed {} with an error, whose code a trace shows. It is known to do that "
+      "after two quick moves with active migration (code 9), and before 0.19 where max_window lets "
+      "a stream's "
       "window grow (code 3).",
       count_of(count, "connection"));
 }

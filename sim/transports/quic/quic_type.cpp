@@ -1,12 +1,19 @@
 #include "squall/sim/transports/quic/quic_type.hpp"
 
+#include "squall/sim/base/platform.hpp"
 #include "squall/sim/transports/ends.hpp"
 #include "squall/sim/transports/quic/quic_findings.hpp"
-#include "squall/sim/transports/quic/quic_transport.hpp"
+#include "squall/sim/transports/quic/quic_library.hpp"
 #include "squall/sim/transports/quic/quic_wire.hpp"
 
 namespace squall::sim {
 namespace {
+
+/// Debian 12's, which has two BBRs and can deadlock.
+bool is_old_ngtcp2() {
+  if constexpr (has_ngtcp2) return version_of_ngtcp2().starts_with("0.");
+  return false;
+}
 
 void declare_quic_milliseconds(const Value& value, Duration& out, Duration max) {
   value.duration(out, 0ns, max);
@@ -47,10 +54,13 @@ void declare_quic_timers(Keys& keys, quic::Options& options) {
 }
 
 void declare_quic_end(Keys& keys, quic::Options& options) {
-  keys.usual("congestion", "The congestion controller of what this end sends.")
-      .edges({"reno", "bbr", "bbr2"})
-      .worth_combining({"cubic", "bbr", "bbr2"})
-      .choice(options.congestion, {"reno", "cubic", "bbr", "bbr2"});
+  const Value congestion = keys.usual("congestion",
+                                      "The congestion controller of what this end sends. ngtcp2 "
+                                      "1.x has one BBR, the newer, which both names give.")
+                               .edges({"reno", "bbr"})
+                               .worth_combining({"cubic", "bbr"});
+  if (is_old_ngtcp2()) congestion.edges({"bbr2"}).worth_combining({"bbr2"});
+  congestion.choice(options.congestion, {"reno", "cubic", "bbr", "bbr2"});
   declare_quic_timers(keys, options);
   keys.usual("mtu", "The largest datagram, with any filters. QUIC itself needs 1200 bytes.")
       .edges({1200, 1280, 4000})
@@ -81,16 +91,17 @@ void declare_quic_end(Keys& keys, quic::Options& options) {
       .worth_combining({4, 256})
       .worth_trying({4096})
       .integer(options.datagram_queue, 1, 65536);
-  keys.usual("datagram_probe",
-             "Adds a reliable byte to long runs of DATAGRAMs, whose loss can otherwise stop ngtcp2 "
-             "for good.")
-      .worth_trying({true})
-      .flag(options.datagram_probe);
+  const Value probe = keys.optional(
+      "datagram_probe",
+      "Adds a reliable byte to long runs of DATAGRAMs, whose loss can otherwise stop ngtcp2 0.12 "
+      "for good. By default, only with that version.");
+  if (is_old_ngtcp2()) probe.worth_trying({true});
+  probe.flag(options.datagram_probe);
 }
 
 /// Reads what is of the whole connection.
 quic::Options declare_quic_connection(Keys& keys) {
-  quic::Options options;
+  quic::Options options{.datagram_probe = is_old_ngtcp2()};
   keys.optional("channels", "So many streams each way, numbered from 1. By default all share one.")
       .edges({1, 2, 4, 70})
       .integer(options.channels, 1, quic::most_channels);
@@ -128,9 +139,12 @@ Builder declare_quic(Keys& keys, const Ticks& /*ticks*/, Protocol& protocol) {
   return [ends, written = keys.whole()](std::size_t overhead, Protocol& built) mutable {
     leave_room(written, ends, overhead, quic::least_mtu);
     built.guidance.advice = {advise_on_quic(ends[0], ends[1]), advise_on_quic(ends[1], ends[0])};
-    built.make = [ends](const Placement& placement) {
-      return std::make_unique<QuicTransport>(end_at(ends, placement), placement);
-    };
+    if constexpr (has_ngtcp2) {
+      built.make = quic_factory(ends);
+      built.libraries["ngtcp2"] = version_of_ngtcp2();
+    } else {
+      built.lack("QUIC " + needs_library("ngtcp2 1.x or 0.12", "libngtcp2-dev"));
+    }
   };
 }
 
@@ -138,18 +152,17 @@ Builder declare_quic(Keys& keys, const Ticks& /*ticks*/, Protocol& protocol) {
 
 TransportType quic_type() {
   using Kind = Command::Kind;
-  return {
-      .name = "quic",
-      .summary =
-          "QUIC: the system's ngtcp2, unmodified, on the virtual clock, with a stand-in for TLS.",
-      .declare = declare_quic,
-      .commands = {{Kind::switch_address,
-                    "switch_address",
-                    R"(quic with an "idle_timeout" above 0s)",
-                    {.moves_client = true}},
-                   {Kind::disconnect, "disconnect", "quic", {.ends_session = true}},
-                   {Kind::reconnect, "reconnect", "quic", {.ends_session = true}}},
-      .findings = quic_findings()};
+  return {.name = "quic",
+          .summary =
+              "QUIC: the real ngtcp2, unmodified, on the virtual clock, with a stand-in for TLS.",
+          .declare = declare_quic,
+          .commands = {{Kind::switch_address,
+                        "switch_address",
+                        R"(quic with an "idle_timeout" above 0s)",
+                        {.moves_client = true}},
+                       {Kind::disconnect, "disconnect", "quic", {.ends_session = true}},
+                       {Kind::reconnect, "reconnect", "quic", {.ends_session = true}}},
+          .findings = quic_findings()};
 }
 
 }  // namespace squall::sim

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "squall/sim/experiments/findings/symptom_test.hpp"
+#include "squall/sim/transports/quic/quic_library.hpp"
 
 namespace squall::sim {
 namespace {
@@ -12,6 +13,8 @@ std::string quic_with(const std::string& options, const std::string& keys) {
   return fmt::format(R"("runs": 1, "duration": "10s", "transports": [{{"type": "quic"{}{}}}], {})",
                      options.empty() ? "" : ", ", options, keys);
 }
+
+bool runs_old_ngtcp2() { return version_of_ngtcp2().starts_with("0."); }
 
 /// The keys of a scenario in examples/quic.
 std::string quic_example(const std::string& name) {
@@ -76,7 +79,7 @@ TEST(Quic, EachControllerFillsALinkInItsOwnWay) {
         << name;
     digests.insert(played.cell.tally.digest);
   }
-  EXPECT_EQ(digests.size(), 4);
+  EXPECT_EQ(digests.size(), runs_old_ngtcp2() ? 4 : 3);
 }
 
 TEST(Quic, TheReceiversWindowLimitsEachRoundTrip) {
@@ -114,6 +117,17 @@ TEST(Quic, AReconnectNumbersAfresh) {
   EXPECT_THAT(played.cell.tally.violations, IsEmpty());
 }
 
+TEST(Quic, ProbesAreCountedAsTheirWaitDoubles) {
+  const Played played(quic_with("", R"("head_start": {"client": "1s", "server": "1s"},
+      "link": {"delay": "50ms", "timeline": [{"at": "2s", "for": "3s", "loss": 1}]},
+      "traffic": [{"messages": [{"at": "2100ms", "size": 50}]}])"));
+  // From about a quarter of a second, the fourth is the first to go after the outage.
+  EXPECT_EQ(played["counters.probe_timeouts"], 4);
+  EXPECT_EQ(Played(quic_with(
+                "", R"("link": {"mtu": 1280, "oversize": "drop"})"))["counters.probe_timeouts"],
+            0);
+}
+
 TEST(Quic, WorksBehindFilters) {
   const Played played(quic_with(
       R"("checksum": "crc32c", "filters": [{"type": "fec", "data": 4, "parity": 2}])",
@@ -131,27 +145,40 @@ TEST(Quic, RefusesWhatCannotApply) {
   EXPECT_THAT(objection(R"("keep_alive": "1ms")"), HasSubstr("at least 10ms"));
 }
 
-TEST(Quic, TheFaultsOfNgtcp2AreReported) {
-  for (const auto& [name, property] : {std::pair("id-limit", "liveness"),
-                                       {"id-loop", "quiescence"},
+TEST(Quic, TheFaultsOfNgtcp2AreReportedWhereItHasThem) {
+  EXPECT_TRUE(Played(quic_example("id-limit")).cell.tally.failed_runs.contains("liveness"));
+  for (const auto& [name, property] : {std::pair("id-loop", "quiescence"),
                                        {"lost-response", "delivery"},
                                        {"growing-window", "liveness"}})
-    EXPECT_TRUE(Played(quic_example(name)).cell.tally.failed_runs.contains(property)) << name;
+    EXPECT_EQ(Played(quic_example(name)).cell.tally.failed_runs.contains(property),
+              runs_old_ngtcp2())
+        << name;
+}
+
+TEST(Quic, OnlyTheOldNgtcp2NeedsHelpToOutliveLostDatagrams) {
+  const std::string outage = R"("link": {"timeline": [{"at": "2s", "for": "2s", "loss": 1}]},
+      "traffic": [{"rate": 60, "size": 800, "reliability": "unreliable"}])";
+  const Played usual(quic_with("", outage));
+  EXPECT_GT(usual["delivered.share"], 0.75);
+  EXPECT_EQ(usual["counters.datagram_probes"] > 0, runs_old_ngtcp2());
+  EXPECT_EQ(usual.cell.libraries.at("ngtcp2"), version_of_ngtcp2());
+  const Played unprobed(quic_with(R"("datagram_probe": false)", outage));
+  EXPECT_EQ(std::ranges::count(unprobed.findings(), "datagram-deadlock"),
+            runs_old_ngtcp2() ? 1 : 0);
 }
 
 TEST(Quic, EachOfItsFindingsFiresUntilCured) {
   const std::string outage = R"("link": {"timeline": [{"at": "2s", "for": "2s", "loss": 1}]},
       "traffic": [{"rate": 60, "size": 800, "reliability": "unreliable"}])";
   const std::string short_queue = quic_with(R"("datagram_queue": 4)", outage);
-  const std::string unprobed = quic_with(R"("datagram_probe": false)", outage);
   const std::string narrow = quic_with("", R"("link": {"mtu": 1100, "oversize": "drop"})");
   const std::string two_moves = quic_example("id-limit");
+  std::vector<std::string> ids = finding_ids_of(transport_type("quic"));
+  std::erase(ids, "datagram-deadlock");  // The test above has it.
   expect_each_fires_until_cured(
-      finding_ids_of(transport_type("quic")),
-      {{"datagrams-displaced", short_queue.c_str(), "transports.quic.datagram_queue=256"},
-       {"datagram-deadlock", unprobed.c_str(), "transports.quic.datagram_probe=true"},
-       {"handshake-timeouts", narrow.c_str(), "link.mtu=1228"},
-       {"protocol-errors", two_moves.c_str(), "events.0.at=300ms"}});
+      ids, {{"datagrams-displaced", short_queue.c_str(), "transports.quic.datagram_queue=256"},
+            {"handshake-timeouts", narrow.c_str(), "link.mtu=1228"},
+            {"protocol-errors", two_moves.c_str(), "events.0.at=300ms"}});
 }
 
 TEST(Quic, TheUsualMigrationAvoidsThoseFaults) {

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <ngtcp2/ngtcp2.h>
-
 #include <algorithm>
 #include <array>
 
 #include "squall/core/ring.hpp"
+#include "squall/sim/transports/quic/ngtcp2.hpp"
 #include "squall/sim/transports/quic/options.hpp"
 
 namespace squall::sim::quic {

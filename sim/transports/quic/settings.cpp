@@ -18,7 +18,7 @@ void store_address(Address address, ngtcp2_sockaddr_union& storage, ngtcp2_addr&
 
 ngtcp2_settings settings_for(const Options& options, Time now) {
   constexpr std::array algorithms{NGTCP2_CC_ALGO_RENO, NGTCP2_CC_ALGO_CUBIC, NGTCP2_CC_ALGO_BBR,
-                                  NGTCP2_CC_ALGO_BBR2};
+                                  second_bbr};
   ngtcp2_settings settings;
   ngtcp2_settings_default(&settings);
   settings.cc_algo = algorithms.at(static_cast<std::size_t>(options.congestion));

@@ -1,8 +1,7 @@
 // An end's options and addresses, in ngtcp2's terms.
 #pragma once
 
-#include <ngtcp2/ngtcp2.h>
-
+#include "squall/sim/transports/quic/ngtcp2.hpp"
 #include "squall/sim/transports/quic/options.hpp"
 
 namespace squall::sim::quic {

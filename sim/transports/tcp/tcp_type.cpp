@@ -1,8 +1,8 @@
 #include "squall/sim/transports/tcp/tcp_type.hpp"
 
-#include <netinet/in.h>
 #include "squall/core/filter.hpp"
 #include "squall/core/tcp/tcp_transport.hpp"
+#include "squall/sim/base/internet.hpp"
 #include "squall/sim/transports/ends.hpp"
 #include "squall/sim/transports/tcp/tcp_wire.hpp"
 

@@ -1,0 +1,24 @@
+// What this build is for, and which of the optional libraries it has.
+#pragma once
+
+#include <string>
+
+namespace squall::sim {
+
+#ifdef _WIN32
+inline constexpr bool is_windows = true;
+#else
+inline constexpr bool is_windows = false;
+#endif
+inline constexpr bool has_ngtcp2 = SQUALL_HAS_NGTCP2 != 0;
+inline constexpr bool has_enet = SQUALL_HAS_ENET != 0;
+
+// Each ends a sentence that begins with the feature.
+inline constexpr const char* needs_linux =
+    "needs Linux; on Windows, run Squall in WSL (wsl --install -d Debian)";
+inline std::string needs_library(const std::string& library, const std::string& package) {
+  return "needs " + library + ", which this Squall was built without; install it (" + package +
+         " on Debian and Ubuntu) and build again";
+}
+
+}  // namespace squall::sim
