@@ -2,7 +2,7 @@ include(CMakePackageConfigHelpers)
 
 if(WIN32 AND SQUALL_PROGRAM)
   # All goes beside the program, in a folder that a user unpacks anywhere.
-  set(CMAKE_INSTALL_DOCDIR .)
+  set(CMAKE_INSTALL_DOCDIR manual)
   set(program_directory .)
   set(data_directory .)
 else()

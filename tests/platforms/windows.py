@@ -66,7 +66,7 @@ def test_it_needs_only_what_windows_has(program):
     headers = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", program], text=True)
     needed = {name.lower() for name in re.findall(r"DLL Name: (\S+)\.dll", headers)}
     assert "kernel32" in needed and needed <= {"advapi32", "kernel32", "msvcrt", "mswsock", "winmm", "ws2_32"}
-    assert {"enet.txt", "ngtcp2.txt"} <= {path.name for path in (program.parent / "notices").iterdir()}
+    assert {"enet.txt", "ngtcp2.txt"} <= {path.name for path in (program.parent / "manual/notices").iterdir()}
 
 
 @pytest.mark.parametrize("name", BUNDLED)
