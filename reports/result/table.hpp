@@ -25,7 +25,7 @@ std::string to_html(const Table& table);
 /// With control characters written out, so that they cannot steer a terminal.
 std::string printable(std::string_view text);
 std::string escape_markdown(std::string_view text);
-/// As one word for a POSIX shell.
+/// As one word for a POSIX shell and for PowerShell.
 std::string shell_word(std::string_view text);
 /// For HTML and XML alike.
 std::string escape_markup(std::string_view text);

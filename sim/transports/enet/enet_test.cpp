@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "squall/sim/experiments/findings/symptom_test.hpp"
+#include "squall/sim/transports/enet/enet_use.hpp"
 
 namespace squall::sim {
 namespace {
@@ -169,17 +170,21 @@ TEST(Enet, CountsWhatItsThrottleDiscardsAndNothingElse) {
   EXPECT_EQ(cut_off["counters.throttled"], 0);
 }
 
-TEST(Enet, BothEndsAreHeldToTheClientsMtu) {
+bool server_can_lower_mtu() { return version_of_enet() >= std::array{1U, 3U, 18U}; }
+
+TEST(Enet, BothEndsAreHeldToTheMtuOfTheHandshake) {
   for (const char* checksum : {"none", "crc32c"}) {
     for (const auto& [client, server] : {std::pair(1400U, 600U), std::pair(600U, 1400U)}) {
       const std::string keys = enet_with_large_messages(
           fmt::format(R"("checksum": "{}", "client": {{"mtu": {}}}, "server": {{"mtu": {}}})",
                       checksum, client, server));
+      const unsigned agreed = server_can_lower_mtu() ? 600 : client;
       for (const Promises& end : study_with(keys).cells[0].protocol().promises())
-        EXPECT_EQ(end.mtu, client);
+        EXPECT_EQ(end.mtu, agreed);
       const Played played(keys);
       EXPECT_FALSE(played.cell.failed()) << keys;
-      EXPECT_THAT(played.findings(), ElementsAre("server-mtu-ignored"));
+      EXPECT_EQ(played.findings(),
+                std::vector<std::string>(server == agreed ? 0 : 1, "server-mtu-ignored"));
     }
   }
 }
@@ -200,10 +205,14 @@ TEST(Enet, AClientsMtuAloneIsNoCauseForAWarning) {
   EXPECT_THAT(Played(enet_with_large_messages(R"("client": {"mtu": 600})")).findings(), IsEmpty());
 }
 
-TEST(Enet, AServerThatMishearsTheClientsMtuBreaksIt) {
+TEST(Enet, AnOldServerThatMishearsTheClientsMtuBreaksIt) {
   // The connect's MTU is bytes 12 to 15. This adds 1024.
   const Played played(enet_with_large_messages(R"("mtu": 600)") + R"(,
       "link": {"script": [{"direction": "up", "datagram": 1, "do": "corrupt", "bit": 114}]})");
+  if (server_can_lower_mtu()) {
+    EXPECT_THAT(played.cell.tally.violations, IsEmpty());
+    return;
+  }
   ASSERT_FALSE(played.cell.tally.violations.empty());
   EXPECT_EQ(played.cell.tally.violations[0].property, "mtu");
   EXPECT_THAT(played.cell.tally.violations[0].detail, HasSubstr("1624"));

@@ -141,11 +141,11 @@ void Connection::write(Time now, Outbox& out, bool may_probe) {
     }
     const Bytes datagram(buffer.data(), static_cast<std::size_t>(size));
     const std::uint64_t before = std::exchange(flying, in_flight());
-    // A packet that tries a larger MTU has a timer of its own.
-    if (flying > before &&
-        datagram.size() <= ngtcp2_conn_get_path_max_tx_udp_payload_size(conn_.get())) {
+    if (flying > before) {
       probes_.note_asking(now);
-      if (std::exchange(may_probe, false)) {
+      // A packet that tries a larger MTU is sent by a timer of its own.
+      if (datagram.size() <= ngtcp2_conn_get_path_max_tx_udp_payload_size(conn_.get()) &&
+          std::exchange(may_probe, false)) {
         probes_.note_probe();
         ++end_->statistics.probe_timeouts;
       }

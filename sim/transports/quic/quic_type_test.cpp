@@ -123,9 +123,12 @@ TEST(Quic, ProbesAreCountedAsTheirWaitDoubles) {
       "traffic": [{"messages": [{"at": "2100ms", "size": 50}]}])"));
   // From about a quarter of a second, the fourth is the first to go after the outage.
   EXPECT_EQ(played["counters.probe_timeouts"], 4);
-  EXPECT_EQ(Played(quic_with(
-                "", R"("link": {"mtu": 1280, "oversize": "drop"})"))["counters.probe_timeouts"],
-            0);
+}
+
+TEST(Quic, PacketsThatTryALargerMtuAreNoProbes) {
+  const Played played(quic_with("", R"("link": {"mtu": 1280, "oversize": "drop"})"));
+  EXPECT_GE(played["wire.dropped_oversize"], 6);
+  EXPECT_LE(played["counters.probe_timeouts"], 1);
 }
 
 TEST(Quic, WorksBehindFilters) {

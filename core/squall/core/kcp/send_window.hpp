@@ -33,7 +33,7 @@ class SendWindow {
   OutSegment& operator[](std::size_t offset) { return segments_[offset]; }
   const OutSegment& operator[](std::size_t offset) const { return segments_[offset]; }
   [[nodiscard]] Bytes body(const OutSegment& segment) const {
-    return bytes_.view(segment.position - dropped_bytes_, segment.size);
+    return bytes_.view(static_cast<std::size_t>(segment.position - dropped_bytes_), segment.size);
   }
   [[nodiscard]] bool is_in_flight(std::uint32_t number) const {
     return number - oldest_ < span_ && !segments_[number - oldest_].released;

@@ -52,7 +52,8 @@ class SlotIndex {
 
   /// Fibonacci hashing, which spreads keys that count upwards evenly.
   [[nodiscard]] std::size_t home_of(std::uint32_t key) const {
-    return key * 0x9E37'79B9'7F4A'7C15U >> (64 - std::countr_zero(cells_.size()));
+    return static_cast<std::size_t>(key * 0x9E37'79B9'7F4A'7C15U >>
+                                    (64 - std::countr_zero(cells_.size())));
   }
   [[nodiscard]] std::size_t after(std::size_t at) const { return (at + 1) & (cells_.size() - 1); }
   [[nodiscard]] std::size_t place_of(std::uint32_t key) const {

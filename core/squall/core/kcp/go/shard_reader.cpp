@@ -1,6 +1,7 @@
 #include "squall/core/kcp/go/shard_reader.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace squall::kcp::go {
 namespace {
@@ -47,7 +48,7 @@ void ShardReader::finish_if_enough(std::uint32_t group) {
   const auto belongs = [&](const Held& each) {
     return each.number >= group && each.number - group < shards_.total();
   };
-  if (std::ranges::count_if(held_, belongs) < std::ptrdiff_t{shards_.data}) return;
+  if (std::cmp_less(std::ranges::count_if(held_, belongs), shards_.data)) return;
   for (Buffer& body : group_) body.clear();
   for (Held& each : held_) {
     if (!belongs(each)) continue;
