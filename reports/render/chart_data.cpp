@@ -121,6 +121,16 @@ Json groups_of(const Cell& cell) {
   return groups;
 }
 
+/// How many there are of each depth, in a minute for one peer.
+Json rollbacks_of(const Cell& cell) {
+  const std::optional<GameTally> game = cell.tally.game();
+  if (!game || !game->rollback) return {};
+  Json by_depth = Json::array();
+  for (const std::uint64_t count : game->rollback->by_depth)
+    by_depth.push_back(thousandths(30e6 * ratio(count, game->client_us)));
+  return {{"byDepth", by_depth}, {"inputDelay", game->rollback->input_delay}};
+}
+
 Json chart_data_of(const Cell& cell, const std::vector<SweepChart>& figures) {
   const Histogram& latency = cell.tally.all.latency;
   Json data{
@@ -136,6 +146,7 @@ Json chart_data_of(const Cell& cell, const std::vector<SweepChart>& figures) {
       {"seconds", static_cast<double>(cell.duration_ns) / 1e9},
       {"slices", slices_of(cell)},
       {"groups", groups_of(cell)},
+      {"rollbacks", rollbacks_of(cell)},
       {"marks", cell.marks}};
   for (const Setting& setting : cell.sweep)
     data["sweep"].push_back({{"key", setting.key}, {"text", setting.text()}});

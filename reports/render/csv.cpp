@@ -3,6 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <set>
+
 #include "squall/reports/render/render.hpp"
 #include "squall/reports/result/allowance.hpp"
 #include "squall/reports/result/json.hpp"
@@ -33,8 +35,22 @@ void flatten(const std::string& path, const Json& value, Json& row) {
   for (const auto& [key, item] : value.items()) flatten(fmt::format("{}.{}", path, key), item, row);
 }
 
-Json row_of(const Cell& cell, const Result& result) {
-  Json figures = describe(cell, result.deadlines);
+void add_figures(const Json& figures, Json& row) {
+  for (const char* key :
+       {"within", "latency_ms", "messages", "wire", "sessions", "link", "competing", "delivered",
+        "on_time", "round_trip_ms", "staleness_ms", "freezes", "interpolation_buffer_ms", "game"}) {
+    if (figures.contains(key)) flatten(key, figures[key], row);
+  }
+}
+
+/// The only flow of a cell or group has no row of its own, so its figures join that one.
+void add_only_flow(const Json& figures, Json& row) {
+  if (figures.contains("flows") && figures["flows"].size() == 1)
+    add_figures(figures["flows"][0], row);
+}
+
+Json row_of(const Cell& cell, Json figures, const Result& result) {
+  const Json whole = figures;
   Json row{{"transport", cell.transport}};
   row.update(figures["sweep"]);
   // Scripts may go by position, so newer columns come last.
@@ -48,6 +64,7 @@ Json row_of(const Cell& cell, const Result& result) {
     newest[std::string("sessions.") + key] = figures["sessions"][key];
     figures["sessions"].erase(key);
   }
+  for (const char* key : {"up", "down"}) figures["wire"].erase(key);
   for (const char* key : {"runs", "within", "latency_ms", "messages", "wire", "sessions", "egress"})
     flatten(key, figures[key], row);
   std::string broken;
@@ -71,25 +88,63 @@ Json row_of(const Cell& cell, const Result& result) {
   }
   row["untested"] = fmt::format("{}", fmt::join(cell.untested, ", "));
   row.update(newest);
+  row.update({{"row", "cell"}, {"group", nullptr}, {"flow", nullptr}});
+  add_only_flow(whole, row);
+  add_figures(whole, row);
   return row;
+}
+
+void add_part_rows(const Json& cell, std::vector<Json>& rows) {
+  const auto add = [&](const char* kind, const Json& group, const Json& flow, const Json& figures) {
+    Json& row = rows.emplace_back(Json{{"transport", cell["transport"]},
+                                       {"runs", cell["runs"]},
+                                       {"row", kind},
+                                       {"group", group},
+                                       {"flow", flow}});
+    row.update(cell["sweep"]);
+    add_only_flow(figures, row);
+    add_figures(figures, row);
+  };
+  const auto several = [](const Json& owner, const char* parts) {
+    return owner.contains(parts) && owner[parts].size() > 1 ? owner[parts] : Json::array();
+  };
+  for (const Json& flow : several(cell, "flows")) add("flow", nullptr, flow["name"], flow);
+  for (const Json& group : several(cell, "groups")) {
+    add("group", group["name"], nullptr, group);
+    for (const Json& flow : several(group, "flows"))
+      add("group_flow", group["name"], flow["name"], flow);
+  }
+}
+
+std::string csv_line(const std::vector<std::string>& columns, const auto& value_of) {
+  std::string line;
+  for (const std::string& column : columns)
+    line += (&column == columns.data() ? "" : ",") + csv_field(value_of(column));
+  return line + "\r\n";
 }
 
 }  // namespace
 
 std::string to_csv(const Result& result) {
-  std::string header;
-  std::string body;
+  std::vector<Json> rows;
+  std::vector<Json> part_rows;
   for (const Cell& cell : result.cells) {
-    header.clear();
-    const Json row = row_of(cell, result);
-    for (const auto& [key, value] : row.items()) {
-      const std::string separator = header.empty() ? "" : ",";
-      header += separator + csv_field(key);
-      body += separator + csv_field(value);
-    }
-    body += "\r\n";
+    const Json figures = describe(cell, result.deadlines);
+    rows.push_back(row_of(cell, figures, result));
+    add_part_rows(figures, part_rows);
   }
-  return header + "\r\n" + body;
+  std::ranges::move(part_rows, std::back_inserter(rows));
+  std::vector<std::string> columns;
+  std::set<std::string> known;
+  for (const Json& row : rows) {
+    for (const auto& item : row.items()) {
+      if (known.insert(item.key()).second) columns.push_back(item.key());
+    }
+  }
+  std::string text = csv_line(columns, [](const std::string& column) { return Json(column); });
+  for (const Json& row : rows)
+    text += csv_line(columns, [&](const std::string& column) { return row.value(column, Json()); });
+  return text;
 }
 
 }  // namespace squall::reports

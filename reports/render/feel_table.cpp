@@ -37,7 +37,9 @@ Table feel_table(const Result& result) {
                               "stale p99 ms", "buffer 99% ms", "buffer 99.9% ms"})
     table.columns.push_back({heading, true});
   for (const Cell& cell : result.cells) {
-    for (std::size_t flow = 0; flow < cell.flow_names.size(); ++flow) {
+    // The last two are the game's, whose own figures say what is felt.
+    const std::size_t of_game = cell.tally.groups.at(0).game ? 2 : 0;
+    for (std::size_t flow = 0; flow + of_game < cell.flow_names.size(); ++flow) {
       const std::vector<const Feel*> groups = cell.tally.feel_by_group(flow);
       for (std::size_t group = 0; group < groups.size(); ++group) {
         std::vector names{cell.flow_names[flow]};

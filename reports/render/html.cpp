@@ -106,14 +106,16 @@ std::string to_html(const Result& result) {
       result.partial ? "This run was interrupted; the command makes the whole." : recipe.caveat;
   return fmt::format(
       fmt::runtime(page_html), fmt::arg("title", escape_markup(title_of(result))),
-      fmt::arg("lead", lead_markup(result) + feel_markup(result)),
+      fmt::arg("lead",
+               lead_markup(result) + table_markup(game_table(result)) + feel_markup(result)),
       fmt::arg("summary", to_html(summary_table(result))), fmt::arg("footnote", footnote(result)),
       fmt::arg("tables", tables_markup(result)), fmt::arg("command", lines_markup(recipe.command)),
       fmt::arg("caveat", escape_markup(caveat)),
       fmt::arg("scenario", lines_markup(pretty(Json::parse(recipe.scenario)))),
       fmt::arg("data", chart_data(result)), fmt::arg("style", page_css),
       fmt::arg("library", chart_js), fmt::arg("licence", lines_markup(std::string(chart_licence))),
-      fmt::arg("script", fmt::format("{}{}{}{}", charts_js, figures_js, ladder_js, page_js)));
+      fmt::arg("script",
+               fmt::format("{}{}{}{}{}", charts_js, figures_js, ladder_js, rollbacks_js, page_js)));
 }
 
 }  // namespace squall::reports

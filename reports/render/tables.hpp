@@ -7,6 +7,8 @@
 namespace squall::reports {
 
 Table summary_table(const Result& result);
+/// The main figures of the scenario's `game`, for each group.
+Table game_table(const Result& result);
 Table flow_table(const Result& result);
 /// Staleness and freezes, for each flow of more than one message; and for each group too.
 Table feel_table(const Result& result);

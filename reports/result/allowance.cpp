@@ -60,7 +60,8 @@ bool is_allowed_by(const Part& part, Flaw::Kind kind) {
       const bool is_also_refusal =
           kind == Flaw::Kind::refused_messages && sign.is_of_successes &&
           sign.kind == Flaw::Kind::missed_messages &&
-          (part.kind == Part::Kind::flow || part.cell->flow_names.size() == 1);
+          (part.kind == Part::Kind::flow || part.kind == Part::Kind::group_flow ||
+           part.cell->flow_names.size() == 1);
       return sign.figure == figure && (sign.kind == kind || is_also_refusal) &&
              shows(sign, *each.value, part);
     });
@@ -76,8 +77,23 @@ bool is_struck(const Part& group, Flaw::Kind kind) {
                                                : traffic.remainder.missed) > 0;
 }
 
+/// Whether it is a flow's, and each group that it strikes allows it for that flow.
+bool is_allowed_in_each_group(const Flaw& flaw, const Cell& cell) {
+  const auto flow = static_cast<std::size_t>(std::ranges::find(cell.flow_names, flaw.subject) -
+                                             cell.flow_names.begin());
+  bool has_struck = false;
+  for (std::size_t group = 0; flow < cell.flow_names.size() && group < cell.group_names.size();
+       ++group) {
+    const Part part{&cell, Part::Kind::group_flow, group, flow};
+    if (cell.tally.flow_of_group(group, flow) == nullptr || !is_struck(part, flaw.kind)) continue;
+    if (!is_allowed_by(part, flaw.kind)) return false;
+    has_struck = true;
+  }
+  return has_struck;
+}
+
 bool is_allowed(const Flaw& flaw, const Cell& cell) {
-  if (is_allowed_by({&cell}, flaw.kind)) return true;
+  if (is_allowed_by({&cell}, flaw.kind) || is_allowed_in_each_group(flaw, cell)) return true;
   std::vector<Part> struck_groups;
   for (const Part& part : Part::within(cell)) {
     if (part.name() == "flow " + flaw.subject && is_allowed_by(part, flaw.kind)) return true;

@@ -25,6 +25,8 @@ void audit_shape(const Cell& cell, std::size_t deadlines) {
          "its tally does not fit its flows, groups and deadlines");
   for (const Group& group : tally.groups) {
     insist((!group.feel || group.feel->size() == tally.flows.size()) &&
+               (!group.flows || (group.flows->size() == tally.flows.size() &&
+                                 std::ranges::all_of(*group.flows, fits))) &&
                (!group.slices || group.slices->size() == Slice::count),
            "a group's figures do not fit its flows and its time");
   }
@@ -57,7 +59,11 @@ void audit_runs(const Tally& tally) {
   };
   for (const Run& run : *tally.by_seed) {
     insist(is_sound(run.all) && are_sound(run.flows, tally.flows.size()) &&
-               are_sound(run.groups, tally.groups.size()) && run.survived <= run.opened,
+               are_sound(run.groups, tally.groups.size()) && run.survived <= run.opened &&
+               run.group_flows.has_value() == tally.groups.at(0).flows.has_value() &&
+               (!run.group_flows ||
+                are_sound(*run.group_flows, tally.groups.size() * tally.flows.size())) &&
+               (!run.clients || run.clients->size() == 1 + run.groups.size()),
            "one of its runs does not fit the rest");
   }
 }
@@ -94,6 +100,8 @@ void audit_counts(const Tally& tally) {
   for (const Group& group : tally.groups) {
     audit_traffic(group.traffic, tally.runs);
     merge(of_groups, group.traffic);
+    for (const Traffic& flow : group.flows.value_or(std::vector<Traffic>()))
+      audit_traffic(flow, tally.runs);
     if (group.feel) std::ranges::for_each(*group.feel, audit_feel);
     insist(group.sessions.survived <= group.sessions.opened, "more sessions survived than opened");
   }

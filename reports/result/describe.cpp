@@ -103,6 +103,46 @@ void add_link(Json& json, const std::optional<Link>& link, const Cell& cell) {
   json["competing"]["kbit_per_second"] = rounded(link->competing_kbit_per_second(cell.duration_ns));
 }
 
+void add_bandwidth(Json& json, const Part& part) {
+  const std::optional<Link> link = part.link();
+  const auto bytes = link ? link->mean_bytes() : std::nullopt;
+  if (!bytes) return;
+  const double scale = 8e6 / static_cast<double>(part.cell->duration_ns);
+  json["wire"].emplace("kbit_per_second", rounded(scale * ((*bytes)[0] + (*bytes)[1])));
+  json["wire"]["up"]["kbit_per_second"] = rounded(scale * (*bytes)[0]);
+  json["wire"]["down"]["kbit_per_second"] = rounded(scale * (*bytes)[1]);
+}
+
+void add_game(Json& json, const Part& part) {
+  for (const auto& [path, heading, value] : part.game_figures()) {
+    Json* place = &json["game"];
+    for (std::size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
+      end = path.find('.', begin);
+      place = &(*place)[path.substr(begin, end - begin)];
+    }
+    *place = rounded(value);
+  }
+}
+
+/// `part` is a flow, or one group's.
+Json describe_flow(const Part& part, std::size_t flow, const std::vector<Deadline>& deadlines) {
+  const Cell& cell = *part.cell;
+  Json json{{"name", cell.flow_names.at(flow)}};
+  if (!part.is_of_group() || cell.tally.flow_of_group(part.index, flow) != nullptr) {
+    add_traffic(json, part, deadlines);
+    if (const auto own = cell.flow_deadlines.find(flow); own != cell.flow_deadlines.end()) {
+      json["deadline"] = own->second;
+      json["within"].emplace(own->second, json.value("on_time", Json()));
+    }
+  }
+  if (!part.is_of_group()) {
+    add_feel(json, cell.tally.feel_by_group(flow), cell);
+  } else if (const auto& feel = cell.tally.groups[part.index].feel) {
+    add_feel(json, std::array{&feel->at(flow)}, cell);
+  }
+  return json;
+}
+
 Json describe_player(const Player& player, const Cell& cell) {
   Json json{{"client", player.client},
             {"seed", player.seed},
@@ -121,25 +161,21 @@ Json describe_player(const Player& player, const Cell& cell) {
 
 void add_parts(Json& json, const Cell& cell, const std::vector<Deadline>& deadlines) {
   const Tally& tally = cell.tally;
-  for (std::size_t i = 0; i < tally.flows.size(); ++i) {
-    Json& flow = json["flows"].emplace_back(Json{{"name", cell.flow_names.at(i)}});
-    add_traffic(flow, {&cell, Part::Kind::flow, i}, deadlines);
-    if (const auto own = cell.flow_deadlines.find(i); own != cell.flow_deadlines.end()) {
-      flow["deadline"] = own->second;
-      flow["within"].emplace(own->second, flow.value("on_time", Json()));
-    }
-    add_feel(flow, tally.feel_by_group(i), cell);
-  }
+  for (std::size_t i = 0; i < tally.flows.size(); ++i)
+    json["flows"].push_back(describe_flow({&cell, Part::Kind::flow, i}, i, deadlines));
+  // Where the scenario names no group, nobody looks for a flow under one.
+  const bool has_groups = cell.group_names != std::vector<std::string>{"all"};
   for (std::size_t i = 0; i < tally.groups.size(); ++i) {
     Json& group = json["groups"].emplace_back(Json{{"name", cell.group_names.at(i)}});
     add_traffic(group, {&cell, Part::Kind::group, i}, deadlines);
     group["sessions"] = describe_sessions({&cell, Part::Kind::group, i});
     add_link(group, tally.groups[i].link, cell);
-    const auto& feel = tally.groups[i].feel;
-    for (std::size_t flow = 0; feel && tally.groups.size() > 1 && flow < feel->size(); ++flow) {
-      add_feel(group["flows"].emplace_back(Json{{"name", cell.flow_names.at(flow)}}),
-               std::array{&feel->at(flow)}, cell);
-    }
+    add_bandwidth(group, {&cell, Part::Kind::group, i});
+    add_game(group, {&cell, Part::Kind::group, i});
+    for (std::size_t flow = 0; has_groups && tally.groups[i].feel && flow < tally.flows.size();
+         ++flow)
+      group["flows"].push_back(
+          describe_flow({&cell, Part::Kind::group_flow, i, flow}, flow, deadlines));
   }
   json["worst_sessions"] = Json::array();
   for (const Player& player : tally.worst)
@@ -194,6 +230,8 @@ Json describe(const Cell& cell, const std::vector<Deadline>& deadlines) {
   json["wire"] = tally.wire;
   json["wire"]["bytes_per_message"] = rounded_ratio(tally.wire.bytes, tally.all.messages.sent);
   json["wire"]["kbit_per_second"] = rounded(cell.kbit_per_second());
+  add_bandwidth(json, {&cell});
+  add_game(json, {&cell});
   add_link(json, tally.link(), cell);
   json["sessions"] = describe_sessions({&cell});
   const Spread& busy = tally.egress.busy_millionths;

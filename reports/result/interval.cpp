@@ -30,7 +30,7 @@ Unseen unseen_in(const Part& part, const Sampling& sampling) {
   double rare = 0;
   for (std::size_t i = 0; i < cell.tally.groups.size(); ++i) {
     const auto& link = cell.tally.groups[i].link;
-    if (!link || (part.kind == Part::Kind::group && part.index != i)) continue;
+    if (!link || (part.is_of_group() && part.index != i)) continue;
     clients += static_cast<double>(link->clients);
     rare += static_cast<double>(link->clients) * sampling.unseen.at(i);
   }

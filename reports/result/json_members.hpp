@@ -40,10 +40,9 @@ template <class T>
 void write_column(Json& json, const T& value) {
   json.push_back(value);
 }
-/// Only the last column may be optional.
 template <class T>
 void write_column(Json& json, const std::optional<T>& value) {
-  if (value) json.push_back(*value);
+  json.push_back(value ? Json(*value) : Json());
 }
 
 template <class T>
@@ -52,7 +51,7 @@ void read_column(const Json& json, std::size_t column, T& value) {
 }
 template <class T>
 void read_column(const Json& json, std::size_t column, std::optional<T>& value) {
-  if (column < json.size()) json[column].get_to(value.emplace());
+  if (column < json.size() && !json[column].is_null()) json[column].get_to(value.emplace());
 }
 
 template <HasMembers T>
@@ -70,6 +69,7 @@ template <HasColumns T>
 void to_json(Json& json, const T& value) {
   json = Json::array();
   T::columns([&](auto member) { write_column(json, value.*member); });
+  while (json.back().is_null()) json.erase(json.size() - 1);
 }
 
 template <HasColumns T>

@@ -22,7 +22,13 @@ constexpr auto share = Metric::Unit::share;
 constexpr auto milliseconds = Metric::Unit::milliseconds;
 constexpr auto number = Metric::Unit::number;
 /// The first that fits counts.
-constexpr std::array<Family, 17> families{{{"within.", ".share", share, true},
+constexpr std::array<Family, 23> families{{{"game.speed", "", share, true},
+                                           {"game.waited_for", "", share},
+                                           {"game.", ".share", share},
+                                           {"game.stalls.longest_ms", "", milliseconds},
+                                           {"game.input_to_screen_ms.", "", milliseconds},
+                                           {"game.", "", number},
+                                           {"within.", ".share", share, true},
                                            {"on_time.share", "", share, true},
                                            {"delivered.share", "", share, true},
                                            {"sessions.survival", "", share, true},
@@ -56,6 +62,10 @@ std::optional<Metric> Metric::named(const std::string& path) {
     }
   }
   return std::nullopt;
+}
+
+Metric Metric::of_game(const std::string& figure) {
+  return named("game." + figure).value_or(Metric());
 }
 
 Metric Metric::latency(const std::string& owner, std::size_t which) {
@@ -105,6 +115,9 @@ bool Metric::is_hardly_met(std::optional<double> value) const {
 std::optional<Metric> Metric::blind_spot() const {
   const std::string_view figure = std::string_view(path).substr(owner.size());
   if (figure == "freezes.per_minute") return named(owner + "freezes.share");
+  if (figure.starts_with("game.stalls.") || figure.starts_with("game.rollbacks."))
+    return named(owner + "game.speed");
+  if (figure.starts_with("game.input_to_screen_ms.")) return named(owner + "game.starved.share");
   for (const char* blind : {"latency_ms.", "round_trip_ms.", "wire.", "egress.", "competing."}) {
     if (figure.starts_with(blind)) return named(owner + "delivered.share");
   }

@@ -9,6 +9,8 @@ struct Metric {
   enum class Unit : std::uint8_t { share, milliseconds, number };
   /// Nothing if neither end of such a figure is better.
   static std::optional<Metric> named(const std::string& path);
+  /// By its path under `game`.
+  static Metric of_game(const std::string& figure);
   /// Of the flow or group that `owner` names. `which` is into `Sample::quantiles`.
   static Metric latency(const std::string& owner, std::size_t which = Sample::quantiles.size() - 1);
 

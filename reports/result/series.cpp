@@ -52,6 +52,13 @@ Gap unpaired_gap(const Series& a, const Series& b, double overall) {
   return {overall, overall, margin_between(known, known)};
 }
 
+Series client_series(const Part& part, Figure value, const auto& in_sample) {
+  return series_of(*part.cell, value, [&](const Run& run) {
+    return run.clients ? Figure(in_sample(run.clients->at(part.is_whole() ? 0 : 1 + part.index)))
+                       : Figure();
+  });
+}
+
 }  // namespace
 
 std::vector<Part> Part::within(const Cell& cell) {
@@ -63,42 +70,76 @@ std::vector<Part> Part::within(const Cell& cell) {
   return parts;
 }
 
+std::vector<Part> Part::group_flows(const Cell& cell) {
+  std::vector<Part> parts;
+  for (std::size_t group = 0; group < cell.tally.groups.size(); ++group) {
+    for (std::size_t flow = 0; cell.tally.groups[group].flows && flow < cell.tally.flows.size();
+         ++flow)
+      parts.push_back({&cell, Kind::group_flow, group, flow});
+  }
+  return parts;
+}
+
 Part Part::owning(const Cell& cell, std::string_view path) {
   const std::string lower = in_lower_case(path);
   Part owner{&cell};
   // A name may hold dots, and so begin with another.
-  for (const Part& part : within(cell)) {
+  const auto consider = [&](const Part& part) {
     if (part.path().size() > owner.path().size() && lower.starts_with(in_lower_case(part.path())))
       owner = part;
+  };
+  std::ranges::for_each(within(cell), consider);
+  const Part group = owner;
+  for (std::size_t flow = 0; group.kind == Kind::group && flow < cell.tally.flows.size(); ++flow) {
+    if (cell.tally.flow_of_group(group.index, flow) != nullptr)
+      consider({&cell, Kind::group_flow, group.index, flow});
   }
   return owner;
 }
 
 const Traffic& Part::traffic() const {
   if (kind == Kind::all) return cell->tally.all;
+  if (kind == Kind::group_flow) return *cell->tally.flow_of_group(index, flow);
   return kind == Kind::flow ? cell->tally.flows.at(index) : cell->tally.groups.at(index).traffic;
 }
 
 Sessions Part::sessions() const {
-  return kind == Kind::group ? cell->tally.groups.at(index).sessions : cell->tally.sessions();
+  return is_of_group() ? cell->tally.groups.at(index).sessions : cell->tally.sessions();
+}
+
+std::optional<Link> Part::link() const {
+  return is_of_group() ? cell->tally.groups.at(index).link : cell->tally.link();
+}
+
+std::optional<GameTally> Part::game() const {
+  return is_of_group() ? cell->tally.groups.at(index).game : cell->tally.game();
+}
+
+std::vector<GameFigure> Part::game_figures() const {
+  const std::optional<GameTally> own = game();
+  const std::optional<GameTally> whole = is_of_group() ? cell->tally.game() : std::nullopt;
+  return own ? figures_of(*own, whole ? &*whole : nullptr) : std::vector<GameFigure>();
 }
 
 const Sample& Part::in(const Run& run) const {
   if (is_whole()) return run.all;
-  return (kind == Kind::flow ? run.flows : run.groups).at(index);
+  if (kind != Kind::group_flow) return (kind == Kind::flow ? run.flows : run.groups).at(index);
+  if (run.group_flows) return run.group_flows->at(index * run.flows.size() + flow);
+  return run.groups.empty() ? run.flows.at(flow) : run.groups.at(index);
 }
 
 std::string Part::name() const {
   if (kind == Kind::all) return "";
-  return kind == Kind::flow ? "flow " + cell->flow_names.at(index)
-                            : "group " + cell->group_names.at(index);
+  if (kind == Kind::flow) return "flow " + cell->flow_names.at(index);
+  return (kind == Kind::group ? "" : "flow " + cell->flow_names.at(flow) + " of ") + "group " +
+         cell->group_names.at(index);
 }
 
 std::string Part::path() const {
   if (kind == Kind::all) return "";
-  return (kind == Kind::flow ? "flows." + cell->flow_names.at(index)
-                             : "groups." + cell->group_names.at(index)) +
-         ".";
+  if (kind == Kind::flow) return "flows." + cell->flow_names.at(index) + ".";
+  return "groups." + cell->group_names.at(index) +
+         (kind == Kind::group ? "" : ".flows." + cell->flow_names.at(flow)) + ".";
 }
 
 std::string Part::figure_in(std::string_view whole_path) const {
@@ -106,8 +147,9 @@ std::string Part::figure_in(std::string_view whole_path) const {
 }
 
 bool Part::is_whole() const {
-  return kind == Kind::all ||
-         (kind == Kind::flow ? cell->tally.flows.size() : cell->tally.groups.size()) == 1;
+  const bool has_all_flows =
+      kind == Kind::all || kind == Kind::group || cell->tally.flows.size() == 1;
+  return has_all_flows && (!is_of_group() || cell->tally.groups.size() == 1);
 }
 
 Series Series::on_time(const Part& part) {
@@ -169,6 +211,22 @@ Series Series::kbit_per_second(const Cell& cell) {
   });
   series.moments = divided(cell.tally.bits_per_second.moments(), 1e3);
   return series;
+}
+
+Series Series::kbit_one_way(const Part& part, std::size_t way) {
+  const std::optional<Link> link = part.link();
+  const auto bytes = link ? link->mean_bytes() : std::nullopt;
+  if (!bytes) return {};
+  const double scale = 8e6 / static_cast<double>(part.cell->duration_ns);
+  return client_series(part, scale * bytes->at(way), [&](const ClientSample& sample) {
+    return scale * static_cast<double>(sample.bytes.at(way));
+  });
+}
+
+Series Series::of_game(const Part& part, std::size_t which, Figure overall) {
+  return client_series(part, overall, [&](const ClientSample& sample) {
+    return which < sample.game.size() ? Figure(sample.game[which]) : Figure();
+  });
 }
 
 Series Series::ranked(const Cell& cell, Figure overall) {

@@ -4,17 +4,24 @@
 
 namespace squall::reports {
 
-/// A cell's messages, or one flow's or group's.
+/// A cell's messages, or one flow's or group's, or those of one flow of one group.
 struct Part {
-  enum class Kind : std::uint8_t { all, flow, group };
+  enum class Kind : std::uint8_t { all, flow, group, group_flow };
   /// Each flow and each group.
   static std::vector<Part> within(const Cell& cell);
-  /// The flow or group that a figure's path starts with, or else all.
+  /// Each flow of each group, where that was measured and is less than a whole flow or group.
+  static std::vector<Part> group_flows(const Cell& cell);
+  /// The part that a figure's path starts with, or else all.
   static Part owning(const Cell& cell, std::string_view path);
 
   [[nodiscard]] const Traffic& traffic() const;
   /// A flow's are those of all.
   [[nodiscard]] Sessions sessions() const;
+  /// These three are likewise of all clients, or a group's. Nothing where they were not measured.
+  [[nodiscard]] std::optional<Link> link() const;
+  [[nodiscard]] std::optional<GameTally> game() const;
+  [[nodiscard]] std::vector<GameFigure> game_figures() const;
+  [[nodiscard]] bool is_of_group() const { return kind == Kind::group || kind == Kind::group_flow; }
   [[nodiscard]] const Sample& in(const Run& run) const;
   /// Such as "flow input"; empty for all.
   [[nodiscard]] std::string name() const;
@@ -29,6 +36,7 @@ struct Part {
   const Cell* cell;
   Kind kind = Kind::all;
   std::size_t index = 0;
+  std::size_t flow = 0;  ///< For `group_flow`, whose `index` is the group's.
 };
 
 /// One figure of a cell: over all its runs, and in each.
@@ -44,6 +52,10 @@ struct Series {
   /// In milliseconds.
   static Series latency_ms(const Part& part, std::size_t which);
   static Series kbit_per_second(const Cell& cell);
+  /// Up for 0, and down for 1.
+  static Series kbit_one_way(const Part& part, std::size_t way);
+  /// `which` is into the game's main figures.
+  static Series of_game(const Part& part, std::size_t which, std::optional<double> overall);
   /// Of the figure that the runs are ranked by, which is `overall` for all of them together.
   static Series ranked(const Cell& cell, std::optional<double> overall);
 

@@ -6,6 +6,9 @@ namespace squall::reports {
 namespace {
 
 void add_up(std::uint64_t& into, std::uint64_t from) { into += from; }
+/// A setting, which is the same in all runs that have it.
+void add_up(std::int32_t& into, std::int32_t from) { into = std::max(into, from); }
+
 void add_up(Spread& into, const Spread& from) {
   into = {into.runs + from.runs, into.sum + from.sum, into.squares + from.squares};
 }
@@ -25,6 +28,18 @@ void add_up(Crossings& into, const Crossings& from) {
   into.overtaking += from.overtaking;
   into.kept_in_order_us += from.kept_in_order_us;
   into.peak_loss_us = std::max(into.peak_loss_us, from.peak_loss_us);
+  if (from.ip_bytes) into.ip_bytes = into.ip_bytes.value_or(0) + *from.ip_bytes;
+}
+
+void add_up(LockstepTally& into, const LockstepTally& from) {
+  const std::uint64_t longest = std::max(into.longest_stall_us, from.longest_stall_us);
+  LockstepTally::members([&](const char*, auto member) { into.*member += from.*member; });
+  into.longest_stall_us = longest;
+}
+
+void add_up(std::map<std::uint64_t, std::uint64_t>& into,
+            const std::map<std::uint64_t, std::uint64_t>& from) {
+  for (const auto& [value, count] : from) into[value] += count;
 }
 
 void add_up(std::vector<Violation>& into, const std::vector<Violation>& from) {
@@ -90,7 +105,24 @@ void note_shares(Traffic& traffic) {
   if (traffic.on_time) note(*traffic.on_time);
 }
 
+ClientSample sample_of_clients(const std::optional<Link>& link,
+                               const std::optional<GameTally>& game, const GameTally* whole) {
+  ClientSample sample;
+  if (const auto bytes = link ? link->mean_bytes() : std::nullopt)
+    sample.bytes = {static_cast<std::uint64_t>((*bytes)[0]),
+                    static_cast<std::uint64_t>((*bytes)[1])};
+  for (const GameFigure& figure : game ? figures_of(*game, whole) : std::vector<GameFigure>()) {
+    if (figure.heading != nullptr) sample.game.push_back(figure.value.value_or(0));
+  }
+  return sample;
+}
+
 }  // namespace
+
+std::optional<std::array<double, 2>> Link::mean_bytes() const {
+  if (!up.ip_bytes || !down.ip_bytes) return std::nullopt;
+  return std::array{ratio(*up.ip_bytes, clients), ratio(*down.ip_bytes, clients)};
+}
 
 bool Traffic::balances() const {
   const Wide counted = Wide{messages.delivered} + messages.refused + messages.abandoned;
@@ -136,10 +168,21 @@ void Tally::close_run(std::uint64_t seed, std::uint64_t bits) {
     note_shares(flow);
     if (flows.size() > 1) run.flows.push_back(Sample::of(flow));
   }
+  const std::optional<GameTally> whole = game();
+  std::vector<ClientSample> clients{sample_of_clients(link(), whole, nullptr)};
+  std::vector<Sample> group_flows;
   for (Group& group : groups) {
     note_shares(group.traffic);
-    if (groups.size() > 1) run.groups.push_back(Sample::of(group.traffic));
+    if (groups.size() == 1) continue;
+    run.groups.push_back(Sample::of(group.traffic));
+    clients.push_back(sample_of_clients(group.link, group.game, whole ? &*whole : nullptr));
+    for (Traffic& flow : group.flows ? std::span(*group.flows) : std::span<Traffic>()) {
+      note_shares(flow);
+      group_flows.push_back(Sample::of(flow));
+    }
   }
+  run.clients = std::move(clients);
+  if (!group_flows.empty()) run.group_flows = std::move(group_flows);
   by_seed.emplace().push_back(std::move(run));
 }
 
@@ -160,6 +203,19 @@ std::optional<Link> Tally::link() const {
   return total;
 }
 
+std::optional<GameTally> Tally::game() const {
+  std::optional<GameTally> total;
+  for (const Group& group : groups) add_up(total, group.game);
+  return total;
+}
+
+const Traffic* Tally::flow_of_group(std::size_t group, std::size_t flow) const {
+  if (groups.size() == 1) return &flows.at(flow);
+  const Group& own = groups.at(group);
+  if (flows.size() == 1) return &own.traffic;
+  return own.flows ? &own.flows->at(flow) : nullptr;
+}
+
 std::vector<const Feel*> Tally::feel_by_group(std::size_t flow) const {
   std::vector<const Feel*> parts;
   for (const Group& group : groups) {
@@ -176,6 +232,9 @@ Feel merged(std::span<const Feel* const> parts) {
 
 void merge(Traffic& into, const Traffic& from) { add_up(into, from); }
 
+void merge(std::optional<GameTally>& into, const GameTally& from) {
+  add_up(into ? *into : into.emplace(), from);
+}
 void merge(Link& into, const Link& from) { add_up(into, from); }
 
 void keep_worst(std::vector<Player>& players) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "squall/reports/result/feel.hpp"
+#include "squall/reports/result/game_tally.hpp"
 
 // Each struct lists its members once, for merging and for the result file.
 namespace squall::reports {
@@ -124,17 +125,19 @@ struct Crossings {
     visit("overtaking", &Crossings::overtaking);
     visit("kept_in_order_us", &Crossings::kept_in_order_us);
     visit("peak_loss_us", &Crossings::peak_loss_us);
+    visit("ip_bytes", &Crossings::ip_bytes);
   }
   [[nodiscard]] std::uint64_t datagrams() const { return dropped + delay.total; }
 
   std::uint64_t dropped = 0;
   std::uint64_t overflowed = 0;  ///< Those of them that the bottleneck's queue dropped.
-  Histogram delay;               ///< Of the others.
+  Histogram delay{};             ///< Of the others.
   std::uint64_t overtaking = 0;  ///< Those that arrived before one that was sent earlier.
   /// The part of all those delays that was spent behind a datagram which drew a longer one.
   std::uint64_t kept_in_order_us = 0;
   /// The longest time over which all that one end sent was lost.
   std::uint64_t peak_loss_us = 0;
+  std::optional<std::uint64_t> ip_bytes{};  ///< Absent where it was not measured.
 };
 
 struct Link {
@@ -144,6 +147,8 @@ struct Link {
     visit("clients", &Link::clients);
     visit("competing_bytes", &Link::competing_bytes);
   }
+  /// For one client in one run, up and then down.
+  [[nodiscard]] std::optional<std::array<double, 2>> mean_bytes() const;
   /// The goodput of the flows that compete with one client.
   [[nodiscard]] double competing_kbit_per_second(std::int64_t duration_ns) const {
     return ratio(competing_bytes, clients) * 8e6 / static_cast<double>(duration_ns);
@@ -172,6 +177,8 @@ struct Group {
     visit("link", &Group::link);
     visit("feel", &Group::feel);
     visit("slices", &Group::slices);
+    visit("flows", &Group::flows);
+    visit("game", &Group::game);
   }
   Traffic traffic;
   Sessions sessions;
@@ -179,6 +186,8 @@ struct Group {
   std::optional<Link> link{};
   std::optional<std::vector<Feel>> feel{};  ///< By flow.
   std::optional<std::vector<GroupSlice>> slices{};
+  std::optional<std::vector<Traffic>> flows{};  ///< Only with several groups and several flows.
+  std::optional<GameTally> game{};
 };
 
 struct Egress {
@@ -269,6 +278,16 @@ struct Sample {
   std::vector<std::uint32_t> round_trip;
 };
 
+/// What one run's clients, or one group's, did beyond their messages.
+struct ClientSample {
+  static void columns(auto visit) {
+    visit(&ClientSample::bytes);
+    visit(&ClientSample::game);
+  }
+  std::array<std::uint64_t, 2> bytes{};  ///< For one client, up and then down.
+  std::vector<double> game{};            ///< The main figures, in order.
+};
+
 /// One run, kept so that it can be compared with the run of the same seed in another cell.
 struct Run {
   static constexpr std::size_t most_kept = 256;
@@ -281,6 +300,8 @@ struct Run {
     visit(&Run::flows);
     visit(&Run::groups);
     visit(&Run::ranked);
+    visit(&Run::clients);
+    visit(&Run::group_flows);
   }
   std::uint64_t seed = 0;
   std::uint64_t bits_per_second = 0;
@@ -289,7 +310,9 @@ struct Run {
   Sample all;
   std::vector<Sample> flows;  ///< These two are empty where the only one is `all`.
   std::vector<Sample> groups;
-  std::optional<double> ranked{};  ///< The figure that the result is ranked by.
+  std::optional<double> ranked{};                      ///< The figure that the result is ranked by.
+  std::optional<std::vector<ClientSample>> clients{};  ///< All, and then each of several groups.
+  std::optional<std::vector<Sample>> group_flows{};  ///< By group, then by flow, as `Group::flows`.
 };
 
 /// Names that start "peak_" merge to the largest, and the rest to the sum.
@@ -324,6 +347,9 @@ struct Tally {
   [[nodiscard]] Sessions sessions() const;
   /// Of all groups together.
   [[nodiscard]] std::optional<Link> link() const;
+  [[nodiscard]] std::optional<GameTally> game() const;
+  /// Null where it was not measured.
+  [[nodiscard]] const Traffic* flow_of_group(std::size_t group, std::size_t flow) const;
   /// One flow's, in each group that has it.
   [[nodiscard]] std::vector<const Feel*> feel_by_group(std::size_t flow) const;
   /// 0 if there is no such counter.

@@ -6,10 +6,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from league_page import Standing, write_league
+from league_page import GAMES, Standing, write_league
 from standing import OUT, SCENARIOS, Cell, run, squall
 
-GAMES = ["shooter", "lockstep", "mmo"]
 # Tuning starts from timeouts that outlast any outage here, as no figure of a short run would ask for them.
 PATIENT: dict[str, dict[str, Any]] = {
     "enet": {"timeout": {"minimum": "120s", "maximum": "120s"}},
@@ -32,7 +31,7 @@ class Game:
 
     def held(self, transport: Transport) -> dict[str, list[Any]]:
         """As a sweep of one value. With its state beside KCP, tuning would let the reliable flows crawl."""
-        is_kept_fast = transport["type"] == "kcp" and self.name != "lockstep"
+        is_kept_fast = transport["type"] == "kcp" and self.name in ("shooter", "mmo")
         return {"transports.nodelay": [[1, 10, 2, 1]]} if is_kept_fast else {}
 
     def tuned_for(self, networks: list[str]) -> list[Transport]:
@@ -61,16 +60,24 @@ def network_of(link: dict[str, Any]) -> str:
     return str(link.get("profile", "lossy" if "loss" in link else "bufferbloat"))
 
 
-def standing_of(cell: Cell) -> Standing:
-    flows = {flow["name"]: flow for flow in cell["flows"]}
+def figure_of(cell: Cell, path: str) -> float:
+    place: Any = cell | {"flows": {flow["name"]: flow for flow in cell["flows"]}}
+    for step in path.split("."):
+        place = place[step]
+    return float(place)
+
+
+def standing_of(cell: Cell, game: str) -> Standing:
+    layout = GAMES[game]
+    share = figure_of(cell, layout.time_lost)
     return Standing(
         transport=cell["transport"],
         network=network_of(cell["sweep"]["link"]),
-        freezes=flows["state"]["freezes"]["per_minute"],
-        frozen=100 * flows["state"]["freezes"]["share"],
-        stale=flows["state"]["staleness_ms"]["p99"],
+        main=layout.main.scale * figure_of(cell, layout.main.path),
+        time_lost=100 * (1 - share if layout.time_lost == "game.speed" else share),
+        lag=figure_of(cell, layout.lag.path),
         kbit=cell["wire"]["kbit_per_second"],
-        download=flows["download"]["latency_ms"]["mean"] / 1000 if "download" in flows else None,
+        download=figure_of(cell, "flows.download.latency_ms.mean") / 1000 if game == "mmo" else None,
         flaws=sorted({flaw["reason"] for flaw in cell["disqualified"]}),
     )
 
@@ -82,7 +89,7 @@ def regenerate() -> None:
         print(f"Tuning and playing the {game.name}", file=sys.stderr)
         tuned = {"measured": game.tuned_for(TUNING_PLAYERS), "lossy": game.tuned_for(["lossy"])}
         cells = game.play(tuned["measured"], [name for name in game.links if name != "lossy"])
-        standings[game.name] = list(map(standing_of, cells + game.play(tuned["lossy"], ["lossy"])))
+        standings[game.name] = [standing_of(cell, game.name) for cell in cells + game.play(tuned["lossy"], ["lossy"])]
         record[game.name] = {"tuned": tuned, "digest": game.digest(tuned)}
     (OUT / "league.json").write_text(json.dumps(record, indent=1) + "\n")
     write_league(standings, {name: each["tuned"] for name, each in record.items()})

@@ -9,7 +9,6 @@ from matplotlib.patches import Patch  # type: ignore[import]
 from standing import COLOURS, MARKERS, SCENARIOS, as_table, run, save_plot, write_page
 
 FILTERS = str(SCENARIOS / "filters.json")
-TITLES = {"shooter": "Shooter", "lockstep": "Lockstep", "mmo": "MMO with a download"}
 EVERYDAY = {
     "broadband-measured": "broadband",
     "city-5g": "city 5G",
@@ -22,14 +21,63 @@ WITH_OUTAGES = {"weak-5g": "weak 5G", "starlink": "Starlink"}
 
 
 @dataclass
+class Column:
+    heading: str
+    path: str
+    digits: int
+    scale: float = 1
+
+    def text(self, value: float) -> str:
+        return f"{value:.{self.digits}f}"
+
+
+@dataclass
+class Layout:
+    """The figures that one game is judged by."""
+
+    title: str
+    main: Column
+    lag: Column
+    time_lost: str
+
+
+GAMES = {
+    "shooter": Layout(
+        "Shooter",
+        Column("% starved", "game.starved.share", 2, 100),
+        Column("to screen p99 ms", "game.input_to_screen_ms.p99", 0),
+        "game.starved.share",
+    ),
+    "lockstep": Layout(
+        "Lockstep",
+        Column("stalls/min", "game.stalls.per_minute", 1),
+        Column("turn p99 ms", "flows.turn.latency_ms.p99", 0),
+        "game.speed",
+    ),
+    "fighter": Layout(
+        "Fighting game",
+        Column("stalled frames/min", "game.stalled_frames.per_minute", 0),
+        Column("mean depth", "game.rollbacks.mean_depth", 1),
+        "game.speed",
+    ),
+    "mmo": Layout(
+        "MMO with a download",
+        Column("freezes/min", "flows.state.freezes.per_minute", 1),
+        Column("stale p99 ms", "flows.state.staleness_ms.p99", 0),
+        "flows.state.freezes.share",
+    ),
+}
+
+
+@dataclass
 class Standing:
     """One transport on one network, or the mean of several."""
 
     transport: str
     network: str
-    freezes: float
-    frozen: float
-    stale: float
+    main: float
+    time_lost: float
+    lag: float
     kbit: float
     download: float | None
     flaws: list[str]
@@ -46,9 +94,9 @@ def means(standings: list[Standing], networks: list[str]) -> list[Standing]:
         return Standing(
             transport,
             "",
-            mean(each.freezes for each in own),
-            mean(each.frozen for each in own),
-            mean(each.stale for each in own),
+            mean(each.main for each in own),
+            mean(each.time_lost for each in own),
+            mean(each.lag for each in own),
             mean(each.kbit for each in own),
             mean(downloads) if downloads else None,
             sorted({flaw for each in own for flaw in each.flaws}),
@@ -57,54 +105,62 @@ def means(standings: list[Standing], networks: list[str]) -> list[Standing]:
     return list(map(mean_of, dict.fromkeys(each.transport for each in standings)))
 
 
-def ranked(standings: list[Standing]) -> list[Standing]:
-    return sorted(standings, key=lambda each: (bool(each.flaws), round(each.freezes, 1), each.stale))
+def ranked(standings: list[Standing], layout: Layout) -> list[Standing]:
+    return sorted(standings, key=lambda each: (bool(each.flaws), round(each.main, layout.main.digits), each.lag))
 
 
-def ranking(standings: list[Standing], networks: list[str]) -> str:
-    rows = ranked(means(standings, networks))
-    lines = [["transport", "freezes/min", "% frozen", "stale p99 ms", "kbit/s"]]
+def ranking(standings: list[Standing], networks: list[str], layout: Layout) -> str:
+    rows = ranked(means(standings, networks), layout)
+    lines = [["transport", layout.main.heading, "% of time lost", layout.lag.heading, "kbit/s"]]
     lines += [
-        [each.label, f"{each.freezes:.1f}", f"{each.frozen:.1f}", f"{each.stale:.0f}", f"{each.kbit:.0f}"]
+        [
+            each.label,
+            layout.main.text(each.main),
+            f"{each.time_lost:.1f}",
+            layout.lag.text(each.lag),
+            f"{each.kbit:.0f}",
+        ]
         for each in rows
     ]
+    if layout.main.path == layout.time_lost:
+        lines = [line[:2] + line[3:] for line in lines]
     if rows[0].download is not None:
         for line, text in zip(lines, ["download s", *(f"{each.download:.1f}" for each in rows)]):
             line.append(text)
     return as_table(lines)
 
 
-def by_network(standings: list[Standing]) -> str:
+def by_network(standings: list[Standing], layout: Layout) -> str:
     at = {(each.transport, each.network): each for each in standings}
-    lines = [["freezes/min, stale p99 ms", *EVERYDAY.values()]]
-    for row in ranked(means(standings, list(EVERYDAY))):
+    lines = [[f"{layout.main.heading}, {layout.lag.heading}", *EVERYDAY.values()]]
+    for row in ranked(means(standings, list(EVERYDAY)), layout):
         own = [at[row.transport, network] for network in EVERYDAY]
-        lines.append([row.transport, *(f"{each.freezes:.1f}, {each.stale:.0f}" for each in own)])
+        lines.append([row.transport, *(f"{layout.main.text(each.main)}, {layout.lag.text(each.lag)}" for each in own)])
     return as_table(lines)
 
 
 def outage_table(games: dict[str, list[Standing]]) -> str:
     columns = [(game, network) for game in games for network in WITH_OUTAGES]
     at = {(game, each.network, each.transport): each for game in games for each in games[game]}
-    lines = [["% frozen", *(f"{game}, {WITH_OUTAGES[network]}" for game, network in columns)]]
+    lines = [["% of time lost", *(f"{game}, {WITH_OUTAGES[network]}" for game, network in columns)]]
     for transport in sorted({transport for _, _, transport in at}):
         own = [at[game, network, transport] for game, network in columns]
-        lines.append([transport, *(" ".join([*each.flaws, f"{each.frozen:.0f}"]) for each in own)])
+        lines.append([transport, *(" ".join([*each.flaws, f"{each.time_lost:.0f}"]) for each in own)])
     return as_table(lines)
 
 
-def draw_bars(axes: Any, standings: list[Standing], longest: float) -> None:
+def draw_bars(axes: Any, standings: list[Standing], layout: Layout) -> None:
     names = [each.transport for each in standings if "," not in each.transport]
     at = {each.transport: each for each in standings}
-    names.sort(key=lambda name: [each.transport for each in ranked(standings)].index(f"{name}, tuned"))
+    names.sort(key=lambda name: [each.transport for each in ranked(standings, layout)].index(f"{name}, tuned"))
     for suffix, shift, colour in (("", -0.2, COLOURS[5]), (", tuned", 0.2, COLOURS[0])):
         own = [at[name + suffix] for name in names]
         places = [place + shift for place in range(len(names))]
-        bars = axes.barh(places, [each.freezes for each in own], height=0.38, color=colour)
-        labels = [f"{each.freezes:.1f}  ({each.stale:.0f} ms, {each.kbit:.0f} kbit/s)" for each in own]
+        bars = axes.barh(places, [each.main for each in own], height=0.38, color=colour)
+        labels = [f"{layout.main.text(each.main)}  ({each.kbit:.0f})" for each in own]
         axes.bar_label(bars, labels, padding=3, fontsize=8)
     axes.set(yticks=range(len(names)), yticklabels=names, ylim=(len(names) - 0.5, -0.5), xticks=[])
-    axes.set_xlim(0, 2.8 * longest)
+    axes.set_xlim(0, 1.7 * max(each.main for each in standings))
     axes.spines[["top", "right", "bottom"]].set_visible(False)
 
 
@@ -114,16 +170,15 @@ def main_picture(games: dict[str, list[Standing]]) -> str:
     grid = figure.subplots(len(rows), len(games))
     for row, (heading, networks) in zip(grid, rows.items()):
         row[0].set_ylabel(heading, labelpad=10)
-        panels = [means(standings, networks) for standings in games.values()]
-        for axes, panel in zip(row, panels):
-            draw_bars(axes, panel, max(each.freezes for own in panels for each in own))
+        for axes, (game, standings) in zip(row, games.items()):
+            draw_bars(axes, means(standings, networks), GAMES[game])
     for axes, game in zip(grid[0], games):
-        axes.set_title(TITLES[game], loc="left", fontsize=11)
-    figure.suptitle("Freezes a minute (with p99 staleness and bandwidth): fewer is better", x=0.02, ha="left")
+        axes.set_title(f"{GAMES[game].title}\n{GAMES[game].main.heading}", loc="left", fontsize=10)
+    figure.suptitle("What players suffer (and kbit/s): less is better. Each panel has its own scale", x=0.02, ha="left")
     keys = [Patch(color=COLOURS[5], label="as it comes"), Patch(color=COLOURS[0], label="tuned")]
     figure.legend(handles=keys, loc="upper right", ncol=2, frameon=False)
-    figure.subplots_adjust(left=0.13, right=0.99, top=0.87, bottom=0.02, wspace=0.3, hspace=0.12)
-    return save_plot(figure, "league", "Freezes a minute for five transports, as they come and tuned, in three games")
+    figure.subplots_adjust(left=0.13, right=0.99, top=0.84, bottom=0.02, wspace=0.45, hspace=0.12)
+    return save_plot(figure, "league", "Five transports, as they come and tuned, in four games")
 
 
 def limits_picture() -> str:
@@ -174,7 +229,7 @@ def write_league(games: dict[str, list[Standing]], tuned: dict[str, dict[str, li
         "limits_picture": limits_picture(),
     }
     for game, standings in games.items():
-        parts[f"{game}_ranking"] = ranking(standings, list(EVERYDAY))
-        parts[f"{game}_by_network"] = by_network(standings)
-        parts[f"{game}_lossy"] = ranking(standings, ["lossy"])
+        parts[f"{game}_ranking"] = ranking(standings, list(EVERYDAY), GAMES[game])
+        parts[f"{game}_by_network"] = by_network(standings, GAMES[game])
+        parts[f"{game}_lossy"] = ranking(standings, ["lossy"], GAMES[game])
     write_page("league", parts)

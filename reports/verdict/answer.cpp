@@ -6,6 +6,7 @@
 #include "squall/reports/result/interval.hpp"
 #include "squall/reports/result/wording.hpp"
 #include "squall/reports/verdict/contest_text.hpp"
+#include "squall/reports/verdict/game_answer.hpp"
 
 namespace squall::reports {
 namespace {
@@ -43,6 +44,10 @@ std::string laggards(const Cell& cell, const Result& result) {
   if (worst.empty()) return "";
   return fmt::format(" With {}, {} {} far worse.", cell.transport, listed(worst, 3),
                      worst.size() == 1 ? "fares" : "fare");
+}
+
+std::string tell_game_or_laggards(const Cell& cell, const Result& result) {
+  return cell.tally.game() ? tell_game(cell) : laggards(cell, result);
 }
 
 std::string count_outcomes(const std::vector<Contest>& contests, const Counts& wins) {
@@ -91,7 +96,7 @@ std::string compare(const std::vector<Contest>& contests, const Result& result) 
   std::string text;
   for (const Contest* contest : shown) {
     text += " " + tell(*contest, result);
-    if (contest == shown.front()) text += laggards(*contest->lead.ahead, result);
+    if (contest == shown.front()) text += tell_game_or_laggards(*contest->lead.ahead, result);
   }
   return contests.size() == 1 ? text : text + count_outcomes(contests, wins);
 }
@@ -102,8 +107,10 @@ std::string describe_alone(const std::vector<const Cell*>& cells, const Result& 
   if (cells.size() > 1) ends.push_back(cells.back());
   std::string text;
   for (const Cell* cell : ends)
-    text += fmt::format(" {} delivers {}.", cell->label(), all_shares(*cell, result));
-  return text + laggards(*cells.back(), result);
+    text += cell->tally.game()
+                ? tell_game(*cell)
+                : fmt::format(" {} delivers {}.", cell->label(), all_shares(*cell, result));
+  return cells.back()->tally.game() ? text : text + laggards(*cells.back(), result);
 }
 
 /// Each transport once, at the first sweep point where `why` has anything to say of it.

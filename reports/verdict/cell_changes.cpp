@@ -54,6 +54,14 @@ std::optional<Part> part_like(const Part& part, const Cell& other) {
   return std::nullopt;
 }
 
+std::map<std::string, Series> game_series(const Part& part) {
+  std::map<std::string, Series> all;
+  for (const auto& [path, heading, value] : part.game_figures()) {
+    if (heading != nullptr) all.emplace(path, Series::of_game(part, all.size(), value));
+  }
+  return all;
+}
+
 class Comparison {
  public:
   Comparison(const Cell& now, const std::vector<Deadline>& deadlines, const Cell& before,
@@ -72,6 +80,7 @@ class Comparison {
       if (!part) note(old.name(), "present", "absent", Change::Kind::missing);
       if (part && !(part->is_whole() && old.is_whole())) compare_parts(*part, old);
     }
+    compare_group_flows();
     for (const Part& part : Part::within(now_)) {
       if (!part_like(part, before_)) note(part.name(), "absent", "present", Change::Kind::added);
     }
@@ -80,6 +89,12 @@ class Comparison {
     };
     compare("kbit/s", bandwidth(now_), bandwidth(before_),
             least_bandwidth_share * before_.kbit_per_second(), Good::less);
+    compare_clients({&now_}, {&before_}, ranked);
+    for (const Part& old : Part::within(before_)) {
+      const auto part = part_like(old, now_);
+      if (part && old.kind == Part::Kind::group && !old.is_whole() && !part->is_whole())
+        compare_clients(*part, old, ranked);
+    }
     let_flaws_outrank();
     return std::move(found_);
   }
@@ -134,10 +149,14 @@ class Comparison {
   }
 
   void compare_ranked(const Metric& metric) {
-    const Series now = metric.series(now_, deadlines_);
-    const Series before = metric.series(before_, old_deadlines_);
+    compare_by(metric, metric.path, metric.series(now_, deadlines_),
+               metric.series(before_, old_deadlines_));
+  }
+
+  void compare_by(const Metric& metric, const std::string& figure, const Series& now,
+                  const Series& before) {
     const bool is_share = metric.unit == Metric::Unit::share;
-    compare(metric.path, {now, metric.text(now.value)}, {before, metric.text(before.value)},
+    compare(figure, {now, metric.text(now.value)}, {before, metric.text(before.value)},
             is_share ? least_share : 0.05 * before.value.value_or(0),
             metric.more_is_better ? Good::more : Good::less);
   }
@@ -163,6 +182,47 @@ class Comparison {
                       &Traffic::round_trip);
     if (now.traffic().round_trip.total == 0 && before.traffic().round_trip.total > 0)
       note(prefix + "round trip", "present", "absent", Change::Kind::missing);
+  }
+
+  [[nodiscard]] bool has_noted(const std::string& start) const {
+    return std::ranges::any_of(found_.changes,
+                               [&](const Change& each) { return each.figure.starts_with(start); });
+  }
+
+  /// Only what neither the whole flow nor the whole group has shown.
+  void compare_group_flows() {
+    std::map<std::string, Part> parts;
+    for (const Part& part : Part::group_flows(now_)) parts.emplace(part.name(), part);
+    for (const Part& old : Part::group_flows(before_)) {
+      if (parts.contains(old.name()) && !has_noted("flow " + before_.flow_names[old.flow] + ": ") &&
+          !has_noted("group " + before_.group_names[old.index] + ": "))
+        compare_parts(parts.at(old.name()), old);
+    }
+  }
+
+  /// The game's main figures, and the bandwidth each way unless the total has shown a change.
+  void compare_clients(const Part& now, const Part& before, const std::optional<Metric>& ranked) {
+    const std::string prefix = now.kind == Part::Kind::all ? "" : now.name() + ": ";
+    for (std::size_t way = 0; way < 2 && !has_noted("kbit/s"); ++way) {
+      const auto bandwidth = [&](const Part& part) {
+        const Series series = Series::kbit_one_way(part, way);
+        return Reading{series, fmt::format("{:.1f}", series.value.value_or(0))};
+      };
+      const Reading old = bandwidth(before);
+      compare(prefix + (way == 0 ? "up kbit/s" : "down kbit/s"), bandwidth(now), old,
+              least_bandwidth_share * old.series.value.value_or(0), Good::less);
+    }
+    const std::map<std::string, Series> figures = game_series(now);
+    for (const auto& [figure, old] : game_series(before)) {
+      const Metric metric = Metric::of_game(figure);
+      if (!figures.contains(figure))
+        note(prefix + metric.path, "present", "absent", Change::Kind::missing);
+      // Blame only moves between groups.
+      if (!figures.contains(figure) || figure == "waited_for" ||
+          (ranked && ranked->path == now.path() + metric.path))
+        continue;
+      compare_by(metric, prefix + metric.path, figures.at(figure), old);
+    }
   }
 
   void compare_quantiles(const std::string& prefix, const Part& now, const Part& before,

@@ -71,7 +71,7 @@ Answer explain(const Study& study, const Overrides& overrides, const Control& co
     result.sections.push_back(to_section(explanation));
     text += (text.empty() ? "" : "\n\n") + reports::to_terminal(result.sections.back());
   }
-  if (study.first().rank_by.empty())
+  if (study.first().rank_by.empty() && !study.first().game)
     text +=
         "\nTo explain another figure, such as a flow's freezes: --set "
         "rank_by=flows.NAME.freezes.per_minute\n";

@@ -257,14 +257,18 @@ class Parser {
         .add_flag("--markdown", arguments_.markdown, "Print the reference page instead");
     add_command("list", list_command,
                 "List transports, presets, link profiles and bundled scenarios", "  squall list");
-    CLI::App& init = add_command("init", init_command, "Write a starter scenario, or protocol",
-                                 "  squall init mine.json\n  squall init --plugin csharp");
+    CLI::App& init = add_command(
+        "init", init_command, "Write a starter scenario, or protocol",
+        "  squall init mine.json\n  squall init --game rollback\n  squall init --plugin csharp");
     init.add_option("FILE", arguments_.files, "By default scenario.json")
         ->expected(0, 1)
         ->type_name("");
     init.add_option("--plugin", arguments_.language,
                     "Write a small protocol in c, rust, go, csharp, dotnet or python beside it")
         ->type_name("LANGUAGE");
+    init.add_option("--game", arguments_.game, "Write a lockstep, rollback or snapshots game")
+        ->type_name("KIND")
+        ->excludes("--plugin");
   }
 
   CLI::App app_{"Squall: a deterministic network simulator and reliable-UDP testbed.", "squall"};

@@ -41,6 +41,7 @@ struct Arguments {
   std::size_t max_clients = 256;
   bool markdown = false;
   std::optional<std::string> language;
+  std::optional<std::string> game;
 
   LogOptions log;
   std::optional<std::string> interval;

@@ -25,6 +25,16 @@ ProtocolStarter starter_in(const std::string& language) {
   return starters.at(chosen);
 }
 
+std::string game_starter(const std::string& kind) {
+  const std::vector<std::string> names{"lockstep", "rollback", "snapshots"};
+  Json written = kind;
+  Reading reading;
+  std::size_t chosen = 0;
+  Value::to_read(written, reading, "--game").choice(chosen, names);
+  const auto source = bundled_scenarios() / "games" / (names[chosen] + ".json");
+  return blaming(source.string(), [&] { return read_file(source, 1); });
+}
+
 void write_protocol(const Arguments& arguments, const ProtocolStarter& starter,
                     const std::filesystem::path& scenario) {
   if (scenario == "-") throw BadInput("--plugin: writes several files, so it needs a file's name");
@@ -70,7 +80,7 @@ ExitStatus init_command(const Arguments& arguments) {
     write_protocol(arguments, starter_in(*arguments.language), path);
     return all_held;
   }
-  write_file(path, starter_scenario);
+  write_file(path, arguments.game ? game_starter(*arguments.game) : std::string(starter_scenario));
   if (path != "-")
     say(arguments,
         reports::printable(fmt::format("Wrote {}. Next: squall run {}", path, path_word(path))) +

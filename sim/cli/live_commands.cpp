@@ -26,6 +26,16 @@ Study study_for_one_end(const Arguments& arguments) {
   own.overrides.load_plugins = false;
   const Study whole = load_named_study(arguments.files.at(0), own);
   Json document = Json::parse(whole.source);
+  const auto reacts = [](const Flow& flow) {
+    return flow.is_games || flow.until_acked || flow.group ||
+           flow.arrival == Flow::Arrival::after_reply;
+  };
+  if (const auto found = std::ranges::find_if(whole.first().flows, reacts);
+      found != whole.first().flows.end()) {
+    throw BadInput(fmt::format("{}: {}: needs both ends; leave out --connect and --listen",
+                               whole.file_name,
+                               found->is_games ? "game" : "traffic." + found->name));
+  }
   std::vector<std::string> unused;
   for (const char* key : {"link", "client", "clients", "server", "events", "expect"}) {
     if (document.erase(key) > 0) unused.emplace_back(key);

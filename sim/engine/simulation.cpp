@@ -1,7 +1,6 @@
 #include "squall/sim/engine/simulation.hpp"
 
 #include "squall/sim/base/interrupt.hpp"
-#include "squall/sim/engine/game/flows.hpp"
 
 namespace squall::sim {
 
@@ -20,14 +19,16 @@ Simulation::Simulation(const RunSpec& spec, Hooks hooks)
                    spec.scenario.duration),
       commands_(spec, events_for<&Simulation::give_commands>()),
       offers_(spec.clients),
-      game_(std::make_unique<Flows>(spec, creations_, hosts_.machines(), offers_)),
+      pacer_({spec_, events_for<&Simulation::pace>(), hosts_.machines(), offers_}),
+      flows_({spec_, creations_, hosts_.machines(), offers_}, pacer_),
+      game_(make_game({spec_, events_for<&Simulation::play>(), hosts_.machines(), offers_})),
       judge_(spec, scheduler_, hooks_.observer, !hooks_.server_echoes) {
   for (std::uint32_t client = spec.clients.begin; client < spec.clients.end; ++client)
     competition_.join(group_with(spec.scenario, client).link, *lines_[client], client);
   constexpr std::uint32_t most_in_the_cache = 1000;
   if (spec.clients.end - spec.clients.begin > most_in_the_cache)
     prefetcher_ = std::make_unique<Prefetcher>(
-        Prefetcher::Parts{scheduler_, hosts_, network_, lines_, offers_, *game_, judge_},
+        Prefetcher::Parts{scheduler_, hosts_, network_, lines_, offers_, flows_, judge_},
         Prefetcher::Owners{creations_.owner(), landings_.owner(), thawed_landings_.owner()},
         spec.scenario.flows);
 }
@@ -61,7 +62,9 @@ void Simulation::run_to_end() {
 reports::Tally Simulation::collect() {
   if (judge_.is_measuring()) cross_boundary(never);
   if (hooks_.recovered) hooks_.recovered(judge_.recovery());
-  return judge_.conclude();
+  reports::Tally tally = judge_.conclude();
+  if (game_) game_->finish(tally);
+  return tally;
 }
 
 bool Simulation::step(Time now) { return step(next_time(), now); }
@@ -109,6 +112,9 @@ bool Simulation::step(Time now) { return step(next_time(), now); }
 void Simulation::stop_measuring() {
   scheduler_.advance(std::max(scheduler_.now(), spec_.drain_ends()));
   hosts_.skip_idle_ticks();
+  pacer_.give_up([&](std::uint32_t client, const Entry& rest) {
+    judge_.messages().left_unsent(client, rest);
+  });
   network_.turn_perfect();
   competition_.stop(
       [&](std::uint32_t client, std::uint64_t bytes) { judge_.meter().competed(client, bytes); });
@@ -137,6 +143,17 @@ void Simulation::drop_stranded_clients() {
 }
 
 void Simulation::create(std::uint32_t event) {
+  flows_.create(event);
+  make_offers();
+  flows_.schedule_next(event);
+}
+
+void Simulation::pace(std::uint32_t event) {
+  pacer_.hand_over(event);
+  make_offers();
+}
+
+void Simulation::play(std::uint32_t event) {
   game_->create(event);
   make_offers();
   game_->schedule_next(event);
@@ -225,8 +242,10 @@ void Simulation::read_from_kernel(std::uint32_t alarm) {
 void Simulation::hand_up(std::uint32_t client, Direction sends, std::uint32_t channel, Bytes bytes,
                          Time sent) {
   const Direction came = hooks_.server_echoes ? sends : opposite(sends);
-  for (const Entry& entry : judge_.messages().delivered(client, came, channel, bytes, sent))
-    game_->receive(client, entry);
+  for (const Entry& entry : judge_.messages().delivered(client, came, channel, bytes, sent)) {
+    flows_.receive(client, entry);
+    if (game_ && spec_.scenario.flows[entry.flow].is_games) game_->receive(client, entry);
+  }
 }
 
 [[gnu::noinline]] void Simulation::give_commands(std::uint32_t event) {

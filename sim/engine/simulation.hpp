@@ -5,7 +5,7 @@
 #pragma once
 
 #include "squall/sim/engine/game/event_commands.hpp"
-#include "squall/sim/engine/game/game.hpp"
+#include "squall/sim/engine/game/flows.hpp"
 #include "squall/sim/engine/host/hosts.hpp"
 #include "squall/sim/engine/judge/judge.hpp"
 #include "squall/sim/engine/prefetcher.hpp"
@@ -43,7 +43,8 @@ class Simulation {
 
   /// Whether what one client does can change what another meets.
   [[nodiscard]] bool couples_clients() const {
-    return network_.couples_clients() || hosts_.couple_clients() || game_->couples_clients();
+    return network_.couples_clients() || hosts_.couple_clients() ||
+           (game_ && game_->couples_clients());
   }
   [[nodiscard]] std::uint64_t peak_held_bytes() const {
     return std::max(network_.peak_bytes(), judge_.messages().peak_owed_bytes());
@@ -73,6 +74,8 @@ class Simulation {
     return {scheduler_, handler_count_++};
   }
   void create(std::uint32_t event);
+  void play(std::uint32_t event);
+  void pace(std::uint32_t event);
   void wake_stage(std::uint32_t event);
   void wake_competitor(std::uint32_t event);
   void land_first(std::uint32_t event);
@@ -96,7 +99,7 @@ class Simulation {
 
   RunSpec spec_;
   Hooks hooks_;
-  Scheduler scheduler_{-longest_head_start};
+  Scheduler scheduler_{spec_.scenario.earliest_start()};
   std::array<void (*)(Simulation&, std::uint32_t), 1U << Scheduler::owner_bits> handlers_{};
   std::uint32_t handler_count_ = 0;
   Scheduler::Port landings_ = events_for<&Simulation::land_first>();
@@ -109,7 +112,9 @@ class Simulation {
   Competition competition_;
   EventCommands commands_;
   OfferQueue offers_;
-  std::unique_ptr<Game> game_;
+  Pacer pacer_;
+  Flows flows_;
+  std::unique_ptr<Game> game_;  ///< Null unless the scenario has one.
   Judge judge_;
 
   std::unique_ptr<Prefetcher> prefetcher_;  ///< Only for a crowd.

@@ -66,7 +66,7 @@ void send_state_unreliably(Json& flow) {
   constexpr std::uint32_t fits_any_datagram = 1100;
   Reading reading;
   Flow read;
-  declare_flow(Value::to_read(flow, reading), read);
+  declare_flow(Value::to_read(flow, reading), {}, read);
   if (read.direction == down && read.max_size <= fits_any_datagram)
     flow.update({{"reliability", "unreliable"}, {"channel", 2}});
 }

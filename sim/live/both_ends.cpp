@@ -11,6 +11,7 @@ class LiveRun {
       : simulation_({scenario, protocol, seed},
                     {.observer = hooks.observer,
                      .carrier = [this](const Arrival& arrival) { return carry(arrival); }}),
+        start_(scenario.earliest_start()),
         duration_(scenario.duration),
         isolator_(protocol.foreign.isolator),
         progress_(hooks.progress) {}
@@ -27,7 +28,7 @@ class LiveRun {
       } else {
         if (progress_)
           progress_(std::clamp(std::chrono::duration<double>(now()) / duration_, 0.0, 1.0));
-        sockets_.wait(next == never ? never : next + longest_head_start);
+        sockets_.wait(next == never ? never : next - start_);
       }
     }
     reports::Tally tally = simulation_.finish();
@@ -37,7 +38,7 @@ class LiveRun {
   }
 
  private:
-  [[nodiscard]] Time now() const { return sockets_.now() - longest_head_start; }
+  [[nodiscard]] Time now() const { return sockets_.now() + start_; }
 
   Sockets::Socket socket_for(Address simulated) {
     const auto [found, is_new] = socket_at_.emplace(simulated, 0);
@@ -73,6 +74,7 @@ class LiveRun {
   }
 
   Simulation simulation_;
+  Time start_;
   Duration duration_;
   const Isolator* isolator_;
   std::function<void(double)> progress_;

@@ -134,6 +134,12 @@ struct Competitor {
   Period period{};
 };
 
+/// A token bucket, which drops and never queues.
+struct Policer {
+  std::uint64_t bits_per_second = 0;
+  std::uint64_t burst = 0;  ///< In bytes.
+};
+
 struct ScriptedFault {
   enum class Action : std::uint8_t { drop, duplicate, corrupt, delay };
   std::uint64_t datagram = 1;
@@ -156,6 +162,7 @@ struct Path {
   std::vector<Competitor> competing{};
   Discipline discipline = Discipline::fifo;
   std::optional<Duration> trace_start{};
+  std::optional<Policer> policer{};
 };
 
 }  // namespace squall::sim

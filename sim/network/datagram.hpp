@@ -14,12 +14,13 @@ enum class Drop : std::uint8_t {
   egress,
   address,
   outage,
-  socket
+  socket,
+  policer
 };
 
 inline const char* name_of(Drop drop) {
-  constexpr std::array names{"",       "oversize", "queue",  "loss",  "script",
-                             "egress", "address",  "outage", "socket"};
+  constexpr std::array names{"",       "oversize", "queue",  "loss",   "script",
+                             "egress", "address",  "outage", "socket", "policer"};
   return names.at(static_cast<std::size_t>(drop));
 }
 

@@ -4,6 +4,7 @@
 
 #include "squall/sim/network/blackouts.hpp"
 #include "squall/sim/network/fq_codel.hpp"
+#include "squall/sim/network/policer.hpp"
 
 namespace squall::sim {
 namespace {
@@ -64,9 +65,10 @@ Link::Link(const Path& path, const LinkRandom& luck, std::span<Stage* const> sha
   finish_chain(
       chain_,
       {follows_clock && !shared.empty() ? make_rare<WaitStage>() : nullptr, &entrance_,
-       common.queue, changes || usual.loss.to_bad + usual.loss.when_good > 0 ? &loss_ : nullptr,
-       common.blackouts, common.outages,
-       changes || usual.fragment_oversize ? make_rare<Defragmenter>() : nullptr, &delay_,
+       common.policer, common.queue,
+       changes || usual.loss.to_bad + usual.loss.when_good > 0 ? &loss_ : nullptr, common.blackouts,
+       common.outages, changes || usual.fragment_oversize ? make_rare<Defragmenter>() : nullptr,
+       &delay_,
        changes || has_mishaps ? make_rare<MishapStage>(weather_, delay_, luck.datagrams) : nullptr,
        path.script.empty() ? nullptr : make_rare<ScriptStage>(path.script)});
   if (follows_clock) order_ = std::make_unique<SettlingOrder>();
@@ -76,6 +78,7 @@ Link::Link(const Path& path, const LinkRandom& luck, std::span<Stage* const> sha
 Link::Common Link::make_common(const Path& path, const LinkRandom& luck) {
   const bool changes = !weather_.is_steady();
   Common common;
+  if (path.policer) common.policer = make_rare<PolicerStage>(*path.policer);
   if (changes || path.usual.capacity.limited()) {
     common.queue = path.discipline == Discipline::fifo
                        ? make_rare<QueueStage>(weather_, luck.trace_start)
@@ -93,7 +96,7 @@ void Link::chain_competitors(const Common& common, const LinkRandom& luck) {
   LinkRandom own = luck;
   own.datagrams = luck.datagrams.named("competitors");
   finish_chain(competitors_chain_,
-               {make_rare<Entrance>(weather_), common.queue,
+               {make_rare<Entrance>(weather_), common.policer, common.queue,
                 make_rare<LossStage>(weather_, own.datagrams), common.blackouts, common.outages,
                 make_rare<Defragmenter>(), make_rare<DelayStage>(weather_, own)});
 }

@@ -32,6 +32,7 @@ class alignas(cache_line) Link {
  private:
   /// The stages that the game and its competitors both pass. Null where there is none.
   struct Common {
+    Stage* policer = nullptr;
     Stage* queue = nullptr;
     Stage* blackouts = nullptr;
     Stage* outages = nullptr;

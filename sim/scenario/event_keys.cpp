@@ -16,19 +16,6 @@ std::vector<std::string> command_names(bool only_on_channel = false) {
   return names;
 }
 
-void declare_event_group(Keys& keys, const Scenario& scenario, Event& event) {
-  std::string name;
-  const Value group =
-      keys.optional("group", "The name of the group that it happens to. By default all.");
-  group.name(name);
-  std::vector<std::string> names;
-  for (const Group& each : scenario.groups) {
-    if (lowercase(each.name) == lowercase(name)) event.group = names.size();
-    names.push_back(each.name);
-  }
-  if (group && !event.group) group.fail(quote(name) + " is not a group" + suggest(name, names));
-}
-
 void check_command_keys(const Value& value, const CommandType& chosen) {
   value.member("channel").require(chosen.on_channel,
                                   "goes only with " + listed(command_names(true), "and"));
@@ -40,6 +27,18 @@ void check_command_keys(const Value& value, const CommandType& chosen) {
 }
 
 }  // namespace
+
+void declare_group_name(const Value& value, const Scenario& scenario,
+                        std::optional<std::size_t>& group) {
+  std::string name;
+  value.name(name);
+  std::vector<std::string> names;
+  for (const Group& each : scenario.groups) {
+    if (lowercase(each.name) == lowercase(name)) group = names.size();
+    names.push_back(each.name);
+  }
+  if (value && !group) value.fail(quote(name) + " is not a group" + suggest(name, names));
+}
 
 void declare_event(const Value& value, const Scenario& scenario, Event& event) {
   const std::string channel_help =
@@ -54,7 +53,9 @@ void declare_event(const Value& value, const Scenario& scenario, Event& event) {
             .choice(chosen, command_names());
         keys.optional("every", "Repeats it, until `duration`.").duration(event.every, 1ms);
         keys.optional("channel", channel_help.c_str()).integer(event.command.channel, 1, 65536);
-        declare_event_group(keys, scenario, event);
+        declare_group_name(
+            keys.optional("group", "The name of the group that it happens to. By default all."),
+            scenario, event.group);
         keys.usual("share",
                    "The share of those clients that it happens to. Each run chooses them, and the "
                    "same ones for the same share.")

@@ -12,7 +12,7 @@ struct Creation {
   static constexpr std::uint32_t each_client = UINT32_MAX;
 
   Time at = never;
-  std::uint32_t size = 0;
+  std::uint32_t size = 0;  ///< In a flow's list, 0 stands for one of its sizes.
   std::uint32_t client = each_client;
 };
 
@@ -25,11 +25,16 @@ struct SizeClass {
 
 struct Flow {
   /// The last is `tick` if the flow is in step with its sender's, and else `periodic`.
-  enum class Arrival : std::uint8_t { periodic, poisson, tick, by_rate };
+  enum class Arrival : std::uint8_t { periodic, poisson, tick, after_reply, by_rate };
 
   [[nodiscard]] bool is_poisson() const { return arrival == Arrival::poisson; }
   /// The whole number of ticks that its period is, as nearly as people write them; or else 0.
   [[nodiscard]] std::int64_t period_in_ticks(Duration tick) const;
+  [[nodiscard]] bool repeats_until_acked() const { return until_acked && history > 0; }
+  [[nodiscard]] double mean_size() const;
+  [[nodiscard]] Duration time_to_pace(std::uint64_t bytes) const {
+    return Duration(bytes * 8'000'000'000 / pace);
+  }
   /// Whether what the transport is given differs from the game's messages.
   [[nodiscard]] bool is_packed() const { return history > 0 || split > 0; }
   /// The size of the largest message that the transport is given.
@@ -52,8 +57,15 @@ struct Flow {
   std::vector<Creation> listed;  ///< In order of time. If there are any, they are the whole flow.
   std::optional<reports::Deadline> deadline{};
   Duration freeze_after = 100ms;
-  std::uint32_t history = 0;
+  std::uint32_t history = 0;  ///< With `until_acked`, only a guess at how many that is.
+  bool until_acked = false;
   std::uint32_t split = 0;  ///< The size of a piece; 0 for whole messages.
+  std::uint64_t pace = 0;   ///< In bits a second; 0 to hand over all pieces at once.
+  Time at{};
+  Duration length = never;
+  std::optional<std::size_t> group{};
+  std::optional<Duration> stagger{};  ///< With one, all clients have the same times but for that.
+  bool is_games = false;              ///< The scenario's `game` makes its messages.
 };
 
 /// The ticks of a flow's sender, if the flow is made on them.
@@ -65,16 +77,18 @@ struct Frames {
 /// Yields one flow's messages for one client.
 class Source {
  public:
-  Source(const Flow& flow, std::uint64_t seed, std::uint32_t client, Frames frames = {})
-      : Source(flow, Random(seed).named("flow").named(flow.name).numbered(client), client, frames) {
-  }
+  /// All of them come later by `lag`.
+  Source(const Flow& flow, std::uint64_t seed, std::uint32_t client, Frames frames = {},
+         Duration lag = {});
 
   [[nodiscard]] bool is_on_ticks() const { return frames_.tick > 0ns; }
   [[nodiscard]] const Creation& next() const { return next_; }
   void advance();
+  /// For `after_reply`: the last one's is back.
+  void resume(Time now);
 
  private:
-  Source(const Flow& flow, const Random& random, std::uint32_t client, Frames frames);
+  void advance_in_list();
   void start_burst();
   std::uint32_t draw_size();
 

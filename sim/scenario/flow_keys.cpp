@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "squall/sim/scenario/scenario.hpp"
+#include "squall/sim/scenario/flow_timing.hpp"
 
 namespace squall::sim {
 namespace {
@@ -72,10 +72,17 @@ void declare_feel(Keys& keys, Flow& flow) {
 }
 
 void declare_packing(Keys& keys, Flow& flow) {
-  keys.usual("history",
-             "Each message also carries so many before it, and grows by their size. It is "
-             "delivered when its first carrier is.")
-      .integer(flow.history, 0, 255);
+  const Value history = keys.usual("history",
+                                   "Each message also carries so many before it, or all that are "
+                                   "not acknowledged, and grows by their size. It is "
+                                   "delivered when its first carrier is.");
+  if (history.describing() || !history.is_word()) history.integer(flow.history, 0, 255);
+  if (int only = 0; history.is_word()) history.choice(only, {"until_acked"});
+  if (history && history.is_word()) {
+    constexpr std::uint32_t usually_unacknowledged = 8;
+    flow.until_acked = true;
+    flow.history = usually_unacknowledged;
+  }
   keys.optional(
           "split",
           "Sends each message in pieces of this many bytes. It is delivered with its last piece.")
@@ -94,7 +101,7 @@ void check_packing(const Value& value, const Flow& flow) {
         fmt::format("makes messages of {} bytes, more than the limit of {}", flow.largest_packed(),
                     max_message_size));
   }
-  value.member(flow.listed.empty() ? "size" : "messages")
+  value.member(value.member("size") ? "size" : "messages")
       .fail(fmt::format(R"({} bytes are more than the limit of {}; send it in pieces with "split")",
                         flow.max_size, max_message_size));
 }
@@ -108,7 +115,7 @@ bool is_made_on_ticks(const Flow& flow, const Computer& sender) {
   return ticks == 1 || (ticks > 1 && sender.ticks_are_frames);
 }
 
-void declare_flow(const Value& value, Flow& flow) {
+void declare_flow(const Value& value, const Scenario& scenario, Flow& flow) {
   value.object(
       [&](Keys& keys) {
         keys.optional("name", "Names it in results. By default `flow1`, `flow2` and so on.")
@@ -119,10 +126,11 @@ void declare_flow(const Value& value, Flow& flow) {
                       "one burst on each.")
             .number(flow.rate, 1e-6, 100'000);
         keys.optional("arrival",
-                      "Evenly spaced with a random phase; at random; or on the sender's tick, just "
-                      "before its transport is serviced. By default `tick` for a rate in step with "
+                      "Evenly spaced with a random phase; at random; on the sender's tick, just "
+                      "before its transport is serviced; or when the last one's `reply` is back. "
+                      "By default `tick` for a rate in step with "
                       "that tick, and else `periodic`.")
-            .choice(flow.arrival, {"periodic", "poisson", "tick"});
+            .choice(flow.arrival, {"periodic", "poisson", "tick", "after_reply"});
         declare_size(keys.optional("size", "In bytes. More than 1 MiB needs `split`."), flow);
         keys.usual("burst",
                    "Messages created together. Bursts come at `rate` / `burst`. With 2.5 they hold "
@@ -143,6 +151,7 @@ void declare_flow(const Value& value, Flow& flow) {
             keys.optional("messages",
                           "Exact messages, in place of `rate`, `arrival`, `size` and `burst`."),
             flow);
+        declare_flow_timing(keys, scenario, flow);
         declare_feel(keys, flow);
         declare_packing(keys, flow);
       },
@@ -150,12 +159,16 @@ void declare_flow(const Value& value, Flow& flow) {
   if (!value) return;
   value.member("broadcast")
       .require(!flow.broadcast || flow.direction == down, R"(needs "from": "server")");
-  const bool lacks_rate = !value.member("rate") && flow.arrival != Flow::Arrival::tick;
+  for (const char* key : {"rate", "arrival", "size", "burst"})
+    value.member(key).require(flow.listed.empty(), "cannot go with \"messages\"");
+  const bool lacks_rate = !value.member("rate") && flow.arrival != Flow::Arrival::tick &&
+                          flow.arrival != Flow::Arrival::after_reply;
+  const bool is_one_message = lacks_rate && value.member("at") && value.member("size") &&
+                              !value.member("arrival") && !value.member("burst");
+  if (is_one_message) flow.listed = {{flow.at}};
   if (flow.listed.empty() && (lacks_rate || !value.member("size")))
     value.member(lacks_rate ? "rate" : "size")
         .fail(R"(is missing: a flow needs a "rate" and a "size", or "messages")");
-  for (const char* key : {"rate", "arrival", "size", "burst"})
-    value.member(key).require(flow.listed.empty(), "cannot go with \"messages\"");
   check_packing(value, flow);
 }
 

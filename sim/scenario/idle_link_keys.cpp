@@ -27,7 +27,9 @@ bool mentions(const Json& value, const char* key) {
 }
 
 void refuse_idle_competitors(const Value& link, const BothWays<Path>& paths, Direction direction) {
-  if (paths[direction].competing.empty() || has_bottleneck(paths[direction])) return;
+  if (paths[direction].competing.empty() || has_bottleneck(paths[direction]) ||
+      paths[direction].policer)
+    return;
   link.member(key_of(direction)).member("competing").require(false, needs_bottleneck);
   link.member("competing").require(has_bottleneck(paths[opposite(direction)]), needs_bottleneck);
   link.member("competing")
@@ -71,7 +73,7 @@ std::vector<std::string> overridden_link_keys(const Json& document) {
     return paths;
   const Json& link = document["link"];
   for (const char* key :
-       {"loss", "delay", "rate", "queue", "mtu", "reorder", "duplicate", "corrupt"}) {
+       {"loss", "delay", "rate", "queue", "mtu", "reorder", "duplicate", "corrupt", "policer"}) {
     const auto is_replaced = [&](const char* direction) {
       return std::ranges::all_of(document["clients"], [&](const Json& group) {
         return group.contains("link") && sets_key(group["link"], direction, key);

@@ -180,7 +180,24 @@ void declare_list(const Value& value, const Paths& paths, std::vector<Item> Path
   }
 }
 
+void declare_policer(const Value& value, const Paths& paths) {
+  value.object(
+      [&](Keys& keys) {
+        Policer policer;
+        keys.required("rate", "At which the bucket fills, counting IP and UDP headers.")
+            .bit_rate(policer.bits_per_second);
+        keys.required("burst", "The bytes that it holds. It starts full.")
+            .integer(policer.burst, 68, 1 << 28);
+        for (const auto& [direction, path] : paths) path->policer = policer;
+      },
+      "policer");
+}
+
 void declare_sharing(Keys& keys, const Paths& paths) {
+  declare_policer(
+      keys.optional("policer",
+                    "A token bucket ahead of any bottleneck, which drops and never queues."),
+      paths);
   const Value discipline =
       keys.usual("discipline", "The bottleneck's queue: drop-tail, or as in RFC 8290.");
   for (const auto& [direction, path] : paths) {

@@ -122,6 +122,11 @@ std::string step_to(const std::string& name, std::size_t index) {
   return name.find_first_of(".=") == std::string::npos ? name : std::to_string(index);
 }
 
+std::string path_of_flow(const Scenario& scenario, std::size_t index) {
+  const Flow& flow = scenario.flows[index];
+  return flow.is_games ? "game" : "traffic." + step_to(flow.name, index);
+}
+
 bool has_option(const std::string& type, std::string_view path) {
   return scenario_schema()["$defs"][type]["properties"].contains(first_step(path));
 }

@@ -4,6 +4,8 @@
 
 namespace squall::sim {
 
+struct Scenario;
+
 /// Sets what a dotted path names in a scenario, making objects on the way. In a list, a step is an
 /// item's name or number; any other step goes to every item that can have that key. Returns a JSON
 /// pointer to each place set. Throws `BadInput`.
@@ -11,6 +13,8 @@ std::vector<std::string> set_path(Json& document, std::string_view path, const J
 
 /// How a path names an item of a list: by its name, unless a path cannot hold that.
 std::string step_to(const std::string& name, std::size_t index);
+/// The object that has its keys, such as `split`.
+std::string path_of_flow(const Scenario& scenario, std::size_t index);
 
 /// Whether a transport of this type has the option that `path` starts with.
 bool has_option(const std::string& type, std::string_view path);

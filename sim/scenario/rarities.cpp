@@ -32,8 +32,10 @@ class Rarities {
  public:
   Rarities(const Scenario& scenario, std::size_t group) : run_(seconds_in(scenario.duration)) {
     for (const Flow& flow : scenario.flows) {
-      add({"a message of " + flow.name, flow.rate / flow.burst * run_});
-      messages_[flow.direction] += flow.rate * run_ + static_cast<double>(flow.listed.size());
+      if (flow.group.value_or(group) != group) continue;
+      const double seconds = seconds_in(std::min(flow.length, scenario.duration - flow.at));
+      add({"a message of " + flow.name, flow.rate / flow.burst * seconds});
+      messages_[flow.direction] += flow.rate * seconds + static_cast<double>(flow.listed.size());
     }
     for (const Event& event : scenario.events) {
       if (event.group.value_or(group) == group) add({"the event " + event.name, event.share});

@@ -28,7 +28,18 @@ struct RunSpec {
   [[nodiscard]] Time start_of(Direction sends, std::uint32_t number) const {
     Random random = Random(seed).named(sends == up ? "client" : "server").numbered(number);
     return -scenario.head_start[sends].value_or(
-        Duration(random.between(1, longest_head_start.count())));
+        scenario.time_to_join() + Duration(random.between(1, longest_head_start.count())));
+  }
+  [[nodiscard]] Time start_of_end(std::uint32_t client, Direction sends) const {
+    return start_of(sends, sends == up ? client : client % scenario.server.instances);
+  }
+  /// The most that a game would give the transport at once.
+  [[nodiscard]] std::uint32_t largest_message_of(const Flow& flow) const {
+    const Advice& advice = protocol.guidance.advice[flow.direction];
+    const std::size_t unreliable = advice.largest_bare_message.value_or(advice.largest_in_datagram);
+    return static_cast<std::uint32_t>(
+        std::min({std::size_t{max_message_size}, advice.largest_message,
+                  flow.reliability == Reliability::unreliable ? unreliable : SIZE_MAX}));
   }
 
   const Scenario& scenario;

@@ -7,6 +7,7 @@
 
 #include "squall/sim/base/units.hpp"
 #include "squall/sim/scenario/event_keys.hpp"
+#include "squall/sim/scenario/flow_timing.hpp"
 #include "squall/sim/scenario/idle_link_keys.hpp"
 #include "squall/sim/scenario/link_keys.hpp"
 #include "squall/sim/scenario/paths.hpp"
@@ -19,9 +20,10 @@ constexpr std::size_t max_listed = 64;
 
 /// Declares a list of named things. Paths find them by name in any case, so names must differ.
 template <class Item>
-void declare_named(const Value& value, std::vector<Item>& items, auto declare) {
+void declare_named(const Value& value, std::vector<Item>& items, auto declare,
+                   std::size_t least = 1) {
   std::set<std::string> names;
-  value.list(1, max_listed, [&](const Value& each) {
+  value.list(least, max_listed, [&](const Value& each) {
     Item& item = items.emplace_back();
     declare(each, item);
     if (each && item.name.empty()) each.member("name").fail("is empty");
@@ -132,7 +134,9 @@ void declare_study_keys(Keys& keys) {
             },
             "expectation");
       });
-  keys.optional("tune", "For `squall tune`: a transport's options, each with the values to try.")
+  keys.optional("tune",
+                "For `squall tune`: a transport's options, or paths into `game`, each with the "
+                "values to try.")
       .dictionary(list_of_values);
 }
 
@@ -153,7 +157,8 @@ void declare_timing(Keys& keys, Scenario& scenario) {
   keys.usual("tick", "How often a host services its transport's timers.")
       .duration(scenario.tick, 100us, 10s);
   keys.optional("head_start",
-                "How long before time 0 hosts start. By default at random, within a second.")
+                "How long before time 0 hosts start. By default at random within a second, and "
+                "three seconds earlier with a `game`.")
       .object(
           [&](Keys& own) {
             const auto read = [](const Value& value, Duration& lead) {
@@ -199,14 +204,22 @@ void declare_scenario(Keys& keys, Scenario& scenario) {
   declare_named(transports, scenario.protocols, [&](const Value& item, Protocol& protocol) {
     declare_transport(item, scenario.ticks(), protocol);
   });
-  declare_named(keys.required("traffic", "The flows of messages."), scenario.flows,
-                [&](const Value& item, Flow& flow) {
-                  flow.name = default_flow_name(scenario.flows.size() - 1);
-                  declare_flow(item, flow);
-                  check_channel(item.member("channel"), scenario, flow.channel);
-                  check_listed(item.member("messages"), scenario, flow);
-                  default_to_tick_rate(item, scenario, flow);
-                });
+  const Value traffic =
+      keys.optional("traffic", "The flows of messages. It is needed unless there is a `game`.");
+  const Value game =
+      keys.optional("game", "A game that answers what arrives. It adds two flows of its own.");
+  declare_named(
+      traffic, scenario.flows,
+      [&](const Value& item, Flow& flow) {
+        flow.name = default_flow_name(scenario.flows.size() - 1);
+        declare_flow(item, scenario, flow);
+        check_channel(item.member("channel"), scenario, flow.channel);
+        check_listed(item.member("messages"), scenario, flow);
+        default_to_tick_rate(item, scenario, flow);
+        settle_flow_timing(item, scenario, flow);
+      },
+      game || game.describing() ? 0 : 1);
+  if (game || game.describing()) declare_game(game, scenario);
   const Value events =
       keys.optional("events", "What the application does to its connections, and when.");
   keys.optional("rank_by",
@@ -215,6 +228,8 @@ void declare_scenario(Keys& keys, Scenario& scenario) {
       .name(scenario.rank_by);
   declare_study_keys(keys);
   keys.finish();
+  if (keys.whole() && !traffic && !game)
+    traffic.fail(R"(is missing: a scenario needs flows of messages, or a "game")");
   events.list(0, 4096, [&](const Value& item) {
     declare_event(item, scenario, scenario.events.emplace_back());
   });
@@ -253,6 +268,17 @@ ClientRange Scenario::clients_of(std::size_t group) const {
 
 std::uint32_t Scenario::clients() const { return clients_of(groups.size() - 1).end; }
 
+Duration Scenario::lag_of(const Flow& flow, std::uint32_t client) const {
+  if (!flow.stagger) return 0ns;
+  const ClientRange own = clients_with(flow);
+  return own.has(client) ? *flow.stagger * (client - own.begin) : 0ns;
+}
+
+Time Scenario::end_of(const Flow& flow, std::uint32_t client) const {
+  return flow.length == never ? duration
+                              : std::min(flow.at + lag_of(flow, client) + flow.length, duration);
+}
+
 Ticks Scenario::ticks() const {
   Ticks all{{0ns, server.computer.tick}, server.computer.tick};
   for (const Group& group : groups) {
@@ -268,11 +294,15 @@ bool Scenario::has_flow_deadlines() const {
 
 reports::Tally Scenario::blank_tally() const {
   reports::Tally tally = reports::Tally::sized(deadlines.size(), flows.size(), groups.size());
-  for (reports::Group& group : tally.groups) group.feel.emplace(flows.size());
-  if (!has_flow_deadlines()) return tally;
-  tally.all.on_time.emplace();
-  for (reports::Traffic& flow : tally.flows) flow.on_time.emplace();
-  for (reports::Group& group : tally.groups) group.traffic.on_time.emplace();
+  if (has_flow_deadlines()) tally.all.on_time.emplace();
+  tally.flows.assign(flows.size(), tally.all);
+  for (reports::Group& group : tally.groups) {
+    group.traffic = tally.all;
+    group.feel.emplace(flows.size());
+    group.link = reports::Link{{.ip_bytes = 0}, {.ip_bytes = 0}};
+    if (groups.size() > 1 && flows.size() > 1) group.flows = tally.flows;
+    if (game) group.game = game->blank_tally();
+  }
   return tally;
 }
 

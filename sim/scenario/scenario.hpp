@@ -6,6 +6,7 @@
 #include "squall/sim/network/egress.hpp"
 #include "squall/sim/scenario/computer.hpp"
 #include "squall/sim/scenario/flow.hpp"
+#include "squall/sim/scenario/game.hpp"
 #include "squall/sim/transports/protocol.hpp"
 
 namespace squall::sim {
@@ -54,6 +55,16 @@ struct Scenario {
   [[nodiscard]] Time drain_ends() const { return duration + drain; }
   [[nodiscard]] ClientRange clients_of(std::size_t group) const;
   [[nodiscard]] std::uint32_t clients() const;
+  [[nodiscard]] ClientRange clients_with(const Flow& flow) const {
+    return flow.group ? clients_of(*flow.group) : ClientRange{0, clients()};
+  }
+  /// What the flow's `stagger` comes to for one of its clients, and when the flow then ends.
+  [[nodiscard]] Duration lag_of(const Flow& flow, std::uint32_t client) const;
+  [[nodiscard]] Time end_of(const Flow& flow, std::uint32_t client) const;
+  /// What hosts start earlier by, unless `head_start` says when. A match does not begin until its
+  /// players have joined, which may take a few tries.
+  [[nodiscard]] Duration time_to_join() const { return game ? 3s : 0s; }
+  [[nodiscard]] Time earliest_start() const { return -longest_head_start - time_to_join(); }
   [[nodiscard]] Ticks ticks() const;
   [[nodiscard]] bool has_flow_deadlines() const;
   [[nodiscard]] reports::Tally blank_tally() const;
@@ -70,6 +81,7 @@ struct Scenario {
   std::vector<Group> groups;
   Server server;
   std::vector<Flow> flows;
+  std::optional<GameRules> game;
   std::vector<Event> events;
   std::vector<std::string> overridden_keys{};
   std::string rank_by{};  ///< As written; empty if it is not.
@@ -83,6 +95,6 @@ const Json& scenario_schema();
 /// Whether the sender's loop makes the flow's messages, just before it services its transport.
 bool is_made_on_ticks(const Flow& flow, const Computer& sender);
 
-void declare_flow(const Value& value, Flow& flow);
+void declare_flow(const Value& value, const Scenario& scenario, Flow& flow);
 
 }  // namespace squall::sim

@@ -52,6 +52,8 @@ struct Advice {
   std::size_t largest_unsequenced = SIZE_MAX;  ///< Larger ones are sequenced whatever is set.
 
   std::size_t largest_message = SIZE_MAX;
+  /// For one that does not cut unreliable messages up: the largest that any usual path takes.
+  std::size_t largest_in_datagram = SIZE_MAX;
   std::string refusals{};     ///< Its limits, as a sentence.
   std::size_t least_mtu = 0;  ///< That its option takes; 0 if it has no such option.
 };

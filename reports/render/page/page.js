@@ -11,6 +11,7 @@ function showPoint() {
 function drawAll() {
   Chart.defaults.color = themed("text");
   Chart.defaults.borderColor = themed("rule");
+  drawRollbacks();
   if (cells.length > 1) drawSweep();
   if (cells.length > 0) showPoint();
   if (ladder.length > 0) startLadder();

@@ -53,7 +53,9 @@ struct TwoClients : testing::Test {
   Scheduler scheduler{0ns};
   Machines machines{{scenario, protocol, 1}};
   OfferQueue offers{ClientRange{0, 2}};
-  Flows flows{{scenario, protocol, 1}, {scheduler, 0}, machines, offers};
+  RunSpec spec{scenario, protocol, 1};
+  Pacer pacer{{spec, {scheduler, 1}, machines, offers}};
+  Flows flows{{spec, {scheduler, 0}, machines, offers}, pacer};
   SendResult last_outcome = SendResult::accepted;
 };
 

@@ -14,10 +14,12 @@ struct Entry {
   bool awaited = false;  ///< Promised to arrive, and not excused since.
   bool settled : 1 = false;
   bool answers_late : 1 = false;  ///< A reply to a message that came after the drain.
+  bool is_ack : 1 = false;        ///< A reply that only acknowledges.
   // These three are for the flows that are packed.
   bool is_packed : 1 = false;
   bool more_follows : 1 = false;  ///< Another piece of the same message does.
   std::uint32_t serial = 0;       ///< Of the newest of the game's messages that it carries.
+  std::uint32_t note = 0;         ///< The game's own.
 };
 
 /// A message on its way to a transport.

@@ -11,6 +11,7 @@ namespace squall::sim {
 class Packer {
  public:
   explicit Packer(const Flow& flow) : history_(flow.history), split_(flow.split) {}
+  explicit Packer(std::uint32_t split) : history_(0), split_(split) {}
 
   /// Calls `emit` with each carrier or piece.
   void pack(Entry message, auto emit) {

@@ -22,6 +22,8 @@ class Liveness {
     return std::min(promises[up].timeout, promises[down].timeout) / 8;
   }
 
+  /// No host started before this.
+  void begin(Time start) { heard_ = {start, start}; }
   /// Something was lost, damaged or held back, or an end was stalled.
   void withheld(Time from, Time until);
   /// An intact datagram.

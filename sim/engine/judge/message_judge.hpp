@@ -14,6 +14,11 @@ class MessageJudge {
   Message compose(const Offer& offer);
   /// `not_ready` means that it waits.
   void offered(const Offer& offer, SendResult result);
+  /// The drain is over before the game has offered this last part of a message.
+  void left_unsent(std::uint32_t client, const Entry& rest) {
+    outcomes_.created(client, rest);
+    outcomes_.ended(client, rest, Ending::late);
+  }
   /// Returns the game's messages that the bytes complete, valid until the next call. `sent` is when
   /// the latest datagram to arrive was.
   std::span<const Entry> delivered(std::uint32_t client, Direction direction, std::uint32_t channel,

@@ -16,7 +16,7 @@ Meter::Meter(const RunSpec& spec)
                 }),
       feel_(scenario_.groups.size() * flow_count_),
       group_slices_(scenario_.groups.size() * reports::Slice::count),
-      links_(scenario_.groups.size()),
+      links_(scenario_.groups.size(), {{.ip_bytes = 0}, {.ip_bytes = 0}}),
       slice_length_((scenario_.duration - 1ns) / std::int64_t{reports::Slice::count} + 1ns),
       slice_end_(slice_length_),
       tally_(scenario_.blank_tally()) {
@@ -30,7 +30,8 @@ Meter::Meter(const RunSpec& spec)
   remainders_.resize(traffic_.size());
   for (std::uint32_t client = spec.clients.begin; client < spec.clients.end; ++client) {
     session_opened(client);
-    for (const Flow& flow : scenario_.flows) freeze_meters_.emplace_back(flow);
+    for (const Flow& flow : scenario_.flows)
+      freeze_meters_.emplace_back(flow, scenario_.end_of(flow, client));
   }
 }
 
@@ -70,7 +71,7 @@ void Meter::stop() {
     const std::uint32_t client = account.client;
     if (account.rejected && account.delivered == 0) continue;
     for (std::size_t flow = 0; flow < flow_count_; ++flow)
-      viewer(client, flow).stop(scenario_.duration, feel_[place(client, flow)]);
+      viewer(client, flow).stop(feel_[place(client, flow)]);
   }
   reports::keep_worst(tally_.worst);
 }
@@ -105,7 +106,7 @@ void Meter::delivered(Time now, std::uint32_t client, const Entry& entry, bool w
   reports::Traffic& counted = traffic_[stream];
   const auto latency = static_cast<std::uint64_t>((now - entry.created).count());
   if (entry.is_reply) {
-    counted.round_trip.record(latency);
+    if (!entry.is_ack) counted.round_trip.record(latency);
     return;
   }
   ++counted.messages.delivered;
@@ -115,7 +116,7 @@ void Meter::delivered(Time now, std::uint32_t client, const Entry& entry, bool w
   for (const std::uint64_t deadline : deadlines_) within++->count += latency <= deadline ? 1 : 0;
   const std::uint64_t in_time = latency <= flow_deadlines_[entry.flow] ? 1 : 0;
   if (counted.on_time) counted.on_time->count += in_time;
-  viewer(client, entry.flow).delivered(now, entry.created, scenario_.duration, feel_[stream]);
+  viewer(client, entry.flow).delivered(now, entry.created, feel_[stream]);
 
   const std::uint64_t microseconds = latency / 1000;
   const std::size_t when = slice_of(entry.created);
@@ -145,7 +146,7 @@ void Meter::abandoned(std::uint32_t client, const Entry& entry) {
 
 bool Meter::had_to_arrive(const Entry& entry) const {
   const Reliability reliability = scenario_.flows[entry.flow].reliability;
-  return !entry.answers_late &&
+  return !entry.answers_late && !entry.is_ack &&
          (reliability == Reliability::reliable || reliability == Reliability::critical);
 }
 
@@ -185,17 +186,19 @@ void Meter::carried(const Datagram& datagram, const Sighting& sighting) {
     wire.dropped_oversize += fate.drop == Drop::oversize ? 1 : 0;
     wire.dropped_queue += fate.drop == Drop::queue ? 1 : 0;
     wire.dropped_egress += fate.drop == Drop::egress ? 1 : 0;
+    if (fate.drop == Drop::policer) ++tally_.counters["policed"];
   }
   wire.duplicated += fate.copy_count > 1 ? 1 : 0;
   for (const Copy& copy : fate.copies) wire.corrupted += copy.flipped_bit != Copy::intact ? 1 : 0;
-  count_crossing(datagram);
+  count_crossing(datagram, packet);
 }
 
-void Meter::count_crossing(const Datagram& datagram) {
+void Meter::count_crossing(const Datagram& datagram, std::size_t packet) {
   const Fate& fate = datagram.fate;
   Account& account = accounts_[datagram.label.client];
   reports::Link& link = links_[account.group];
   reports::Crossings& met = datagram.label.direction == up ? link.up : link.down;
+  *met.ip_bytes += packet;  // NOLINT(bugprone-unchecked-optional-access): the constructor sets it.
   Time& losing_since = account.losing_since[datagram.label.direction];
   if (fate.drop == Drop::no) {
     const Time arrives = fate.copies[0].arrives;
@@ -258,7 +261,9 @@ reports::Tally Meter::collect() {
     assert(traffic_[i].balances());
     reports::merge(tally_.all, traffic_[i]);
     reports::merge(tally_.flows[i % flow_count_], traffic_[i]);
-    reports::merge(tally_.groups[i / flow_count_].traffic, traffic_[i]);
+    reports::Group& group = tally_.groups[i / flow_count_];
+    reports::merge(group.traffic, traffic_[i]);
+    if (group.flows) (*group.flows)[i % flow_count_] = std::move(traffic_[i]);
   }
   for (const Account& account : accounts_) ++links_[account.group].clients;
   for (std::size_t i = 0; i < links_.size(); ++i) {
@@ -266,6 +271,8 @@ reports::Tally Meter::collect() {
       const std::span<Item> part = std::span(items).subspan(i * each, each);
       return std::vector(std::move_iterator(part.begin()), std::move_iterator(part.end()));
     };
+    if (auto& game = tally_.groups[i].game)
+      game->client_us = links_[i].clients * static_cast<std::uint64_t>(scenario_.duration / 1us);
     tally_.groups[i].link = std::move(links_[i]);
     tally_.groups[i].feel = own(feel_, flow_count_);
     tally_.groups[i].slices = own(group_slices_, reports::Slice::count);

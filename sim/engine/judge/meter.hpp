@@ -106,7 +106,7 @@ class Meter {
   reports::GroupSlice& group_slice(std::size_t group, std::size_t slice) {
     return group_slices_[group * reports::Slice::count + slice];
   }
-  void count_crossing(const Datagram& datagram);
+  void count_crossing(const Datagram& datagram, std::size_t packet);
   [[nodiscard]] bool had_to_arrive(const Entry& entry) const;
 
   const Scenario& scenario_;

@@ -12,8 +12,23 @@ bool Parcels::add(const Entry& part) {
 }
 
 void Parcels::settle(const Entry& part, Ending ending, const Tell& tell) {
+  if (until_acked_) {
+    settle_repeated(part, ending, tell);
+    return;
+  }
   for (std::uint32_t age = history_ + 1; age-- > 0;) settle_one(part.serial - age, ending, tell);
   while (!parcels_.empty() && parcels_.front().is_told) parcels_.pop_front();
+}
+
+/// A carrier holds all up to its `note` that had not arrived. The rest wait for a later one.
+void Parcels::settle_repeated(const Entry& carrier, Ending ending, const Tell& tell) {
+  const bool has_come = ending <= Ending::late;
+  for (; has_come && !parcels_.empty() && parcels_.front().message.serial <= carrier.note;
+       parcels_.pop_front())
+    tell(parcels_.front().message, ending);
+  if (parcels_.empty() || carrier.serial < parcels_.front().message.serial) return;
+  parcels_[carrier.serial - parcels_.front().message.serial].ending =
+      has_come ? Ending::lost : ending;
 }
 
 void Parcels::settle_one(std::uint32_t serial, Ending ending, const Tell& tell) {

@@ -25,7 +25,8 @@ class Parcels {
  public:
   using Tell = std::function<void(const Entry& message, Ending)>;
 
-  explicit Parcels(const Flow& flow) : history_(flow.history) {}
+  explicit Parcels(const Flow& flow)
+      : history_(flow.history), until_acked_(flow.repeats_until_acked()) {}
 
   /// Takes each piece or carrier, in order. Returns whether it begins a message.
   bool add(const Entry& part);
@@ -41,9 +42,11 @@ class Parcels {
     Ending ending = Ending::delivered;
     bool is_told = false;
   };
+  void settle_repeated(const Entry& carrier, Ending ending, const Tell& tell);
   void settle_one(std::uint32_t serial, Ending ending, const Tell& tell);
 
   std::uint32_t history_;
+  bool until_acked_;
   Ring<Parcel> parcels_;  ///< By serial, from the oldest that is undecided.
 };
 

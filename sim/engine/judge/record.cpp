@@ -11,7 +11,9 @@ Record::Record(const RunSpec& of, const Scheduler& clock, Observer observer, boo
       meter(of),
       standings(of.clients),
       clock_(clock),
-      observer_(std::move(observer)) {}
+      observer_(std::move(observer)) {
+  for (Standing& standing : standings) standing.liveness.begin(of.scenario.earliest_start());
+}
 
 void Record::tell(Happening::Kind kind, std::uint32_t client, Direction direction,
                   std::string_view text) const {

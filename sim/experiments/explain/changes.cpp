@@ -94,7 +94,7 @@ Change split_refused_flows(const Scenario& scenario, const reports::Tally& tally
   for (std::size_t i = 0; i < scenario.flows.size(); ++i) {
     const Flow& flow = scenario.flows[i];
     if (tally.flows[i].remainder.turned_away > 0 && flow.largest_packed() > piece)
-      change.push_back(fmt::format("traffic.{}.split={}", step_to(flow.name, i), piece));
+      change.push_back(fmt::format("{}.split={}", path_of_flow(scenario, i), piece));
   }
   return change;
 }
@@ -115,9 +115,16 @@ std::vector<Change> changes_to_try(const VariantRunner& runner, const reports::C
     const Change advised = finding.set.value_or(Change());
     // The network is not the engineer's to change.
     if (std::ranges::all_of(advised, [&](const std::string& setting) {
-          return setting.starts_with(prefix) || setting.starts_with("traffic.");
+          return setting.starts_with(prefix) || setting.starts_with("traffic.") ||
+                 setting.starts_with("game.");
         }))
       add(advised);
+  }
+  if (const auto& game = runner.as_written().game) {
+    for (const KeyValues& key : game->values) {
+      for (const auto& choice : key.worth_trying)
+        add({assignment(key.path, Json::parse(choice.value))});
+    }
   }
   for (const Json& remedy : remedies_for(source, entry, protocol))
     add(spell_out(remedy, entry, transport_type(protocol.type), prefix));

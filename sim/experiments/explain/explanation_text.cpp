@@ -103,7 +103,9 @@ std::string tell_remedies(const Explanation& explanation) {
       "The best of the changes that were tried ({}) gives {}, at {:.1f} kbit/s{}. "
       "Each one below also gained on fresh seeds.",
       tried, metric.text(remedies[0].value), remedies[0].kbit_per_second,
-      gains_most ? ": most of what there is to gain lies in the transport's settings" : "");
+      gains_most && remedies[0].settings[0].starts_with("transports.")
+          ? ": most of what there is to gain lies in the transport's settings"
+          : "");
 }
 
 reports::Table cause_table(const Explanation& explanation) {

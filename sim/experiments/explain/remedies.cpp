@@ -179,6 +179,29 @@ std::string side_effect_of(const reports::Cell& cell, const reports::Cell& befor
   return text;
 }
 
+/// What the players pay for a change to the game, if anything.
+std::string price_in_game(const Trial& trial, const Trial& before) {
+  const auto& rules = trial.plan.scenario().game;
+  const auto& old_rules = before.plan.scenario().game;
+  const auto game = trial.cell.tally.game();
+  if (!rules || !old_rules || !game) return "";
+  std::vector<std::string> prices;
+  if (rules->lag() > old_rules->lag())
+    prices.push_back(
+        fmt::format("inputs show {} ms later", (rules->lag() - old_rules->lag() + 500us) / 1ms));
+  if (const auto& turns = game->lockstep; turns && turns->late_inputs > 0)
+    prices.push_back(reports::percent(reports::ratio(turns->late_inputs, turns->inputs_due)) +
+                     " of inputs are left out");
+  return reports::listed(prices);
+}
+
+std::string side_effects_of(const Trial& trial, const Trial& before) {
+  std::vector<std::string> all{price_in_game(trial, before),
+                               side_effect_of(trial.cell, before.cell)};
+  std::erase(all, "");
+  return reports::listed(all);
+}
+
 }  // namespace
 
 Prescription find_remedies(VariantRunner& runner, const Trial& as_written) {
@@ -204,7 +227,7 @@ Prescription find_remedies(VariantRunner& runner, const Trial& as_written) {
     if (flawed_part(own[i]->cell) > 0 || flawed_part(fresh[i].cell) > 0) continue;
     const Remedy remedy{
         finalists[i].change, own[i]->value(),  own[i]->cell.kbit_per_second(),
-        before.value(),      fresh[i].value(), side_effect_of(own[i]->cell, as_written.cell)};
+        before.value(),      fresh[i].value(), side_effects_of(*own[i], as_written)};
     if (!prescription.repair && flawed_part(as_written.cell) > 0) prescription.repair = remedy;
     // A longer list of changes must also beat each shorter one that it holds.
     const auto adds_nothing_to = [&](std::size_t simpler) {

@@ -52,7 +52,7 @@ bool is_lossy(const Path& path) {
 
 bool has_jitter(const Path& path) { return path.usual.delay.has_jitter(); }
 
-constexpr std::array<Burden<Path>, 13> link_burdens{{
+constexpr std::array<Burden<Path>, 14> link_burdens{{
     {"link.loss", "no loss", is_lossy, clean<&Conditions::loss, &Patch::loss>},
     {"link.delay", "no jitter: always the least delay", has_jitter, remove_jitter},
     {"link.competing", "no competing flows",
@@ -62,6 +62,8 @@ constexpr std::array<Burden<Path>, 13> link_burdens{{
      [](const Path& path) { return path.usual.capacity.bits_per_second > 0; }, remove_bottleneck},
     {"link.trace", "no bottleneck",
      [](const Path& path) { return path.usual.capacity.trace != nullptr; }, remove_bottleneck},
+    {"link.policer", "no policer", [](const Path& path) { return path.policer.has_value(); },
+     [](Path& path) { path.policer.reset(); }},
     {"link.outages", "no outages", [](const Path& path) { return !path.outages.empty(); },
      [](Path& path) { path.outages.clear(); }},
     {"link.spells", "no bad spells", [](const Path& path) { return path.spells.has_value(); },
@@ -134,10 +136,16 @@ std::vector<Suspect> suspects_in(const Scenario& scenario) {
   };
   if (scenario.server.egress)
     add("server.egress", "no bottleneck at the server").without.server.egress.reset();
+  for (std::size_t i = 0; scenario.game && scenario.groups.size() > 1 && i < scenario.groups.size();
+       ++i) {
+    add("clients." + scenario.groups[i].name, "a perfect link and computer for that group")
+        .without.groups[i] = on_perfect_link(scenario).groups[i];
+  }
   if (!scenario.events.empty()) add("events", "no events").without.events.clear();
   if (auto quick = with_short_ticks(scenario))
     add("tick", "a tick of 1ms at both ends").without = std::move(*quick);
   for (std::size_t i = 0; scenario.flows.size() > 1 && i < scenario.flows.size(); ++i) {
+    if (scenario.flows[i].is_games) continue;
     Suspect& suspect = add("traffic." + scenario.flows[i].name, "that flow is not sent");
     // It keeps its place, so that the others keep their numbers.
     suspect.without.flows[i].listed = {Creation()};

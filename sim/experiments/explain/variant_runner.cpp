@@ -4,13 +4,14 @@
 
 #include "squall/sim/experiments/batch/laps.hpp"
 #include "squall/sim/experiments/findings/analysis.hpp"
+#include "squall/sim/experiments/findings/expectations.hpp"
 
 namespace squall::sim {
 namespace {
 
 reports::Metric metric_to_explain(const Scenario& scenario) {
   const std::string usual = "within." + scenario.deadlines.back().label + ".share";
-  return reports::Metric::named(scenario.rank_by)
+  return reports::Metric::named(scenario.game ? ranking_of(scenario) : scenario.rank_by)
       .value_or(reports::Metric{usual, reports::Metric::Unit::share, true});
 }
 

@@ -18,15 +18,18 @@ Demand demand_of(const Flow& flow, Direction direction, Duration duration) {
     return headers + (is_own ? size * (flow.history + 1) : flow.reply);
   };
   if (flow.listed.empty()) {
-    return {8 * flow.rate * on_wire((flow.min_size + flow.max_size) / 2.0),
-            std::ceil(flow.burst) * on_wire(flow.max_size)};
+    // What waits for an answer is taken at its least.
+    const double rate =
+        flow.arrival == Flow::Arrival::after_reply ? std::min(flow.rate, 1.0) : flow.rate;
+    const double size = flow.is_games ? flow.min_size : (flow.min_size + flow.max_size) / 2.0;
+    return {8 * rate * on_wire(size), std::ceil(flow.burst) * on_wire(flow.max_size)};
   }
   Demand demand;
   std::map<Time, double> bytes_by_time;
   for (const Creation& each : flow.listed) {
-    demand.bits_per_second += 8000 * on_wire(each.size) / milliseconds_of(duration);
-    demand.bytes_at_once =
-        std::max(demand.bytes_at_once, bytes_by_time[each.at] += on_wire(each.size));
+    const double bytes = on_wire(each.size > 0 ? each.size : flow.mean_size());
+    demand.bits_per_second += 8000 * bytes / milliseconds_of(duration);
+    demand.bytes_at_once = std::max(demand.bytes_at_once, bytes_by_time[each.at] += bytes);
   }
   return demand;
 }
@@ -89,7 +92,9 @@ Demand Evidence::demand(Direction direction, const std::function<bool(const Flow
   Demand all;
   for (const Flow& flow : scenario.flows) {
     if (counts && !counts(flow)) continue;
-    const Demand own = demand_of(flow, direction, scenario.duration);
+    Demand own = demand_of(flow, direction, scenario.duration);
+    if (flow.pace > 0 && flow.direction == direction)
+      own = {static_cast<double>(flow.pace), static_cast<double>(flow.split)};
     all.bits_per_second += own.bits_per_second;
     all.bytes_at_once = std::max(all.bytes_at_once, own.bytes_at_once);
   }
@@ -134,7 +139,7 @@ bool Evidence::has_room_for_more() const {
              (state.fragment_oversize || state.mtu >= largest_packet) &&
              fits_easily(with_acks(way.direction), state.capacity, state.queue_limit());
     };
-    if (!way.path().competing.empty() || !way.path().outages.empty() ||
+    if (!way.path().competing.empty() || !way.path().outages.empty() || way.path().policer ||
         !std::ranges::all_of(way.path().states(), fits))
       return false;
   }
@@ -202,7 +207,7 @@ std::vector<std::string> Evidence::settings_for_larger_sockets() const {
 }
 
 std::string Evidence::setting_of_flow(std::size_t flow, const std::string& assignment) const {
-  return fmt::format("traffic.{}.{}", step_to(scenario.flows[flow].name, flow), assignment);
+  return path_of_flow(scenario, flow) + "." + assignment;
 }
 
 std::string joined_sentences(const std::string& first, const std::string& second) {

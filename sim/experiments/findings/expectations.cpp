@@ -35,12 +35,15 @@ Json metrics_of(const reports::Cell& cell, const Scenario& scenario) {
   // A result has these only where they have something to say.
   for (const char* counter :
        {"damage_unchecked", "refused_while_open", "rejected_unasked", "stray_datagrams",
-        "lost_in_kernel", "socket_overflows", "lost_to_new_address"})
+        "lost_in_kernel", "socket_overflows", "lost_to_new_address", "policed"})
     metrics["counters"].emplace(counter, 0);
   metrics["disqualified"] = reports::flaws_of(cell).size();
   blank_if_unmeasured(metrics);
   for (const char* parts : {"flows", "groups"}) {
     for (Json& part : metrics[parts]) blank_if_unmeasured(part);
+  }
+  for (Json& group : metrics["groups"]) {
+    if (group.contains("flows")) std::ranges::for_each(group["flows"], blank_if_unmeasured);
   }
   return metrics;
 }
@@ -52,7 +55,10 @@ Json possible_metrics(const CellPlan& plan) {
     if (plan.scenario().flows[i].reply == 0) continue;
     cell.tally.flows[i].round_trip.record(0);
     cell.tally.all.round_trip.record(0);
-    for (reports::Group& group : cell.tally.groups) group.traffic.round_trip.record(0);
+    for (reports::Group& group : cell.tally.groups) {
+      group.traffic.round_trip.record(0);
+      if (group.flows) (*group.flows)[i].round_trip.record(0);
+    }
   }
   if (!plan.protocol().foreign) {
     for (const Counter& counter : plan.protocol().make({})->counters())
@@ -75,9 +81,11 @@ std::optional<double> read_bound(const Json& expectation, const char* key,
                                  const std::string& metric) {
   if (!expectation.contains(key)) return std::nullopt;
   const Json& bound = expectation[key];
-  const bool is_share =
-      metric.find("within.") != std::string::npos || metric.find("on_time.") != std::string::npos ||
-      metric.ends_with(".share") || metric.ends_with("survival") || metric.ends_with("utilization");
+  const bool is_share = metric.find("within.") != std::string::npos ||
+                        metric.find("on_time.") != std::string::npos ||
+                        metric.ends_with(".share") || metric.ends_with("survival") ||
+                        metric.ends_with("utilization") || metric.ends_with("game.speed") ||
+                        metric.ends_with("game.waited_for");
   const auto quantity = bound.is_string() ? parse_quantity(bound.get<std::string>()) : std::nullopt;
   const auto is = [&](Dimension dimension) { return quantity && quantity->dimension == dimension; };
   if (bound.is_number() && is_share && bound > 1)
@@ -179,6 +187,7 @@ std::string why_unmatched(const Json& document, const Json& expectation) {
 
 std::string ranking_of(const Scenario& scenario) {
   if (const auto metric = reports::Metric::named(scenario.rank_by)) return metric->path;
+  if (scenario.game) return scenario.game->main_figure();
   return scenario.has_flow_deadlines() ? "on_time.share" : "";
 }
 
@@ -206,16 +215,21 @@ void check_rank_by(const CellPlan& cell) {
 
 void attach_expectations(const Json& document, std::vector<CellPlan>& cells) {
   const Json written = document.value("expect", Json::array());
-  std::map<std::size_t, Json> possible;
+  using Variety = std::array<std::size_t, 3>;
+  std::map<Variety, Json> possible;
   for (std::size_t index = 0; index < written.size(); ++index) try {
       const reports::Expectation expectation = read_expectation(document, written[index]);
       Selection selection(written[index].value("where", Json::object()));
-      std::set<std::size_t> checked;
+      std::set<Variety> checked;
       for (CellPlan& cell : cells) {
         if (!selection.has(cell)) continue;
         cell.expectations.push_back(expectation);
-        if (!checked.insert(cell.transport).second) continue;
-        Json& metrics = possible[cell.transport];
+        // A sweep of the game changes which figures there are.
+        const auto& game = cell.scenario().game;
+        const Variety variety{cell.transport, game ? figures_of(game->blank_tally()).size() : 0,
+                              game ? game->kind.index() : 0};
+        if (!checked.insert(variety).second) continue;
+        Json& metrics = possible[variety];
         if (metrics.is_null()) metrics = possible_metrics(cell);
         if (reports::find_metric(metrics, expectation.metric) != nullptr) continue;
         // Only a run shows which counters the user's own code keeps.

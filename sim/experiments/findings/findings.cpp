@@ -13,12 +13,15 @@ struct Rule {
   Weight weight = plain;
 };
 
-constexpr std::array<Rule, 30> shared_rules{{
+constexpr std::array<Rule, 33> shared_rules{{
     {"key-overridden", rules::key_overridden},
     {"burst-counts-datagrams", rules::burst_counts_datagrams, Rule::explains},
     {"reads-too-few", rules::reads_too_few, Rule::explains},
     {"address-not-followed", rules::address_not_followed, Rule::explains},
     {"socket-overflow", rules::socket_overflow},
+    {"policer-drops", rules::policer_drops, Rule::explains},
+    {"input-delay-short", rules::input_delay_short},
+    {"snapshots-stay-full", rules::snapshots_stay_full},
     {"no-delivery", rules::no_delivery},
     {"mtu-black-hole", rules::mtu_black_hole},
     {"no-checksum", rules::no_checksum},

@@ -12,6 +12,7 @@ Remark long_outages(const Evidence& seen);
 Remark long_stall(const Evidence& seen);
 Remark reads_too_few(const Evidence& seen);
 Remark socket_overflow(const Evidence& seen);
+Remark policer_drops(const Evidence& seen);
 Remark key_overridden(const Evidence& seen);
 Remark event_ignored(const Evidence& seen);
 
@@ -39,6 +40,10 @@ Remark sequencing_discards(const Evidence& seen);
 Remark delivered_again(const Evidence& seen);
 Remark reliable_unpromised(const Evidence& seen);
 Remark unreliable_as_reliable(const Evidence& seen);
+
+// game_findings.cpp: the game's own settings do not suit the path.
+Remark input_delay_short(const Evidence& seen);
+Remark snapshots_stay_full(const Evidence& seen);
 
 // filter_findings.cpp: copies or parity cost more than they give.
 Remark spares_fill_queue(const Evidence& seen);

@@ -134,6 +134,16 @@ Remark socket_overflow(const Evidence& seen) {
       seen.settings_for_larger_sockets()};
 }
 
+Remark policer_drops(const Evidence& seen) {
+  const std::uint64_t count = seen.tally.counter("policed");
+  if (count == 0 || count < seen.tally.wire.datagrams / 200) return {};
+  return fmt::format(
+      "A policer dropped {} of datagrams. It has no queue, so what leaves in one burst loses its "
+      "tail, even "
+      R"(where the mean rate fits. A flow's "split" and "pace" spread a large message out.)",
+      reports::percent(ratio(count, seen.tally.wire.datagrams)));
+}
+
 Remark key_overridden(const Evidence& seen) {
   const std::vector<std::string>& keys = seen.scenario.overridden_keys;
   if (keys.empty()) return {};

@@ -80,7 +80,8 @@ std::optional<HeldFlow> held_flow(const Evidence& seen) {
                         seen.met(flow.direction).delay.quantile(1)};
     const Duration ticks =
         sending_wait(seen, flow, flow.direction) + seen.tick(up) + seen.tick(down);
-    const double explained = held.link_ms + repairs_ms +
+    const Duration paced = flow.pace > 0 ? flow.time_to_pace(flow.max_size) : 0ns;
+    const double explained = held.link_ms + repairs_ms + milliseconds_of(paced) +
                              (may_wait_for_handshake ? 4 : 1) * round_trip +
                              milliseconds_of(ticks + 40ms);
     const Duration deadline(flow.deadline.value_or(seen.scenario.deadlines.front()).ns);
@@ -131,7 +132,9 @@ std::string tell_of_bottleneck(const Evidence& seen, const Way& way) {
   }
   const auto held = held_flow(seen);
   if (!rate || !held || held->flow->direction != way.direction) return "";
-  const Demand demand = seen.demand(way.direction);
+  const Demand demand = seen.demand(way.direction, [&](const Flow& flow) {
+    return !flow.group || &seen.scenario.groups[*flow.group] == &way.group;
+  });
   if (demand.bits_per_second > 0.9 * *rate)
     return fmt::format("The flows need about {}, and queue for {}.",
                        rate_text(demand.bits_per_second), name);

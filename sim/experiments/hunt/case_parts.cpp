@@ -175,6 +175,19 @@ void draw_world(const CaseSeed& case_seed, const CaseBounds& bounds, Json& docum
         draw_event(case_seed.draws(fmt::format("event{}", event)), bounds, clients));
 }
 
+void draw_game(const CaseSeed& case_seed, Json game, Json& document) {
+  Draws draws = case_seed.draws("game");
+  if (draws.one_in(2)) return;
+  // The case's transport may have fewer.
+  game.erase("channel");
+  if (!document.contains("clients") && folded(game["type"].get<std::string>()) == "lockstep") {
+    for (std::size_t client = 0, count = draws.one_in(2) ? 2 : 3; client < count; ++client)
+      document["clients"].push_back({{"name", group_of_client(client)}, {"count", 1}});
+  }
+  if (draws.one_in(2)) document["traffic"].clear();
+  document["game"] = std::move(game);
+}
+
 Json draw_filters(Draws draws) {
   Json filters = Json::array();
   for (auto count = draws.scaled(1, 2); count > 0; --count) {

@@ -18,6 +18,8 @@ struct CaseBounds {
 
 /// Adds the link, computers, clients, traffic and events.
 void draw_world(const CaseSeed& case_seed, const CaseBounds& bounds, Json& document);
+/// After that, for half of the cases: the user's game, beside the flows or in their place.
+void draw_game(const CaseSeed& case_seed, Json game, Json& document);
 Json draw_filters(Draws draws);
 /// Milliseconds to add to a host's clock, so that it passes a wrap within `duration`.
 std::int64_t draw_clock_start(Draws& draws, Duration head_start, Duration duration);

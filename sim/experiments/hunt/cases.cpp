@@ -60,6 +60,7 @@ Json HuntTarget::generate(const CaseSeed& case_seed) const {
               static_cast<std::int64_t>(std::clamp<std::size_t>(promises[up].mtu, 16, 9000)),
               bare.protocols[0]},
              document);
+  if (source_->contains("game")) draw_game(case_seed, (*source_)["game"], document);
   return document;
 }
 

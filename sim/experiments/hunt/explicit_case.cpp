@@ -62,19 +62,20 @@ Json make_explicit(const HuntTarget& target, const Json& document) {
 
   Json exact = document;
   // The user's own code may draw on the seed, and the order of clients does.
-  if (!scenario.protocols[0].foreign && scenario.clients() == 1) exact.erase("seed");
+  if (!scenario.protocols[0].foreign && scenario.clients() == 1 && !scenario.game)
+    exact.erase("seed");
   exact["link"] = {{"delay", spell(delay)}};
   for (std::size_t client = 0; client < scripts.size(); ++client) {
     auto& [script, down_script] = scripts[client];
     script.insert(script.end(), down_script.begin(), down_script.end());
     (scripts.size() == 1 ? exact : exact["clients"][client])["link"]["script"] = script;
   }
-  for (std::size_t i = 0; i < scenario.flows.size(); ++i)
+  for (std::size_t i = 0; i < document["traffic"].size(); ++i)
     exact["traffic"][i] = list_messages(document["traffic"][i], scenario.flows[i], scenario);
   erase_if(exact["traffic"].get_ref<Json::array_t&>(),
            [](const Json& flow) { return flow["messages"].empty(); });
   // A failure may need no message, but a scenario does.
-  if (exact["traffic"].empty())
+  if (exact["traffic"].empty() && !scenario.game)
     exact["traffic"].push_back({{"name", scenario.flows[0].name},
                                 {"messages", Json::array({{{"at", "0ms"}, {"size", 8}}})}});
   return exact;

@@ -52,6 +52,9 @@ std::string tell_size(const Scenario& shrunk) {
   if (is_long(shrunk))
     return fmt::format("It takes a long run, and is shrunk to about {} messages in {}.",
                        unlisted_messages(shrunk), spell(shrunk.duration));
+  if (shrunk.game)
+    return fmt::format("It needs the game, and is shrunk to {} with {}.", spell(shrunk.duration),
+                       count_of(shrunk.clients(), "client"));
   if (shrunk.flows[0].listed.empty())
     return "It does not fail with its faults scripted, so the case keeps its random link.";
   std::size_t messages = 0;

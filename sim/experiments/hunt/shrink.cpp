@@ -172,6 +172,7 @@ class Shrinker {
   /// While the case is random, any of several seeds will do, which finds much shorter failures.
   bool simplify_random_case() {
     bool changed = remove_clients();
+    if (Json plain = best_; plain.erase("game") > 0) changed = adopt(std::move(plain)) || changed;
     changed = remove_from(Place("/traffic")) || changed;
     changed = remove_from(Place("/events")) || changed;
     changed = remove_keys(Place("/link"), {{"delay", best_["link"]["delay"].is_object()

@@ -24,7 +24,8 @@ double competing_work_each_second(const Path& path, const std::vector<Conditions
                                    20 / seconds(competitor.period.every));
     if (competitor.type != Competitor::Type::tcp) continue;
     for (const Conditions& state : states) {
-      constexpr double unhindered = 1e10;
+      const double unhindered =
+          path.policer ? static_cast<double>(path.policer->bits_per_second) : 1e10;
       const double bits =
           state.capacity.limited() ? state.capacity.mean_bits_per_second() : unhindered;
       download = std::max(download, 3 * bits / packet_bits);
@@ -63,12 +64,15 @@ double work_of_a_run(const Scenario& scenario, const Protocol& protocol) {
   double load = 1;
   for (const FilterPlan& filter : protocol.filters) load *= filter.load;
   for (const Flow& flow : scenario.flows) {
-    const double messages = flow.listed.empty()
-                                ? flow.rate * seconds(scenario.duration) + flow.burst
-                                : static_cast<double>(flow.listed.size());
+    const double messages =
+        flow.listed.empty()
+            ? flow.rate * seconds(std::min(flow.length, scenario.duration - flow.at)) + flow.burst
+            : static_cast<double>(flow.listed.size());
     const double pieces = flow.split > 0 ? std::ceil(1.0 * flow.max_size / flow.split) : 1;
     const double bytes = flow.max_size * (flow.history + 1.0) + flow.reply;
-    for_one_client += load * messages * (pieces + (flow.reply > 0 ? 1 : 0) + bytes / 1000);
+    const auto [first, end] = scenario.clients_with(flow);
+    for_one_client += load * reports::ratio(end - first, scenario.clients()) * messages *
+                      (pieces + (flow.reply > 0 ? 1 : 0) + bytes / 1000);
   }
   for (const Event& event : scenario.events)
     for_one_client += 10 * channels * (1 + seconds(scenario.duration) / seconds(event.every));

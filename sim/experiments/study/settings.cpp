@@ -72,7 +72,11 @@ void drop_orphaned_channels(const Json& before, Json& document) {
     return std::ranges::any_of(scenario.value("transports", Json::array()),
                                [](const Json& each) { return each.contains("channels"); });
   };
-  if (!has_channels(before) || has_channels(document) || !document.contains("traffic")) return;
+  if (!has_channels(before) || has_channels(document)) return;
+  if (const Json::json_pointer own("/game/channel");
+      before.contains(own) && document.contains(own) && before[own] == document[own])
+    document["game"].erase("channel");
+  if (!document.contains("traffic")) return;
   for (Json& flow : document["traffic"]) {
     if (flow.is_object() &&
         std::ranges::any_of(before.value("traffic", Json::array()), [&](const Json& written) {

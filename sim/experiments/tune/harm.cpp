@@ -72,10 +72,14 @@ class Examination {
   /// Whether the user has said what this very part must do.
   [[nodiscard]] bool has_own_goal(const Part& part, Concern concern) const {
     if (part.is_whole()) return false;
-    if (tuned_ && Part::owning(cell_, tuned_->path) == part) return true;
+    const auto owns = [&](const std::string& path) {
+      const Part owner = Part::owning(cell_, path);
+      return owner == part ||
+             (part.kind == Part::Kind::group && owner.is_of_group() && owner.index == part.index);
+    };
+    if (tuned_ && owns(tuned_->path)) return true;
     return std::ranges::any_of(cell_.expectations, [&](const reports::Expectation& each) {
-      return Part::owning(cell_, each.metric) == part &&
-             speaks_for(figure_of(each.metric), concern);
+      return owns(each.metric) && speaks_for(figure_of(each.metric), concern);
     });
   }
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "squall/sim/base/units.hpp"
+#include "squall/sim/experiments/tune/game_settings.hpp"
 #include "squall/sim/experiments/tune/harm.hpp"
 #include "squall/sim/experiments/tune/race.hpp"
 #include "squall/sim/experiments/tune/space.hpp"
@@ -112,6 +113,20 @@ Tuning tune_for(const Objective& objective, const Study& study, const Overrides&
   return tuning;
 }
 
+Tuning tune_transports(const Study& study, const Overrides& overrides, const Batch& batch,
+                       Effort effort) {
+  Objective objective(study);
+  Tuning tuning = tune_for(objective, study, overrides, batch, effort);
+  if (objective.has_goal || !objective.metric ||
+      !objective.metric->is_hardly_met(tuning.best.figure))
+    return tuning;
+  const reports::Metric missed = *objective.metric;
+  objective.metric = reports::Metric::latency(missed.owner);
+  tuning = tune_for(objective, study, overrides, batch, effort);
+  tuning.missed_share = missed.path;
+  return tuning;
+}
+
 }  // namespace
 
 void check_tune_key(const Study& study) {
@@ -127,7 +142,11 @@ void check_tune_key(const Study& study) {
       for (const Json& value : values) {
         Json trial{{"transports", source["transports"]},
                    {"traffic", Json::array({{{"rate", 1}, {"size", 1}}})}};
-        set_path(trial, "transports." + path, value);
+        if (is_of_game(path)) {
+          if (!source.contains("game")) throw BadInput(R"(needs a "game")");
+          trial["game"] = source["game"];
+        }
+        set_path(trial, is_of_game(path) ? path : "transports." + path, value);
         Reading reading{.open_files = false};
         read_scenario(trial, reading);
       }
@@ -136,21 +155,42 @@ void check_tune_key(const Study& study) {
 }
 
 Tuning tune(const Study& study, const Overrides& overrides, const Batch& batch, Effort effort) {
-  Objective objective(study);
-  Tuning tuning = tune_for(objective, study, overrides, batch, effort);
-  if (objective.has_goal || !objective.metric ||
-      !objective.metric->is_hardly_met(tuning.best.figure))
+  const std::vector<GameSettings> all = game_settings_to_try(study, overrides);
+  if (all.empty()) return tune_transports(study, overrides, batch, effort);
+  check_work(study, all.size());
+  const auto tune_at = [&](std::size_t place) {
+    Tuning tuning =
+        tune_transports(with_game_settings(study, overrides, all[place]), overrides, batch, effort);
+    tuning.game = all[place];
     return tuning;
-  const reports::Metric missed = *objective.metric;
-  objective.metric = reports::Metric::latency(missed.owner);
-  tuning = tune_for(objective, study, overrides, batch, effort);
-  tuning.missed_share = missed.path;
+  };
+  std::size_t place = first_that_serves(all, study, overrides, Objective(study), batch.jobs);
+  Tuning tuning = tune_at(place);
+  if (!tuning.has_goal) return tuning;
+  // It may have served by luck.
+  constexpr std::size_t most_steps_up = 3;
+  std::size_t least = 0;
+  for (std::size_t next = place + 1;
+       !tuning.met && next < std::min(all.size(), place + 1 + most_steps_up); ++next) {
+    if (Tuning longer = tune_at(next); longer.met) return longer;
+  }
+  // Other options may serve with less lag. The next lower seldom does, so it is tried first.
+  for (std::size_t lower = place - 1; tuning.met && least < place; lower = (least + place) / 2) {
+    if (Tuning shorter = tune_at(lower); shorter.met) {
+      tuning = std::move(shorter);
+      place = lower;
+    } else {
+      least = lower + 1;
+    }
+  }
   return tuning;
 }
 
-reports::Result compare_front(const Study& study, Overrides overrides, const Tuning& tuning,
+reports::Result compare_front(const Study& written, Overrides overrides, const Tuning& tuning,
                               const Batch& batch) {
   constexpr std::size_t most_others = 6;
+  const Study study =
+      tuning.game.empty() ? written : with_game_settings(written, overrides, tuning.game);
   const std::vector<Candidate>& front = tuning.shown_front();
   Json document = Json::parse(study_of(study, overrides, tuning.best, true).source);
   document.erase("tune");

@@ -25,6 +25,7 @@ struct Tuning {
   /// The share that was to decide, if so few messages met its deadline that `metric` took its
   /// place.
   std::string missed_share{};
+  std::vector<reports::Setting> game{};  ///< The game's own settings, if they were tuned too.
 
   [[nodiscard]] const std::vector<Candidate>& shown_front() const {
     return goal_metric ? goal_front : front;
@@ -38,7 +39,7 @@ Tuning tune(const Study& study, const Overrides& overrides, const Batch& batch,
             Effort effort = Effort::racing);
 
 /// The best and some of the front, side by side on the fresh seeds.
-reports::Result compare_front(const Study& study, Overrides overrides, const Tuning& tuning,
+reports::Result compare_front(const Study& written, Overrides overrides, const Tuning& tuning,
                               const Batch& batch);
 
 /// Throws `BadInput` if the `tune` key names an option or a value that no transport takes.

@@ -108,7 +108,17 @@ std::vector<std::string> remarks(const Tuning& tuning) {
   return all;
 }
 
-std::string headline(const Tuning& tuning) {
+std::string tell_game_settings(const Tuning& tuning) {
+  if (tuning.game.empty()) return "";
+  std::vector<std::string> settings;
+  for (const reports::Setting& each : tuning.game) settings.push_back(each.key + "=" + each.text());
+  const char* found = tuning.has_goal ? "The least lag that meets the goal"
+                                      : "The least lag that does as well as any";
+  return fmt::format("{} is with {}. ", tuning.met ? found : "The nearest",
+                     reports::listed(settings));
+}
+
+std::string tell_winner(const Tuning& tuning) {
   if (!tuning.has_goal && tuning.met) {
     return fmt::format(
         "The best of {} candidates by {}, and the cheapest that is so good, on fresh seeds:",
@@ -124,6 +134,18 @@ std::string headline(const Tuning& tuning) {
                    tuning.tried, passed_over)
              : fmt::format("None of {} candidates meets the goal{}. The nearest, on fresh seeds:",
                            tuning.tried, passed_over);
+}
+
+std::string headline(const Tuning& tuning) {
+  return tell_game_settings(tuning) + tell_winner(tuning);
+}
+
+/// As they are written under `game`.
+Json game_json(const Tuning& tuning) {
+  Json json;
+  for (const auto& [key, value] : tuning.game)
+    json[key.substr(key.find('.') + 1)] = Json::parse(value);
+  return json;
 }
 
 }  // namespace
@@ -145,6 +167,7 @@ reports::Section winner_section(const Tuning& tuning) {
            tuning.best.name)}};
   section.snippets.push_back(
       {tuning.met ? R"(For "transports")" : R"(The nearest, for "transports")", tuning.best.json});
+  if (!tuning.game.empty()) section.snippets.push_back({R"(In "game")", game_json(tuning).dump()});
   if (!tuning.calls.empty()) section.snippets.push_back({"As calls", tuning.calls});
   return section;
 }
@@ -170,6 +193,7 @@ std::string to_json(const Tuning& tuning, const reports::Result& result) {
               {"best", describe(tuning.best)},
               {"calls", tuning.calls},
               {"front", Json::array()}}}};
+  if (!tuning.game.empty()) file["tune"]["game"] = game_json(tuning);
   if (tuning.metric) file["tune"]["metric"] = tuning.metric->path;
   for (const Candidate& each : tuning.front) file["tune"]["front"].push_back(describe(each));
   for (const Candidate& each : tuning.goal_front)
@@ -186,10 +210,11 @@ std::string to_terminal(const Tuning& tuning) {
   for (const std::string& each : remarks(tuning)) text += reports::printable(each) + "\n\n";
   reports::Result confirmation = tuning.confirmation;
   confirmation.name.clear();
-  return text +
-         fmt::format("{}\n\n{}\nFor \"transports\":\n{}\n{}", reports::printable(headline(tuning)),
-                     reports::to_terminal(confirmation), reports::printable(tuning.best.json),
-                     tuning.calls.empty() ? "" : "\nAs calls:\n" + tuning.calls);
+  return text + fmt::format(
+                    "{}\n\n{}\nFor \"transports\":\n{}\n{}{}", reports::printable(headline(tuning)),
+                    reports::to_terminal(confirmation), reports::printable(tuning.best.json),
+                    tuning.game.empty() ? "" : "\nIn \"game\":\n" + game_json(tuning).dump() + "\n",
+                    tuning.calls.empty() ? "" : "\nAs calls:\n" + tuning.calls);
 }
 
 }  // namespace squall::sim

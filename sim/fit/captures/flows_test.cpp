@@ -14,7 +14,7 @@ using Datagrams = std::vector<Creation>;
 std::vector<Flow> read_flows(Json list) {
   std::vector<Flow> flows;
   Reading reading;
-  for (Json& keys : list) declare_flow(Value::to_read(keys, reading), flows.emplace_back());
+  for (Json& keys : list) declare_flow(Value::to_read(keys, reading), {}, flows.emplace_back());
   return flows;
 }
 

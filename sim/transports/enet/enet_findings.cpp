@@ -9,7 +9,7 @@ namespace squall::sim {
 namespace {
 
 std::string throttle_discards(const reports::Tally& tally) {
-  const std::uint64_t count = tally.counter("throttled");
+  const std::uint64_t count = tally.counter("throttled") - tally.counter("over_bandwidth");
   if (count == 0 || count < tally.all.messages.sent / 1000) return "";
   // What it let through would then only push out others.
   if (tally.counter("discarded_on_arrival") > 10 * count) return "";
@@ -18,6 +18,16 @@ std::string throttle_discards(const reports::Tally& tally) {
       "messages whenever the round trip rises above its recent least, even where nothing is lost. "
       "Reliable ones are never discarded.",
       count_of(count, "message"));
+}
+
+std::string bandwidth_limited(const reports::Tally& tally) {
+  const std::uint64_t count = tally.counter("over_bandwidth");
+  if (count == 0 || count < tally.all.messages.sent / 1000) return "";
+  return fmt::format(
+      "ENet discarded {} unsent, to keep within the receiver's incoming_bandwidth or the sender's "
+      "outgoing_bandwidth. "
+      "Both are in bytes a second, and 0 is no limit.",
+      count_of(count, "unreliable message"));
 }
 
 std::string held_behind_reliable(const reports::Tally& tally) {
@@ -66,6 +76,11 @@ std::vector<FindingRule> enet_findings() {
            {R"(With "throttle": false it discards none.)",
             "The path has room for them.",
             {{"throttle", "false", false}}}},
+          {"bandwidth-limited",
+           bandwidth_limited,
+           {"",
+            "The path has room for them.",
+            {{"incoming_bandwidth", "0"}, {"outgoing_bandwidth", "0"}}}},
           {"held-behind-reliable", held_behind_reliable}};
 }
 

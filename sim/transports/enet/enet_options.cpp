@@ -76,6 +76,12 @@ void declare_enet_end(Keys& keys, EnetOptions& options) {
           .edges({"20ms", "3s"})
           .worth_trying({"100ms"}),
       options.ping_interval);
+  keys.usual("incoming_bandwidth",
+             "The bytes a second that it tells the other end it takes; 0 for no limit.")
+      .integer(options.incoming_bandwidth, 0, UINT32_MAX);
+  keys.usual("outgoing_bandwidth",
+             "The bytes a second that it may send to one peer; 0 for no limit.")
+      .integer(options.outgoing_bandwidth, 0, UINT32_MAX);
   keys.usual("clock_start", "Added to the millisecond clock, to reach its wrap.")
       .edges({4294966000, 4294960000, 64000})
       .integer(options.clock_start, 0, UINT32_MAX);
@@ -92,6 +98,10 @@ std::string calls_of_enet_end(const EnetOptions& end) {
       std::max(end.channels, 1U), end.unsequenced ? "ENET_PACKET_FLAG_UNSEQUENCED | " : "");
   // Always given, as the default differs between versions.
   calls += fmt::format("host->mtu = host->peers[i].mtu = {};  /* before connecting */\n", end.mtu);
+  if (end.incoming_bandwidth > 0 || end.outgoing_bandwidth > 0) {
+    calls += fmt::format("enet_uint32 incoming = {}, outgoing = {};  /* for enet_host_create */\n",
+                         end.incoming_bandwidth, end.outgoing_bandwidth);
+  }
   if (end.throttle != usual.throttle) {
     calls += fmt::format("enet_peer_throttle_configure(peer, {}, {}, {});  /* once connected */\n",
                          interval / 1ms, acceleration, deceleration);

@@ -48,6 +48,9 @@ struct EnetOptions {
   bool unsequenced = false;
   bool flush_on_send = false;
   std::uint32_t clock_start = 1000;
+  // In bytes a second; 0 for no limit.
+  std::uint32_t incoming_bandwidth = 0;
+  std::uint32_t outgoing_bandwidth = 0;
 };
 
 BothWays<EnetOptions> declare_enet_options(Keys& keys);

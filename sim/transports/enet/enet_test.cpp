@@ -194,11 +194,24 @@ TEST(Enet, EachOfItsFindingsFiresUntilCured) {
       finding_ids_of(transport_type("enet")),
       {
           {"throttle-discards", rising_delay, "transports.throttle=false"},
+          {"bandwidth-limited",
+           R"("transports": [{"type": "enet", "outgoing_bandwidth": 1000}], "traffic": [{"rate": 60, "size": 100, "reliability": "unreliable"}])",
+           "transports.outgoing_bandwidth=0"},
           {"held-behind-reliable", positions_and_events, "traffic.positions.channel=2"},
           {"server-mtu-ignored",
            R"("transports": [{"type": "enet", "client": {"mtu": 600}, "server": {"mtu": 1000}}])",
            "transports.server.mtu=600"},
       });
+}
+
+TEST(Enet, ItsThrottleKeepsToTheOutgoingBandwidthWhateverItsOwnSettings) {
+  const Played played(
+      R"("duration": "60s", "transports": [{"type": "enet", "throttle": false, "outgoing_bandwidth": 3000}],
+      "traffic": [{"rate": 60, "size": 92, "reliability": "unreliable"}])");
+  // With its command's 8 bytes, twice that is offered.
+  EXPECT_NEAR(played["delivered.share"], 0.5, 0.05);
+  EXPECT_EQ(played["counters.over_bandwidth"], played["messages.lost"]);
+  EXPECT_THAT(played.findings(), ElementsAre("bandwidth-limited"));
 }
 
 TEST(Enet, AClientsMtuAloneIsNoCauseForAWarning) {

@@ -28,7 +28,8 @@ enet_uint32 enet_flags(Reliability reliability, bool is_unsequenced) {
 EnetTransport::EnetTransport(const EnetOptions& options, const Placement& placement)
     : options_(options),
       placement_(placement),
-      host_(libenet().host_create(nullptr, 1, std::max(options.channels, 1U), 0, 0)) {
+      host_(libenet().host_create(nullptr, 1, std::max(options.channels, 1U),
+                                  options.incoming_bandwidth, options.outgoing_bandwidth)) {
   if (host_ == nullptr || host_->socket != virtual_enet_socket)
     throw std::runtime_error("this libenet does not let its sockets be replaced");
   // ENet mixes the host's address in memory into its seed.
@@ -58,8 +59,11 @@ SendResult EnetTransport::send(Time now, const Message& message, Outbox& out) {
     self.queued_ -= pieces_of(*freed);
     // A peer that is being reset has left this state before its queues are emptied.
     if ((freed->flags & (ENET_PACKET_FLAG_RELIABLE | ENET_PACKET_FLAG_SENT)) == 0 &&
-        self.state_ == State::open && self.peer()->state == ENET_PEER_STATE_CONNECTED)
+        self.state_ == State::open && self.peer()->state == ENET_PEER_STATE_CONNECTED) {
       ++self.throttled_;
+      if (self.over_bandwidth_ > 0 || self.peer()->packetThrottleLimit < enet_limits.throttle_scale)
+        ++self.over_bandwidth_;
+    }
   };
   const auto channel = static_cast<enet_uint8>(std::max(message.channel, 1U) - 1);
   if (libenet().peer_send(peer(), channel, packet) != 0) {
@@ -179,6 +183,7 @@ Promises EnetTransport::promises() const {
 
 Counters EnetTransport::counters() const {
   return {{"throttled", throttled_},
+          {"over_bandwidth", over_bandwidth_},
           {"discarded_on_arrival", arrivals_.discarded(*peer())},
           {"held_behind_reliable", arrivals_.held()}};
 }

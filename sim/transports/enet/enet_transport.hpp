@@ -46,6 +46,8 @@ class EnetTransport final : public Transport {
   EnetBacklog backlog_;
   std::size_t queued_ = 0;  ///< Fragments that ENet has not finished with.
   std::uint64_t throttled_ = 0;
+  /// Those of them since a bandwidth limit first shut the throttle, which is slow to open again.
+  std::uint64_t over_bandwidth_ = 0;
   State state_ = State::idle;
 };
 

@@ -81,6 +81,9 @@ std::vector<FindingRule> quic_findings() {
 }
 
 Advice advise_on_quic(const quic::Options& sender, const quic::Options& receiver) {
+  const std::size_t largest =
+      (sender.mtu_discovery ? quic::least_mtu : sender.mtu) - quic::datagram_overhead;
+  constexpr std::size_t longest_channel_number = 2;
   Advice advice{
       .window = counsel_on_quic_window(sender, receiver),
       .timeouts = counsel_on_quic_timeouts(sender),
@@ -94,11 +97,11 @@ Advice advise_on_quic(const quic::Options& sender, const quic::Options& receiver
       .sending = {"QUIC holds messages until its next packet or tick.",
                   "With flush_on_send it sends at once, in more datagrams.",
                   {{"flush_on_send", "true"}}},
+      .largest_in_datagram = largest - (sender.channels > 1 ? longest_channel_number : 0),
       .refusals = fmt::format(
           "An unreliable message must fit one QUIC packet: {} bytes{}{}. A flow's split sends it "
           "in pieces.",
-          (sender.mtu_discovery ? quic::least_mtu : sender.mtu) - quic::datagram_overhead,
-          sender.channels > 1 ? " with its channel's number" : "",
+          largest, sender.channels > 1 ? " with its channel's number" : "",
           sender.mtu_discovery ? ", until a larger MTU is discovered" : ""),
       .least_mtu = quic::least_mtu};
   if (!sender.flush_on_send) advice.sends_every = 0ns;

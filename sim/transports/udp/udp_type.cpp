@@ -7,9 +7,11 @@ namespace {
 
 Builder declare_udp(Keys& /*keys*/, const Ticks& /*ticks*/, Protocol& /*protocol*/) {
   return [](std::size_t overhead, Protocol& built) {
+    constexpr std::size_t in_ethernet_frame = 1472;
     const std::size_t mtu = udp::largest_datagram - overhead;
     built.guidance.advice.fill(
         {.largest_message = mtu,
+         .largest_in_datagram = in_ethernet_frame - overhead,
          .refusals = "A datagram holds at most " + std::to_string(mtu) + " bytes."});
     built.make = [mtu](const Placement& placement) {
       return std::make_unique<udp::UdpTransport>(mtu, placement);
