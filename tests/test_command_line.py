@@ -3,6 +3,7 @@ import io
 import json
 import os
 import pty
+import re
 import shlex
 import signal
 import subprocess
@@ -17,7 +18,7 @@ BUNDLED = sorted(path for path in (ROOT / "scenarios").rglob("*.json") if path.n
 
 @pytest.mark.parametrize("path", BUNDLED, ids=lambda path: path.stem)
 def test_a_bundled_scenario_fits_the_schema_and_meets_its_expectations(squall, path):
-    jsonschema.validate(json.loads(path.read_text()), json.loads(squall("schema").stdout))
+    jsonschema.validate(json.loads(re.sub(r"(?m)^ *//.*", "", path.read_text())), json.loads(squall("schema").stdout))
     assert "held" in squall("run", path).stdout
 
 

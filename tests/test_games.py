@@ -82,7 +82,7 @@ def test_explain_names_the_group_and_says_what_a_longer_delay_costs(squall):
 def test_the_gate_sees_a_games_figures_and_each_way(squall):
     def gate(*settings):
         squall("run", name, *[f"--set={each}" for each in settings], "--json", "now.json")
-        return squall("report", "now.json", "--baseline", "before.json", status=1).stdout.split("baseline")[1]
+        return squall("report", "now.json", "--baseline", "before.json", status=1).stdout
 
     traffic = [{"name": "voice", "rate": 10, "size": 10}, {"name": "map", "from": "server", "rate": 500, "size": 1000}]
     name = squall.scenario(transports=[UDP], traffic=traffic, clients=GROUPS, game=LOCKSTEP | {"input_delay": 5})

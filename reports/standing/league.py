@@ -27,6 +27,7 @@ class Game:
         self.path = str(SCENARIOS / "league" / f"{self.name}.json")
         written = json.loads(Path(self.path).read_text())
         self.transports: list[Transport] = written["transports"]
+        self.clients: int = written.get("clients", 1)
         self.links = {network_of(link): link for link in written["sweep"]["link"]}
 
     def held(self, transport: Transport) -> dict[str, list[Any]]:
@@ -36,7 +37,10 @@ class Game:
 
     def tuned_for(self, networks: list[str]) -> list[Transport]:
         """One setting of each transport for all these players together, found on seeds of its own."""
-        players = [{"name": name, "count": 1, "link": self.links[name]} for name in networks]
+        players = [
+            {"name": name, "count": max(self.clients // len(networks), 1), "link": self.links[name]}
+            for name in networks
+        ]
         winners = []
         for transport in self.transports:
             start = transport | PATIENT.get(transport["type"], {})

@@ -17,6 +17,7 @@ EVERYDAY = {
     "cellular-car": "car",
     "bufferbloat": "bufferbloat",
 }
+MEASURED = [name for name in EVERYDAY if name != "bufferbloat"]
 WITH_OUTAGES = {"weak-5g": "weak 5G", "starlink": "Starlink"}
 
 
@@ -133,7 +134,7 @@ def ranking(standings: list[Standing], networks: list[str], layout: Layout) -> s
 def by_network(standings: list[Standing], layout: Layout) -> str:
     at = {(each.transport, each.network): each for each in standings}
     lines = [[f"{layout.main.heading}, {layout.lag.heading}", *EVERYDAY.values()]]
-    for row in ranked(means(standings, list(EVERYDAY)), layout):
+    for row in ranked(means(standings, MEASURED), layout):
         own = [at[row.transport, network] for network in EVERYDAY]
         lines.append([row.transport, *(f"{layout.main.text(each.main)}, {layout.lag.text(each.lag)}" for each in own)])
     return as_table(lines)
@@ -166,7 +167,7 @@ def draw_bars(axes: Any, standings: list[Standing], layout: Layout) -> None:
 
 def main_picture(games: dict[str, list[Standing]]) -> str:
     figure = Figure(figsize=(10, 5.2))
-    rows = {"Measured networks\nand bufferbloat": list(EVERYDAY), "5% loss": ["lossy"]}
+    rows = {"Measured networks": MEASURED, "5% loss": ["lossy"]}
     grid = figure.subplots(len(rows), len(games))
     for row, (heading, networks) in zip(grid, rows.items()):
         row[0].set_ylabel(heading, labelpad=10)
@@ -229,7 +230,7 @@ def write_league(games: dict[str, list[Standing]], tuned: dict[str, dict[str, li
         "limits_picture": limits_picture(),
     }
     for game, standings in games.items():
-        parts[f"{game}_ranking"] = ranking(standings, list(EVERYDAY), GAMES[game])
+        parts[f"{game}_ranking"] = ranking(standings, MEASURED, GAMES[game])
         parts[f"{game}_by_network"] = by_network(standings, GAMES[game])
         parts[f"{game}_lossy"] = ranking(standings, ["lossy"], GAMES[game])
     write_page("league", parts)

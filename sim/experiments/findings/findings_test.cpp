@@ -34,7 +34,7 @@ TEST(Findings, EachFiresOnItsSymptomAndNotOnceCured) {
            "game.input_delay=5"},
           {"snapshots-stay-full",
            R"("transports": [{"type": "udp"}], "traffic": [], "link": {"loss": 0.2}, "game": {"type": "snapshots", "full": 30000, "change": 3000})",
-           "game.change=100"},
+           R"(game={"type": "snapshots", "full": 1000})"},
           {"reliable-unpromised", R"("transports": [{"type": "udp"}], "link": {"loss": 0.1})",
            "traffic.reliability=unreliable"},
           {"delivered-again", R"("transports": [{"type": "udp"}], "link": {"duplicate": 0.1})",

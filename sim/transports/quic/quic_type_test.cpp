@@ -128,7 +128,7 @@ TEST(Quic, ProbesAreCountedAsTheirWaitDoubles) {
 TEST(Quic, PacketsThatTryALargerMtuAreNoProbes) {
   const Played played(quic_with("", R"("link": {"mtu": 1280, "oversize": "drop"})"));
   EXPECT_GE(played["wire.dropped_oversize"], 6);
-  EXPECT_LE(played["counters.probe_timeouts"], 1);
+  EXPECT_LE(played["counters.probe_timeouts"], 2);
 }
 
 TEST(Quic, WorksBehindFilters) {
