@@ -79,6 +79,12 @@ def test_explain_names_the_group_and_says_what_a_longer_delay_costs(squall):
     assert longer and all("ms later" in each["side_effect"] for each in longer)
 
 
+def test_a_group_that_is_shut_out_is_named_and_not_averaged(squall):
+    game = LOCKSTEP | {"input_delay": 2, "wait": "20ms"}
+    name = squall.scenario(transports=[UDP], traffic=[], clients=GROUPS, game=game)
+    assert "leaves out 100.0% of far's inputs" in " ".join(squall("run", name).stdout.split())
+
+
 def test_the_gate_sees_a_games_figures_and_each_way(squall):
     def gate(*settings):
         squall("run", name, *[f"--set={each}" for each in settings], "--json", "now.json")

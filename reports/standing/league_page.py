@@ -58,7 +58,7 @@ GAMES = {
     "fighter": Layout(
         "Fighting game",
         Column("stalled frames/min", "game.stalled_frames.per_minute", 0),
-        Column("mean depth", "game.rollbacks.mean_depth", 1),
+        Column("replayed frames/min", "game.rollbacks.frames_per_minute", 0),
         "game.speed",
     ),
     "mmo": Layout(

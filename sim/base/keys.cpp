@@ -151,7 +151,11 @@ void Value::bit_rate(std::uint64_t& out) const {
   if (!*this) return;
   const auto rate = take_quantity(*json_, Dimension::bit_rate);
   if (!rate) {
-    const std::string text = json_->is_string() ? lowercase(json_->get<std::string>()) : "";
+    const std::string written = json_->is_string() ? json_->get<std::string>() : "";
+    if (written.ends_with("B/s") || written.ends_with("Bps"))
+      fail(quote(*json_) +
+           " counts bytes; write eight times that in bit/s, kbit/s, Mbit/s or Gbit/s");
+    const std::string text = lowercase(written);
     const std::size_t prefix = text.find_first_not_of("0123456789. ");
     const char letter = prefix == std::string::npos ? 'm' : text[prefix];
     const char* scale = letter == 'g' ? "G" : "M";

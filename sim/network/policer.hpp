@@ -7,7 +7,8 @@ namespace squall::sim {
 /// A token bucket, which starts full. A packet that it has too few tokens for is dropped.
 class PolicerStage final : public Stage {
  public:
-  explicit PolicerStage(const Policer& policer) : policer_(policer), depth_(time_to_earn(policer.burst)) {}
+  explicit PolicerStage(const Policer& policer)
+      : policer_(policer), depth_(time_to_earn(policer.burst)) {}
 
   void take(Packet& packet, Network& network) override {
     const Time full_again = std::max(full_at_, packet.at) + time_to_earn(packet.size);

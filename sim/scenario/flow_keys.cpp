@@ -77,7 +77,7 @@ void declare_packing(Keys& keys, Flow& flow) {
                                    "not acknowledged, and grows by their size. It is "
                                    "delivered when its first carrier is.");
   if (history.describing() || !history.is_word()) history.integer(flow.history, 0, 255);
-  if (int only = 0; history.is_word()) history.choice(only, {"until_acked"});
+  if (int no_default = 1; history.is_word()) history.choice(no_default, {"until_acked"});
   if (history && history.is_word()) {
     constexpr std::uint32_t usually_unacknowledged = 8;
     flow.until_acked = true;

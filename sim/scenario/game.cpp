@@ -23,6 +23,11 @@ void declare_rate_and_input(Keys& keys, auto& rules, const char* of_rate) {
   keys.usual("input", "The bytes of one player's input.").integer(rules.input, 1, largest_input);
 }
 
+void refuse_a_time(const Value& delay, const char* steps) {
+  if (delay && delay.json().is_string())
+    delay.fail(fmt::format("counts {}, so write a whole number with no quotes or unit", steps));
+}
+
 void suggest_input_delays(const Value& key, std::uint32_t written, std::uint32_t least,
                           std::uint32_t most) {
   key.worth_trying({written + 1, written + 2, written + 4});
@@ -48,6 +53,7 @@ BothWays<Flow> declare_rules(Keys& keys, LockstepRules& rules, std::uint32_t pla
   declare_rate_and_input(keys, rules, "Turns a second.");
   const Value delay =
       keys.usual("input_delay", "A player sends its input for the turn so many ahead.");
+  refuse_a_time(delay, "turns");
   delay.integer(rules.input_delay, 1, 1000);
   suggest_input_delays(delay, rules.input_delay, 1,
                        std::clamp(static_cast<std::uint32_t>(2 * rules.rate), 8U, 40U));
@@ -77,6 +83,7 @@ BothWays<Flow> declare_rules(Keys& keys, RollbackRules& rules, std::uint32_t /*p
   declare_rate_and_input(keys, rules, "Frames a second.");
   const Value delay =
       keys.usual("input_delay", "The frames after which a peer's own input takes effect.");
+  refuse_a_time(delay, "frames");
   delay.integer(rules.input_delay, 0, 60);
   suggest_input_delays(delay, rules.input_delay, 0, 12);
   keys.usual("max_rollback",

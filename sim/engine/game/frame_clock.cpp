@@ -7,8 +7,10 @@ FrameClock::FrameClock(const GameParts& parts, std::uint32_t client, Direction s
   const Flow& flow = parts.spec.scenario.flows[parts.flow(sends)];
   const Computer& computer = machine_->computer();
   is_on_ticks_ = is_made_on_ticks(flow, computer);
-  period_ns_ = is_on_ticks_ ? static_cast<double>(flow.period_in_ticks(computer.tick) * computer.tick.count())
-                            : 1e9 / flow.rate;
+  period_ns_ =
+      is_on_ticks_
+          ? static_cast<double>(flow.period_in_ticks(computer.tick) * computer.tick.count())
+          : 1e9 / flow.rate;
   start_ = Time(static_cast<std::int64_t>(phase * period_ns_));
   if (!is_on_ticks_) return;
   const Time program = parts.spec.start_of_end(client, sends);

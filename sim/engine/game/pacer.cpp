@@ -17,7 +17,8 @@ void Pacer::take(std::uint32_t queue, Entry message) {
 
 void Pacer::schedule(std::uint32_t queue) {
   const Queue& own = queues_[queue];
-  const Time due = parts_.machines.when_running(own.client, own.flow->direction, std::max(own.free_from, parts_.now()));
+  const Time due = parts_.machines.when_running(own.client, own.flow->direction,
+                                                std::max(own.free_from, parts_.now()));
   if (due < parts_.spec.drain_ends()) parts_.events.schedule(due, queue);
 }
 
@@ -35,7 +36,8 @@ void Pacer::hand_over(std::uint32_t queue) {
 
 void Pacer::give_up(const std::function<void(std::uint32_t, const Entry&)>& visit) {
   for (Queue& queue : queues_) {
-    for (; !queue.messages.empty(); queue.messages.pop_front()) visit(queue.client, queue.messages.front());
+    for (; !queue.messages.empty(); queue.messages.pop_front())
+      visit(queue.client, queue.messages.front());
   }
 }
 

@@ -10,7 +10,8 @@ namespace squall::sim {
 class Repeater {
  public:
   /// `largest` bounds a carrier, which then holds the oldest.
-  Repeater(std::uint32_t largest, bool needs_own_acks) : largest_(largest), needs_own_acks_(needs_own_acks) {}
+  Repeater(std::uint32_t largest, bool needs_own_acks)
+      : largest_(largest), needs_own_acks_(needs_own_acks) {}
 
   /// Its `note` is the serial of the last message that it holds.
   Entry carrier_for(Entry message) {

@@ -41,11 +41,12 @@ Rollback::Rollback(const GameParts& parts, const RollbackRules& rules)
 void Rollback::create(std::uint32_t event) {
   if (parts_.is_over()) return;
   Match& match = matches_[event / 2];
-  match.peers[event % 2].tick(parts_.now(), match.counts, [this, event](const PeerMessage& message) {
-    const auto sends = static_cast<Direction>(event % 2);
-    parts_.offers.add() = {entry_for(message, parts_.now(), parts_.flow(sends)), event / 2, sends, false,
-                           matches_[event / 2].clocks[sends].is_on_ticks()};
-  });
+  match.peers[event % 2].tick(
+      parts_.now(), match.counts, [this, event](const PeerMessage& message) {
+        const auto sends = static_cast<Direction>(event % 2);
+        parts_.offers.add() = {entry_for(message, parts_.now(), parts_.flow(sends)), event / 2,
+                               sends, false, matches_[event / 2].clocks[sends].is_on_ticks()};
+      });
 }
 
 void Rollback::schedule_next(std::uint32_t event) {
@@ -53,14 +54,17 @@ void Rollback::schedule_next(std::uint32_t event) {
 }
 
 void Rollback::receive(std::uint32_t client, const Entry& entry) {
-  if (!parts_.is_over()) matches_[client].peers[entry.flow == parts_.flow(up) ? down : up].receive(message_in(entry));
+  if (!parts_.is_over())
+    matches_[client].peers[entry.flow == parts_.flow(up) ? down : up].receive(message_in(entry));
 }
 
 void Rollback::finish(reports::Tally& tally) {
-  for (std::uint32_t client = parts_.spec.clients.begin; client < parts_.spec.clients.end; ++client) {
+  for (std::uint32_t client = parts_.spec.clients.begin; client < parts_.spec.clients.end;
+       ++client) {
     reports::RollbackTally& counts = matches_[client].counts;
     if (counts.rollbacks() > 0)
-      counts.depth_millionths = reports::Spread::of(1'000'000 * counts.frames() / counts.rollbacks());
+      counts.depth_millionths =
+          reports::Spread::of(1'000'000 * counts.frames() / counts.rollbacks());
     merge(tally.groups[group_of(parts_.spec.scenario, client)].game, {.rollback = counts});
   }
 }

@@ -91,8 +91,10 @@ std::string tell_remedies(const Explanation& explanation) {
     return "Nothing helps: this transport has no setting that makes a difference here.";
   if (remedies.empty()) {
     return fmt::format(
-        "Nothing helps: of the changes to the transport that were tried ({}), none "
-        "clearly gains on fresh seeds without being disqualified.",
+        "{}: of the changes that were tried ({}), none clearly gains on fresh seeds without being "
+        "disqualified.",
+        explanation.diagnosis.unclear.empty() ? "Nothing helps"
+                                              : "It takes more --runs to tell what helps",
         tried);
   }
   const Metric& metric = explanation.metric;

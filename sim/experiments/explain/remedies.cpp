@@ -4,6 +4,7 @@
 
 #include "squall/reports/result/flaws.hpp"
 #include "squall/reports/result/wording.hpp"
+#include "squall/reports/verdict/game_answer.hpp"
 #include "squall/sim/experiments/batch/laps.hpp"
 #include "squall/sim/experiments/explain/changes.hpp"
 
@@ -190,8 +191,7 @@ std::string price_in_game(const Trial& trial, const Trial& before) {
     prices.push_back(
         fmt::format("inputs show {} ms later", (rules->lag() - old_rules->lag() + 500us) / 1ms));
   if (const auto& turns = game->lockstep; turns && turns->late_inputs > 0)
-    prices.push_back(reports::percent(reports::ratio(turns->late_inputs, turns->inputs_due)) +
-                     " of inputs are left out");
+    prices.push_back(reports::tell_late_inputs(trial.cell) + " are left out");
   return reports::listed(prices);
 }
 

@@ -126,21 +126,22 @@ void add_suspect(std::vector<Suspect>& suspects, Scenario scenario, const std::s
 
 std::vector<Suspect> suspects_in(const Scenario& scenario) {
   std::vector<Suspect> suspects;
-  for (const auto& burden : link_burdens) add_suspect(suspects, scenario, "", burden, paths_in);
-  for (const auto& burden : computer_burdens) {
-    add_suspect(suspects, scenario, "server.", burden, server_in);
-    add_suspect(suspects, scenario, "client.", burden, clients_in);
-  }
   const auto add = [&](std::string key, const char* taken_away) -> Suspect& {
     return suspects.emplace_back(Suspect{std::move(key), taken_away, scenario});
   };
-  if (scenario.server.egress)
-    add("server.egress", "no bottleneck at the server").without.server.egress.reset();
+  // These come first, as of causes that tie, the one that names the players says most.
   for (std::size_t i = 0; scenario.game && scenario.groups.size() > 1 && i < scenario.groups.size();
        ++i) {
     add("clients." + scenario.groups[i].name, "a perfect link and computer for that group")
         .without.groups[i] = on_perfect_link(scenario).groups[i];
   }
+  for (const auto& burden : link_burdens) add_suspect(suspects, scenario, "", burden, paths_in);
+  for (const auto& burden : computer_burdens) {
+    add_suspect(suspects, scenario, "server.", burden, server_in);
+    add_suspect(suspects, scenario, "client.", burden, clients_in);
+  }
+  if (scenario.server.egress)
+    add("server.egress", "no bottleneck at the server").without.server.egress.reset();
   if (!scenario.events.empty()) add("events", "no events").without.events.clear();
   if (auto quick = with_short_ticks(scenario))
     add("tick", "a tick of 1ms at both ends").without = std::move(*quick);

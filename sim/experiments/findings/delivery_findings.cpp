@@ -215,9 +215,9 @@ Remark reliable_unpromised(const Evidence& seen) {
     if (remainder_of(seen, i).missed == 0 ||
         (*promises)[flow.direction].of(flow.reliability).arrives)
       continue;
-    return fmt::format(
-        R"({} had to arrive, but this transport resends nothing. If it need not, give it "reliability": "unreliable".)",
-        flow.name);
+    return fmt::format("{} had to arrive, but this transport resends nothing. {}", flow.name,
+                       flow.is_games ? "The game needs one that does."
+                                     : R"(If it need not, give it "reliability": "unreliable".)");
   }
   return {};
 }

@@ -23,6 +23,11 @@ double burst_length(const Path& path) {
   return length;
 }
 
+const Policer* policer_of(const Way& way) {
+  const std::optional<Policer>& policer = way.path().policer;
+  return policer ? &*policer : nullptr;
+}
+
 std::vector<std::pair<const char*, Period>> stalls_of(const Scenario& scenario) {
   std::vector<std::pair<const char*, Period>> stalls;
   for (const Group& group : scenario.groups) {
@@ -137,11 +142,19 @@ Remark socket_overflow(const Evidence& seen) {
 Remark policer_drops(const Evidence& seen) {
   const std::uint64_t count = seen.tally.counter("policed");
   if (count == 0 || count < seen.tally.wire.datagrams / 200) return {};
+  const Way* worst = nullptr;
+  const auto lost = [](const Way& way) { return ratio(way.met.dropped, way.met.datagrams()); };
+  for (const Way& way : seen.ways) {
+    if (policer_of(way) != nullptr && (worst == nullptr || lost(way) > lost(*worst))) worst = &way;
+  }
+  if (worst == nullptr) return {};
   return fmt::format(
-      "A policer dropped {} of datagrams. It has no queue, so what leaves in one burst loses its "
-      "tail, even "
-      R"(where the mean rate fits. A flow's "split" and "pace" spread a large message out.)",
-      reports::percent(ratio(count, seen.tally.wire.datagrams)));
+      "A policer dropped {} of all datagrams, and {} lost {} of its own. It has no queue, so all "
+      "that leaves beyond its "
+      R"(burst of {} bytes, headers included, is lost. Send smaller pieces ("split"), and slower than its {:.0f} kbit/s ("pace").)",
+      reports::percent(ratio(count, seen.tally.wire.datagrams)), worst->name,
+      reports::percent(lost(*worst)), policer_of(*worst)->burst,
+      ratio(policer_of(*worst)->bits_per_second, 1000));
 }
 
 Remark key_overridden(const Evidence& seen) {

@@ -23,7 +23,8 @@ Json game_space(const Study& study) {
   const auto& game = study.first().game;
   if (game && !source.contains("tune") && std::ranges::any_of(study.cells, expects_of_game)) {
     for (const KeyValues& key : game->values) {
-      for (const auto& choice : key.worth_combining) space[key.path].push_back(Json::parse(choice.value));
+      for (const auto& choice : key.worth_combining)
+        space[key.path].push_back(Json::parse(choice.value));
     }
   }
   const Json sweep = source.value("sweep", Json::object());
@@ -43,7 +44,8 @@ std::vector<GameSettings> game_settings_to_try(const Study& study, const Overrid
   std::vector<GameSettings> all(1);
   for (const auto& [path, values] : space.items()) {
     if (all.size() * values.size() > most)
-      throw BadInput(fmt::format("tune: makes more settings of the game than the limit of {}", most));
+      throw BadInput(
+          fmt::format("tune: makes more settings of the game than the limit of {}", most));
     for (const GameSettings& base : std::exchange(all, {})) {
       for (const Json& value : values) all.emplace_back(base).push_back({path, value.dump()});
     }
@@ -65,8 +67,10 @@ std::vector<GameSettings> game_settings_to_try(const Study& study, const Overrid
 
 Study with_game_settings(const Study& study, Overrides overrides, const GameSettings& settings) {
   overrides.settings.clear();
-  for (const auto& [key, json] : settings) overrides.settings.emplace_back(key).append("=").append(json);
-  Study changed = blaming("tune", [&] { return read_study(Json::parse(study.source), study.reading, overrides); });
+  for (const auto& [key, json] : settings)
+    overrides.settings.emplace_back(key).append("=").append(json);
+  Study changed = blaming(
+      "tune", [&] { return read_study(Json::parse(study.source), study.reading, overrides); });
   changed.file_name = study.file_name;
   changed.invocation = study.invocation;
   std::ranges::copy(settings, std::back_inserter(changed.invocation.settings));
@@ -74,7 +78,8 @@ Study with_game_settings(const Study& study, Overrides overrides, const GameSett
 }
 
 std::size_t first_that_serves(const std::vector<GameSettings>& all, const Study& study,
-                              const Overrides& overrides, const Objective& objective, unsigned jobs) {
+                              const Overrides& overrides, const Objective& objective,
+                              unsigned jobs) {
   std::vector<Candidate> nearest;
   for (const GameSettings& settings : all) {
     const Study changed = with_game_settings(study, overrides, settings);
@@ -83,7 +88,10 @@ std::size_t first_that_serves(const std::vector<GameSettings>& all, const Study&
     for (const reports::Cell& cell : result.cells) by_transport[cell.transport].push_back(cell);
     std::vector<Candidate> scores;
     for (const auto& [name, cells] : by_transport) {
-      if (objective.has_goal && std::ranges::all_of(cells, [](const reports::Cell& cell) { return cell.expectations.empty(); })) continue;
+      if (objective.has_goal && std::ranges::all_of(cells, [](const reports::Cell& cell) {
+            return cell.expectations.empty();
+          }))
+        continue;
       objective.score(scores.emplace_back(), cells);
     }
     objective.judge_together(scores);

@@ -19,6 +19,7 @@ Study with_game_settings(const Study& study, Overrides overrides, const GameSett
 /// The place of the first with which a transport, as written, meets the goal; or else of the
 /// nearest. Throws `Interrupted`.
 std::size_t first_that_serves(const std::vector<GameSettings>& all, const Study& study,
-                              const Overrides& overrides, const Objective& objective, unsigned jobs);
+                              const Overrides& overrides, const Objective& objective,
+                              unsigned jobs);
 
 }  // namespace squall::sim
