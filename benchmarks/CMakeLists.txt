@@ -5,11 +5,11 @@ endif()
 squall_program(parts_benchmark FILES parts_benchmark.cpp LINK squall::sim ${benchmark_main}
                ONLY_IF SQUALL_BENCHMARKS)
 
-squall_alone(kcp_plugin FILES kcp_plugin.cpp LINK squall::core)
+squall_alone(kcp_plugin FILES kcp_plugin.cpp LINK squall::core squall_headers)
 if(SQUALL_BENCHMARKS)
   add_library(kcp_plugin MODULE kcp_plugin.cpp)
   squall_unity(kcp_plugin)
-  target_link_libraries(kcp_plugin PRIVATE squall::core)
+  target_link_libraries(kcp_plugin PRIVATE squall::core squall_headers)
 endif()
 
 # The headers of ns-3 3.37 are not valid C++20.

@@ -25,7 +25,8 @@ std::string tell_who_is_waited_for(const Cell& cell) {
   for (std::size_t group = 0; group < cell.group_names.size(); ++group) {
     const Part part{&cell, Part::Kind::group, group};
     const double blame = game_figure(part, "waited_for").value_or(0);
-    const double players = ratio(part.game()->client_us, Part{&cell}.game()->client_us);
+    const double players = ratio(part.game().value_or(GameTally()).client_us,
+                                 cell.tally.game().value_or(GameTally()).client_us);
     if (blame > 0.5 && blame > 1.5 * players)
       return fmt::format(" It waits for {} in {} of the delayed turns.", part.name(),
                          percent(blame));

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "squall/sim/transports/transport_type.hpp"
 
 #include "squall/sim/play_test.hpp"
@@ -27,8 +29,9 @@ TEST(TransportTypes, EveryValueOnAKeyIsOneThatTheKeyTakes) {
       // These go only with some other options, and a search passes over them elsewhere.
       if (path == "fec" || path == "stream" || path == "channels" || path == "mtu") continue;
       for (const auto& [value, along] : choices) {
-        std::vector<std::string> settings{"transports." + path + "=" + value};
-        for (const auto& [key, json] : along) settings.push_back("transports." + key + "=" + json);
+        std::vector<std::string> settings{fmt::format("transports.{}={}", path, value)};
+        for (const auto& [key, json] : along)
+          settings.push_back(fmt::format("transports.{}={}", key, json));
         EXPECT_NO_THROW(study_with(R"("transports": [)" + transport + "]", settings))
             << settings[0];
         ++checked;

@@ -57,6 +57,7 @@ Trial VariantRunner::start(Scenario variant, Seeds seeds) const {
 
 void VariantRunner::run_up_to(std::uint64_t runs, std::span<Trial* const> trials, double share) {
   std::vector<Entrant> entrants;
+  entrants.reserve(trials.size());
   for (Trial* trial : trials) entrants.push_back({&trial->plan, &trial->cell.tally});
   Batch batch = batch_;
   if (batch.progress) batch.progress = [&](double own) { batch_.progress(done_ + share * own); };

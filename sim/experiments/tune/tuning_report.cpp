@@ -111,6 +111,7 @@ std::vector<std::string> remarks(const Tuning& tuning) {
 std::string tell_game_settings(const Tuning& tuning) {
   if (tuning.game.empty()) return "";
   std::vector<std::string> settings;
+  settings.reserve(tuning.game.size());
   for (const reports::Setting& each : tuning.game) settings.push_back(each.key + "=" + each.text());
   const char* found = tuning.has_goal ? "The least lag that meets the goal"
                                       : "The least lag that does as well as any";
