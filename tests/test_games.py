@@ -82,7 +82,7 @@ def test_explain_names_the_group_and_says_what_a_longer_delay_costs(squall):
 def test_a_group_that_is_shut_out_is_named_and_not_averaged(squall):
     game = LOCKSTEP | {"input_delay": 2, "wait": "20ms"}
     name = squall.scenario(transports=[UDP], traffic=[], clients=GROUPS, game=game)
-    assert "leaves out 100.0% of far's inputs" in " ".join(squall("run", name).stdout.split())
+    assert "leaves out 100.0% of group far's inputs" in " ".join(squall("run", name).stdout.split())
 
 
 def test_the_gate_sees_a_games_figures_and_each_way(squall):

@@ -1,6 +1,6 @@
-#include <fmt/format.h>
-
 #include "squall/sim/transports/transport_type.hpp"
+
+#include <fmt/format.h>
 
 #include "squall/sim/play_test.hpp"
 
