@@ -16,4 +16,4 @@ def test_a_missing_library_costs_only_its_transport(squall, kind, package):
 
 def test_captures_are_written_but_not_read(squall):
     squall("run", squall.scenario(runs=1), "--pcap", "run.pcap")
-    assert "libpcap-dev" in squall("fit", "run.pcap", status=2).stderr
+    assert "libpcap-dev" in squall("fit", "run.pcap", "--out", "fitted.json", status=2).stderr
