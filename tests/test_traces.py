@@ -1,6 +1,10 @@
 import json
+import os
+import shutil
 import struct
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 from conftest import ROOT, TURBO
@@ -15,13 +19,12 @@ def traced(squall, transport, **keys):
 
 
 def tshark(squall, *fields, options=()):
-    scripts = [word for path in (ROOT / "dissectors").glob("*.lua") for word in ("-X", f"lua_script:{path}")]
     columns = [word for field in fields for word in ("-e", field)]
     command = [
         "tshark",
         "-n",
         "-r",
-        squall.directory / "t.pcap",
+        "-",
         "-o",
         "ip.check_checksum:TRUE",
         "-o",
@@ -32,8 +35,15 @@ def tshark(squall, *fields, options=()):
         "-T",
         "fields",
     ]
-    output = subprocess.run(command + scripts + columns, capture_output=True, text=True, check=True).stdout
-    return [line.split("\t") for line in output.splitlines()]
+    # That of Debian 13 loads no script for root.
+    user = {"user": 65534, "group": 65534} if os.geteuid() == 0 else {}
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(ROOT / "dissectors", folder, dirs_exist_ok=True)
+        os.chmod(folder, 0o755)
+        scripts = [word for path in Path(folder).glob("*.lua") for word in ("-X", f"lua_script:{path}")]
+        capture, own = (squall.directory / "t.pcap").read_bytes(), os.environ | {"HOME": folder}
+        output = subprocess.check_output(command + scripts + columns, input=capture, cwd=folder, env=own, **user)
+    return [line.split("\t") for line in output.decode().splitlines()]
 
 
 def sent(events):
