@@ -4,7 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 program_packages=(g++ cmake ninja-build libasio-dev libboost-dev libcli11-dev libenet-dev libfmt-dev
-  libisal-dev libjs-chart.js libngtcp2-dev libpcap0.8-dev libxxhash-dev nlohmann-json3-dev)
+  libisal-dev libjs-chart.js libngtcp2-dev libpcap0.8-dev libpcre2-dev libseccomp-dev libxxhash-dev
+  nlohmann-json3-dev)
 # shellcheck disable=SC2034  # Used by the scripts that source this one.
 test_packages=(chromium chromium-driver dpkg-dev file git golang-github-xtaci-kcp-dev golang-go
   libgmock-dev libgtest-dev librapidcheck-dev mono-mcs python3-jsonschema python3-pytest

@@ -32,6 +32,7 @@ only_if(LINUX os/linux/ "plugin/plugin_(host|library|transport)")
 only_if(SQUALL_HAS_NGTCP2 "transports/quic/(backlog|c|handshake|ngtcp2|se|quic_library|quic_transport)")
 only_if(SQUALL_HAS_ENET "transports/enet/enet_(arrivals|attempt|backlog|datagram|library|transport|use|wire|world)")
 only_if("SQUALL_HAS_ENET;AND;NOT;SQUALL_HAS_ENET_SOURCE" transports/enet/system/)
+only_if(SQUALL_HAS_PROGRAMS os/linux/tracing/ plugin/program_host.cpp)
 only_if(SQUALL_HAS_PCAP fit/captures/capture_file.cpp)
 only_if("NOT;SQUALL_HAS_PCAP" fit/captures/without_pcap)
 squall_alone(sim FILES ${sources} ${headers} LINK sim_settings)
@@ -64,7 +65,7 @@ unit(HOT sim/base/scheduler/ sim/base/random sim/network/ sim/network/competitio
          "sim/transports/enet/enet_(arrivals|backlog|library|transport|world)"
          "sim/transports/quic/(backlog|callbacks|cipher|connection|handshake|packet|receiver|quic_transport)")
 # These run for each case, run, probe or real datagram.
-unit(WARM "sim/(base|os|scenario|transports|plugin|live|fit)/" "sim/(os|transports|fit)/[a-z/]+/" sim/engine/trace/
+unit(WARM "sim/(base|os|scenario|transports|plugin|live|fit)/" "sim/(os|transports|fit)/[a-z/]+/" "sim/engine/(trace|programs)/"
           "sim/experiments/(study|hunt)/" reports/result/tally)
 # These run once for each cell or command.
 unit(COLD "reports/[a-z]+/" "sim/experiments/[a-z]+/" sim/api/ sim/cli/)

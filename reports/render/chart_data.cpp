@@ -57,14 +57,16 @@ struct SweepChart {
   std::function<Json(const Cell&)> read;
 };
 
-SweepChart ranked_figure(const Metric& metric, const Result& result) {
+SweepChart chart_of(const Metric& metric, const Result& result) {
   const bool is_share = metric.unit == Metric::Unit::share;
   const char* unit = metric.unit == Metric::Unit::milliseconds ? "ms; " : "";
   return {metric.path,
           fmt::format("{}{} is better", is_share ? "%; " : unit,
                       metric.more_is_better ? "higher" : "lower"),
           is_share && metric.more_is_better, [=, &result](const Cell& cell) {
-            const Series series = metric.series(cell, result.deadlines);
+            const Series series = metric.path == result.rank_by
+                                      ? metric.series(cell, result.deadlines)
+                                      : Series{metric.of(cell, result.deadlines)};
             if (!series.value) return reading({}, "-");
             const double scale = is_share ? 100 : 1;
             Json point = reading(scale * *series.value, metric.text(series.value));
@@ -81,8 +83,17 @@ std::vector<SweepChart> figures_of(const Result& result) {
   constexpr const char* of_sent = "% of messages sent";
   std::vector<SweepChart> figures;
   if (const auto metric = Metric::named(result.rank_by))
-    figures.push_back(ranked_figure(*metric, result));
-  for (std::size_t i = 0; i < result.deadlines.size(); ++i) {
+    figures.push_back(chart_of(*metric, result));
+  for (const ProgramFigure& each : result.cells.empty()
+                                       ? std::vector<ProgramFigure>()
+                                       : Part{result.cells.data()}.program_figures()) {
+    const auto metric = Metric::named(each.path);
+    const bool is_main = each.is_gated && (each.path.ends_with(".mean") ||
+                                           each.path == "wire.down.silences.longest_ms");
+    if (metric && is_main && metric->path != result.rank_by)
+      figures.push_back(chart_of(*metric, result));
+  }
+  for (std::size_t i = 0; result.shows_messages() && i < result.deadlines.size(); ++i) {
     figures.push_back({"Within " + result.deadlines[i].label, of_sent, true,
                        [i](const Cell& cell) { return share_reading(cell, i); }});
   }
@@ -162,6 +173,7 @@ std::string chart_data(const Result& result) {
   Json data{{"deadlines", result.deadlines},
             {"inTime", has_flow_deadlines ? "on time" : "within " + result.deadlines.back().label},
             {"isRanked", Metric::named(result.rank_by).has_value()},
+            {"showsMessages", result.shows_messages()},
             {"figures", Json::array()},
             {"cells", Json::array()},
             {"ladder", result.ladder},

@@ -38,7 +38,8 @@ void flatten(const std::string& path, const Json& value, Json& row) {
 void add_figures(const Json& figures, Json& row) {
   for (const char* key :
        {"within", "latency_ms", "messages", "wire", "sessions", "link", "competing", "delivered",
-        "on_time", "round_trip_ms", "staleness_ms", "freezes", "interpolation_buffer_ms", "game"}) {
+        "on_time", "round_trip_ms", "staleness_ms", "freezes", "interpolation_buffer_ms", "game",
+        "figures", "scores", "broken"}) {
     if (figures.contains(key)) flatten(key, figures[key], row);
   }
 }

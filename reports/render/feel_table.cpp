@@ -1,26 +1,27 @@
 #include <fmt/format.h>
 
 #include "squall/reports/render/tables.hpp"
+#include "squall/reports/result/series.hpp"
 #include "squall/reports/result/wording.hpp"
 
 namespace squall::reports {
 namespace {
 
-void add_feel_row(Table& table, const Cell& cell, const std::vector<std::string>& names,
+void add_feel_row(Table& table, const Part& part, const std::vector<std::string>& names,
                   std::span<const Feel* const> groups) {
   const Feel feel = merged(groups);
   if (feel.starved == 0 && (!feel.is_measured() || feel.rises_to.total <= feel.viewers)) return;
   const auto tenths = [](double value) { return fmt::format("{:.1f}", value); };
-  std::vector<std::string>& row = start_row(table, cell, names);
+  std::vector<std::string>& row = start_row(table, *part.cell, names);
   if (!feel.is_measured()) {
     row.insert(row.end(),
-               {"-", "-", percent(feel.frozen_share(cell.duration_ns)), "-", "-", "-", "-"});
+               {"-", "-", percent(feel.frozen_share(part.playing_ns())), "-", "-", "-", "-"});
     return;
   }
   row.insert(
       row.end(),
-      {fmt::format("{:.2f}", feel.freezes_per_minute(cell.duration_ns)),
-       tenths(ratio(feel.longest_freeze_us, 1000)), percent(feel.frozen_share(cell.duration_ns)),
+      {fmt::format("{:.2f}", feel.freezes_per_minute(part.playing_ns())),
+       tenths(ratio(feel.longest_freeze_us, 1000)), percent(feel.frozen_share(part.playing_ns())),
        tenths(feel.mean_staleness()), tenths(feel.staleness(0.99)),
        tenths(interpolation_buffer(groups, 0.99)), tenths(interpolation_buffer(groups, 0.999))});
 }
@@ -44,7 +45,8 @@ Table feel_table(const Result& result) {
       for (std::size_t group = 0; group < groups.size(); ++group) {
         std::vector names{cell.flow_names[flow]};
         if (has_groups) names.push_back(cell.group_names[group]);
-        add_feel_row(table, cell, names, std::span(groups).subspan(group, 1));
+        add_feel_row(table, {&cell, Part::Kind::group, group}, names,
+                     std::span(groups).subspan(group, 1));
       }
     }
   }

@@ -93,7 +93,8 @@ std::string flags_to_remake(const Result& result) {
     if (ran) chosen += " --transport=" + shell_word(name);
     all_ran = all_ran && ran;
     has_plugins =
-        has_plugins || (ran && (transport.contains("path") || transport.contains("command")));
+        has_plugins || (ran && (transport.contains("path") || transport.contains("command") ||
+                                transport.value("type", "") == "program"));
   }
   return (all_ran ? "" : chosen) + (has_plugins ? " --allow-plugins" : "");
 }
@@ -106,8 +107,9 @@ std::string to_html(const Result& result) {
       result.partial ? "This run was interrupted; the command makes the whole." : recipe.caveat;
   return fmt::format(
       fmt::runtime(page_html), fmt::arg("title", escape_markup(title_of(result))),
-      fmt::arg("lead",
-               lead_markup(result) + table_markup(game_table(result)) + feel_markup(result)),
+      fmt::arg("lead", lead_markup(result) + table_markup(game_table(result)) +
+                           table_markup(printed_table(result)) + table_markup(wire_table(result)) +
+                           feel_markup(result)),
       fmt::arg("summary", to_html(summary_table(result))), fmt::arg("footnote", footnote(result)),
       fmt::arg("tables", tables_markup(result)), fmt::arg("command", lines_markup(recipe.command)),
       fmt::arg("caveat", escape_markup(caveat)),

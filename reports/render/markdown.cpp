@@ -38,8 +38,9 @@ std::string to_markdown(const Result& result) {
   if (result.ruling || !result.sections.empty()) text += "## Results\n\n";
   text += "**Answer.** " + escape_markdown(answer(result)) + "\n\n" +
           to_markdown(summary_table(result)) + "\n" + footnote(result) + "\n";
-  for (const Table& table : {game_table(result), violation_table(result), expectation_table(result),
-                             finding_table(result)}) {
+  for (const Table& table :
+       {game_table(result), printed_table(result), wire_table(result), violation_table(result),
+        expectation_table(result), finding_table(result)}) {
     if (!table.rows.empty()) text += "\n## " + table.title + "\n\n" + to_markdown(table);
   }
   for (const Table& table : {choice_table(result), feel_table(result), flow_table(result),

@@ -23,6 +23,7 @@ bool has_flow_deadlines(const Result& result) {
 }
 
 void add_traffic_columns(Table& table, const Result& result) {
+  if (!result.shows_messages()) return;
   for (const Deadline& deadline : result.deadlines)
     table.columns.push_back({"within " + deadline.label, true});
   if (has_flow_deadlines(result)) table.columns.push_back({"on time", true});
@@ -30,6 +31,7 @@ void add_traffic_columns(Table& table, const Result& result) {
 }
 
 void add_traffic_cells(Row& row, const Part& part, const Result& result) {
+  if (!result.shows_messages()) return;
   const Traffic& traffic = part.traffic();
   for (const Within& within : traffic.within) row.push_back(share_with_interval(part, within));
   if (has_flow_deadlines(result))
@@ -43,7 +45,8 @@ std::string properties_text(const Tally& tally) {
   for (const auto& [property, runs] : tally.failed_runs)
     broken += (broken.empty() ? "BROKEN: " : ", ") + property;
   if (!broken.empty()) return broken;
-  return tally.all.messages.sent == 0 ? "untested" : "held";
+  return (tally.programs ? tally.wire.datagrams : tally.all.messages.sent) == 0 ? "untested"
+                                                                                : "held";
 }
 
 /// Broken properties have a column of their own.
@@ -165,6 +168,7 @@ Table group_table(const Result& result) {
   add_naming_column(table, "group");
   add_traffic_columns(table, result);
   add_numeric_columns(table, {"survival"});
+  if (!result.shows_messages()) return table;
   for (const Cell& cell : result.cells) {
     for (std::size_t i = 0; cell.tally.groups.size() > 1 && i < cell.tally.groups.size(); ++i) {
       Row& row = start_row(table, cell, {cell.group_names[i]});
@@ -250,7 +254,9 @@ std::string footnote(const Result& result) {
     return text + fmt::format("Shard {} of {}: merge all of them with squall report.",
                               result.shard->index, result.shard->count);
   }
-  if (!result.cells.empty() && result.cells[0].tally.runs > 1)
+  if (!result.shows_messages())
+    text += "The programs mark no messages, so no share of them is shown. ";
+  else if (!result.cells.empty() && result.cells[0].tally.runs > 1)
     text +=
         fmt::format("±, + and - give a 95% interval over {} runs. ", result.cells[0].tally.runs);
   std::set<std::string> libraries;

@@ -9,6 +9,9 @@ namespace squall::reports {
 Table summary_table(const Result& result);
 /// The main figures of the scenario's `game`, for each group.
 Table game_table(const Result& result);
+/// Of the user's own programs: the figures that they print, and their datagrams each way.
+Table printed_table(const Result& result);
+Table wire_table(const Result& result);
 Table flow_table(const Result& result);
 /// Staleness and freezes, for each flow of more than one message; and for each group too.
 Table feel_table(const Result& result);

@@ -103,7 +103,7 @@ std::string to_terminal(const Section& section) {
 std::string to_terminal(const Result& result) {
   std::string text = result.name.empty() ? "" : printable(result.name) + "\n\n";
   text += to_text(summary_table(result)) + "\n" + footnote(result) + "\n";
-  text += titled(game_table(result));
+  text += titled(game_table(result)) + titled(printed_table(result)) + titled(wire_table(result));
   const bool has_detail = std::ranges::any_of(result.cells, [](const Cell& cell) {
     return cell.flow_names.size() > 1 || cell.tally.all.round_trip.total > 0;
   });

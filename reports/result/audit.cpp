@@ -30,6 +30,8 @@ void audit_shape(const Cell& cell, std::size_t deadlines) {
                (!group.slices || group.slices->size() == Slice::count),
            "a group's figures do not fit its flows and its time");
   }
+  insist(!tally.programs || std::ranges::equal(tally.programs->flows, cell.flow_names),
+         "its flows are not those that its programs marked");
   insist(!cell.sampling ||
              (cell.sampling->unseen.size() == tally.groups.size() && cell.sampling->grain_ns > 0),
          "its sampling does not fit its groups");
@@ -92,6 +94,7 @@ void audit_feel(const Feel& feel) {
 void audit_counts(const Tally& tally) {
   audit_traffic(tally.all, tally.runs);
   Traffic of_flows;
+  of_flows.within.resize(tally.all.within.size());
   Traffic of_groups;
   for (const Traffic& flow : tally.flows) {
     audit_traffic(flow, tally.runs);

@@ -40,7 +40,7 @@ Json describe_share(const Part& part, const Within& within) {
           {"high", interval ? rounded(interval->high) : Json()}};
 }
 
-void add_feel(Json& json, std::span<const Feel* const> groups, const Cell& cell) {
+void add_feel(Json& json, std::span<const Feel* const> groups, const Part& part) {
   if (groups.empty()) return;
   const Feel feel = merged(groups);
   const auto figure = [&](auto compute) {
@@ -58,10 +58,10 @@ void add_feel(Json& json, std::span<const Feel* const> groups, const Cell& cell)
                           {"p999", staleness(0.999)},
                           {"max", figure([&] { return ratio(feel.rises_to.max, 1'000'000); })}};
   json["freezes"] = {
-      {"per_minute", figure([&] { return feel.freezes_per_minute(cell.duration_ns); })},
+      {"per_minute", figure([&] { return feel.freezes_per_minute(part.playing_ns()); })},
       {"longest_ms", figure([&] { return ratio(feel.longest_freeze_us, 1000); })},
       {"share",
-       feel.viewers + feel.starved > 0 ? rounded(feel.frozen_share(cell.duration_ns)) : Json()},
+       feel.viewers + feel.starved > 0 ? rounded(feel.frozen_share(part.playing_ns())) : Json()},
       {"starved_clients", feel.starved}};
   json["interpolation_buffer_ms"] = {{"p99", buffer(0.99)}, {"p999", buffer(0.999)}};
 }
@@ -107,21 +107,25 @@ void add_bandwidth(Json& json, const Part& part) {
   const std::optional<Link> link = part.link();
   const auto bytes = link ? link->mean_bytes() : std::nullopt;
   if (!bytes) return;
-  const double scale = 8e6 / static_cast<double>(part.cell->duration_ns);
+  const double scale = 8e6 / static_cast<double>(part.playing_ns());
   json["wire"].emplace("kbit_per_second", rounded(scale * ((*bytes)[0] + (*bytes)[1])));
   json["wire"]["up"]["kbit_per_second"] = rounded(scale * (*bytes)[0]);
   json["wire"]["down"]["kbit_per_second"] = rounded(scale * (*bytes)[1]);
 }
 
-void add_game(Json& json, const Part& part) {
-  for (const auto& [path, heading, value] : part.game_figures()) {
-    Json* place = &json["game"];
-    for (std::size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
-      end = path.find('.', begin);
-      place = &(*place)[path.substr(begin, end - begin)];
-    }
-    *place = rounded(value);
+void add_at_path(Json& json, const std::string& path, std::optional<double> value) {
+  Json* place = &json;
+  for (std::size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
+    end = path.find('.', begin);
+    place = &(*place)[path.substr(begin, end - begin)];
   }
+  *place = path.ends_with(".count") && value ? Json(std::llround(*value)) : rounded(value);
+}
+
+void add_game(Json& json, const Part& part) {
+  for (const auto& [path, heading, value] : part.game_figures())
+    add_at_path(json["game"], path, value);
+  for (const auto& [path, value, is_gated] : part.program_figures()) add_at_path(json, path, value);
 }
 
 /// `part` is a flow, or one group's.
@@ -136,9 +140,9 @@ Json describe_flow(const Part& part, std::size_t flow, const std::vector<Deadlin
     }
   }
   if (!part.is_of_group()) {
-    add_feel(json, cell.tally.feel_by_group(flow), cell);
+    add_feel(json, cell.tally.feel_by_group(flow), part);
   } else if (const auto& feel = cell.tally.groups[part.index].feel) {
-    add_feel(json, std::array{&feel->at(flow)}, cell);
+    add_feel(json, std::array{&feel->at(flow)}, part);
   }
   return json;
 }
@@ -161,6 +165,7 @@ Json describe_player(const Player& player, const Cell& cell) {
 
 void add_parts(Json& json, const Cell& cell, const std::vector<Deadline>& deadlines) {
   const Tally& tally = cell.tally;
+  json["flows"] = Json::array();
   for (std::size_t i = 0; i < tally.flows.size(); ++i)
     json["flows"].push_back(describe_flow({&cell, Part::Kind::flow, i}, i, deadlines));
   // Where the scenario names no group, nobody looks for a flow under one.
@@ -230,6 +235,12 @@ Json describe(const Cell& cell, const std::vector<Deadline>& deadlines) {
   json["wire"] = tally.wire;
   json["wire"]["bytes_per_message"] = rounded_ratio(tally.wire.bytes, tally.all.messages.sent);
   json["wire"]["kbit_per_second"] = rounded(cell.kbit_per_second());
+  if (tally.programs) {
+    // Nothing shows which of their datagrams are resends.
+    for (const char* key : {"retransmits", "spurious_retransmits", "first_transmissions"})
+      json["wire"][key] = nullptr;
+    json["broken"]["share"] = rounded_ratio(tally.programs->broken, tally.runs);
+  }
   add_bandwidth(json, {&cell});
   add_game(json, {&cell});
   add_link(json, tally.link(), cell);

@@ -22,7 +22,7 @@ constexpr auto share = Metric::Unit::share;
 constexpr auto milliseconds = Metric::Unit::milliseconds;
 constexpr auto number = Metric::Unit::number;
 /// The first that fits counts.
-constexpr std::array<Family, 23> families{{{"game.speed", "", share, true},
+constexpr std::array<Family, 28> families{{{"game.speed", "", share, true},
                                            {"game.waited_for", "", share},
                                            {"game.", ".share", share},
                                            {"game.stalls.longest_ms", "", milliseconds},
@@ -44,6 +44,12 @@ constexpr std::array<Family, 23> families{{{"game.speed", "", share, true},
                                            {"competing.kbit_per_second", "", number, true},
                                            {"egress.utilization", "", share},
                                            {"egress.storm_seconds", "", number},
+                                           {"broken.share", "", share},
+                                           {"figures.", ".count", number, true},
+                                           {"figures.", "", number},
+                                           {"scores.", "", number, true},
+                                           {"wire.", ".longest_ms", milliseconds},
+
                                            {"wire.", "", number}}};
 
 }  // namespace
@@ -90,8 +96,9 @@ double Metric::merit(std::optional<double> value) const {
 
 bool Metric::is_visibly_better(std::optional<double> a, std::optional<double> b) const {
   if (!a || !b) return a.has_value();
-  const double least =
-      unit == share ? 0.001 : std::max(0.01 * std::max(*a, *b), unit == number ? 0.01 : 0.1);
+  const double least = unit == share ? 0.001
+                                     : std::max(0.01 * std::max(std::abs(*a), std::abs(*b)),
+                                                unit == number ? 0.01 : 0.1);
   return merit(a) - merit(b) > least;
 }
 
@@ -100,7 +107,7 @@ bool Metric::is_clearly_better(const Series& a, const Series& b) const {
 }
 
 double Metric::tolerance(double size) const {
-  return unit == share ? 0.005 : std::max(0.05 * size, unit == number ? 0.1 : 1);
+  return unit == share ? 0.005 : std::max(0.05 * std::abs(size), unit == number ? 0.1 : 1);
 }
 
 bool Metric::is_share_in_time() const {

@@ -95,6 +95,11 @@ struct Cell {
   /// Such as "link.loss=5%"; empty without a sweep.
   [[nodiscard]] std::string point() const;
   [[nodiscard]] std::string label() const;
+  /// Takes the names of the flows that its programs have marked, if it has programs.
+  void name_marked_flows() {
+    if (tally.programs)
+      flow_names.assign(tally.programs->flows.begin(), tally.programs->flows.end());
+  }
   [[nodiscard]] double kbit_per_second() const { return tally.bits_per_second.mean() / 1000; }
 
   std::string transport;
@@ -198,6 +203,11 @@ struct Section {
 struct Result {
   /// An interrupted one has failed too, as it does not show that all held.
   [[nodiscard]] bool failed() const;
+  /// False for programs that mark none, of which no share is shown.
+  [[nodiscard]] bool shows_messages() const {
+    return cells.empty() ||
+           std::ranges::any_of(cells, [](const Cell& cell) { return !cell.tally.flows.empty(); });
+  }
 
   std::string name;
   std::string scenario = "{}";  ///< As JSON, with the command line's settings applied.

@@ -121,6 +121,25 @@ std::vector<GameFigure> Part::game_figures() const {
   return own ? figures_of(*own, whole ? &*whole : nullptr) : std::vector<GameFigure>();
 }
 
+std::vector<ProgramFigure> Part::program_figures() const {
+  const auto own =
+      is_of_group() ? cell->tally.groups.at(index).programs : cell->tally.all_programs();
+  return own ? figures_of(*own) : std::vector<ProgramFigure>();
+}
+
+std::int64_t Part::playing_ns() const {
+  std::uint64_t client_us = 0;
+  std::uint64_t clients = 0;
+  for (std::size_t i = 0; i < cell->tally.groups.size(); ++i) {
+    const Group& group = cell->tally.groups[i];
+    if (!group.programs || !group.link || (is_of_group() && i != index)) continue;
+    client_us += group.programs->client_us;
+    clients += group.link->clients;
+  }
+  return client_us == 0 ? cell->duration_ns
+                        : static_cast<std::int64_t>(std::ceil(1e3 * ratio(client_us, clients)));
+}
+
 const Sample& Part::in(const Run& run) const {
   if (is_whole()) return run.all;
   if (kind != Kind::group_flow) return (kind == Kind::flow ? run.flows : run.groups).at(index);
@@ -217,7 +236,7 @@ Series Series::kbit_one_way(const Part& part, std::size_t way) {
   const std::optional<Link> link = part.link();
   const auto bytes = link ? link->mean_bytes() : std::nullopt;
   if (!bytes) return {};
-  const double scale = 8e6 / static_cast<double>(part.cell->duration_ns);
+  const double scale = 8e6 / static_cast<double>(part.playing_ns());
   return client_series(part, scale * bytes->at(way), [&](const ClientSample& sample) {
     return scale * static_cast<double>(sample.bytes.at(way));
   });
@@ -226,6 +245,14 @@ Series Series::kbit_one_way(const Part& part, std::size_t way) {
 Series Series::of_game(const Part& part, std::size_t which, Figure overall) {
   return client_series(part, overall, [&](const ClientSample& sample) {
     return which < sample.game.size() ? Figure(sample.game[which]) : Figure();
+  });
+}
+
+Series Series::of_programs(const Part& part, const ProgramFigure& figure) {
+  return client_series(part, figure.value, [&](const ClientSample& sample) {
+    return sample.programs && sample.programs->contains(figure.path)
+               ? Figure(sample.programs->at(figure.path))
+               : Figure();
   });
 }
 

@@ -21,6 +21,9 @@ struct Part {
   [[nodiscard]] std::optional<Link> link() const;
   [[nodiscard]] std::optional<GameTally> game() const;
   [[nodiscard]] std::vector<GameFigure> game_figures() const;
+  [[nodiscard]] std::vector<ProgramFigure> program_figures() const;
+  /// What rates are over: the duration, or as much of it as a client's program ran for.
+  [[nodiscard]] std::int64_t playing_ns() const;
   [[nodiscard]] bool is_of_group() const { return kind == Kind::group || kind == Kind::group_flow; }
   [[nodiscard]] const Sample& in(const Run& run) const;
   /// Such as "flow input"; empty for all.
@@ -56,6 +59,7 @@ struct Series {
   static Series kbit_one_way(const Part& part, std::size_t way);
   /// `which` is into the game's main figures.
   static Series of_game(const Part& part, std::size_t which, std::optional<double> overall);
+  static Series of_programs(const Part& part, const ProgramFigure& figure);
   /// Of the figure that the runs are ranked by, which is `overall` for all of them together.
   static Series ranked(const Cell& cell, std::optional<double> overall);
 

@@ -2,6 +2,8 @@
 
 #include <tuple>
 
+#include "squall/reports/result/marked_flows.hpp"
+
 namespace squall::reports {
 namespace {
 
@@ -42,6 +44,13 @@ void add_up(std::map<std::uint64_t, std::uint64_t>& into,
   for (const auto& [value, count] : from) into[value] += count;
 }
 
+void add_up(std::map<std::string, Readings>& into, const std::map<std::string, Readings>& from) {
+  for (const auto& [name, readings] : from) {
+    into[name].from_zero.merge(readings.from_zero);
+    into[name].below_zero.merge(readings.below_zero);
+  }
+}
+
 void add_up(std::vector<Violation>& into, const std::vector<Violation>& from) {
   constexpr std::uint64_t kept_of_each = 5;
   std::vector<Violation> all = std::move(into);
@@ -71,6 +80,16 @@ template <class T>
 void add_up(T& into, const T& from);
 template <class T>
 void add_up(std::vector<T>& into, const std::vector<T>& from);
+
+/// By now the two have the same flows.
+void add_up(ProgramRuns& into, const ProgramRuns& from) {
+  add_up(into.server, from.server);
+  into.broken += from.broken;
+  into.flows = from.flows;
+  for (const auto& [finding, deeds] : from.warnings) {
+    for (const std::string& deed : deeds) into.warn(finding, deed);
+  }
+}
 
 template <class T>
 void add_up(std::optional<T>& into, const std::optional<T>& from) {
@@ -106,8 +125,15 @@ void note_shares(Traffic& traffic) {
 }
 
 ClientSample sample_of_clients(const std::optional<Link>& link,
-                               const std::optional<GameTally>& game, const GameTally* whole) {
+                               const std::optional<GameTally>& game, const GameTally* whole,
+                               const std::optional<ProgramTally>& programs) {
   ClientSample sample;
+  if (programs) {
+    std::map<std::string, double>& gated = sample.programs.emplace();
+    for (const auto& [path, value, is_gated] : figures_of(*programs)) {
+      if (is_gated && value) gated[path] = *value;
+    }
+  }
   if (const auto bytes = link ? link->mean_bytes() : std::nullopt)
     sample.bytes = {static_cast<std::uint64_t>((*bytes)[0]),
                     static_cast<std::uint64_t>((*bytes)[1])};
@@ -153,9 +179,19 @@ Tally Tally::sized(std::size_t deadlines, std::size_t flows, std::size_t groups)
   return tally;
 }
 
-void Tally::merge(const Tally& other) { add_up(*this, other); }
+void Tally::merge(const Tally& other) {
+  if (!programs || !other.programs || programs->flows == other.programs->flows) {
+    add_up(*this, other);
+    return;
+  }
+  Tally widened = other;
+  add_marked_flows(widened, programs->flows);
+  add_marked_flows(*this, other.programs->flows);
+  add_up(*this, widened);
+}
 
 void Tally::add(Violation violation) {
+  if (programs) programs->broken = 1;
   if (failed_runs.emplace(violation.property, 1).second) violations.push_back(std::move(violation));
 }
 
@@ -169,13 +205,14 @@ void Tally::close_run(std::uint64_t seed, std::uint64_t bits) {
     if (flows.size() > 1) run.flows.push_back(Sample::of(flow));
   }
   const std::optional<GameTally> whole = game();
-  std::vector<ClientSample> clients{sample_of_clients(link(), whole, nullptr)};
+  std::vector<ClientSample> clients{sample_of_clients(link(), whole, nullptr, all_programs())};
   std::vector<Sample> group_flows;
   for (Group& group : groups) {
     note_shares(group.traffic);
     if (groups.size() == 1) continue;
     run.groups.push_back(Sample::of(group.traffic));
-    clients.push_back(sample_of_clients(group.link, group.game, whole ? &*whole : nullptr));
+    clients.push_back(
+        sample_of_clients(group.link, group.game, whole ? &*whole : nullptr, group.programs));
     for (Traffic& flow : group.flows ? std::span(*group.flows) : std::span<Traffic>()) {
       note_shares(flow);
       group_flows.push_back(Sample::of(flow));
@@ -206,6 +243,12 @@ std::optional<Link> Tally::link() const {
 std::optional<GameTally> Tally::game() const {
   std::optional<GameTally> total;
   for (const Group& group : groups) add_up(total, group.game);
+  return total;
+}
+
+std::optional<ProgramTally> Tally::all_programs() const {
+  std::optional<ProgramTally> total = programs ? std::optional(programs->server) : std::nullopt;
+  for (const Group& group : groups) add_up(total, group.programs);
   return total;
 }
 

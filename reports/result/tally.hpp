@@ -6,6 +6,7 @@
 
 #include "squall/reports/result/feel.hpp"
 #include "squall/reports/result/game_tally.hpp"
+#include "squall/reports/result/program_tally.hpp"
 
 // Each struct lists its members once, for merging and for the result file.
 namespace squall::reports {
@@ -179,6 +180,7 @@ struct Group {
     visit("slices", &Group::slices);
     visit("flows", &Group::flows);
     visit("game", &Group::game);
+    visit("programs", &Group::programs);
   }
   Traffic traffic;
   Sessions sessions;
@@ -188,6 +190,7 @@ struct Group {
   std::optional<std::vector<GroupSlice>> slices{};
   std::optional<std::vector<Traffic>> flows{};  ///< Only with several groups and several flows.
   std::optional<GameTally> game{};
+  std::optional<ProgramTally> programs{};
 };
 
 struct Egress {
@@ -283,9 +286,11 @@ struct ClientSample {
   static void columns(auto visit) {
     visit(&ClientSample::bytes);
     visit(&ClientSample::game);
+    visit(&ClientSample::programs);
   }
-  std::array<std::uint64_t, 2> bytes{};  ///< For one client, up and then down.
-  std::vector<double> game{};            ///< The main figures, in order.
+  std::array<std::uint64_t, 2> bytes{};                     ///< For one client, up and then down.
+  std::vector<double> game{};                               ///< The main figures, in order.
+  std::optional<std::map<std::string, double>> programs{};  ///< The gated figures, by path.
 };
 
 /// One run, kept so that it can be compared with the run of the same seed in another cell.
@@ -337,6 +342,7 @@ struct Tally {
     visit("violations", &Tally::violations);
     visit("worst", &Tally::worst);
     visit("by_seed", &Tally::by_seed);
+    visit("programs", &Tally::programs);
   }
   static Tally sized(std::size_t deadlines, std::size_t flows, std::size_t groups);
   void merge(const Tally& other);
@@ -348,6 +354,8 @@ struct Tally {
   /// Of all groups together.
   [[nodiscard]] std::optional<Link> link() const;
   [[nodiscard]] std::optional<GameTally> game() const;
+  /// Likewise, with the server.
+  [[nodiscard]] std::optional<ProgramTally> all_programs() const;
   /// Null where it was not measured.
   [[nodiscard]] const Traffic* flow_of_group(std::size_t group, std::size_t flow) const;
   /// One flow's, in each group that has it.
@@ -369,6 +377,7 @@ struct Tally {
   std::vector<Violation> violations;  ///< The first few of each property.
   std::vector<Player> worst;
   std::optional<std::vector<Run>> by_seed;  ///< The first runs, if any were kept.
+  std::optional<ProgramRuns> programs{};
 };
 
 void merge(Traffic& into, const Traffic& from);

@@ -1,7 +1,9 @@
 #include "squall/reports/result/wording.hpp"
 
 #include <fmt/format.h>
+
 #include <fmt/ranges.h>
+#include <cmath>
 
 namespace squall::reports {
 
@@ -9,6 +11,10 @@ std::string percent(double share) {
   // Only all is 100% and only none is 0%.
   if (share > 0 && share < 0.0005) return "<0.1%";
   return fmt::format("{:.1f}%", 100 * (share < 1 ? std::min(share, 0.999) : share));
+}
+
+std::string reading_text(double value) {
+  return fmt::format(fmt::runtime(std::abs(value) < 1000 ? "{:.4g}" : "{:.0f}"), value);
 }
 
 std::string quantile_text(const Histogram& histogram, double share) {

@@ -6,6 +6,8 @@
 namespace squall::reports {
 
 std::string percent(double share);
+/// A number that a program printed, whose unit is not known.
+std::string reading_text(double value);
 /// In milliseconds, without the unit.
 std::string quantile_text(const Histogram& histogram, double share);
 /// Such as "a, b and c"; or, with more than `most`, "a, b and 5 more".

@@ -7,6 +7,7 @@
 #include "squall/reports/result/wording.hpp"
 #include "squall/reports/verdict/contest_text.hpp"
 #include "squall/reports/verdict/game_answer.hpp"
+#include "squall/reports/verdict/program_answer.hpp"
 
 namespace squall::reports {
 namespace {
@@ -106,10 +107,11 @@ std::string describe_alone(const std::vector<const Cell*>& cells, const Result& 
   std::vector ends{cells.front()};
   if (cells.size() > 1) ends.push_back(cells.back());
   std::string text;
-  for (const Cell* cell : ends)
-    text += cell->tally.game()
-                ? tell_game(*cell)
-                : fmt::format(" {} delivers {}.", cell->label(), all_shares(*cell, result));
+  for (const Cell* cell : ends) {
+    if (!cell->tally.game() && cell->tally.all.messages.sent > 0)
+      text += fmt::format(" {} delivers {}.", cell->label(), all_shares(*cell, result));
+    text += tell_game(*cell) + tell_programs(*cell);
+  }
   return cells.back()->tally.game() ? text : text + laggards(*cells.back(), result);
 }
 
@@ -161,7 +163,7 @@ std::string idle_sweep(const Result& result) {
 std::string standings(const Result& result) {
   std::vector<const Cell*> measured;
   for (const Cell& cell : result.cells) {
-    if (cell.tally.all.messages.sent > 0) measured.push_back(&cell);
+    if (cell.tally.all.messages.sent > 0 || cell.tally.programs) measured.push_back(&cell);
   }
   if (measured.empty()) return those_out(result) + " No message was measured.";
   const std::vector<Contest> contests = Contest::all_in(result);

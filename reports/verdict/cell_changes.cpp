@@ -157,7 +157,7 @@ class Comparison {
                   const Series& before) {
     const bool is_share = metric.unit == Metric::Unit::share;
     compare(figure, {now, metric.text(now.value)}, {before, metric.text(before.value)},
-            is_share ? least_share : 0.05 * before.value.value_or(0),
+            is_share ? least_share : 0.05 * std::abs(before.value.value_or(0)),
             metric.more_is_better ? Good::more : Good::less);
   }
 
@@ -222,6 +222,23 @@ class Comparison {
           (ranked && ranked->path == now.path() + metric.path))
         continue;
       compare_by(metric, prefix + metric.path, figures.at(figure), old);
+    }
+    compare_programs(now, before, prefix, ranked);
+  }
+
+  void compare_programs(const Part& now, const Part& before, const std::string& prefix,
+                        const std::optional<Metric>& ranked) {
+    const std::vector<ProgramFigure> figures = now.program_figures();
+    for (const ProgramFigure& old : before.program_figures()) {
+      const auto metric = Metric::named(old.path);
+      if (!metric || !old.is_gated || !old.value) continue;
+      const auto own = std::ranges::find(figures, old.path, &ProgramFigure::path);
+      if (own == figures.end() || !own->value) {
+        note(prefix + old.path, "present", "absent", Change::Kind::missing);
+      } else if (!ranked || ranked->path != now.path() + metric->path) {
+        compare_by(*metric, prefix + old.path, Series::of_programs(now, *own),
+                   Series::of_programs(before, old));
+      }
     }
   }
 

@@ -216,8 +216,11 @@ double Lead::size() const {
 std::vector<Contest> Contest::all_in(const Result& result) {
   std::vector<Cells> points;
   std::map<std::string, std::size_t> index_of;
+  const auto ranked = Metric::named(result.rank_by);
   for (const Cell& cell : result.cells) {
-    if (cell.tally.all.messages.sent == 0) continue;
+    if (cell.tally.all.messages.sent == 0 &&
+        !(cell.tally.programs && ranked && ranked->of(cell, result.deadlines)))
+      continue;
     if (index_of.emplace(cell.point(), points.size()).second) points.emplace_back();
     points[index_of[cell.point()]].push_back(&cell);
   }

@@ -6,6 +6,7 @@
 #include <iosfwd>
 
 #include "squall/sim/base/interrupt.hpp"
+#include "squall/sim/engine/trace/transcript.hpp"
 #include "squall/sim/experiments/hunt/failure.hpp"
 #include "squall/sim/fit/fitted_scenario.hpp"
 #include "squall/sim/fit/logs/read_log.hpp"
@@ -36,6 +37,8 @@ struct RunRequest {
   /// Either takes one run of one cell.
   std::ostream* trace = nullptr;
   std::ostream* capture = nullptr;
+  /// Is given what each run's programs printed, from any thread. `cell` is into the study's.
+  std::function<void(std::size_t cell, std::uint64_t seed, const Transcript&)> output{};
 };
 /// If stopped, gives the finished cells, marked partial.
 Answer run(const Study& study, const RunRequest& request, const Control& control);

@@ -10,6 +10,7 @@ namespace squall::sim::api {
 namespace {
 
 constexpr std::uint64_t usual_cases = 20'000;
+constexpr std::uint64_t usual_cases_of_programs = 200;
 /// Fewer may all have had messages that were too large, or a link that let none through.
 constexpr std::uint64_t few_cases = 10;
 
@@ -29,9 +30,9 @@ std::vector<HuntTarget> targets_of(const Study& study, bool beyond_promises) {
 HuntAnswer hunt(const Study& study, const HuntRequest& request, const Control& control) {
   const StopWhen stop(control.should_stop);
   const std::vector<HuntTarget> targets = targets_of(study, request.beyond_promises);
-  Hunt plan{study.first().seed,
-            request.cases.value_or(request.time == never ? usual_cases : UINT64_MAX), control.jobs,
-            request.shard, request.is_steered};
+  const std::uint64_t usual = study.first().has_programs() ? usual_cases_of_programs : usual_cases;
+  Hunt plan{study.first().seed, request.cases.value_or(request.time == never ? usual : UINT64_MAX),
+            control.jobs, request.shard, request.is_steered};
   const WallTime start = WallTime::clock::now();
   if (request.time != never) plan.ends = start + request.time;
   plan.progress = [&](std::uint64_t done) {

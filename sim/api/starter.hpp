@@ -97,4 +97,30 @@ inline constexpr std::string_view protocol_scenario = R"({{
 }}
 )";
 
+/// For the user's own game. It takes the server's command, and the client's.
+inline constexpr std::string_view program_scenario = R"-({{
+  "format": 1,
+  "name": "My game",
+  "duration": "20s",   // The programs are stopped after this and the drain, unless they end sooner.
+  "drain": "2s",
+  "runs": 4,
+  "clients": 2,        // In the client's command, {{client}} stands for its number.
+  "link": {{"delay": "20ms", "loss": "2%"}},
+  "transports": [{{
+    "type": "program",
+    // A crash, a hang or an exit status other than 0 always fails. These take regular expressions.
+    "server": {{
+      "command": {},
+      "forbid": ["SCRIPT ERROR", "DESYNC"]
+    }},
+    "client": {{
+      "command": {},
+      "forbid": ["SCRIPT ERROR", "DESYNC"],
+      "require": [],   // Such as ["joined"]. Each client must print a line that matches.
+      "figures": {{}}    // Such as {{"ping": "ping ([0-9.]+)"}}.
+    }}
+  }}]
+}}
+)-";
+
 }  // namespace squall::sim

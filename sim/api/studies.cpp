@@ -11,6 +11,26 @@
 #include "squall/sim/experiments/tune/tuning_report.hpp"
 
 namespace squall::sim::api {
+namespace {
+
+reports::Tally run_with_output(const Study& study, const RunRequest& request, const RunSpec& spec,
+                               const Hooks& hooks) {
+  Transcript transcript;
+  const Observer write = write_transcript(transcript, spec.clients.end);
+  Hooks own = hooks;
+  own.dumps_core = true;
+  own.observer = [&](const Happening& happening) {
+    write(happening);
+    if (hooks.observer) hooks.observer(happening);
+  };
+  reports::Tally tally = run_once(spec.scenario, spec.protocol, spec.seed, own);
+  const auto cell = std::ranges::find_if(
+      study.cells, [&](const CellPlan& each) { return &each.protocol() == &spec.protocol; });
+  request.output(static_cast<std::size_t>(cell - study.cells.begin()), spec.seed, transcript);
+  return tally;
+}
+
+}  // namespace
 
 Answer run(const Study& study, const RunRequest& request, const Control& control) {
   const StopWhen stop(control.should_stop);
@@ -26,8 +46,14 @@ Answer run(const Study& study, const RunRequest& request, const Control& control
     for (const Observer& observer : observers) observer(happening);
   };
 
-  reports::Result result = run_study(
-      study, {control.jobs, request.shard, traced ? tell_all : Observer(), control.share_done()});
+  Batch batch{control.jobs, request.shard, traced ? tell_all : Observer(), control.share_done()};
+  if (request.output) {
+    batch.run = [&](const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
+                    const Hooks& hooks) {
+      return run_with_output(study, request, {scenario, protocol, seed}, hooks);
+    };
+  }
+  reports::Result result = run_study(study, batch);
   result.ladder = ladder.finish();
   result.beyond_ladder = ladder.left_out();
   std::string flags = traced ? " --trace trace.jsonl" : "";
@@ -71,7 +97,7 @@ Answer explain(const Study& study, const Overrides& overrides, const Control& co
     result.sections.push_back(to_section(explanation));
     text += (text.empty() ? "" : "\n\n") + reports::to_terminal(result.sections.back());
   }
-  if (study.first().rank_by.empty() && !study.first().game)
+  if (study.first().rank_by.empty() && !study.first().game && !study.first().has_programs())
     text +=
         "\nTo explain another figure, such as a flow's freezes: --set "
         "rank_by=flows.NAME.freezes.per_minute\n";

@@ -120,6 +120,16 @@ Json parse_document(std::string_view text) {
   return Json::parse(text, nullptr, true, true);
 }
 
+std::size_t where_case_is_kept(const std::string& path) {
+  std::size_t first = std::string::npos;
+  for (const std::string_view owner : {"options.", "client.env.", "server.env.", "client.figures.",
+                                       "server.figures.", "client.scores.", "server.scores."}) {
+    if (const std::size_t at = (path + ".").find(owner); at != std::string::npos)
+      first = std::min(first, at + owner.size() - 1);
+  }
+  return first;
+}
+
 void fold_keys(Json& value, const std::string& path) {
   if (value.is_array()) {
     for (std::size_t i = 0; i < value.size(); ++i) {
@@ -130,11 +140,11 @@ void fold_keys(Json& value, const std::string& path) {
   Json renamed = Json::object();
   for (const auto& [key, item] : value.items()) {
     std::string name = lowercase(key);
-    if (const std::size_t options = name.find("options."); options != std::string::npos) {
-      name = name.substr(0, options + 8) + key.substr(options + 8);
-    }
+    if (const std::size_t own = where_case_is_kept(name); own < name.size())
+      name.replace(own, name.size(), key, own);
     if (renamed.contains(name)) throw BadInput(join_path(path, name) + ": this key is given twice");
-    if (!name.ends_with("options")) fold_keys(item, join_path(path, name));
+    const std::string last_steps = fmt::format("{}.{}", path.substr(path.rfind('.') + 1), name);
+    if (where_case_is_kept(last_steps) != last_steps.size()) fold_keys(item, join_path(path, name));
     renamed[name] = std::move(item);
   }
   value = std::move(renamed);

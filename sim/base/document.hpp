@@ -17,6 +17,9 @@ Json parse_document(std::string_view text);
 
 /// Puts every key in lower case, except within `options`, whose keys are for other code to judge.
 void fold_keys(Json& value, const std::string& path = "");
+/// Where a dotted path, in lower case, has named an object whose keys are the user's own, such as
+/// `options` or `env`. `npos` if it names none.
+std::size_t where_case_is_kept(const std::string& path);
 
 /// The value as a message may quote it: short, and valid UTF-8.
 std::string quote(const Json& value);

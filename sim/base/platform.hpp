@@ -12,6 +12,7 @@ inline constexpr bool is_windows = false;
 #endif
 inline constexpr bool has_ngtcp2 = SQUALL_HAS_NGTCP2 != 0;
 inline constexpr bool has_enet = SQUALL_HAS_ENET != 0;
+inline constexpr bool has_programs = SQUALL_HAS_PROGRAMS != 0;
 
 // Each ends a sentence that begins with the feature.
 inline constexpr const char* needs_linux =

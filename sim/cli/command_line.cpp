@@ -114,6 +114,9 @@ class Parser {
         ->type_name("FILE");
     app.add_option("--pcap", arguments_.pcap, "Write one run's datagrams as a capture")
         ->type_name("FILE");
+    app.add_option("--output", arguments_.output,
+                   "Write what programs print, with the times, and a core if one fails")
+        ->type_name("DIRECTORY");
     add_shard(app);
     add_plugins(app);
   }
@@ -179,7 +182,8 @@ class Parser {
                                  "  squall hunt tcp-vs-udp --time 1min\n  squall hunt mine.json "
                                  "--allow-plugins --out failures");
     add_scenario(hunt);
-    hunt.add_option("--cases", arguments_.cases, "How many to try; without this or --time, 20000")
+    hunt.add_option("--cases", arguments_.cases,
+                    "How many to try; without this or --time, 20000, or 200 of programs")
         ->type_name("N")
         ->check(CLI::Range(1.0, 1e15).description(""));
     hunt.add_option("--time", arguments_.time, "Stop searching after this long")
@@ -259,7 +263,8 @@ class Parser {
                 "List transports, presets, link profiles and bundled scenarios", "  squall list");
     CLI::App& init = add_command(
         "init", init_command, "Write a starter scenario, or protocol",
-        "  squall init mine.json\n  squall init --game rollback\n  squall init --plugin csharp");
+        "  squall init mine.json\n  squall init --game rollback\n  squall init --plugin csharp\n"
+        "  squall init --server './server --port 9000' --client './bot 127.0.0.1:9000'");
     init.add_option("FILE", arguments_.files, "By default scenario.json")
         ->expected(0, 1)
         ->type_name("");
@@ -269,6 +274,14 @@ class Parser {
     init.add_option("--game", arguments_.game, "Write a lockstep, rollback or snapshots game")
         ->type_name("KIND")
         ->excludes("--plugin");
+    auto* server = init.add_option("--server", arguments_.server,
+                                   "Write a scenario for your own game, with this server")
+                       ->type_name("COMMAND")
+                       ->excludes("--plugin", "--game");
+    server->needs(init.add_option("--client", arguments_.client,
+                                  "And with this client, which plays by itself")
+                      ->type_name("COMMAND")
+                      ->needs(server));
   }
 
   CLI::App app_{"Squall: a deterministic network simulator and reliable-UDP testbed.", "squall"};

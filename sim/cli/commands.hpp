@@ -27,6 +27,7 @@ struct Arguments {
   std::optional<std::string> junit;
   std::optional<std::string> trace;
   std::optional<std::string> pcap;
+  std::optional<std::string> output;
   std::optional<std::string> baseline;
   std::optional<std::string> fitted;  ///< The scenario that `fit` writes.
 
@@ -42,6 +43,8 @@ struct Arguments {
   bool markdown = false;
   std::optional<std::string> language;
   std::optional<std::string> game;
+  std::optional<std::string> server;
+  std::optional<std::string> client;
 
   LogOptions log;
   std::optional<std::string> interval;

@@ -14,7 +14,8 @@ namespace {
 std::string case_as_text(const std::string& scenario, const Protocol& protocol, const Study& study,
                          const std::filesystem::path& directory) {
   Json document = Json::parse(scenario);
-  if (const std::string& key = protocol.foreign.place_key; !key.empty()) {
+  for (const std::string& pointer : protocol.foreign.place_keys) {
+    const Json::json_pointer key(pointer);
     Json& transport = document["transports"][0];
     const auto place =
         std::filesystem::absolute(study.reading.directory / transport.value(key, "."));
@@ -26,10 +27,8 @@ std::string case_as_text(const std::string& scenario, const Protocol& protocol, 
 void shrink_and_save(const api::HuntedTransport& failed, const Study& study,
                      const Arguments& arguments) {
   const Protocol& protocol = failed.target.protocol();
-  std::string name = fmt::format("{}-seed{}-case{}", protocol.name.substr(0, 40),
-                                 study.first().seed, failed.failing_index);
-  std::ranges::replace_if(
-      name, [](unsigned char each) { return std::isalnum(each) == 0 && each != '-'; }, '_');
+  const std::string name = safe_file_name(fmt::format(
+      "{}-seed{}-case{}", protocol.name.substr(0, 40), study.first().seed, failed.failing_index));
   const auto path = std::filesystem::path(arguments.out) / (name + ".json");
   std::error_code ignored;
   std::filesystem::create_directories(arguments.out, ignored);
@@ -70,9 +69,10 @@ ExitStatus hunt_command(const Arguments& arguments) {
       held.push_back(name);
     } else if (each.outcome != failed) {
       if (each.outcome == finished_no_case) ++untried;
-      say(arguments, name +
-                         (each.outcome == finished_no_case ? " finished no case"
-                                                           : " delivered no message in any case") +
+      const char* const idleness = study.first().has_programs()
+                                       ? " sent nothing that arrived in any case"
+                                       : " delivered no message in any case";
+      say(arguments, name + (each.outcome == finished_no_case ? " finished no case" : idleness) +
                          ", so its promises were not tested.\n");
     } else if (interrupted()) {
       remark(fmt::format("{} fails case {}; --cases {} finds it again and shrinks it",

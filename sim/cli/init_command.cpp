@@ -1,6 +1,8 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "squall/reports/result/wording.hpp"
 #include "squall/sim/api/starter.hpp"
@@ -33,6 +35,35 @@ std::string game_starter(const std::string& kind) {
   Value::to_read(written, reading, "--game").choice(chosen, names);
   const auto source = bundled_scenarios() / "games" / (names[chosen] + ".json");
   return blaming(source.string(), [&] { return read_file(source, 1); });
+}
+
+/// What needs a shell is given to one.
+std::string command_as_json(const char* flag, const std::string& command) {
+  std::vector<std::string> words;
+  std::istringstream plain(command);
+  for (std::string word; plain >> word;) words.push_back(word);
+  if (words.empty())
+    throw BadInput(std::string(flag) + ": is empty; give the command that starts it");
+  if (command.find_first_of("\"'\\$`|&;<>()*?~#\n") != std::string::npos ||
+      words[0].find('=') != std::string::npos)
+    words = {"sh", "-c", command};
+  for (std::string& word : words)
+    word = Json(word).dump(-1, ' ', false, Json::error_handler_t::replace);
+  return fmt::format("[{}]", fmt::join(words, ", "));
+}
+
+/// The commands are as they would be typed here, wherever the scenario goes.
+std::string program_starter(const std::string& server, const std::string& client,
+                            const std::filesystem::path& path) {
+  const std::string here =
+      std::filesystem::proximate(".", std::filesystem::absolute(path).parent_path())
+          .generic_string();
+  const std::string place =
+      here == "."
+          ? ""
+          : R"(, "directory": )" + Json(here).dump(-1, ' ', false, Json::error_handler_t::replace);
+  return fmt::format(program_scenario, command_as_json("--server", server) + place,
+                     command_as_json("--client", client) + place);
 }
 
 void write_protocol(const Arguments& arguments, const ProtocolStarter& starter,
@@ -80,10 +111,16 @@ ExitStatus init_command(const Arguments& arguments) {
     write_protocol(arguments, starter_in(*arguments.language), path);
     return all_held;
   }
-  write_file(path, arguments.game ? game_starter(*arguments.game) : std::string(starter_scenario));
+  if (arguments.server && arguments.client) {
+    write_file(path, program_starter(*arguments.server, *arguments.client, path));
+  } else {
+    write_file(path,
+               arguments.game ? game_starter(*arguments.game) : std::string(starter_scenario));
+  }
   if (path != "-")
     say(arguments,
-        reports::printable(fmt::format("Wrote {}. Next: squall run {}", path, path_word(path))) +
+        reports::printable(fmt::format("Wrote {}. Next: squall run {}{}", path, path_word(path),
+                                       arguments.server ? " --allow-plugins --output logs" : "")) +
             "\n");
   return all_held;
 }

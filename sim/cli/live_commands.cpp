@@ -6,6 +6,7 @@
 #include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/cli/outputs.hpp"
 #include "squall/sim/live/live.hpp"
+#include "squall/sim/scenario/paths.hpp"
 #include "squall/sim/transports/transport_type.hpp"
 
 namespace squall::sim {
@@ -17,6 +18,15 @@ Address address_of(const char* flag, const std::string& text, bool any_port) {
     if (address.port == 0 && !any_port) throw BadInput("port 0 cannot be sent to");
     return address;
   });
+}
+
+void refuse_programs(Arguments arguments) {
+  arguments.overrides.load_plugins = false;
+  const Study study = load_named_study(arguments.files.at(0), arguments);
+  if (study.first().has_programs())
+    throw BadInput(study.file_name +
+                   ": transports: to run programs in real time, start them yourself, with squall "
+                   "proxy between them");
 }
 
 /// A lone end is one client or server on the real network, so most of a scenario does not apply.
@@ -68,6 +78,7 @@ Study study_for_one_end(const Arguments& arguments) {
 }  // namespace
 
 ExitStatus live_command(const Arguments& arguments) {
+  refuse_programs(arguments);
   Arguments in_real_time = arguments;
   in_real_time.overrides.is_in_real_time = true;
   Study study = arguments.listen || arguments.peer
@@ -104,7 +115,9 @@ ExitStatus proxy_command(const Arguments& arguments) {
     // The traffic is real, so a file with only a link will do.
     if (document.is_object()) {
       document.emplace("transports", Json::array({{{"type", transport_types().front().name}}}));
-      document.emplace("traffic", Json::parse(R"([{"rate": 1, "size": 1}])"));
+      const Json type = document.value(Json::json_pointer("/transports/0/type"), Json());
+      if (!same_value(type, "program"))
+        document.emplace("traffic", Json::parse(R"([{"rate": 1, "size": 1}])"));
     }
     Overrides overrides = overrides_of(arguments);
     overrides.load_plugins = false;

@@ -88,6 +88,12 @@ ExitStatus conclude(const Arguments& arguments, const api::Answer& answer) {
   return failed ? something_failed : all_held;
 }
 
+std::string safe_file_name(std::string name) {
+  std::ranges::replace_if(
+      name, [](unsigned char each) { return std::isalnum(each) == 0 && each != '-'; }, '_');
+  return name;
+}
+
 void write_scenario(const std::filesystem::path& path, std::string_view text) {
   if (const auto kept = write_file_keeping_old(path, text))
     remark(fmt::format("what was in {} is kept as {}", path.string(), kept->string()));

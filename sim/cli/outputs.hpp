@@ -10,6 +10,8 @@ void check_outputs(const Arguments& arguments, const std::vector<std::filesystem
 /// The scenario and the files that it names.
 std::vector<std::filesystem::path> inputs_of(const Study& study, const std::string& name);
 
+/// With an underscore for all but letters, digits and hyphens.
+std::string safe_file_name(std::string name);
 /// Keeps a copy of what it replaces, and says so.
 void write_scenario(const std::filesystem::path& path, std::string_view text);
 /// To standard output, unless that is carrying a file.

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "squall/sim/cli/inputs.hpp"
+#include "squall/sim/cli/output_directory.hpp"
 #include "squall/sim/cli/outputs.hpp"
 #include "squall/sim/experiments/study/replay.hpp"
 
@@ -32,9 +33,12 @@ ExitStatus run_scenario_command(const Arguments& arguments) {
   check_outputs(arguments, inputs_of(study, arguments.files[0]));
   std::optional<OutputFile> trace;
   std::optional<OutputFile> capture;
-  const api::RunRequest request{
-      shard_of(arguments), arguments.trace ? &trace.emplace(*arguments.trace).stream() : nullptr,
-      arguments.pcap ? &capture.emplace(*arguments.pcap).stream() : nullptr};
+  api::RunRequest request{shard_of(arguments),
+                          arguments.trace ? &trace.emplace(*arguments.trace).stream() : nullptr,
+                          arguments.pcap ? &capture.emplace(*arguments.pcap).stream() : nullptr};
+  if (arguments.output)
+    request.output =
+        std::bind_front(&OutputDirectory::write, OutputDirectory(*arguments.output, study));
   const api::Answer answer = api::run(study, request, ProgressBar().control(jobs_of(arguments)));
   if (trace && !answer.result.partial) trace->commit();
   if (capture && !answer.result.partial) capture->commit();

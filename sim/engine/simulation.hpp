@@ -26,6 +26,10 @@ struct Hooks {
   bool every_tick = false;  ///< Skips no tick, which must change nothing.
   /// The server is someone else's, across a real network, and sends each message back.
   bool server_echoes = false;
+  // For the user's own programs.
+  bool stops_at_violation = false;
+  bool dumps_core =
+      false;  ///< The observer is given one for the first crash, hang or forbidden line.
 };
 
 class Simulation {

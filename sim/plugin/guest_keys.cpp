@@ -40,4 +40,16 @@ std::vector<CommandType> guest_command_types(const char* needs) {
           {Kind::reconnect, "reconnect", needs, {.ends_session = true}}};
 }
 
+void declare_word(const Value& value, std::string& word) {
+  value.text(word);
+  if (std::filesystem::path whole; std::filesystem::path(word).has_root_path()) value.path(whole);
+}
+
+void declare_command_line(const Value& value, std::vector<std::string>& words) {
+  value.require(value.is_list(),
+                R"(is not a list of the program and each argument, such as ["mono", "mine.exe"]; )"
+                "no shell reads it");
+  value.list(1, 256, [&](const Value& item) { declare_word(item, words.emplace_back()); });
+}
+
 }  // namespace squall::sim

@@ -16,4 +16,8 @@ BothWays<GuestEnd> declare_guest(Keys& keys, const Ticks& ticks, Protocol& proto
 /// `needs` is as in `CommandType`.
 std::vector<CommandType> guest_command_types(const char* needs);
 
+/// Text that may be an absolute path, which is kept out of a result.
+void declare_word(const Value& value, std::string& word);
+void declare_command_line(const Value& value, std::vector<std::string>& words);
+
 }  // namespace squall::sim

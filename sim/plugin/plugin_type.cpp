@@ -10,7 +10,8 @@ Builder declare_plugin(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   std::filesystem::path path;
   keys.required("path", "The shared library. It is loaded only with --allow-plugins.").path(path);
   const BothWays<GuestEnd> ends = declare_guest(keys, ticks, protocol);
-  protocol.foreign.code_key = protocol.foreign.place_key = "path";
+  protocol.foreign.code_key = "path";
+  protocol.foreign.place_keys = {"/path"};
   protocol.foreign.files = {path};
   // A plug-in states its own MTU, so the overhead comes on top of that.
   return [path, ends](std::size_t /*overhead*/, Protocol& built) {

@@ -15,18 +15,6 @@ constexpr Isolator apart_already{
     .give_sign_of_life = [](std::int64_t sign) { sign_of_attended_run = sign; },
     .last_sign_of_life = [] { return sign_of_attended_run; }};
 
-void declare_command_line(const Value& value, std::vector<std::string>& words) {
-  value.require(value.is_list(),
-                R"(is not a list of the program and each argument, such as ["mono", "mine.exe"]; )"
-                "no shell reads it");
-  value.list(1, 256, [&](const Value& item) {
-    std::string& word = words.emplace_back();
-    item.text(word);
-    // This keeps the machine's own paths out of a result.
-    if (std::filesystem::path whole; std::filesystem::path(word).has_root_path()) item.path(whole);
-  });
-}
-
 process::Program declare_program(Keys& keys) {
   process::Program program;
   declare_command_line(
@@ -67,7 +55,7 @@ Builder declare_process(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   const BothWays<GuestEnd> ends = declare_guest(keys, ticks, protocol);
   protocol.foreign.isolator = &apart_already;
   protocol.foreign.code_key = "command";
-  protocol.foreign.place_key = "directory";
+  protocol.foreign.place_keys = {"/directory"};
   for (const std::string& word : program.launch.words)
     protocol.foreign.files.push_back(program.launch.directory / word);
   protocol.foreign.attend = std::bind_front(process::attend, program);

@@ -17,6 +17,7 @@ reports::Cell CellPlan::blank() const {
   cell.duration_ns = scenario().duration.count();
   cell.clients = scenario().clients();
   cell.tally = scenario().blank_tally();
+  if (const auto& programs = protocol().programs) programs->name_figures_in(cell.tally);
   cell.sampling = sampling_of(scenario());
   return cell;
 }

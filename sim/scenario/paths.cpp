@@ -93,17 +93,22 @@ Places set_in_list(Json& list, const Pointer& where, std::string_view path, cons
 }
 
 Places set_within(Json& place, const Pointer& where, std::string_view path, const Json& value) {
+  std::string dotted = where.to_string();
+  std::ranges::replace(dotted, '/', '.');
+  const std::size_t kept_from = where_case_is_kept(dotted);
   if (path.empty()) {
     place = value;
-    if (where.empty() || where.to_string().find("/options") == std::string::npos) fold_keys(place);
+    if (kept_from == std::string::npos) fold_keys(place, dotted.substr(dotted.empty() ? 0 : 1));
     return {where.to_string()};
   }
   if (place.is_array()) return set_in_list(place, where, path, value);
   if (!place.is_object()) place = Json::object();
-  // The keys of these two are themselves paths, and those of `options` keep their case.
+  // The keys of these two are themselves paths, and the user's own keep their case.
   const bool whole = where == Pointer("/sweep") || where == Pointer("/tune");
   std::string key = whole ? lowercase(path) : first_step(path);
-  if (!where.empty() && where.back() == "options") key = path.substr(0, key.size());
+  if (kept_from == dotted.size()) key = path.substr(0, key.size());
+  if (const std::size_t own = where_case_is_kept(key); whole && own < key.size())
+    key.replace(own, key.size(), path.substr(own));
   if (key.size() < path.size()) start_list(place, key);
   return set_within(place[key], where / key, after(path, key.size()), value);
 }

@@ -11,6 +11,7 @@
 #include "squall/sim/scenario/idle_link_keys.hpp"
 #include "squall/sim/scenario/link_keys.hpp"
 #include "squall/sim/scenario/paths.hpp"
+#include "squall/sim/scenario/program_keys.hpp"
 #include "squall/sim/transports/transport_keys.hpp"
 
 namespace squall::sim {
@@ -204,8 +205,10 @@ void declare_scenario(Keys& keys, Scenario& scenario) {
   declare_named(transports, scenario.protocols, [&](const Value& item, Protocol& protocol) {
     declare_transport(item, scenario.ticks(), protocol);
   });
-  const Value traffic =
-      keys.optional("traffic", "The flows of messages. It is needed unless there is a `game`.");
+  if (keys.whole() && scenario.has_programs())
+    refuse_keys_idle_with_programs(keys.whole(), scenario);
+  const Value traffic = keys.optional(
+      "traffic", "The flows of messages. It is needed unless there is a `game`, or a `program`.");
   const Value game =
       keys.optional("game", "A game that answers what arrives. It adds two flows of its own.");
   declare_named(
@@ -218,7 +221,7 @@ void declare_scenario(Keys& keys, Scenario& scenario) {
         default_to_tick_rate(item, scenario, flow);
         settle_flow_timing(item, scenario, flow);
       },
-      game || game.describing() ? 0 : 1);
+      game || game.describing() || scenario.has_programs() ? 0 : 1);
   if (game || game.describing()) declare_game(game, scenario);
   const Value events =
       keys.optional("events", "What the application does to its connections, and when.");
@@ -228,7 +231,7 @@ void declare_scenario(Keys& keys, Scenario& scenario) {
       .name(scenario.rank_by);
   declare_study_keys(keys);
   keys.finish();
-  if (keys.whole() && !traffic && !game)
+  if (keys.whole() && !traffic && !game && !scenario.has_programs())
     traffic.fail(R"(is missing: a scenario needs flows of messages, or a "game")");
   events.list(0, 4096, [&](const Value& item) {
     declare_event(item, scenario, scenario.events.emplace_back());
@@ -292,6 +295,11 @@ bool Scenario::has_flow_deadlines() const {
   return std::ranges::any_of(flows, [](const Flow& flow) { return flow.deadline.has_value(); });
 }
 
+bool Scenario::has_programs() const {
+  return std::ranges::any_of(protocols,
+                             [](const Protocol& each) { return each.programs.has_value(); });
+}
+
 reports::Tally Scenario::blank_tally() const {
   reports::Tally tally = reports::Tally::sized(deadlines.size(), flows.size(), groups.size());
   if (has_flow_deadlines()) tally.all.on_time.emplace();
@@ -302,7 +310,9 @@ reports::Tally Scenario::blank_tally() const {
     group.link = reports::Link{{.ip_bytes = 0}, {.ip_bytes = 0}};
     if (groups.size() > 1 && flows.size() > 1) group.flows = tally.flows;
     if (game) group.game = game->blank_tally();
+    if (has_programs()) group.programs.emplace();
   }
+  if (has_programs()) tally.programs.emplace();
   return tally;
 }
 

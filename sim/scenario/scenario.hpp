@@ -67,6 +67,8 @@ struct Scenario {
   [[nodiscard]] Time earliest_start() const { return -longest_head_start - time_to_join(); }
   [[nodiscard]] Ticks ticks() const;
   [[nodiscard]] bool has_flow_deadlines() const;
+  /// Then all its transports are, and it has no flows.
+  [[nodiscard]] bool has_programs() const;
   [[nodiscard]] reports::Tally blank_tally() const;
 
   std::string name;

@@ -34,8 +34,9 @@ struct ForeignCode {
   /// when that program first failed to repeat itself, if it did. Throws `ForeignFault`.
   std::function<std::optional<Divergence>(const std::function<void()>& work, const Attendance&)>
       attend;
-  std::string code_key;   ///< The key that names the code that `prepare` loads.
-  std::string place_key;  ///< The key that holds a path from the scenario to that code.
+  std::string code_key;  ///< The key that names the code that `prepare` loads.
+  /// The keys that hold a path from the scenario to that code, as JSON pointers.
+  std::vector<std::string> place_keys;
   std::vector<std::filesystem::path> files;
 };
 

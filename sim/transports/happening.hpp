@@ -20,12 +20,14 @@ struct Happening {
     notice,
     command,
     violation,
-    settling
+    settling,
+    printed,  ///< A line, by a program.
+    core_dumped
   };
   Kind kind = Kind::created;
   Time time{};
   std::uint32_t client = 0;
-  Direction direction = up;  ///< For a notice, that in which its end sends.
+  Direction direction = up;  ///< For a notice, a line or a core, that in which its end sends.
 
   // Of a datagram. That it was sent is told once its fate is settled. For one that arrives, `fate`
   // holds only the number, and why it was turned away.
@@ -41,7 +43,7 @@ struct Happening {
   Time created{};
   bool is_reply = false;
 
-  Bytes bytes{};  ///< A datagram's; or text, for a notice, a command or a violation.
+  Bytes bytes{};  ///< A datagram's or a core's; or else text.
   [[nodiscard]] std::string_view text() const {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
   }

@@ -15,6 +15,7 @@
 #include "squall/sim/transports/advice.hpp"
 #include "squall/sim/transports/envelope.hpp"
 #include "squall/sim/transports/foreign_code.hpp"
+#include "squall/sim/transports/program_plan.hpp"
 #include "squall/sim/transports/wire_monitor.hpp"
 
 namespace squall::sim {
@@ -99,6 +100,8 @@ struct Protocol {
   std::vector<Command::Kind> commands;
   std::optional<BothWays<Promises>> known_promises;
   ForeignCode foreign;
+  /// If set, it has no ends to `make`, and no traffic is given to it.
+  std::optional<ProgramPlan> programs;
   SearchSpace search;
   Guidance guidance;
 };

@@ -57,8 +57,9 @@ void declare_as(const TransportType& type, const Value& value, const Ticks& tick
         const Value own_name =
             keys.optional("name", "Names it in results. By default its preset, or else its type.");
         const Builder build = declare_options(type, keys, ticks, protocol);
-        declare_filters(keys, protocol);
+        if (type.takes_filters) declare_filters(keys, protocol);
         if (value) {
+          if (!type.takes_filters) keys.finish();
           build(overhead_of(protocol.filters), protocol);
           apply_filters(protocol);
           if (const Value filters = value.member("filters"); filters && !filters.json().empty()) {

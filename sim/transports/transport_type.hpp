@@ -50,6 +50,7 @@ struct TransportType {
   std::map<std::string, std::string> blank_lists{};
   /// Names that users take for a type, each with the keys that make this type that.
   std::map<std::string, std::string> variants{};
+  bool takes_filters = true;
 };
 
 /// The table, which is in table/.

@@ -134,7 +134,7 @@ function drawOverTime(here, point) {
       plugins: [bands(stretches)],
     });
   };
-  groups.forEach(({ name }, i) => {
+  (report.showsMessages ? groups : []).forEach(({ name }, i) => {
     const title = groups.length > 1 ? `Group ${name}: messages ${report.inTime}` : `Messages ${report.inTime}`;
     plot("groups", title, axis("% of messages sent", { min: 0, max: 100 }), (cell) => cell.groups[i].in_time, percent, i);
   });
@@ -143,6 +143,7 @@ function drawOverTime(here, point) {
     ["queue", "Reliable messages not yet delivered", axis("messages for one client", { min: 0 })],
     ["egress", "Offered to the server's egress", axis("kbit/s", { min: 0 })],
   ]) {
+    if (!report.showsMessages && key !== "egress") continue;
     plot("time", title, y, (cell) => cell.slices.map((slice) => slice[key]), (value) => `${value.toFixed(1)} ${y.title.text}`);
   }
   const unmarked = marks.filter((mark) => !canBeDrawn(mark, seconds)).map(({ label, group }) => (groups[group] ? `${label} for ${groups[group].name}` : label));
@@ -152,6 +153,7 @@ function drawOverTime(here, point) {
 function drawPoint(point) {
   ["latency", "groups", "time"].forEach(clear);
   const here = cells.filter((cell) => cell.point === point);
-  drawLatency(here, point);
+  byId("latency").previousElementSibling.hidden = !report.showsMessages;
+  if (report.showsMessages) drawLatency(here, point);
   drawOverTime(here, point);
 }

@@ -47,6 +47,11 @@ class Meter {
   /// Adds a datagram or a delivery to the digest.
   void hash(Time now, std::uint32_t client, Direction direction, bool is_delivery, Bytes bytes);
 
+  /// Before any of its messages: its flows end early.
+  void leaves_at(std::uint32_t client, Time time) {
+    for (std::size_t flow = 0; flow < flow_count_; ++flow)
+      viewer(client, flow) = FreezeMeter(scenario_.flows[flow], std::min(time, scenario_.duration));
+  }
   void session_opened(std::uint32_t client);
   void session_ended(std::uint32_t client, Notice::Kind ending, bool was_asked_for);
   void add_to_counter(const char* name);

@@ -44,15 +44,17 @@ void add_datagram(Json& line, const Happening& sent, const Protocol& protocol) {
 }
 
 Json to_line(const Happening& happening, const Scenario& scenario, const Protocol& protocol) {
-  constexpr std::array names{"message", "refuse", "send",    "receive",   "drop",
-                             "deliver", "notice", "command", "violation", "link_perfect"};
+  constexpr std::array names{"message", "refuse",  "send",      "receive",      "drop", "deliver",
+                             "notice",  "command", "violation", "link_perfect", "print"};
   const Kind kind = happening.kind;
   Json line{{"time_ms", milliseconds(happening.time)},
             {"event", names.at(static_cast<std::size_t>(kind))}};
   if (kind == Kind::settling) return line;
-  line["client"] = happening.client;
-  if (kind == Kind::notice) line["at"] = happening.direction == up ? "client" : "server";
-  if (kind == Kind::notice || kind == Kind::command || kind == Kind::violation) {
+  if (kind != Kind::printed || happening.direction == up) line["client"] = happening.client;
+  if (kind == Kind::notice || kind == Kind::printed)
+    line["at"] = happening.direction == up ? "client" : "server";
+  if (kind == Kind::notice || kind == Kind::printed || kind == Kind::command ||
+      kind == Kind::violation) {
     line["detail"] = happening.text();
     return line;
   }
@@ -109,6 +111,8 @@ std::string to_sentence(const Happening& happening, const Scenario& scenario,
                          happening.fate.drop == Drop::socket ? "socket full" : "address dead");
     case Kind::notice:
       return fmt::format("{} reports {}", sender, happening.text());
+    case Kind::printed:
+      return fmt::format("{} prints: {:.200}", sender, happening.text());
     case Kind::command:
       return fmt::format("event: {}", happening.text());
     case Kind::violation:
@@ -144,6 +148,7 @@ std::string summary_of(const Happening& sent, const Protocol& protocol) {
 
 Observer write_json_lines(std::ostream& out, const Scenario& scenario, const Protocol& protocol) {
   return [&](const Happening& happening) {
+    if (happening.kind == Kind::core_dumped) return;
     out << to_line(happening, scenario, protocol)
                .dump(-1, ' ', false, Json::error_handler_t::replace)
         << '\n';
@@ -156,7 +161,8 @@ Observer write_story(std::vector<std::string>& lines, const Scenario& scenario,
     const std::string sentence = to_sentence(happening, scenario, protocol);
     if (sentence.empty()) return;
     const bool names_client = scenario.clients() > 1 && happening.kind != Kind::settling &&
-                              happening.kind != Kind::violation;
+                              happening.kind != Kind::violation &&
+                              (happening.kind != Kind::printed || happening.direction == up);
     lines.push_back(fmt::format("{:>12.3f} ms  {}{}", milliseconds(happening.time),
                                 names_client ? fmt::format("[{}] ", happening.client) : "",
                                 sentence));

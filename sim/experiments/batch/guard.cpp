@@ -2,30 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "squall/sim/experiments/batch/happening_record.hpp"
+
 namespace squall::sim {
 namespace {
-
-// A child writes each happening as this mark, the struct and its bytes; and last its tally.
-constexpr char happening_mark = '!';
-static_assert(std::is_trivially_copyable_v<Happening>);
-
-std::string encode(const Happening& happening) {
-  std::string record(1 + sizeof happening, happening_mark);
-  std::memcpy(&record[1], &happening, sizeof happening);
-  return record.append(happening.text());
-}
-
-std::string_view replay_happenings(std::string_view output, const Observer& observer) {
-  while (output.starts_with(happening_mark) && output.size() > sizeof(Happening)) {
-    Happening happening;
-    std::memcpy(static_cast<void*>(&happening), &output[1], sizeof happening);
-    output.remove_prefix(1 + sizeof happening);
-    happening.bytes = bytes_of(output.substr(0, happening.bytes.size()));
-    output.remove_prefix(happening.bytes.size());
-    observer(happening);
-  }
-  return output;
-}
 
 class Guard {
  public:
@@ -63,7 +43,7 @@ class Guard {
     const Isolated child = isolator_.isolate([&](const ChildWriter& write) {
       Hooks own;
       if (hooks.observer)
-        own.observer = [&](const Happening& happening) { write(encode(happening)); };
+        own.observer = [&](const Happening& happening) { write(record_of(happening)); };
       write(reports::to_json(play_(own)));
     });
     const std::string_view rest = replay_happenings(child.output, hooks.observer);

@@ -71,8 +71,9 @@ reports::Result merge_shards(NamedResults shards) {
       blaming(shards[0].first, [&] { return read_study_text(merged.scenario, overrides); });
   const auto fits = [](const CellPlan& plan, const reports::Cell& cell) {
     return plan.scenario().runs == cell.tally.runs &&
-           plan.scenario().flows.size() == cell.tally.flows.size() &&
-           cell.flow_names.size() == cell.tally.flows.size();
+           plan.protocol().programs.has_value() == cell.tally.programs.has_value() &&
+           (cell.tally.programs || (plan.scenario().flows.size() == cell.tally.flows.size() &&
+                                    cell.flow_names.size() == cell.tally.flows.size()));
   };
   if (!std::ranges::equal(study.cells, merged.cells, fits))
     throw BadInput(shards[0].first + ": is damaged: the shards' cells do not fit their scenario");

@@ -1,5 +1,6 @@
 #include "squall/sim/experiments/batch/guard.hpp"
 #include "squall/sim/experiments/batch/run.hpp"
+#include "squall/sim/experiments/batch/run_programs.hpp"
 
 namespace squall::sim {
 namespace {
@@ -45,6 +46,7 @@ std::optional<reports::Tally> run_apart(const Scenario& scenario, const Protocol
 
 reports::Tally run_once(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
                         const Hooks& hooks) {
+  if (protocol.programs) return run_programs({scenario, protocol, seed}, *protocol.programs, hooks);
   if (protocol.foreign) {
     return run_guarded(scenario, protocol, seed, hooks, Timing::simulated, [&](const Hooks& own) {
       return run_together(scenario, protocol, seed, own);

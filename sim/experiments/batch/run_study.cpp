@@ -34,6 +34,7 @@ void note_figure(const reports::Metric& metric, const CellPlan& plan, reports::T
   if (!run.by_seed) return;
   reports::Cell cell = plan.blank();
   cell.tally = std::move(run);
+  cell.name_marked_flows();
   const std::optional<double> figure = metric.of(cell, plan.scenario().deadlines);
   run = std::move(cell.tally);
   if (run.by_seed) run.by_seed->front().ranked = figure;
@@ -98,6 +99,7 @@ reports::Result run_study(const Study& study, const Batch& batch) {
     if (result.cells[i].tally.runs <
         own_runs_below((i + 1) * first.runs) - own_runs_below(i * first.runs))
       continue;
+    result.cells[i].name_marked_flows();
     if (!batch.shard) analyse(study.cells[i], result.cells[i]);
     finished.push_back(std::move(result.cells[i]));
   }

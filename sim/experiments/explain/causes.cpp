@@ -66,7 +66,9 @@ void judge_transport(VariantRunner& runner, const Trial& as_written, Diagnosis& 
 
 Diagnosis find_causes(VariantRunner& runner, const Trial& as_written) {
   const Metric& metric = runner.metric();
-  const Scenario ideal = with_bare_datagrams(on_perfect_link(runner.as_written()));
+  const bool has_programs = runner.as_written().has_programs();
+  const Scenario perfect = on_perfect_link(runner.as_written());
+  const Scenario ideal = has_programs ? perfect : with_bare_datagrams(perfect);
   Diagnosis diagnosis{runner.run({ideal}, runner.own_seeds(), 0.02)[0].value()};
   if (!metric.is_visibly_better(diagnosis.floor, as_written.value())) return diagnosis;
 
@@ -90,7 +92,8 @@ Diagnosis find_causes(VariantRunner& runner, const Trial& as_written) {
       (is_large ? diagnosis.unclear : diagnosis.cleared).push_back(cause);
     }
   }
-  judge_transport(runner, as_written, diagnosis);
+  diagnosis.on_perfect_link = diagnosis.floor;
+  if (!has_programs) judge_transport(runner, as_written, diagnosis);
   std::ranges::stable_sort(diagnosis.causes, std::greater{},
                            [&](const Cause& cause) { return metric.merit(cause.without); });
   return diagnosis;

@@ -57,8 +57,10 @@ Json declared_remedies(const SearchSpace& search) {
 
 Json remedies_for(const Json& source, const Json& entry, const Protocol& protocol) {
   Json remedies = declared_remedies(protocol.search);
-  for (const Json& filters : filters_worth_trying(protocol))
-    remedies.push_back({{"filters", filters}});
+  if (!protocol.programs) {
+    for (const Json& filters : filters_worth_trying(protocol))
+      remedies.push_back({{"filters", filters}});
+  }
   const Json space = source.value("tune", Json::object());
   for (const auto& [path, values] : space.items()) {
     // A transport may be called after its preset.

@@ -21,11 +21,22 @@ Explanation explain_cell(VariantRunner& runner) {
   return explanation;
 }
 
+/// What most needs explaining, of what a run shows that the programs tell.
+std::string figure_of_programs(const reports::Cell& cell, const Scenario& scenario) {
+  if (!cell.tally.violations.empty()) return "broken.share";
+  if (cell.tally.all.messages.sent > 0)
+    return "within." + scenario.deadlines.back().label + ".share";
+  for (const auto& [path, value, is_gated] : reports::Part{&cell}.program_figures()) {
+    if (is_gated && value && !path.starts_with("wire.")) return path;
+  }
+  return "wire.down.silences.longest_ms";
+}
+
 }  // namespace
 
 std::vector<Explanation> explain(const Study& study, const Overrides& overrides,
                                  const Batch& batch) {
-  constexpr double experiments = 100;
+  const double experiments = study.first().has_programs() ? 20 : 100;
   if (experiments * total_work(study.cells) > max_work) {
     throw BadInput(fmt::format(
         "runs: explaining takes up to {:.0f} times the scenario's work, which passes the limit; "
@@ -43,6 +54,11 @@ std::vector<Explanation> explain(const Study& study, const Overrides& overrides,
       };
     }
     VariantRunner runner(study, plan, overrides, own);
+    if (plan.protocol().programs && plan.scenario().rank_by.empty()) {
+      const Trial first = runner.run({runner.as_written()}, runner.own_seeds(), 0.02)[0];
+      runner.turn_to(reports::Metric::named(figure_of_programs(first.cell, plan.scenario()))
+                         .value_or(runner.metric()));
+    }
     const reports::Metric metric = runner.metric();
     if (metric.is_hardly_met(explanations.emplace_back(explain_cell(runner)).diagnosis.floor)) {
       runner.turn_to(reports::Metric::latency(metric.owner));

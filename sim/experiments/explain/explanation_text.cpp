@@ -29,6 +29,12 @@ std::string tell_figure(const Explanation& explanation) {
                           cell.kbit_per_second())
             : fmt::format("{} has no value, as nothing was there to measure.", metric.path);
   if (!diagnosis.floor) return text;
+  if (cell.tally.programs && !has_room(explanation))
+    return fmt::format(
+        "{} A perfect link, with the same least delay, gives {}, so the link's faults are not the "
+        "cause.",
+        text, metric.text(diagnosis.floor));
+  if (cell.tally.programs) return text;
   return fmt::format("{} The floor, which the path's least delay alone sets, is {}{}.", text,
                      metric.text(diagnosis.floor),
                      has_room(explanation) ? "" : ", so no transport can do visibly better");
@@ -78,6 +84,8 @@ std::string tell_flaw(const Explanation& explanation) {
   const std::string text =
       "As written it is disqualified: it " + tell_flaws(flaws_of(explanation.cell)) + ".";
   const auto& repair = explanation.prescription.repair;
+  if (!repair && explanation.cell.tally.programs && explanation.prescription.tried == 0)
+    return text + " squall run shows how, and squall hunt finds the fewest faults that do it.";
   if (!repair) return text + " No change that was tried mends that.";
   return fmt::format("{} That is mended by {}, which gives {}, at {:.1f} kbit/s{}.", text,
                      set_flags_of(*repair), explanation.metric.text(repair->value),
@@ -87,6 +95,9 @@ std::string tell_flaw(const Explanation& explanation) {
 
 std::string tell_remedies(const Explanation& explanation) {
   const auto& [tried, remedies, repair] = explanation.prescription;
+  if (tried == 0 && explanation.cell.tally.programs)
+    return "Any remedy lies in the programs. To have their own settings tried, list values of "
+           "their command or env under \"tune\".";
   if (tried == 0)
     return "Nothing helps: this transport has no setting that makes a difference here.";
   if (remedies.empty()) {

@@ -169,7 +169,8 @@ std::string side_effect_of(const reports::Cell& cell, const reports::Cell& befor
   };
   double largest = 0.02;
   std::string text;
-  for (std::size_t i = 0; i < cell.tally.flows.size(); ++i) {
+  for (std::size_t i = 0; cell.flow_names == before.flow_names && i < cell.tally.flows.size();
+       ++i) {
     const double was = in_time(before.tally.flows[i]);
     const double is = in_time(cell.tally.flows[i]);
     if (was - is < largest) continue;
@@ -206,6 +207,7 @@ std::string side_effects_of(const Trial& trial, const Trial& before) {
 
 Prescription find_remedies(VariantRunner& runner, const Trial& as_written) {
   const Metric& metric = runner.metric();
+  if (changes_to_try(runner, as_written.cell).empty()) return {};
   Climb climb(runner, as_written);
   Prescription prescription{climb.tried()};
   std::vector<Prospect>& finalists = climb.finalists();

@@ -130,7 +130,8 @@ std::vector<Suspect> suspects_in(const Scenario& scenario) {
     return suspects.emplace_back(Suspect{std::move(key), taken_away, scenario});
   };
   // These come first, as of causes that tie, the one that names the players says most.
-  for (std::size_t i = 0; scenario.game && scenario.groups.size() > 1 && i < scenario.groups.size();
+  for (std::size_t i = 0; (scenario.game || scenario.has_programs()) &&
+                          scenario.groups.size() > 1 && i < scenario.groups.size();
        ++i) {
     add("clients." + scenario.groups[i].name, "a perfect link and computer for that group")
         .without.groups[i] = on_perfect_link(scenario).groups[i];
@@ -171,7 +172,8 @@ Scenario on_perfect_link(Scenario scenario) {
 }
 
 std::optional<Scenario> with_short_ticks(Scenario scenario) {
-  if (std::ranges::max(scenario.ticks().longest) <= short_tick) return std::nullopt;
+  if (scenario.has_programs() || std::ranges::max(scenario.ticks().longest) <= short_tick)
+    return std::nullopt;
   for (const auto computers_in : {clients_in, server_in}) {
     for (Computer* computer : computers_in(scenario))
       computer->tick = std::min(computer->tick, short_tick);

@@ -51,6 +51,7 @@ Trial VariantRunner::start(Scenario variant, Seeds seeds) const {
   variant.seed = seeds.first;
   variant.runs = seeds.count;
   variant.rank_by = metric_.path;
+  if (auto& programs = variant.protocols[0].programs) programs->runs_twice = false;
   const CellPlan plan{std::make_shared<Point>(Point{plan_.point->sweep, std::move(variant)})};
   return {plan, plan.blank()};
 }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "squall/reports/result/flaws.hpp"
+#include "squall/reports/result/marked_flows.hpp"
 #include "squall/reports/result/metric.hpp"
 #include "squall/sim/base/units.hpp"
 #include "squall/sim/experiments/findings/analysis.hpp"
@@ -48,10 +49,25 @@ Json metrics_of(const reports::Cell& cell, const Scenario& scenario) {
   return metrics;
 }
 
-/// Every figure that a cell could have.
-Json possible_metrics(const CellPlan& plan) {
+/// Only a run shows which flows programs mark, so any that a path names may be one.
+void suppose_flow(reports::Cell& cell, const std::string& path) {
+  constexpr std::string_view owner = "flows.";
+  const std::size_t at = lowercase(path).find(owner);
+  if (at == std::string::npos) return;
+  std::set<std::string> names;
+  const std::size_t begin = at + owner.size();
+  for (std::size_t end = path.find('.', begin); end != std::string::npos;
+       end = path.find('.', end + 1))
+    names.insert(path.substr(begin, end - begin));
+  add_marked_flows(cell.tally, names);
+  cell.name_marked_flows();
+}
+
+/// Every figure that a cell could have, of those that `path` might be.
+Json possible_metrics(const CellPlan& plan, const std::string& path) {
   reports::Cell cell = plan.blank();
-  for (std::size_t i = 0; i < cell.tally.flows.size(); ++i) {
+  suppose_flow(cell, path);
+  for (std::size_t i = 0; i < plan.scenario().flows.size(); ++i) {
     if (plan.scenario().flows[i].reply == 0) continue;
     cell.tally.flows[i].round_trip.record(0);
     cell.tally.all.round_trip.record(0);
@@ -60,7 +76,7 @@ Json possible_metrics(const CellPlan& plan) {
       if (group.flows) (*group.flows)[i].round_trip.record(0);
     }
   }
-  if (!plan.protocol().foreign) {
+  if (!plan.protocol().foreign && !plan.protocol().programs) {
     for (const Counter& counter : plan.protocol().make({})->counters())
       cell.tally.counters[std::string(counter.name)] = 0;
   }
@@ -194,7 +210,7 @@ std::string ranking_of(const Scenario& scenario) {
 void check_rank_by(const CellPlan& cell) {
   const std::string& path = cell.scenario().rank_by;
   if (path.empty()) return;
-  const Json figures = possible_metrics(cell);
+  const Json figures = possible_metrics(cell, path);
   const bool exists = reports::find_metric(figures, path) != nullptr;
   if (exists && reports::Metric::named(path)) return;
   if (exists)
@@ -230,7 +246,8 @@ void attach_expectations(const Json& document, std::vector<CellPlan>& cells) {
                               game ? game->kind.index() : 0};
         if (!checked.insert(variety).second) continue;
         Json& metrics = possible[variety];
-        if (metrics.is_null()) metrics = possible_metrics(cell);
+        if (metrics.is_null() || cell.protocol().programs)
+          metrics = possible_metrics(cell, expectation.metric);
         if (reports::find_metric(metrics, expectation.metric) != nullptr) continue;
         // Only a run shows which counters the user's own code keeps.
         if (cell.protocol().foreign && expectation.metric.starts_with("counters.")) continue;

@@ -59,6 +59,12 @@ std::vector<reports::Finding> diagnose(const CellPlan& plan, const reports::Cell
     if (!remark.settings.empty()) findings.back().set = std::move(remark.settings);
   };
   const rules::Evidence seen(plan, cell.tally);
+  // The other rules reason from flows and settings, which programs do not show.
+  if (cell.tally.programs) {
+    findings = rules::oddities_of(*cell.tally.programs);
+    note("key-overridden", rules::key_overridden(seen));
+    return findings;
+  }
   bool is_explained = false;
   for (const auto& [id, judge, weight] : shared_rules) {
     if (is_explained && weight == Rule::blames) continue;
@@ -76,6 +82,7 @@ std::vector<reports::Finding> diagnose(const CellPlan& plan, const reports::Cell
 }
 
 void analyse(const CellPlan& plan, reports::Cell& cell) {
+  cell.name_marked_flows();
   cell.findings = diagnose(plan, cell);
   judge_expectations(plan, cell);
 }
@@ -87,6 +94,7 @@ std::vector<std::string> finding_ids() {
   };
   for (const TransportType& type : transport_types()) std::ranges::for_each(type.warning_ids, add);
   for (const Rule& rule : shared_rules) add(rule.id);
+  std::ranges::for_each(oddity_ids, add);
   for (const TransportType& type : transport_types()) {
     for (const FindingRule& rule : type.findings) add(rule.id);
   }
@@ -94,9 +102,9 @@ std::vector<std::string> finding_ids() {
 }
 
 std::span<const char* const> property_names() {
-  static constexpr std::array names{"delivery", "once",   "order",      "integrity",
-                                    "mtu",      "window", "quiescence", "liveness",
-                                    "crash",    "hang",   "determinism"};
+  static constexpr std::array names{"delivery", "once",   "order",       "integrity",
+                                    "mtu",      "window", "quiescence",  "liveness",
+                                    "crash",    "hang",   "determinism", "output"};
   return names;
 }
 

@@ -45,6 +45,9 @@ Remark unreliable_as_reliable(const Evidence& seen);
 Remark input_delay_short(const Evidence& seen);
 Remark snapshots_stay_full(const Evidence& seen);
 
+// program_findings.cpp: the user's own programs did something that they may not have meant.
+std::vector<reports::Finding> oddities_of(const reports::ProgramRuns& runs);
+
 // filter_findings.cpp: copies or parity cost more than they give.
 Remark spares_fill_queue(const Evidence& seen);
 Remark spares_recover_little(const Evidence& seen);

@@ -43,12 +43,18 @@ std::vector<Reach> reaches_of(const reports::Tally& tally, Duration recovery) {
 }
 
 CaseOutcome try_case(const HuntTarget& target, std::span<const CaseSeed> cases, std::size_t index) {
+  // Programs' cases come one at a time.
+  const bool repeats = target.protocol().programs
+                           ? cases[index].draws("repeat").one_in(cases_to_each_repeat)
+                           : index % cases_to_each_repeat == 0 && !cases[index].is_long();
   Duration recovery{};
-  const reports::Tally tally =
-      target.run(target.generate(cases[index]),
-                 {.recovered = [&](Duration took) { recovery = took; },
-                  .only_once = index % cases_to_each_repeat != 0 || cases[index].is_long()});
-  return {!tally.violations.empty(), tally.all.messages.delivered, reaches_of(tally, recovery)};
+  const reports::Tally tally = target.run(target.generate(cases[index]),
+                                          {.recovered = [&](Duration took) { recovery = took; },
+                                           .only_once = !repeats,
+                                           .stops_at_violation = true});
+  return {!tally.violations.empty(),
+          tally.programs ? tally.wire.datagrams - tally.wire.dropped : tally.all.messages.delivered,
+          reaches_of(tally, recovery)};
 }
 
 /// Hands on the outcome of each case from `first` on, up to one that fails or is cut short.
@@ -98,7 +104,8 @@ bool try_in_one_child(const HuntTarget& target, std::span<const CaseSeed> cases,
 std::vector<CaseOutcome> try_cases(const HuntTarget& target, std::span<const CaseSeed> cases,
                                    WallTime ends) {
   std::vector<CaseOutcome> outcomes;
-  if (!target.protocol().foreign || target.protocol().foreign.attend) {
+  if (!target.protocol().foreign || target.protocol().foreign.attend ||
+      target.protocol().programs) {
     try_in_turn(target, cases, 0, ends,
                 [&](const CaseOutcome& outcome) { outcomes.push_back(outcome); });
     return outcomes;

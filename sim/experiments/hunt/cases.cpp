@@ -7,6 +7,7 @@
 #include "squall/sim/base/units.hpp"
 #include "squall/sim/experiments/hunt/case_parts.hpp"
 #include "squall/sim/experiments/hunt/long_case.hpp"
+#include "squall/sim/experiments/hunt/program_cases.hpp"
 #include "squall/sim/scenario/paths.hpp"
 
 namespace squall::sim {
@@ -31,6 +32,11 @@ HuntTarget::HuntTarget(const Study& study, const CellPlan& cell, bool beyond_pro
 const Json& HuntTarget::transport() const { return (*source_)["transports"][cell_.transport]; }
 
 Json HuntTarget::generate(const CaseSeed& case_seed) const {
+  if (protocol().programs) {
+    Json alone = *source_;
+    alone["transports"] = Json::array({transport()});
+    return draw_program_case(case_seed, alone, scenario(), beyond_promises_);
+  }
   constexpr int most_attempts = 100;
   Json document = draw_frame(case_seed);
   if (case_seed.is_long()) {
@@ -131,7 +137,7 @@ reports::Tally HuntTarget::run(const Json& document, const Hooks& hooks) const {
 }
 
 std::optional<reports::Violation> HuntTarget::attempt(const Json& document) const {
-  const reports::Tally tally = run(document);
+  const reports::Tally tally = run(document, {.stops_at_violation = true});
   return tally.violations.empty() ? std::nullopt : std::optional(tally.violations.front());
 }
 

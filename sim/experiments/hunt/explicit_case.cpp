@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "squall/sim/base/units.hpp"
+#include "squall/sim/experiments/hunt/case_parts.hpp"
 #include "squall/sim/experiments/hunt/cases.hpp"
 
 namespace squall::sim {
@@ -58,18 +59,25 @@ Json make_explicit(const HuntTarget& target, const Json& document) {
     if (happening.kind == Happening::Kind::sent && happening.time < scenario.drain_ends())
       script_fate(happening, delay, scripts[happening.client][happening.direction]);
   };
-  run_once(scenario, scenario.protocols[0], scenario.seed, {.observer = record, .only_once = true});
+  run_once(scenario, scenario.protocols[0], scenario.seed,
+           {.observer = record, .only_once = true, .stops_at_violation = true});
 
   Json exact = document;
   // The user's own code may draw on the seed, and the order of clients does.
   if (!scenario.protocols[0].foreign && scenario.clients() == 1 && !scenario.game)
     exact.erase("seed");
   exact["link"] = {{"delay", spell(delay)}};
+  if (scenario.has_programs()) {
+    exact.erase("clients");
+    for (std::size_t client = 0; scripts.size() > 1 && client < scripts.size(); ++client)
+      exact["clients"].push_back({{"name", group_of_client(client)}, {"count", 1}});
+  }
   for (std::size_t client = 0; client < scripts.size(); ++client) {
     auto& [script, down_script] = scripts[client];
     script.insert(script.end(), down_script.begin(), down_script.end());
     (scripts.size() == 1 ? exact : exact["clients"][client])["link"]["script"] = script;
   }
+  if (scenario.has_programs()) return exact;
   for (std::size_t i = 0; i < document["traffic"].size(); ++i)
     exact["traffic"][i] = list_messages(document["traffic"][i], scenario.flows[i], scenario);
   erase_if(exact["traffic"].get_ref<Json::array_t&>(),

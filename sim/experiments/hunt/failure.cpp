@@ -12,9 +12,21 @@
 #include "squall/sim/experiments/hunt/edge_values.hpp"
 #include "squall/sim/experiments/hunt/hunt.hpp"
 #include "squall/sim/experiments/hunt/long_case.hpp"
+#include "squall/sim/experiments/hunt/program_cases.hpp"
 
 namespace squall::sim {
 namespace {
+
+std::string abridged(std::vector<std::string> lines, std::ptrdiff_t head, std::ptrdiff_t tail) {
+  if (const std::ptrdiff_t skipped = std::ssize(lines) - head - tail; skipped > 1) {
+    lines.insert(
+        lines.erase(lines.begin() + head, lines.end() - tail),
+        fmt::format("{:17}... {} more; replay it with --trace to see them all", "", skipped));
+  }
+  std::string story;
+  for (const std::string& line : lines) story += reports::printable(line) + "\n";
+  return story;
+}
 
 /// The start of the story, and the part that leads up to the first violation.
 std::string tell_story(const Scenario& scenario) {
@@ -32,14 +44,35 @@ std::string tell_story(const Scenario& scenario) {
   };
   run_once(scenario, scenario.protocols[0], scenario.seed,
            {.observer = until_broken, .only_once = true});
-  if (const std::ptrdiff_t skipped = std::ssize(lines) - head - tail; skipped > 1) {
-    lines.insert(
-        lines.erase(lines.begin() + head, lines.end() - tail),
-        fmt::format("{:17}... {} more; replay it with --trace to see them all", "", skipped));
-  }
-  std::string story;
-  for (const std::string& line : lines) story += reports::printable(line) + "\n";
-  return story;
+  return abridged(std::move(lines), head, tail);
+}
+
+/// Their datagrams say nothing to us, so only those that met a fault are told.
+std::string tell_story_of_programs(const Scenario& scenario) {
+  constexpr std::ptrdiff_t each_end = 10;
+  std::vector<std::string> lines;
+  const Observer write = write_story(lines, scenario, scenario.protocols[0]);
+  bool is_broken = false;
+  const Observer until_broken = [&](const Happening& happening) {
+    const Fate& fate = happening.fate;
+    const Duration delay = scenario.groups[0].link[happening.direction].usual.delay.min;
+    const bool is_plain = happening.kind == Happening::Kind::sent && fate.copy_count == 1 &&
+                          fate.copies[0].arrives <= happening.time + delay &&
+                          fate.copies[0].flipped_bit == Copy::intact;
+    const bool is_mark = happening.kind == Happening::Kind::printed &&
+                         happening.text().find("squall: ") != std::string_view::npos;
+    is_broken = is_broken || happening.kind == Happening::Kind::violation;
+    if (!is_broken && !is_plain && !is_mark) write(happening);
+  };
+  run_once(scenario, scenario.protocols[0], scenario.seed,
+           {.observer = until_broken, .only_once = true, .stops_at_violation = true});
+  return abridged(std::move(lines), each_end, each_end);
+}
+
+std::string tell_faults(const std::vector<std::string>& faults) {
+  return faults.empty() ? "It fails with no fault at all, on a link that only delays."
+                        : fmt::format("Shrunk to {}: {}.", count_of(faults.size(), "fault"),
+                                      reports::listed(faults, 6));
 }
 
 std::string tell_violation(const reports::Violation& violation) {
@@ -88,12 +121,17 @@ ShrunkCase shrink_and_tell(const HuntTarget& target, const Json& found,
   Json named{{"name", fmt::format("A hunt's case, in which {} once broke {}",
                                   target.name().substr(0, 900), violation.property)}};
   named.update(shrunk);
-  const std::string account =
-      violation.property == "determinism"
-          ? "Any one replay may pass by chance, so add --runs 20.\n"
-          : fmt::format("{}\n{}\n{}", tell_size(scenario),
-                        tell_settings(needed_edge_values(target, shrunk, violation.property)),
-                        tell_story(scenario));
+  std::string account;
+  if (violation.property == "determinism") {
+    account = "Any one replay may pass by chance, so add --runs 20.\n";
+  } else if (scenario.has_programs()) {
+    account =
+        fmt::format("{}\n\n{}", tell_faults(faults_in(shrunk)), tell_story_of_programs(scenario));
+  } else {
+    account = fmt::format("{}\n{}\n{}", tell_size(scenario),
+                          tell_settings(needed_edge_values(target, shrunk, violation.property)),
+                          tell_story(scenario));
+  }
   return {named.dump(), violation, account + "\n" + tell_violation(violation)};
 }
 

@@ -9,8 +9,6 @@
 namespace squall::sim {
 namespace {
 
-/// A stint is so many cases of one target, which one thread runs in turn.
-constexpr std::uint64_t stint_cases = 16;
 /// A stint goes by what all but so many before it have found, whichever of those are done by now.
 /// So many can run at once, and the threads never show.
 constexpr std::uint64_t stints_unheeded = 64;
@@ -67,7 +65,7 @@ class Hunter {
   }
 
   bool run_stint(std::size_t target, std::uint64_t number) {
-    const std::uint64_t first = index_of(target, number * stint_cases);
+    const std::uint64_t first = index_of(target, number * stint_cases_);
     if (first >= plan_.cases) return false;
     TargetState& pursuit = pursuits_[target];
     std::unique_lock lock(mutex_);
@@ -106,7 +104,8 @@ class Hunter {
       }
     }
     Stint stint;
-    for (std::uint64_t round = number * stint_cases; round < (number + 1) * stint_cases; ++round) {
+    for (std::uint64_t round = number * stint_cases_; round < (number + 1) * stint_cases_;
+         ++round) {
       const std::uint64_t index = index_of(target, round);
       if (index >= plan_.cases) break;
       stint.indexes.push_back(index);
@@ -116,7 +115,7 @@ class Hunter {
   }
 
   [[nodiscard]] CaseSeed genes_for(std::uint64_t index, const Corpus& corpus) const {
-    if (is_long_round(index / targets_.size()))
+    if (!has_programs_ && is_long_round(index / targets_.size()))
       return fresh_case_seed(plan_.seed, index).made_long();
     Random random = Random(plan_.seed).named("steering").numbered(index);
     const CaseSeed* const parent = random.chance(0.5) ? corpus.pick(random) : nullptr;
@@ -135,6 +134,9 @@ class Hunter {
 
   const std::vector<HuntTarget>& targets_;
   const Hunt& plan_;
+  bool has_programs_ = targets_[0].scenario().has_programs();
+  /// A stint is so many cases of one target, which one thread runs in turn.
+  std::uint64_t stint_cases_ = has_programs_ ? 1 : 16;
   std::mutex mutex_;
   std::condition_variable changed_;
   bool is_abandoned_ = false;

@@ -1,25 +1,20 @@
 #include <nlohmann/json.hpp>
 
 #include "squall/sim/base/units.hpp"
+#include "squall/sim/experiments/hunt/case_reducer.hpp"
 #include "squall/sim/experiments/hunt/edge_values.hpp"
 #include "squall/sim/experiments/hunt/long_case.hpp"
+#include "squall/sim/experiments/hunt/program_cases.hpp"
 #include "squall/sim/experiments/hunt/smaller_cases.hpp"
 
 namespace squall::sim {
 namespace {
 
-using Place = Json::json_pointer;
-
-Duration duration_at(const Json& text) {
-  const auto quantity = parse_quantity(text.get<std::string>());
-  return Duration(quantity ? static_cast<std::int64_t>(quantity->value) : 0);
-}
-
-/// Keeps each change after which the case still breaks the same property first.
-class Shrinker {
+/// A case must still break the same property first.
+class Shrinker final : CaseReducer {
  public:
   Shrinker(const HuntTarget& target, Json failing, const std::function<void()>& progress)
-      : target_(target), best_(std::move(failing)), progress_(progress) {}
+      : CaseReducer(target, std::move(failing), progress) {}
 
   Json run() {
     const auto violation = target_.attempt(best_);
@@ -70,62 +65,9 @@ class Shrinker {
   }
 
   /// A scenario must list some message, so a case keeps one. A crash leaves no count.
-  [[nodiscard]] bool fails_alike(const reports::Tally& tally) const {
+  [[nodiscard]] bool fails_alike(const reports::Tally& tally) const override {
     return !tally.violations.empty() && tally.violations[0].property == property_ &&
            (tally.all.messages.sent > 0 || property_ == "crash" || property_ == "hang");
-  }
-
-  bool adopt(Json candidate) {
-    for (int other = 0; other < seeds_; ++other) {
-      ++attempts_;
-      if (progress_) progress_();
-      if (other > 0) candidate["seed"] = other;
-      try {
-        if (!fails_alike(target_.run(candidate, {.only_once = true}))) continue;
-      } catch (const BadInput&) {
-        return false;
-      }
-      best_ = std::move(candidate);
-      return true;
-    }
-    return false;
-  }
-
-  bool try_setting(const Place& place, const Json& value) {
-    if (best_.contains(place) && best_[place] == value) return false;
-    Json candidate = best_;
-    candidate[place] = value;
-    return adopt(std::move(candidate));
-  }
-
-  /// Tries the object without each of its keys in turn.
-  bool remove_keys(const Place& object, const Json& kept = Json::object()) {
-    if (!best_.contains(object)) return false;
-    bool changed = false;
-    const Json before = best_[object];
-    for (const auto& item : before.items()) {
-      Json fewer = best_[object];
-      fewer.erase(item.key());
-      if (kept.contains(item.key())) fewer[item.key()] = kept[item.key()];
-      if (!kept.contains(item.key()) || kept[item.key()] != item.value())
-        changed = try_setting(object, fewer) || changed;
-    }
-    return changed;
-  }
-
-  /// Delta debugging: tries the list without each half, each quarter, and so on down to each item.
-  bool remove_from(const Place& list) {
-    bool changed = false;
-    for (std::size_t chunk = best_.contains(list) ? best_[list].size() : 0; chunk > 0;
-         chunk = chunk == 1 ? 0 : (chunk + 1) / 2) {
-      for (std::size_t end = best_[list].size(); end > 0; end -= std::min(end, chunk)) {
-        Json fewer = best_[list];
-        fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(end - std::min(end, chunk)),
-                    fewer.begin() + static_cast<std::ptrdiff_t>(end));
-        changed = try_setting(list, fewer) || changed;
-      }
-    }
-    return changed;
   }
 
   void try_tiny_cases() {
@@ -142,30 +84,12 @@ class Shrinker {
     return changed;
   }
 
-  /// Each client's faults.
-  [[nodiscard]] std::vector<Place> scripts() const {
-    if (!best_.contains("clients")) return {Place("/link/script")};
-    std::vector<Place> places(best_["clients"].size());
-    for (std::size_t i = 0; i < places.size(); ++i)
-      places[i] = Place("/clients") / i / "link" / "script";
-    return places;
-  }
-
   /// Back to the transport as the user wrote it, as far as the failure allows.
   bool restore_transport() {
     if (try_setting(Place("/transports/0"), target_.transport())) return true;
     bool changed = false;
     for (const std::string& pointer : edge_values_in(target_, best_))
       changed = adopt(without_edge_value(target_, best_, pointer)) || changed;
-    return changed;
-  }
-
-  bool simplify_computers() {
-    bool changed = false;
-    for (const char* key : {"client", "server"}) {
-      changed = remove_keys(Place() / key) || changed;
-      if (best_.contains(key) && best_[key].empty()) best_.erase(key);
-    }
     return changed;
   }
 
@@ -230,26 +154,6 @@ class Shrinker {
     return remove_keys(flow, {{"name", best_[flow]["name"]}}) || changed;
   }
 
-  /// Two drops may do as one run, and a run may do shorter.
-  bool polish_fault(const Place& script, std::size_t index) {
-    const Json fault = best_[script][index];
-    const std::int64_t count = fault.value("count", 1);
-    if (index > 0 && fault["do"] == "drop") {
-      Json joined = best_[script];
-      Json& before = joined[index - 1];
-      const bool can_join = before["do"] == "drop" && before["direction"] == fault["direction"];
-      before["count"] =
-          fault["datagram"].get<std::int64_t>() + count - before["datagram"].get<std::int64_t>();
-      joined.erase(index);
-      if (can_join && try_setting(script, joined)) return true;
-    }
-    if (fault.contains("by") &&
-        try_setting(script / index / "by", spell(round_up(duration_at(fault["by"]), 1ms))))
-      return true;
-    return count > 1 && (try_setting(script / index / "count", count / 2) ||
-                         try_setting(script / index / "count", count - 1));
-  }
-
   bool polish() {
     bool changed = restore_transport();
     Time last{};
@@ -269,18 +173,14 @@ class Shrinker {
            changed;
   }
 
-  const HuntTarget& target_;
-  Json best_;
-  const std::function<void()>& progress_;
   std::string property_;
-  int seeds_ = 1;
   bool thorough_ = true;
-  std::size_t attempts_ = 0;
 };
 
 }  // namespace
 
 Json shrink(const HuntTarget& target, Json failing, const std::function<void()>& progress) {
+  if (target.protocol().programs) return shrink_program_case(target, std::move(failing), progress);
   return Shrinker(target, std::move(failing), progress).run();
 }
 

@@ -74,6 +74,8 @@ double work_of_a_run(const Scenario& scenario, const Protocol& protocol) {
     for_one_client += load * reports::ratio(end - first, scenario.clients()) * messages *
                       (pieces + (flow.reply > 0 ? 1 : 0) + bytes / 1000);
   }
+  // A second of a game costs about as much as so many messages.
+  if (scenario.has_programs()) for_one_client += 20'000 * whole;
   for (const Event& event : scenario.events)
     for_one_client += 10 * channels * (1 + seconds(scenario.duration) / seconds(event.every));
   for (const Group& group : scenario.groups) {

@@ -15,24 +15,10 @@
 #include <utility>
 
 #include "squall/sim/base/files.hpp"
+#include "squall/sim/os/linux/descriptor.hpp"
 #include "squall/sim/os/linux/system_call.hpp"
 
 namespace squall::sim {
-
-class Descriptor {
- public:
-  Descriptor() = default;
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() { reset(); }
-  void reset(int number = -1) {
-    if (const int old = std::exchange(number_, number); old >= 0) close(old);
-  }
-  [[nodiscard]] int number() const { return number_; }
-
- private:
-  int number_ = -1;
-};
 
 struct Pipe {
   Pipe() {
@@ -80,7 +66,7 @@ ChildProcess::State::State(const Launch& launch) {
   output_.writing.reset();
   errors_.writing.reset();
   for (const Descriptor* own : {&input_.writing, &output_.reading, &errors_.reading})
-    fcntl(own->number(), F_SETFL, O_NONBLOCK);
+    fcntl(own->get(), F_SETFL, O_NONBLOCK);
 }
 
 /// The keeper waits for this process to die, and then kills its own group. The kernel's signal at a
@@ -91,7 +77,7 @@ void ChildProcess::State::start_keeper() {
   if (keeper_ == 0) {
     if (setpgid(0, 0) != 0) _exit(1);
     prctl(PR_SET_NAME, "keeper");
-    dup2(lifeline_.reading.number(), STDIN_FILENO);
+    dup2(lifeline_.reading.get(), STDIN_FILENO);
     closefrom(STDIN_FILENO + 1);
     for (char none = 0; read(STDIN_FILENO, &none, 1) < 0 && errno == EINTR;) continue;
     kill(0, SIGKILL);
@@ -107,9 +93,9 @@ int ChildProcess::State::spawn(const Launch& launch) {
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input_.reading.number(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output_.writing.number(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors_.writing.number(), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, input_.reading.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output_.writing.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors_.writing.get(), STDERR_FILENO);
   posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
   posix_spawn_file_actions_addchdir_np(&actions, launch.directory.c_str());
   posix_spawnattr_t attributes;
@@ -127,23 +113,23 @@ bool ChildProcess::State::exchange(ByteQueue& input, ByteQueue& output, std::str
   constexpr int nap_ms = 100;
   if (input.size() > 0) {
     const ssize_t written =
-        write(input_.writing.number(), input.view(0, input.size()).data(), input.size());
+        write(input_.writing.get(), input.view(0, input.size()).data(), input.size());
     input.drop_front(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
   }
-  std::array<pollfd, 3> watched{{{output_.reading.number(), POLLIN, 0},
-                                 {errors_.reading.number(), POLLIN, 0},
-                                 {input.size() > 0 ? input_.writing.number() : -1, POLLOUT, 0}}};
+  std::array<pollfd, 3> watched{{{output_.reading.get(), POLLIN, 0},
+                                 {errors_.reading.get(), POLLIN, 0},
+                                 {input.size() > 0 ? input_.writing.get() : -1, POLLOUT, 0}}};
   // What the child has started may hold its pipes open.
   if (poll(watched.data(), watched.size(), nap_ms) == 0) return !has_ended();
   if (watched[1].revents != 0) read_errors(errors);
   if (watched[0].revents == 0) return true;
-  const ssize_t count = read(output_.reading.number(), chunk_.data(), chunk_.size());
+  const ssize_t count = read(output_.reading.get(), chunk_.data(), chunk_.size());
   if (count > 0) output.append(Bytes(chunk_).first(static_cast<std::size_t>(count)));
   return count != 0;
 }
 
 void ChildProcess::State::read_errors(std::string& errors) {
-  const ssize_t count = read(errors_.reading.number(), chunk_.data(), chunk_.size());
+  const ssize_t count = read(errors_.reading.get(), chunk_.data(), chunk_.size());
   if (count > 0) errors.append(chunk_.begin(), chunk_.begin() + count);
   if (count == 0) errors_.reading.reset();
 }

@@ -1,0 +1,36 @@
+#include "squall/reports/verdict/program_answer.hpp"
+
+#include <fmt/format.h>
+
+#include "squall/reports/result/series.hpp"
+#include "squall/reports/result/wording.hpp"
+
+namespace squall::reports {
+
+std::string tell_programs(const Cell& cell) {
+  const std::optional<ProgramTally> seen = cell.tally.all_programs();
+  if (!seen) return "";
+  if (seen->up.sizes.total + seen->down.sizes.total == 0)
+    return fmt::format(" With {}, no datagram crossed the link, so nothing was tested.",
+                       cell.label());
+  std::vector<std::string> facts;
+  for (const auto* named : {&seen->figures, &seen->scores}) {
+    for (const auto& [name, read] : *named)
+      facts.push_back(read.count() == 0
+                          ? name + " is never printed"
+                          : fmt::format("{} averages {}", name, reading_text(read.mean())));
+  }
+  facts.resize(std::min<std::size_t>(facts.size(), 3));
+  facts.push_back(seen->down.gaps.total == 0
+                      ? "no client ever hears from the server"
+                      : fmt::format("a client hears nothing for {:.0f} ms at the longest",
+                                    ratio(seen->down.gaps.max, 1'000'000)));
+  const std::uint64_t runs = cell.tally.runs;
+  return fmt::format(" With {}, {}.{}", cell.label(), listed(facts),
+                     cell.tally.violations.empty()
+                         ? fmt::format(" Nothing broke in {}.",
+                                       runs == 1 ? "its one run" : fmt::format("{} runs", runs))
+                         : "");
+}
+
+}  // namespace squall::reports
