@@ -1,5 +1,6 @@
 #include "squall/sim/os/linux/tracing/call_table.hpp"
 
+#include <fcntl.h>
 #include <seccomp.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -13,26 +14,23 @@ namespace {
 
 constexpr const char* calls_of_the_kernel =
     "access arch_prctl brk capget chdir chmod chown clock_getres clone clone3 copy_file_range "
-    "creat "
-    "dup epoll_create epoll_create1 eventfd eventfd2 execve execveat faccessat faccessat2 "
-    "fadvise64 "
-    "fallocate fchdir fchmod fchmodat fchmodat2 fchown fchownat fcntl fdatasync fgetxattr "
+    "creat dup epoll_create epoll_create1 eventfd eventfd2 execve execveat faccessat faccessat2 "
+    "fadvise64 fallocate fchdir fchmod fchmodat fchmodat2 fchown fchownat fdatasync fgetxattr "
     "flistxattr flock fork fremovexattr fsetxattr fstat fstatfs fsync ftruncate futimesat "
     "get_mempolicy get_robust_list getcwd getdents getdents64 getegid geteuid getgid getgroups "
-    "getpgid getpgrp getpid getppid getpriority getresgid getresuid getrlimit getsid gettid getuid "
-    "getxattr inotify_add_watch inotify_init inotify_init1 inotify_rm_watch ioprio_get ioprio_set "
-    "lchown lgetxattr link linkat listxattr llistxattr lseek lstat madvise mbind membarrier "
-    "memfd_create mincore mkdir mkdirat mknod mknodat mlock mlock2 mlockall mmap modify_ldt "
-    "mprotect mremap msync munlock munlockall munmap newfstatat open openat openat2 pidfd_open "
-    "pipe "
-    "pipe2 pkey_alloc pkey_free pkey_mprotect prctl preadv prlimit64 pwrite64 pwritev readahead "
-    "readlink readlinkat removexattr rename renameat renameat2 restart_syscall rmdir rt_sigaction "
-    "rt_sigpending rt_sigprocmask rt_sigreturn sched_get_priority_max sched_get_priority_min "
-    "sched_getattr sched_getparam sched_getscheduler set_mempolicy set_robust_list set_tid_address "
-    "setgid setgroups setpgid setregid setresgid setresuid setreuid setrlimit setsid setuid "
-    "setxattr shmat shmctl shmdt shmget sigaltstack signalfd signalfd4 socketpair stat statfs "
-    "statx "
-    "symlink symlinkat truncate umask uname unlink unlinkat utime utimensat utimes vfork";
+    "getpgid getpgrp getpid getppid getpriority getresgid getresuid getrlimit getsid gettid "
+    "getuid getxattr inotify_add_watch inotify_init inotify_init1 inotify_rm_watch ioprio_get "
+    "ioprio_set lchown lgetxattr link linkat listxattr llistxattr lseek lstat madvise mbind "
+    "membarrier memfd_create mincore mkdir mkdirat mknod mknodat mlock mlock2 mlockall mmap "
+    "modify_ldt mprotect mremap msync munlock munlockall munmap newfstatat open openat openat2 "
+    "pidfd_open pipe pipe2 pkey_alloc pkey_free pkey_mprotect prctl preadv prlimit64 pwrite64 "
+    "pwritev readahead readlink readlinkat removexattr rename renameat renameat2 restart_syscall "
+    "rmdir rt_sigaction rt_sigpending rt_sigprocmask rt_sigreturn sched_get_priority_max "
+    "sched_get_priority_min sched_getattr sched_getparam sched_getscheduler set_mempolicy "
+    "set_robust_list set_tid_address setgid setgroups setpgid setregid setresgid setresuid "
+    "setreuid setrlimit setsid setuid setxattr shmat shmctl shmdt shmget sigaltstack signalfd "
+    "signalfd4 socketpair stat statfs statx symlink symlinkat truncate umask uname unlink "
+    "unlinkat utime utimensat utimes vfork";
 
 /// Libraries try these, and do as well without. One tells of the real scheduler, and two would
 /// write where we do not see.
@@ -50,6 +48,8 @@ std::vector<sock_filter> compile_filter() {
     if (const int call = seccomp_syscall_resolve_name(name.c_str()); call >= 0)
       seccomp_rule_add(rules.get(), SCMP_ACT_ALLOW, call, 0);
   }
+  const scmp_arg_cmp sets_no_flags{1, SCMP_CMP_NE, F_SETFL, 0};
+  seccomp_rule_add_array(rules.get(), SCMP_ACT_ALLOW, SYS_fcntl, 1, &sets_no_flags);
   for (const int call : calls_denied_quietly)
     seccomp_rule_add(rules.get(), SCMP_ACT_ERRNO(ENOSYS), call, 0);
 

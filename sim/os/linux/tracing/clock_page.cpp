@@ -91,9 +91,7 @@ namespace {
 constexpr std::array vdso_functions{"__vdso_clock_gettime", "__vdso_gettimeofday", "__vdso_time",
                                     "__vdso_getcpu", "__vdso_getrandom"};
 constexpr std::size_t room_for_a_function = 128;
-/// Low enough for short instructions, and where no sanitizer has its shadow.
-constexpr std::uint32_t place_in_programs = 0x70000000;
-constexpr std::size_t page_bytes = 4096;
+constexpr std::size_t page_bytes = ClockPage::code_size;
 
 std::string clock_file() { return run_folder / "clock"; }
 
@@ -111,6 +109,12 @@ ClockPage& make_clock_page() {
   return *new (static_cast<char*>(pages) + page_bytes) ClockPage();
 }
 
+void jump_to_page(const Tracee& thread, Word from, std::size_t offset) {
+  std::array<std::uint8_t, 7> jump{0xB8, 0, 0, 0, 0, 0xFF, 0xE0};  // mov $to, %eax; jmp *%rax
+  store_le(&jump[1], static_cast<std::uint32_t>(ClockPage::code_address + offset));
+  thread.patch(from, jump);
+}
+
 void attach_clock_page(Stops& stops, Tracee& thread, Word code, Word vdso) {
   const std::string name = clock_file();
   const Word below_stack = thread.registers.rsp - 256;
@@ -118,7 +122,7 @@ void attach_clock_page(Stops& stops, Tracee& thread, Word code, Word vdso) {
   const auto file = static_cast<Word>(stops.inject(thread, code, SYS_open, {below_stack, O_RDWR}));
   const long mapped =
       stops.inject(thread, code, SYS_mmap,
-                   {place_in_programs, 2 * page_bytes, PROT_READ | PROT_WRITE | PROT_EXEC,
+                   {ClockPage::code_address, 2 * page_bytes, PROT_READ | PROT_WRITE | PROT_EXEC,
                     MAP_SHARED | MAP_FIXED_NOREPLACE, file});
   stops.inject(thread, code, SYS_close, {file});
 
@@ -128,10 +132,8 @@ void attach_clock_page(Stops& stops, Tracee& thread, Word code, Word vdso) {
     const auto function = reinterpret_cast<Word>(dlsym(own, vdso_functions.at(i)));
     if (function == 0) continue;
     errno = static_cast<int>(-mapped);
-    check_call(mapped == place_in_programs, "mapping the clock into a program");
-    std::array<std::uint8_t, 7> jump{0xB8, 0, 0, 0, 0, 0xFF, 0xE0};  // mov $to, %eax; jmp *%rax
-    store_le(&jump[1], static_cast<std::uint32_t>(place_in_programs + i * room_for_a_function));
-    thread.patch(vdso + function - getauxval(AT_SYSINFO_EHDR), jump);
+    check_call(mapped == ClockPage::code_address, "mapping the clock into a program");
+    jump_to_page(thread, vdso + function - getauxval(AT_SYSINFO_EHDR), i * room_for_a_function);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "squall/sim/os/linux/tracing/call_table.hpp"
 #include "squall/sim/os/linux/tracing/control_messages.hpp"
+#include "squall/sim/os/linux/tracing/empty_reads.hpp"
 #include "squall/sim/os/linux/tracing/file_calls.hpp"
 #include "squall/sim/os/linux/tracing/socket_calls.hpp"
 
@@ -66,7 +67,9 @@ Outcome idle_if_refused(const Call& call, long result) {
 
 /// For a socket that has nothing to read.
 Outcome wait_for_datagram(Call& call, const SharedFile& file, Word flags) {
-  if ((flags & (MSG_DONTWAIT | MSG_ERRQUEUE)) != 0 || !file->blocks()) return call.idle(-EAGAIN);
+  const bool blocks = file->blocks();
+  if (!blocks && (call.number() == SYS_recvmsg || call.number() == SYS_recvfrom)) shorten_empty_reads(call, *file);
+  if ((flags & (MSG_DONTWAIT | MSG_ERRQUEUE)) != 0 || !blocks) return call.idle(-EAGAIN);
   if (file->socket->is_shut_down) return call.idle(0);
   const Duration timeout = file->socket->receive_timeout();
   call.time_out_in(timeout);

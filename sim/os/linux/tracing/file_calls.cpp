@@ -9,6 +9,7 @@
 
 #include "squall/sim/os/linux/tracing/call_table.hpp"
 #include "squall/sim/os/linux/tracing/datagram_calls.hpp"
+#include "squall/sim/os/linux/tracing/empty_reads.hpp"
 
 namespace squall::sim::tracing {
 namespace {
@@ -95,7 +96,13 @@ Outcome on_write(Call& call) {
                                                                 : when_ready(call, file, POLLOUT);
 }
 
+Outcome on_setting_flags(Call& call) {
+  forget_empty_reads(call.host);
+  return left_to_kernel;
+}
+
 Outcome on_ioctl(Call& call) {
+  if (call.integer(1) == FIONBIO) return on_setting_flags(call);
   const auto file = call.integer(1) == FIONREAD ? call.file(call.integer(0)) : nullptr;
   if (!file || !file->socket) return left_to_kernel;
   const UdpSocket::Waiting* const next = file->socket->front();
@@ -110,6 +117,7 @@ Outcome forget_files(Call& call, Word first, Word last) {
            std::cmp_less_equal(each.first, static_cast<unsigned>(last));
   });
   call.host.may_have_closed = true;
+forget_empty_reads(call.host);
   return left_to_kernel;
 }
 
@@ -143,6 +151,7 @@ CallFamily file_calls() {
           {SYS_write, on_write},
           {SYS_writev, on_write},
           {SYS_ioctl, on_ioctl},
+{SYS_fcntl, on_setting_flags},
           {SYS_close, [](Call& call) { return forget_files(call, call[0], call[0]); }},
           {SYS_close_range, [](Call& call) { return forget_files(call, call[0], call[1]); }},
           {SYS_dup2, on_dup2},

@@ -29,12 +29,12 @@ namespace {
 void set_environment(const ProgramStart& start) {
   std::map<std::string, std::string> all{{"HOME", run_home},
                                          {"TMPDIR", run_temporary},
-                                         {"LANG", "C.UTF-8"},
+                                         
                                          {"TZ", "UTC"},
                                          {"TERM", "dumb"},
                                          // Its debugger would wait to open a named pipe.
                                          {"DOTNET_EnableDiagnostics", "0"}};
-  for (const char* name : {"PATH", "LD_LIBRARY_PATH", "USER", "DOTNET_ROOT", "JAVA_HOME",
+  for (const char* name : {"PATH", "LD_LIBRARY_PATH", "USER", "LANG", "DOTNET_ROOT", "JAVA_HOME",
                            "MONO_PATH", "NODE_PATH", "PYTHONPATH"}) {
     if (const char* value = std::getenv(name)) all[name] = value;
   }
@@ -112,7 +112,7 @@ void Launcher::be_program(const ProgramStart& start) const {
   prctl(PR_SET_TSC, PR_TSC_SIGSEGV);
   prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
   kill(getpid(), SIGSTOP);
-  if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0 &&
+  if (syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &filter) == 0 &&
       chdir(start.directory.c_str()) == 0)
     execvp(words[0], words.data());
   dprintf(STDERR_FILENO, "%s cannot be started: %m\n",

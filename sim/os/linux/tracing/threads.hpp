@@ -2,6 +2,7 @@
 #pragma once
 
 #include <list>
+#include <set>
 
 #include "squall/sim/os/linux/tracing/open_file.hpp"
 #include "squall/sim/os/linux/tracing/tracee.hpp"
@@ -53,6 +54,8 @@ struct Thread : Tracee {
   Duration spun{};
   bool may_have_signals = false;
   int signal_to_deliver = 0;
+int polled_descriptor = -1;  ///< The last that it found empty, of those that do not block.
+std::shared_ptr<UdpSocket> polled_socket;
 };
 
 struct Process {
@@ -63,6 +66,7 @@ struct Process {
   std::map<int, std::string> begun_lines{};          ///< By descriptor.
   pid_t held_parent = 0;                             ///< The thread that made it by `vfork`.
   Countdown alarm{};
+std::set<Word> places_seen{};  ///< By `shorten_empty_reads`.
 };
 
 }  // namespace squall::sim::tracing

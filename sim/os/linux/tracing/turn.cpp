@@ -81,6 +81,8 @@ class Turn {
     ClockPage& clock = facilities_.clock;
     clock.reading = host_.reading;
     clock.patience = thread_.patience;
+    const bool is_empty = thread_.polled_socket && !thread_.polled_socket->is_readable();
+    clock.empty_socket = is_empty ? thread_.polled_descriptor : -1;
     thread_.control(PTRACE_CONT, 0, static_cast<Word>(std::exchange(thread_.signal_to_deliver, 0)));
     const int status = facilities_.stops.next_of(thread_.id, thread_.process.id);
     // The page is the program's to spoil.
