@@ -144,11 +144,12 @@ def test_children_and_pipes(squall):
     print(len(subprocess.run(["cat"], input=bytes(300_000), stdout=subprocess.PIPE).stdout))
     for way in (signal.SIGTERM, signal.SIGKILL):
         child = subprocess.Popen(["sleep", "99"]); time.sleep(0.1); child.send_signal(way); print(child.wait())
+    print(took(lambda: subprocess.run(["timeout", "0.3", "sleep", "9"])))
     reading, writing = os.pipe()
     if os.fork() == 0: os.write(writing, bytes(200_000)); os._exit(3)
     os.close(writing); time.sleep(0.1); print(len(open(reading, "rb").read()), os.wait()[1] >> 8)
     """
-    assert printed(squall, client) == ["250", "300000", "-15", "-9", "200000 3"]
+    assert printed(squall, client) == ["250", "300000", "-15", "-9", "300", "200000 3"]
 
 
 def test_a_script_may_start_the_game_and_leave_it_running(squall):

@@ -174,6 +174,7 @@ std::string chart_data(const Result& result) {
             {"inTime", has_flow_deadlines ? "on time" : "within " + result.deadlines.back().label},
             {"isRanked", Metric::named(result.rank_by).has_value()},
             {"showsMessages", result.shows_messages()},
+            {"hasPrograms", !result.cells.empty() && result.cells[0].tally.programs},
             {"figures", Json::array()},
             {"cells", Json::array()},
             {"ladder", result.ladder},

@@ -44,7 +44,8 @@ void shrink_and_save(const api::HuntedTransport& failed, const Study& study,
                              reports::printable(protocol.name), shrunk.violation.property,
                              failed.failing_index, shrunk.account,
                              reports::printable(path_word(path.string())),
-                             protocol.foreign ? " --allow-plugins" : ""));
+                             std::string(protocol.foreign ? " --allow-plugins" : "") +
+                                 (protocol.programs ? " --output logs" : "")));
 }
 
 }  // namespace

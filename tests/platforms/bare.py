@@ -1,4 +1,4 @@
-"""A build without ngtcp2, ENet, libpcap and ISA-L. scripts/platforms runs this."""
+"""A build without ngtcp2, ENet, libpcap, libseccomp and ISA-L. scripts/platforms runs this."""
 
 import pytest
 
@@ -17,3 +17,9 @@ def test_a_missing_library_costs_only_its_transport(squall, kind, package):
 def test_captures_are_written_but_not_read(squall):
     squall("run", squall.scenario(runs=1), "--pcap", "run.pcap")
     assert "libpcap-dev" in squall("fit", "run.pcap", "--out", "fitted.json", status=2).stderr
+
+
+def test_programs_say_what_they_need(squall):
+    end = {"command": ["true"], "forbid": ["x"]}
+    name = squall.scenario(transports=[{"type": "program", "server": end, "client": end}], traffic=[])
+    assert "libseccomp-dev" in squall("run", name, "--allow-plugins", status=2).stderr

@@ -143,7 +143,7 @@ function drawOverTime(here, point) {
     ["queue", "Reliable messages not yet delivered", axis("messages for one client", { min: 0 })],
     ["egress", "Offered to the server's egress", axis("kbit/s", { min: 0 })],
   ]) {
-    if (!report.showsMessages && key !== "egress") continue;
+    if ((key === "latency" && !report.showsMessages) || (key === "queue" && report.hasPrograms)) continue;
     plot("time", title, y, (cell) => cell.slices.map((slice) => slice[key]), (value) => `${value.toFixed(1)} ${y.title.text}`);
   }
   const unmarked = marks.filter((mark) => !canBeDrawn(mark, seconds)).map(({ label, group }) => (groups[group] ? `${label} for ${groups[group].name}` : label));

@@ -47,12 +47,15 @@ std::string tell_story(const Scenario& scenario) {
   return abridged(std::move(lines), head, tail);
 }
 
-/// Their datagrams say nothing to us, so only those that met a fault are told.
+/// Their datagrams say nothing to us, so only those that met a fault are told, and of
+/// several losses in a row the first.
 std::string tell_story_of_programs(const Scenario& scenario) {
-  constexpr std::ptrdiff_t each_end = 10;
+  constexpr std::ptrdiff_t head = 6;
+  constexpr std::ptrdiff_t tail = 14;
   std::vector<std::string> lines;
   const Observer write = write_story(lines, scenario, scenario.protocols[0]);
   bool is_broken = false;
+  bool is_losing = false;
   const Observer until_broken = [&](const Happening& happening) {
     const Fate& fate = happening.fate;
     const Duration delay = scenario.groups[0].link[happening.direction].usual.delay.min;
@@ -62,11 +65,13 @@ std::string tell_story_of_programs(const Scenario& scenario) {
     const bool is_mark = happening.kind == Happening::Kind::printed &&
                          happening.text().find("squall: ") != std::string_view::npos;
     is_broken = is_broken || happening.kind == Happening::Kind::violation;
-    if (!is_broken && !is_plain && !is_mark) write(happening);
+    if (is_broken || is_plain || is_mark || happening.kind == Happening::Kind::arrived) return;
+    const bool is_loss = fate.drop != Drop::no;
+    if (!std::exchange(is_losing, is_loss) || !is_loss) write(happening);
   };
   run_once(scenario, scenario.protocols[0], scenario.seed,
            {.observer = until_broken, .only_once = true, .stops_at_violation = true});
-  return abridged(std::move(lines), each_end, each_end);
+  return abridged(std::move(lines), head, tail);
 }
 
 std::string tell_faults(const std::vector<std::string>& faults) {
@@ -132,7 +137,10 @@ ShrunkCase shrink_and_tell(const HuntTarget& target, const Json& found,
                           tell_settings(needed_edge_values(target, shrunk, violation.property)),
                           tell_story(scenario));
   }
-  return {named.dump(), violation, account + "\n" + tell_violation(violation)};
+  // A story of programs has had their last words.
+  reports::Violation told = violation;
+  if (scenario.has_programs()) told.detail.erase(reports::find_last_words(told.detail));
+  return {named.dump(), violation, account + "\n" + tell_violation(told)};
 }
 
 }  // namespace squall::sim

@@ -101,6 +101,36 @@ class ProgramShrinker final : CaseReducer {
           changed = polish_fault(script, i) || changed;
       }
     }
+    try_one_fault_alone();
+  }
+
+  /// The others may only have set the time at which one of them bites, which its neighbour may have
+  /// without them.
+  void try_one_fault_alone() {
+    constexpr std::size_t most_tried = 3;
+    constexpr std::int64_t reach = 12;
+    Json bare = best_;
+    std::vector<std::pair<Place, Json>> faults;
+    for (const Place& script : scripts()) {
+      for (const Json& fault : best_[script]) faults.emplace_back(script, fault);
+      bare[script] = Json::array();
+    }
+    if (faults.size() < 2) return;
+    std::ranges::stable_sort(faults, std::greater{}, [](const auto& each) {
+      return each.second["datagram"].template get<std::int64_t>();
+    });
+    faults.resize(std::min(faults.size(), most_tried));
+    for (auto& [script, fault] : faults) {
+      const std::int64_t number = fault["datagram"];
+      if (fault.contains("by")) fault["by"] = spell(2 * duration_at(fault["by"]));
+      for (std::int64_t place = std::max<std::int64_t>(number - reach, 1); place <= number + reach;
+           ++place) {
+        fault["datagram"] = place;
+        Json alone = bare;
+        alone[script].push_back(fault);
+        if (adopt(std::move(alone))) return;
+      }
+    }
   }
 
   void shorten_outage() {

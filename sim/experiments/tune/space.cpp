@@ -57,6 +57,9 @@ Space::Space(const Study& study, const Overrides& overrides, const Objective& ob
     : study_(study), overrides_(overrides) {
   const Json source = Json::parse(study.source);
   is_users_own_ = source.contains("tune");
+  if (!is_users_own_ && study.first().has_programs())
+    throw BadInput(
+        R"(tune: is missing, and only you know what your programs take, such as {"client.env.RATE": [20, 30]})");
   for (const CellPlan& cell : study.cells) {
     const bool is_judged =
         objective.has_goal ? !cell.expectations.empty() : objective.metric.has_value();

@@ -142,6 +142,7 @@ void check_tune_key(const Study& study) {
       for (const Json& value : values) {
         Json trial{{"transports", source["transports"]},
                    {"traffic", Json::array({{{"rate", 1}, {"size", 1}}})}};
+        if (study.first().has_programs()) trial.erase("traffic");
         if (is_of_game(path)) {
           if (!source.contains("game")) throw BadInput(R"(needs a "game")");
           trial["game"] = source["game"];

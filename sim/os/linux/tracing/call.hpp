@@ -29,7 +29,7 @@ struct Facilities {
   Thread* running = nullptr;    ///< Null once it has ended.
   Descriptor doorbell_maker{};  ///< A local socket that listens.
   std::uint16_t last_port = 0;
-std::vector<Buffer> detours{};  ///< Those that `shorten_empty_reads` has made.
+  std::vector<Buffer> detours{};  ///< Those that `shorten_empty_reads` has made.
 };
 
 class Call {

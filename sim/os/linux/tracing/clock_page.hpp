@@ -9,7 +9,8 @@
 namespace squall::sim::tracing {
 
 struct ClockPage {
-  /// Where programs have it, after a page of code. It is low enough for short instructions, and where no sanitizer has its shadow.
+  /// Where programs have it, after a page of code. It is low enough for short instructions, and
+  /// where no sanitizer has its shadow.
   static constexpr std::uint32_t code_address = 0x70000000;
   static constexpr std::uint32_t code_size = 4096;
   static constexpr clockid_t clocks = CLOCK_TAI + 1;

@@ -68,7 +68,8 @@ Outcome idle_if_refused(const Call& call, long result) {
 /// For a socket that has nothing to read.
 Outcome wait_for_datagram(Call& call, const SharedFile& file, Word flags) {
   const bool blocks = file->blocks();
-  if (!blocks && (call.number() == SYS_recvmsg || call.number() == SYS_recvfrom)) shorten_empty_reads(call, *file);
+  if (!blocks && (call.number() == SYS_recvmsg || call.number() == SYS_recvfrom))
+    shorten_empty_reads(call, *file);
   if ((flags & (MSG_DONTWAIT | MSG_ERRQUEUE)) != 0 || !blocks) return call.idle(-EAGAIN);
   if (file->socket->is_shut_down) return call.idle(0);
   const Duration timeout = file->socket->receive_timeout();

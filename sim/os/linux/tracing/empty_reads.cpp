@@ -18,14 +18,15 @@ Buffer detour_for(std::uint32_t call, Word back) {
     (append_le(code, static_cast<std::uint32_t>(operands)), ...);
   };
   add({0x3B, 0x3C, 0x25}, data + offsetof(ClockPage, empty_socket));  // cmp empty_socket, %edi
-  add({0x75, 23});  // jne 1f
-  add({0x48, 0x81, 0x2C, 0x25}, data + offsetof(ClockPage, patience), Call::weight_of_call);  // subq $weight, patience
-  add({0x78, 9});  // js 1f
+  add({0x75, 23});                                                    // jne 1f
+  add({0x48, 0x81, 0x2C, 0x25}, data + offsetof(ClockPage, patience),
+      Call::weight_of_call);         // subq $weight, patience
+  add({0x78, 9});                    // js 1f
   add({0x48, 0xC7, 0xC0}, -EAGAIN);  // mov $-EAGAIN, %rax
-  add({0xEB, 7});  // jmp 2f
-  add({0xB8}, call);  // 1: mov $call, %eax
-  add({0x0F, 0x05});  // syscall
-  add({0xFF, 0x25}, 0);  // 2: jmp *0(%rip)
+  add({0xEB, 7});                    // jmp 2f
+  add({0xB8}, call);                 // 1: mov $call, %eax
+  add({0x0F, 0x05});                 // syscall
+  add({0xFF, 0x25}, 0);              // 2: jmp *0(%rip)
   append_le(code, back);
   return code;
 }
@@ -40,8 +41,11 @@ void shorten_empty_reads(Call& call, const OpenFile& file) {
   const auto number = static_cast<std::uint8_t>(call.number());
   const Buffer usual{0xB8, number, 0, 0, 0, 0x0F, 0x05};
   // The kernel may step back over the call of a thread that waits there.
-  const auto is_there = [&](const Thread& other) { return &other != &thread && other.registers.rip == back; };
-  if (!thread.process.places_seen.insert(back).second || std::ranges::any_of(thread.process.threads, is_there) ||
+  const auto is_there = [&](const Thread& other) {
+    return &other != &thread && other.registers.rip == back;
+  };
+  if (!thread.process.places_seen.insert(back).second ||
+      std::ranges::any_of(thread.process.threads, is_there) ||
       thread.read_all<std::uint8_t>(back - usual.size(), usual.size()) != usual)
     return;
   std::vector<Buffer>& detours = call.facilities.detours;

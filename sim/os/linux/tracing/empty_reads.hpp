@@ -1,5 +1,6 @@
-// A game loop reads its socket until it is empty, so a third of its calls only learn that. Those are
-// answered inside the program, where the C library's code for them has a shape that is safe to change.
+// A game loop reads its socket until it is empty, so a third of its calls only learn that. Those
+// are answered inside the program, where the C library's code for them has a shape that is safe to
+// change.
 #pragma once
 
 #include "squall/sim/os/linux/tracing/call.hpp"

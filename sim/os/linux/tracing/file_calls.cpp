@@ -117,7 +117,7 @@ Outcome forget_files(Call& call, Word first, Word last) {
            std::cmp_less_equal(each.first, static_cast<unsigned>(last));
   });
   call.host.may_have_closed = true;
-forget_empty_reads(call.host);
+  forget_empty_reads(call.host);
   return left_to_kernel;
 }
 
@@ -151,7 +151,7 @@ CallFamily file_calls() {
           {SYS_write, on_write},
           {SYS_writev, on_write},
           {SYS_ioctl, on_ioctl},
-{SYS_fcntl, on_setting_flags},
+          {SYS_fcntl, on_setting_flags},
           {SYS_close, [](Call& call) { return forget_files(call, call[0], call[0]); }},
           {SYS_close_range, [](Call& call) { return forget_files(call, call[0], call[1]); }},
           {SYS_dup2, on_dup2},

@@ -1,9 +1,24 @@
 #include "squall/sim/os/linux/tracing/guest_host.hpp"
 
+#include <sys/syscall.h>
+
 #include <algorithm>
 #include <csignal>
 
 namespace squall::sim::tracing {
+namespace {
+
+void send_signal_of(const SignalTimer& timer, int id, pid_t process) {
+  siginfo_t cause{};
+  cause.si_signo = timer.signal;
+  cause.si_code = SI_TIMER;
+  cause.si_timerid = id;
+  cause.si_value = std::bit_cast<sigval>(timer.value);
+  timer.thread == 0 ? syscall(SYS_rt_sigqueueinfo, process, timer.signal, &cause)
+                    : syscall(SYS_rt_tgsigqueueinfo, process, timer.thread, timer.signal, &cause);
+}
+
+}  // namespace
 
 void GuestHost::wake(Thread& thread) {
   if (thread.state == Thread::State::ready) return;
@@ -37,7 +52,10 @@ Time GuestHost::next_wake() {
   const auto consider = [&](const Countdown& each) {
     next = std::min(next, std::max(each.due, now + timer_slack));
   };
-  for (const Process& process : processes) consider(process.alarm);
+  for (const Process& process : processes) {
+    consider(process.alarm);
+    for (const auto& [id, timer] : process.timers) consider(timer.countdown);
+  }
   for (const auto& [inode, file] : stand_ins) {
     if (file.timer && file.timer->expirations == 0) consider(file.timer->countdown);
   }
@@ -72,6 +90,11 @@ void GuestHost::fire_timers() {
     file.timer->bell.ring();
   }
   for (Process& process : processes) {
+    for (auto& [id, timer] : process.timers) {
+      if (timer.countdown.take_expirations(now) == 0 || timer.signal == 0) continue;
+      send_signal_of(timer, id, process.id);
+      alert_all();
+    }
     if (process.alarm.take_expirations(now) == 0) continue;
     kill(process.id, SIGALRM);
     alert_all();

@@ -29,7 +29,7 @@ namespace {
 void set_environment(const ProgramStart& start) {
   std::map<std::string, std::string> all{{"HOME", run_home},
                                          {"TMPDIR", run_temporary},
-                                         
+
                                          {"TZ", "UTC"},
                                          {"TERM", "dumb"},
                                          // Its debugger would wait to open a named pipe.

@@ -67,8 +67,9 @@ void Lifecycle::executed(Thread& thread) {
                                                       : process.threads.front());
   thread.id = process.id;
   process.files.clear();
-process.places_seen.clear();
-thread.polled_socket.reset();
+  process.timers.clear();
+  process.places_seen.clear();
+  thread.polled_socket.reset();
   host_.may_have_closed = true;
   release_parent(process);
   if (!prepare_after_exec(facilities_, host_, thread))

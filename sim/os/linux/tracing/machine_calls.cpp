@@ -45,7 +45,7 @@ Outcome on_getcpu(Call& call) {
   return 0;
 }
 
-/// With one thread running at a time, these would change nothing.
+/// One thread runs at a time, and its files end with the run, so these would change nothing.
 Outcome do_nothing(Call& /*call*/) { return 0; }
 
 }  // namespace
@@ -61,7 +61,9 @@ CallFamily machine_calls() {
           {SYS_sched_setparam, do_nothing},
           {SYS_sched_setscheduler, do_nothing},
           {SYS_setpriority, do_nothing},
-          {SYS_sync, do_nothing}};
+          {SYS_sync, do_nothing},
+          {SYS_syncfs, do_nothing},
+          {SYS_sync_file_range, do_nothing}};
 }
 
 }  // namespace squall::sim::tracing

@@ -54,8 +54,17 @@ struct Thread : Tracee {
   Duration spun{};
   bool may_have_signals = false;
   int signal_to_deliver = 0;
-int polled_descriptor = -1;  ///< The last that it found empty, of those that do not block.
-std::shared_ptr<UdpSocket> polled_socket;
+  int polled_descriptor = -1;  ///< The last that it found empty, of those that do not block.
+  std::shared_ptr<UdpSocket> polled_socket;
+};
+
+/// One of `timer_create`.
+struct SignalTimer {
+  clockid_t clock = 0;
+  int signal = 0;    ///< 0 if it sends none.
+  pid_t thread = 0;  ///< 0 for the whole process.
+  Word value = 0;
+  Countdown countdown{};
 };
 
 struct Process {
@@ -66,7 +75,8 @@ struct Process {
   std::map<int, std::string> begun_lines{};          ///< By descriptor.
   pid_t held_parent = 0;                             ///< The thread that made it by `vfork`.
   Countdown alarm{};
-std::set<Word> places_seen{};  ///< By `shorten_empty_reads`.
+  std::map<int, SignalTimer> timers{};
+  std::set<Word> places_seen{};  ///< By `shorten_empty_reads`.
 };
 
 }  // namespace squall::sim::tracing

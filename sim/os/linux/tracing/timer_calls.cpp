@@ -1,7 +1,9 @@
-// Timers that are files, and the one that sends SIGALRM.
+// Timers that are files, and those that send signals.
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
+
+#include <csignal>
 
 #include "squall/sim/os/linux/tracing/call_table.hpp"
 
@@ -22,6 +24,12 @@ Countdown countdown_at(const Call& call, Word address, Duration unit,
           interval == never ? 0ns : interval};
 }
 
+Outcome tell_countdown(const Call& call, const Countdown& countdown, Word address) {
+  call.thread.offer(address, itimerspec{as_timespec(countdown.interval),
+                                        as_timespec(left_of(countdown, call.host))});
+  return 0;
+}
+
 Outcome on_timerfd_create(Call& call) {
   return call.open_stand_in(call.integer(1), [&](Descriptor ours) {
     return OpenFile{.kind = OpenFile::Kind::timer,
@@ -33,10 +41,7 @@ Outcome on_timerfd_create(Call& call) {
 Outcome tell_timer(Call& call, Word address) {
   const auto file = call.file(call.integer(0));
   if (!file || !file->timer) return file ? -EINVAL : -EBADF;
-  const Countdown& countdown = file->timer->countdown;
-  call.thread.offer(address, itimerspec{as_timespec(countdown.interval),
-                                        as_timespec(left_of(countdown, call.host))});
-  return 0;
+  return tell_countdown(call, file->timer->countdown, address);
 }
 
 Outcome on_timerfd_settime(Call& call) {
@@ -49,6 +54,44 @@ Outcome on_timerfd_settime(Call& call) {
   timer.expirations = 0;
   timer.bell.silence(file->copy);
   call.host.fire_timers();
+  return 0;
+}
+
+Outcome on_timer_create(Call& call) {
+  // The start of a `sigevent`.
+  struct Request {
+    Word value;
+    int signal;
+    int how;
+    pid_t thread;
+  };
+  const clockid_t clock = call.integer(0);
+  if (clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID)
+    return call.refuse_call("timer_create for processor time", EINVAL);
+  std::map<int, SignalTimer>& timers = call.thread.process.timers;
+  const int id = timers.empty() ? 0 : timers.rbegin()->first + 1;
+  const Request asked = call[1] == 0 ? Request{static_cast<Word>(id), SIGALRM, SIGEV_SIGNAL, 0}
+                                     : call.thread.read<Request>(call[1]);
+  call.thread.write(call[2], id);
+  timers[id] = {clock, asked.how == SIGEV_NONE ? 0 : asked.signal,
+                asked.how == SIGEV_THREAD_ID ? asked.thread : 0, asked.value};
+  return 0;
+}
+
+Outcome use_signal_timer(Call& call) {
+  std::map<int, SignalTimer>& timers = call.thread.process.timers;
+  const auto found = timers.find(call.integer(0));
+  if (found == timers.end()) return -EINVAL;
+  SignalTimer& timer = found->second;
+  if (call.number() == SYS_timer_gettime)
+    return call.idle(tell_countdown(call, timer.countdown, call[1]));
+  if (call.number() == SYS_timer_settime) {
+    tell_countdown(call, timer.countdown, call[3]);
+    const bool is_absolute = (call[1] & TIMER_ABSTIME) != 0;
+    timer.countdown =
+        countdown_at(call, call[2], 1ns, is_absolute ? std::optional(timer.clock) : std::nullopt);
+  }
+  if (call.number() == SYS_timer_delete) timers.erase(found);
   return 0;
 }
 
@@ -82,6 +125,11 @@ CallFamily timer_calls() {
   return {{SYS_timerfd_create, on_timerfd_create},
           {SYS_timerfd_settime, on_timerfd_settime},
           {SYS_timerfd_gettime, [](Call& call) { return tell_timer(call, call[1]); }},
+          {SYS_timer_create, on_timer_create},
+          {SYS_timer_settime, use_signal_timer},
+          {SYS_timer_gettime, use_signal_timer},
+          {SYS_timer_getoverrun, use_signal_timer},
+          {SYS_timer_delete, use_signal_timer},
           {SYS_setitimer, on_setitimer},
           {SYS_getitimer, [](Call& call) { return tell_alarm(call, call[1]); }},
           {SYS_alarm, on_alarm}};
