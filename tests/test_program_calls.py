@@ -9,8 +9,8 @@ from programs import log, play, printed
 
 def test_a_round_trip_takes_twice_the_delay_in_every_family(squall):
     client = """
-    for family, host in [(socket.AF_INET, "127.0.0.1"), (socket.AF_INET6, "::1"), (socket.AF_INET6, "::ffff:127.0.0.1")]:
-        s = udp(family); s.sendto(b"a", (host, 9000))
+    for host in ["127.0.0.1", "::1", "::ffff:127.0.0.1"]:
+        s = udp(socket.AF_INET6 if ":" in host else socket.AF_INET); s.sendto(b"a", (host, 9000))
         print(took(lambda: print(s.recvfrom(9)[1][:2])))
     s = udp(); s.connect(("localhost", 9000)); os.write(s.fileno(), b"hello")
     print(os.read(os.dup(s.fileno()), 9), s.getpeername(), s.getsockname()[0])
@@ -67,7 +67,8 @@ def test_control_messages_segments_and_flags(squall):
     data, [(level, kind, info)], flags, _ = s.recvmsg(60, 64, socket.MSG_PEEK)
     print(len(data), flags == socket.MSG_TRUNC, kind, socket.inet_ntoa(info[8:]))
     print([len(s.recv(999)) for _ in range(3)], error_of(lambda: s.recv(9, socket.MSG_DONTWAIT)))
-    s = udp(socket.AF_INET6); s.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_RECVPKTINFO, 1); s.sendto(b"", ("::1", 9000))
+    s = udp(socket.AF_INET6); s.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_RECVPKTINFO, 1)
+    s.sendto(b"", ("::1", 9000))
     data, [(level, kind, info)], _, _ = s.recvmsg(60, 64)
     print(data, socket.inet_ntop(socket.AF_INET6, info[:16]), error_of(lambda: s.sendto(bytes(70000), ("::1", 9000))))
     """
@@ -77,7 +78,8 @@ def test_control_messages_segments_and_flags(squall):
 def test_several_messages_in_one_call(squall):
     client = """
     data = ctypes.create_string_buffer(30)
-    parts = ctypes.create_string_buffer(b"".join(struct.pack("PN", ctypes.addressof(data) + 10 * i, i + 1) for i in range(3)))
+    parts = ctypes.create_string_buffer(
+        b"".join(struct.pack("PN", ctypes.addressof(data) + 10 * i, i + 1) for i in range(3)))
     def headers(): return ctypes.create_string_buffer(
         b"".join(struct.pack("PIPNPNqq", 0, 0, ctypes.addressof(parts) + 16 * i, 1, 0, 0, 0, 0) for i in range(3)))
     s = udp(); s.connect(SERVER)
@@ -214,6 +216,14 @@ def test_a_static_program_has_our_clock_and_our_chance(squall):
     assert first[0] == "500 1" and printed(squall, ["./bot"]) == first
     squall("run", "s.json", "--allow-plugins", "--seed", 2, "--output", "out")
     assert first[1].split()[0] not in squall.read("out/seed2/client0.log")
+
+
+def test_each_process_has_its_memory_at_other_addresses(squall):
+    source = b'#include <stdio.h>\n#include <stdlib.h>\nint main(int n) { printf("%p %p %p", &n, malloc(1), stdout); }'
+    subprocess.run(["cc", "-fPIC", "-xc", "-", "-o", squall.directory / "bot"], input=source, check=True)
+    play(squall, ["./bot"], clients=4)
+    places = [log(squall, f"client{client}")[0].split() for client in range(4)]
+    assert [len(set(kind)) for kind in zip(*places)] == [4, 4, 4]
 
 
 def test_the_environment_is_the_scenarios(squall, monkeypatch):

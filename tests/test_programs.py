@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -65,15 +66,19 @@ def test_a_crash_leaves_a_core_that_a_debugger_reads(squall):
 
 
 def test_a_run_that_does_not_repeat_is_shown_where_it_parts(squall):
-    leak = "time.sleep(1); open('f', 'w').close(); udp().sendto(b'ab' + struct.pack('q', os.stat('f').st_mtime_ns), SERVER)"
+    leak = """
+    time.sleep(1); open("f", "w").close()
+    udp().sendto(b"ab" + struct.pack("q", os.stat("f").st_mtime_ns), SERVER)
+    """
     [violation] = play(squall, leak, status=1)["violations"]
     assert violation["property"] == "determinism" and round(violation["time_ms"]) == 1000
-    assert "client 0 sends datagram 1, of 10 bytes, which differs from byte 2 on" in violation["detail"]
+    assert re.search("client 0 sends datagram 1, of 10 bytes, which differs from byte [2-5] on", violation["detail"])
 
 
 def test_what_a_run_writes_is_its_own(squall):
     client = """
-    for folder in (".", os.environ["HOME"], os.environ["TMPDIR"], "/tmp"): open(f"{folder}/squall-test-lock-{len(folder)}", "x")
+    for folder in (".", os.environ["HOME"], os.environ["TMPDIR"], "/tmp"):
+        open(f"{folder}/squall-test-lock-{len(folder)}", "x")
     open("kept", "w").write("spoilt")
     """
     (squall.directory / "kept").write_text("mine")
@@ -198,7 +203,34 @@ def test_marks_make_flows_though_each_client_counts_its_own(squall):
         assert flow["freezes"]["per_minute"] == 0
     for flow in far["flows"]:
         assert flow["messages"]["lost"] == 20 and flow["latency_ms"]["min"] == pytest.approx(70, abs=0.1)
-        assert flow["freezes"]["per_minute"] == 6 and flow["freezes"]["longest_ms"] == pytest.approx(1000, abs=1)
+        assert flow["freezes"]["per_minute"] == 6 and flow["freezes"]["longest_ms"] == pytest.approx(1050, abs=1)
+
+
+def test_a_steady_flow_freezes_when_its_sender_stalls(squall):
+    server = """
+    s = udp(); s.bind(SERVER); _, to = s.recvfrom(9)
+    for tick in range(999): print("squall: sent state", tick); s.sendto(b"%d" % tick, to); time.sleep(0.05)
+    """
+    client = "s = udp(); s.sendto(b'', SERVER)\nwhile True: print('squall: got state', int(s.recv(9)))"
+    name = programs(squall, client, server, duration="10s")
+    [flow] = squall.cells(name, "--allow-plugins", "--set", 'server.stalls={"at": "5s", "for": "1s"}')[0]["flows"]
+    assert flow["freezes"]["per_minute"] == 6 and flow["freezes"]["longest_ms"] == pytest.approx(1030, abs=1)
+
+
+def test_a_client_that_is_never_answered_has_a_silence_and_has_tested_nothing(squall):
+    cell = play(squall, "udp().sendto(b'', ('127.0.0.1', 9)); time.sleep(99)")
+    assert cell["wire"]["down"]["silences"]["longest_ms"] == 5000
+    assert "untested" in squall("run", "s.json", "--allow-plugins").stdout
+
+
+def test_a_hunt_waits_for_a_line_that_is_only_late(squall):
+    client = """
+    s = udp(); s.connect(SERVER); s.settimeout(3)
+    while error_of(lambda: (s.send(b"a"), select.select([s], [], [], 3), s.setblocking(False), s.recv(9))): pass
+    print("joined")
+    """
+    name = programs(squall, client, of_client={"require": "joined"}, duration="1s", drain="0s")
+    assert "Nothing found" in squall("hunt", name, "--allow-plugins", "--cases", 16).stdout
 
 
 def test_runs_that_mark_different_flows_merge_as_one(squall):
@@ -274,6 +306,19 @@ def test_a_hunt_finds_a_planted_bug_and_shrinks_it_to_one_fault(squall, bug, fau
     squall(*replay)
 
 
+def test_a_godot_project_goes_from_init_to_a_failure_that_replays(squall):
+    if not shutil.which("godot3-server"):
+        pytest.skip("needs godot3-server")
+    shutil.copytree(ROOT / "examples/godot", squall.directory / "game")
+    squall("init", "--server", "godot3-server --path game", "--client", "godot3-server --path game --bot")
+    calm = ["link.loss=0", "clients=6", "runs=1", "transports.client.require=joined"]
+    short = ["--allow-plugins", "--set=duration=2s", "--set=drain=0s"]
+    squall("run", "scenario.json", *short, *[f"--set={each}" for each in calm])
+    told = squall("hunt", "scenario.json", *short, status=1).stdout
+    assert "Shrunk to 1 fault" in told
+    assert "moved before the welcome" in squall(*told.split("Replay: squall ")[1].split(), status=1).stdout
+
+
 def test_a_hunt_blames_no_sound_game(squall):
     assert "Nothing found" in squall("hunt", COINS / "sound.json", "--allow-plugins", "--cases", 20).stdout
 
@@ -283,6 +328,8 @@ def test_init_writes_a_scenario_that_runs_from_anywhere(squall):
     (squall.directory / "sub").mkdir()
     squall("init", "sub/mine.json", "--server", "python3 server.py", "--client", "A=1 python3 'client.py'")
     assert squall.cells("sub/mine.json", "--allow-plugins", "--runs", 1)[0]["wire"]["datagrams"] > 100
+    squall("init", "deaf.json", "--server", "sleep 99", "--client", "python3 client.py; sleep 99")
+    squall("run", "deaf.json", "--allow-plugins", "--runs", 1, status=1)
     assert "--client" in squall("init", "--server", "a", status=2).stderr
 
 

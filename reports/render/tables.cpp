@@ -45,8 +45,9 @@ std::string properties_text(const Tally& tally) {
   for (const auto& [property, runs] : tally.failed_runs)
     broken += (broken.empty() ? "BROKEN: " : ", ") + property;
   if (!broken.empty()) return broken;
-  return (tally.programs ? tally.wire.datagrams : tally.all.messages.sent) == 0 ? "untested"
-                                                                                : "held";
+  const bool is_idle =
+      tally.programs ? tally.wire.dropped >= tally.wire.datagrams : tally.all.messages.sent == 0;
+  return is_idle ? "untested" : "held";
 }
 
 /// Broken properties have a column of their own.

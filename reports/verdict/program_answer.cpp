@@ -10,8 +10,8 @@ namespace squall::reports {
 std::string tell_programs(const Cell& cell) {
   const std::optional<ProgramTally> seen = cell.tally.all_programs();
   if (!seen) return "";
-  if (seen->up.sizes.total + seen->down.sizes.total == 0)
-    return fmt::format(" With {}, no datagram crossed the link, so nothing was tested.",
+  if (cell.tally.wire.dropped >= cell.tally.wire.datagrams)
+    return fmt::format(" With {}, no datagram reached a program, so the network was not tested.",
                        cell.label());
   std::vector<std::string> facts;
   for (const auto* named : {&seen->figures, &seen->scores}) {
@@ -21,8 +21,8 @@ std::string tell_programs(const Cell& cell) {
                           : fmt::format("{} averages {}", name, reading_text(read.mean())));
   }
   facts.resize(std::min<std::size_t>(facts.size(), 3));
-  facts.push_back(seen->down.gaps.total == 0
-                      ? "no client ever hears from the server"
+  facts.push_back(seen->down.sizes.total == 0
+                      ? "the server never answers"
                       : fmt::format("a client hears nothing for {:.0f} ms at the longest",
                                     ratio(seen->down.gaps.max, 1'000'000)));
   const std::uint64_t runs = cell.tally.runs;

@@ -119,7 +119,9 @@ inline constexpr std::string_view program_scenario = R"-({{
       "require": [],   // Such as ["joined"]. Each client must print a line that matches.
       "figures": {{}}    // Such as {{"ping": "ping ([0-9.]+)"}}.
     }}
-  }}]
+  }}],
+  // This fails if the server never hears from a client.
+  "expect": [{{"metric": "wire.up.silences.longest_ms", "max": "19s"}}]
 }}
 )-";
 

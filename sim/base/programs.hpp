@@ -78,7 +78,8 @@ class Programs {
   /// Prints the lines that it has begun and not ended.
   virtual void flush(std::uint32_t host) = 0;
 
-  /// From within `print` or `fail`: of the process that caused it. Empty if that is gone.
+  /// From within `print` or `fail`: of the process that caused it, after its program's path and a
+  /// NUL. Empty if that is gone.
   virtual std::string core_file() = 0;
 };
 

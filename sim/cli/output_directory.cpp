@@ -25,10 +25,15 @@ void OutputDirectory::write(std::size_t cell, std::uint64_t seed,
   const std::filesystem::path folder = path_ / safe_file_name(name);
   std::error_code ignored;
   std::filesystem::create_directories(folder, ignored);
-  for (const auto& [file, content] : transcript) {
+  for (const auto& [file, content] : transcript.files) {
     write_file(folder / file, content);
-    if (file.ends_with(".core"))
-      remark("to look into the failure: gdb PROGRAM " + path_word((folder / file).string()));
+    // An earlier run's would be taken for this one's.
+    const std::filesystem::path core = std::filesystem::path(file).replace_extension(".core");
+    if (!transcript.files.contains(core.string())) std::filesystem::remove(folder / core, ignored);
+    if (core == file)
+      remark(fmt::format("to look into the failure: gdb {} {}",
+                         path_word(transcript.dumped_program),
+                         path_word((folder / file).string())));
   }
 }
 

@@ -28,6 +28,8 @@ struct Hooks {
   bool server_echoes = false;
   // For the user's own programs.
   bool stops_at_violation = false;
+  Time enough_after =
+      never;  ///< From then on, a run is over if all that is required has been printed.
   bool dumps_core =
       false;  ///< The observer is given one for the first crash, hang or forbidden line.
 };

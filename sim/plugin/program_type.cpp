@@ -115,6 +115,8 @@ Builder declare_programs(Keys& keys, const Ticks& /*ticks*/, Protocol& protocol)
   keys.usual("hang_after",
              "How long a thread may go without a call, by the real clock; longer is a `hang`.")
       .duration(plan.hang_after, 500ms, 1h);
+  keys.usual("freeze_after", "As a flow's, for those that the programs mark.")
+      .duration(plan.freeze_after, 1ms);
   keys.usual("run_twice", "Makes each run again, to see that it repeats.").flag(plan.runs_twice);
   protocol.foreign.code_key = "type";
   protocol.foreign.place_keys = {"/server/directory", "/client/directory"};

@@ -42,6 +42,7 @@ struct ProgramPlan {
   BothWays<ProgramEnd> ends{};
   Duration date{};
   Duration hang_after = 10s;
+  Duration freeze_after = 100ms;
   bool runs_twice = true;
   /// Only within the work of the protocol's `Isolator`.
   std::unique_ptr<Programs> (*trace)(ProgramWorld&, const ProgramSetup&) = nullptr;

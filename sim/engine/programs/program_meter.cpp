@@ -8,11 +8,39 @@ Part& made(std::optional<Part>& part) {
   return part ? *part : part.emplace();
 }
 
+/// The time between a flow's messages to or from one client, if it keeps to one. A receiver then
+/// expects each, even if a stall keeps it from being sent.
+std::optional<Duration> beat_of(std::size_t flow,
+                                const std::vector<MessageMarks::Message>& messages) {
+  constexpr std::size_t fewest = 8;
+  std::set<std::pair<std::uint32_t, std::int64_t>> sendings;
+  for (const MessageMarks::Message& each : messages) {
+    if (each.flow == flow) sendings.emplace(each.client, each.sent / 1us);
+  }
+  std::vector<Duration> gaps;
+  for (auto one = sendings.begin(); one != sendings.end() && std::next(one) != sendings.end();
+       ++one) {
+    if (std::next(one)->first == one->first)
+      gaps.emplace_back((std::next(one)->second - one->second) * 1us);
+  }
+  if (gaps.size() < fewest) return std::nullopt;
+  std::ranges::sort(gaps);
+  const Duration usual = gaps[gaps.size() / 2];
+  // A loop that is not in step with its frames is now and then a frame early or late.
+  const auto near = std::ranges::count_if(
+      gaps, [&](Duration gap) { return 5 * gap >= 2 * usual && 10 * gap <= 21 * usual; });
+  return 10 * near >= 9 * std::ssize(gaps) ? std::optional(usual) : std::nullopt;
+}
+
 }  // namespace
 
-ProgramMeter::ProgramMeter(const RunSpec& spec)
-    : spec_(spec), wire_(spec), marks_(spec.clients.end), clients_(spec.clients.end) {
-  if (spec.protocol.programs) spec.protocol.programs->name_figures_in(tally());
+ProgramMeter::ProgramMeter(const RunSpec& spec, const ProgramPlan& plan)
+    : spec_(spec),
+      freeze_after_(plan.freeze_after),
+      wire_(spec),
+      marks_(spec.clients.end),
+      clients_(spec.clients.end) {
+  plan.name_figures_in(tally());
 }
 
 reports::ProgramRuns& ProgramMeter::runs() { return made(tally().programs); }
@@ -34,6 +62,8 @@ void ProgramMeter::warn(std::uint32_t host, Oddity oddity, const std::string& de
 void ProgramMeter::settled(const Datagram& datagram) {
   const Label& label = datagram.label;
   wire_.carried(datagram, {});
+  for (Time& since : clients_[label.client].last_arrival)
+    since = since == never ? datagram.sent : since;
   wire_.hash(datagram.sent, label.client, label.direction, false, datagram.bytes);
   if (wire_.counts(datagram.sent))
     way(label.client, label.direction).sizes.record(datagram.bytes.size() * 1'000'000);
@@ -48,7 +78,7 @@ void ProgramMeter::arrived(const Arrival& arrival, Time now) {
   clients_[label.client].last_arrival[label.direction] = now;
 }
 
-/// There is none before the first datagram, nor once either end is gone.
+/// There is none before the first datagram is sent, nor once either end is gone.
 void ProgramMeter::count_gap(std::uint32_t client, Direction direction, Time until) {
   const Time from = clients_[client].last_arrival[direction];
   const Time end = std::min({spec_.scenario.duration, clients_[client].ended, server_ended_});
@@ -73,11 +103,15 @@ void ProgramMeter::ended(std::uint32_t host, Time now) {
 void ProgramMeter::add_messages(reports::Tally& tally,
                                 const std::vector<MessageMarks::Message>& messages) const {
   Scenario marked = spec_.scenario;
-  for (const std::string& name : marks_.flows())
+  for (const std::string& name : marks_.flows()) {
+    const auto beat = beat_of(marked.flows.size(), messages);
     marked.flows.push_back({.name = name,
-                            .arrival = Flow::Arrival::poisson,
+                            .rate = beat ? 1e9 / static_cast<double>(beat->count()) : 0,
+                            .arrival = beat ? Flow::Arrival::periodic : Flow::Arrival::poisson,
                             .reliability = Reliability::unreliable,
-                            .listed = {}});
+                            .listed = {},
+                            .freeze_after = freeze_after_});
+  }
   Meter meter({marked, spec_.protocol, spec_.seed});
   for (std::uint32_t client = 0; client < clients_.size(); ++client)
     meter.leaves_at(client, std::min(clients_[client].ended, server_ended_));

@@ -9,7 +9,7 @@ namespace squall::sim {
 /// mark.
 class ProgramMeter {
  public:
-  explicit ProgramMeter(const RunSpec& spec);
+  ProgramMeter(const RunSpec& spec, const ProgramPlan& plan);
 
   /// For what others count.
   Meter& wire() { return wire_; }
@@ -36,6 +36,7 @@ class ProgramMeter {
                     const std::vector<MessageMarks::Message>& messages) const;
 
   RunSpec spec_;
+  Duration freeze_after_;
   Meter wire_;
   MessageMarks marks_;
   std::vector<Client> clients_;

@@ -39,6 +39,10 @@ class ProgramRun final : ProgramWorld {
 
   reports::Tally play() {
     for (Time due{}; !is_cut_short_ && (due = scheduler_.next_time()) < end_;) {
+      if (due > hooks_.enough_after && std::ranges::all_of(hosts_, [](const HostState& each) {
+            return each.output.unmet_requirement().empty();
+          }))
+        break;
       scheduler_.advance(due);
       meter_.wire().advance(due);
       if (scheduler_.event_is_next()) {
@@ -272,7 +276,7 @@ class ProgramRun final : ProgramWorld {
   EventCommands commands_{spec_, {scheduler_, occasions}};
   Machines machines_{spec_};
   Router router_{server_};
-  ProgramMeter meter_{spec_};
+  ProgramMeter meter_{spec_, plan_};
   std::vector<HostState> hosts_;
   std::unique_ptr<Programs> programs_;
   Time end_ = spec_.drain_ends();

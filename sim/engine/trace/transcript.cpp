@@ -7,9 +7,9 @@
 namespace squall::sim {
 
 Observer write_transcript(Transcript& transcript, std::uint32_t clients) {
-  transcript["server.log"];
+  transcript.files["server.log"];
   for (std::uint32_t client = 0; client < clients; ++client)
-    transcript[fmt::format("client{}.log", client)];
+    transcript.files[fmt::format("client{}.log", client)];
   return [&transcript](const Happening& happening) {
     using enum Happening::Kind;
     if (happening.kind != printed && happening.kind != violation && happening.kind != core_dumped)
@@ -18,11 +18,12 @@ Observer write_transcript(Transcript& transcript, std::uint32_t clients) {
         happening.direction == up ? fmt::format("client{}", happening.client) : "server";
     std::string_view text = happening.text();
     if (happening.kind == core_dumped) {
-      transcript[name + ".core"] = text;
+      transcript.dumped_program = text.substr(0, text.find('\0'));
+      transcript.files[name + ".core"] = text.substr(transcript.dumped_program.size() + 1);
       return;
     }
     if (happening.kind == violation) text = text.substr(0, reports::find_last_words(text));
-    transcript[name + ".log"] +=
+    transcript.files[name + ".log"] +=
         fmt::format("{:12.3f} ms  {}{}\n", static_cast<double>(happening.time.count()) / 1e6,
                     happening.kind == violation ? "** BROKEN " : "", text);
   };

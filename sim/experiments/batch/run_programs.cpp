@@ -25,7 +25,9 @@ std::string play_enclosed(const RunSpec& spec, const ProgramPlan& plan, const Ho
       ->isolate([&](const ChildWriter& write) {
         std::string records;
         std::size_t written = 0;
-        Hooks own{.stops_at_violation = hooks.stops_at_violation, .dumps_core = hooks.dumps_core};
+        Hooks own{.stops_at_violation = hooks.stops_at_violation,
+                  .enough_after = hooks.enough_after,
+                  .dumps_core = hooks.dumps_core};
         if (hooks.observer || records_deeds) {
           own.observer = [&](const Happening& happening) {
             if (hooks.observer || is_deed(happening)) records += record_of(happening);
@@ -91,8 +93,9 @@ reports::Tally run_programs(const RunSpec& spec, const ProgramPlan& plan, const 
   const std::string first = play_enclosed(spec, plan, hooks, repeats);
   reports::Tally tally = reports::tally_from_json(replay_happenings(first, hooks.observer));
   if (!repeats || tally.failed_runs.contains("hang")) return tally;
-  const std::string second =
-      play_enclosed(spec, plan, {.stops_at_violation = hooks.stops_at_violation}, true);
+  const std::string second = play_enclosed(
+      spec, plan,
+      {.stops_at_violation = hooks.stops_at_violation, .enough_after = hooks.enough_after}, true);
   if (const auto difference = first_difference(first, second)) {
     tally.add({"determinism", spec.seed, difference->first.count(),
                "two runs of this seed part: " + difference->second +

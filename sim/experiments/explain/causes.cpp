@@ -1,3 +1,4 @@
+#include "squall/sim/base/units.hpp"
 #include "squall/sim/experiments/explain/suspects.hpp"
 #include "squall/sim/experiments/explain/variant_runner.hpp"
 
@@ -80,6 +81,10 @@ Diagnosis find_causes(VariantRunner& runner, const Trial& as_written) {
     const auto& [key, taken_away, without, flow] = suspects[i];
     // Without the flow that the figure is of, there is no figure.
     if (flow && !trials[i].value()) continue;
+    // That a group's own link explains its own figure says nothing.
+    if (has_programs && key.starts_with("clients.") &&
+        lowercase(metric.owner).starts_with(lowercase("groups" + key.substr(key.find('.')) + ".")))
+      continue;
     const Cause cause{key, taken_away, trials[i].value()};
     if (flow && !hinders_the_others(runner, *flow, trials[i], as_written)) {
       diagnosis.cleared.push_back(cause);

@@ -13,8 +13,8 @@ std::vector<reports::Finding> oddities_of(const reports::ProgramRuns& runs) {
       "What it writes there stays, and other runs see it. Use a directory with no mount inside it, "
       "on Linux 5.11 or later.",
       "Nothing could wake it, so it never ran again.",
-      "Such datagrams are lost. Check the port and the address in both commands; a server bound to "
-      "127.0.0.1 does not hear ::1.",
+      "Such datagrams are lost. See in the server's log, from --output, that it has started, and "
+      "that both commands have the same port; a server bound to 127.0.0.1 does not hear ::1.",
       "That is not a number up to 1e13, so it was left out. Check the brackets of its pattern.",
       "A mark is \"squall: sent FLOW ID\" or \"squall: got FLOW ID\", and others are left out."};
   std::vector<reports::Finding> findings;

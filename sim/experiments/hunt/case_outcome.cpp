@@ -53,7 +53,8 @@ CaseOutcome try_case(const HuntTarget& target, std::span<const CaseSeed> cases, 
                                            .only_once = !repeats,
                                            .stops_at_violation = true});
   return {!tally.violations.empty(),
-          tally.programs ? tally.wire.datagrams - tally.wire.dropped : tally.all.messages.delivered,
+          tally.programs ? tally.wire.datagrams - std::min(tally.wire.dropped, tally.wire.datagrams)
+                         : tally.all.messages.delivered,
           reaches_of(tally, recovery)};
 }
 

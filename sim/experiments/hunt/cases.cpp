@@ -133,7 +133,9 @@ Scenario HuntTarget::read(Json document) const {
 
 reports::Tally HuntTarget::run(const Json& document, const Hooks& hooks) const {
   const Scenario scenario = read(document);
-  return run_once(scenario, scenario.protocols[0], scenario.seed, hooks);
+  Hooks own = hooks;
+  own.enough_after = cell_.scenario().drain_ends();
+  return run_once(scenario, scenario.protocols[0], scenario.seed, own);
 }
 
 std::optional<reports::Violation> HuntTarget::attempt(const Json& document) const {

@@ -56,6 +56,7 @@ std::string tell_story_of_programs(const Scenario& scenario) {
   const Observer write = write_story(lines, scenario, scenario.protocols[0]);
   bool is_broken = false;
   bool is_losing = false;
+  std::optional<std::ptrdiff_t> first_fault;
   const Observer until_broken = [&](const Happening& happening) {
     const Fate& fate = happening.fate;
     const Duration delay = scenario.groups[0].link[happening.direction].usual.delay.min;
@@ -66,11 +67,15 @@ std::string tell_story_of_programs(const Scenario& scenario) {
                          happening.text().find("squall: ") != std::string_view::npos;
     is_broken = is_broken || happening.kind == Happening::Kind::violation;
     if (is_broken || is_plain || is_mark || happening.kind == Happening::Kind::arrived) return;
+    if (!first_fault && happening.kind != Happening::Kind::printed) first_fault = std::ssize(lines);
     const bool is_loss = fate.drop != Drop::no;
     if (!std::exchange(is_losing, is_loss) || !is_loss) write(happening);
   };
   run_once(scenario, scenario.protocols[0], scenario.seed,
            {.observer = until_broken, .only_once = true, .stops_at_violation = true});
+  constexpr std::ptrdiff_t before_it = 2;
+  lines.erase(lines.begin(),
+              lines.begin() + std::max<std::ptrdiff_t>(first_fault.value_or(0) - before_it, 0));
   return abridged(std::move(lines), head, tail);
 }
 

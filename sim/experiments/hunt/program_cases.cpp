@@ -77,8 +77,13 @@ std::string tell_span(const Json& period) {
 
 Json draw_program_case(const CaseSeed& case_seed, const Json& source, const Scenario& scenario,
                        bool harsh) {
+  // A line that is only late, as after a handshake has backed off, is no failure.
+  constexpr Duration grace = 30s;
+  const Json& transport = source["transports"][0];
+  const bool requires_lines = !transport["client"].value("require", Json()).empty() ||
+                              !transport["server"].value("require", Json()).empty();
   Json document{{"duration", spell(scenario.duration)},
-                {"drain", spell(scenario.drain)},
+                {"drain", spell(scenario.drain + (requires_lines ? grace : 0s))},
                 {"seed", case_seed.draws("seed").between(1, 1'000'000'000)},
                 {"runs", 1},
                 {"clients", scenario.clients()},

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <linux/seccomp.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
@@ -66,6 +67,23 @@ std::map<Word, Word> auxiliary_vector(const Tracee& thread) {
     values[entry[0]] = entry[1];
   }
   return values;
+}
+
+/// Games make their ids from addresses, which differ from one real process to the next. The
+/// kernel's own chance is off, so the seed moves the stack, the heap and later mappings.
+void scatter_memory(Stops& stops, Random& random, Tracee& thread, Word code,
+                    Word end_of_arguments) {
+  constexpr Word alignment = 16;
+  const auto heap = static_cast<Word>(stops.inject(thread, code, SYS_brk, {0}));
+  stops.inject(thread, code, SYS_brk, {heap + alignment * random.below(1U << 21U)});
+  stops.inject(thread, code, SYS_mmap,
+               {0, 1 + random.below(1U << 28U), PROT_NONE,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, ~Word{0}});
+  const Buffer arguments =
+      thread.read_all<std::uint8_t>(thread.registers.rsp, end_of_arguments - thread.registers.rsp);
+  const Word lower = thread.registers.rsp - alignment * random.below(1U << 11U);
+  thread.write_bytes(lower, arguments.data(), arguments.size());
+  thread.registers.rsp = lower;
 }
 
 }  // namespace
@@ -151,6 +169,7 @@ bool prepare_after_exec(Facilities& facilities, GuestHost& host, Tracee& thread)
   const Buffer first_code = thread.read_all<std::uint8_t>(entry, 2);
   thread.patch(entry, std::array<std::uint8_t, 2>{0x0F, 0x05});
   attach_clock_page(stops, thread, entry, auxiliary[AT_SYSINFO_EHDR]);
+  scatter_memory(stops, host.random, thread, entry, auxiliary[AT_RANDOM]);
   stops.inject(thread, entry, SYS_arch_prctl, {ARCH_SET_CPUID, 0});
   thread.patch(entry, first_code);
   thread.store_registers();

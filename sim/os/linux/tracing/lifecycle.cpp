@@ -72,9 +72,15 @@ void Lifecycle::executed(Thread& thread) {
   thread.polled_socket.reset();
   host_.may_have_closed = true;
   release_parent(process);
-  if (!prepare_after_exec(facilities_, host_, thread))
-    throw BadInput(name_of_thread(thread) +
-                   " is 32-bit code; Squall runs only programs for x86-64");
+  try {
+    if (!prepare_after_exec(facilities_, host_, thread))
+      throw BadInput(name_of_thread(thread) +
+                     " is 32-bit code; Squall runs only programs for x86-64");
+  } catch (const BadAddress&) {
+    throw BadInput(
+        name_of_thread(thread) +
+        " cannot be traced; see that its file can be read, and its arguments are not huge");
+  }
 }
 
 /// A process's files can be borrowed only while its first thread lives, so that one ends last.

@@ -109,7 +109,11 @@ class Tracer final : public Programs {
   }
 
   std::string core_file() override {
-    return facilities_.running == nullptr ? "" : core_file_of(*facilities_.running);
+    if (facilities_.running == nullptr) return "";
+    std::error_code gone;
+    const std::string program = std::filesystem::read_symlink(
+        "/proc/" + std::to_string(facilities_.running->id) + "/exe", gone);
+    return gone ? "" : program + '\0' + core_file_of(*facilities_.running);
   }
 
  private:
