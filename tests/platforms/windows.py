@@ -45,6 +45,14 @@ def linux(windows):
     return Squall(windows.directory, ["chroot", DEBIAN_13, "env", "-C", inside, "/squall/build/bin/squall"])
 
 
+def without_charts(path):
+    """Each system's page has its own build of Chart.js."""
+    content = path.read_bytes()
+    for root in (Path("/"), DEBIAN_13):
+        content = content.replace((root / "usr/share/javascript/chart.js/chart.min.js").read_bytes().strip(), b"")
+    return content
+
+
 @pytest.fixture
 def alike(windows, linux):
     """Runs a command on both, and gives what it printed. That and these files must be the same."""
@@ -55,7 +63,7 @@ def alike(windows, linux):
             for name in files:
                 (system.directory / name).unlink(missing_ok=True)
             done = system(*arguments, status=status)
-            outcomes.append([done.returncode, done.stdout, *[(system.directory / n).read_bytes() for n in files]])
+            outcomes.append([done.returncode, done.stdout, *[without_charts(system.directory / n) for n in files]])
         assert outcomes[0] == outcomes[1]
         return outcomes[1][1]
 
@@ -151,8 +159,11 @@ def test_a_process_gives_the_same_bytes_and_its_crash_is_told(alike, windows):
 
 def test_what_needs_linux_says_so(windows):
     windows("run", windows.scenario(runs=1), "--pcap", "run.pcap")
+    end = {"command": ["game.exe"], "forbid": ["DESYNC"]}
+    name = windows.scenario(transports=[{"type": "program", "server": end, "client": end}], traffic=[])
+    assert "WSL" in windows("run", name, "--allow-plugins", status=2).stderr
     plugin = windows.scenario(transports=[TURBO, {"type": "plugin", "path": "mine.so"}])
-    for command in (["fit", "run.pcap"], ["run", plugin, "--allow-plugins"], ["init", "--plugin", "c", "c/s.json"]):
+    for command in (["fit", "run.pcap", "--out", "f.json"], ["run", plugin, "--allow-plugins"], ["init", "--plugin", "c", "c/s.json"]):
         assert "WSL" in windows(*command, status=2).stderr
 
 
