@@ -92,9 +92,14 @@ std::string shell_word(std::string_view text) {
     word += quote_at(at) == 0 ? std::string(1, text[at])
                               : "'\"" + std::string(text.substr(at, quote_at(at))) + "\"'";
   }
-  // It joins quoted parts into one word only if that begins with a letter outside them.
-  if (word.size() > text.size() + 1 && is_plain(static_cast<unsigned char>(text[0])))
-    std::swap(word[0], word[1]);
+  // It joins quoted parts into one word only if that begins outside them, with more than a dot.
+  const std::ptrdiff_t plain = std::ranges::find_if_not(text, is_plain) - text.begin();
+  const bool has_quotes = word.size() > text.size() + 1;
+  if (has_quotes && plain > (text[0] == '.' ? 1 : 0)) {
+    std::rotate(word.begin(), word.begin() + 1, word.begin() + 1 + plain);
+  } else if (has_quotes && text.find_first_of("\"$`\\!\xE2") == std::string_view::npos) {
+    return '"' + std::string(text) + '"';
+  }
   return word + "'";
 }
 

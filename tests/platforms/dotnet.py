@@ -25,7 +25,7 @@ def test_the_starter_runs_on_current_dotnet(squall):
 
 
 @pytest.mark.parametrize("shell", ["sh", "pwsh"])
-@pytest.mark.parametrize("name", ["plain", "a b,c", "@home", "it's $5 `x` ’é’", "-x.y", "1e3", "a;b&(c)#"])
+@pytest.mark.parametrize("name", ["plain", "a b,c", "@home", "it's $5 `x` ’é’", "é's", "-x.y", "1e3", "a;b&(c)#"])
 def test_a_printed_replay_pastes_into(squall, shell, name):
     need(shell)
     broken = {"type": "mercury", "name": name, "checksum": "none"}

@@ -163,7 +163,11 @@ def test_what_needs_linux_says_so(windows):
     name = windows.scenario(transports=[{"type": "program", "server": end, "client": end}], traffic=[])
     assert "WSL" in windows("run", name, "--allow-plugins", status=2).stderr
     plugin = windows.scenario(transports=[TURBO, {"type": "plugin", "path": "mine.so"}])
-    for command in (["fit", "run.pcap", "--out", "f.json"], ["run", plugin, "--allow-plugins"], ["init", "--plugin", "c", "c/s.json"]):
+    for command in (
+        ["fit", "run.pcap", "--out", "f.json"],
+        ["run", plugin, "--allow-plugins"],
+        ["init", "--plugin", "c", "c/s.json"],
+    ):
         assert "WSL" in windows(*command, status=2).stderr
 
 
