@@ -141,7 +141,7 @@ TEST(Settings, AFlowsChannelGoesWithTheTransportsThatHadOne) {
 }
 
 TEST(Settings, UsersTextStaysOneWordInACommand) {
-  EXPECT_EQ(shell_word("it's $(x)"), R"sh(i't'"'"'s $(x)')sh");
+  EXPECT_EQ(shell_word("it's $(x)"), R"sh(it''"'"'s $(x)')sh");
 }
 
 }  // namespace
