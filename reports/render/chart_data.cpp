@@ -16,19 +16,24 @@ namespace {
 
 double thousandths(double value) { return std::round(value * 1e3) / 1e3; }
 
-/// Pairs of a latency and the percentage of the messages sent that were no later.
+/// Pairs of a latency and the percentage of the messages sent that were no later, which holds until
+/// the next.
 Json distribution_of(const Traffic& traffic) {
-  constexpr std::size_t buckets_per_point = 4;
   const Histogram& latency = traffic.latency;
+  const auto in_use =
+      std::ranges::count_if(latency.counts, [](std::uint64_t count) { return count > 0; });
+  // A step of under half a point does not show among many.
+  const std::uint64_t least_step = in_use > 200 ? traffic.messages.sent / 200 : 0;
   Json points = Json::array();
   std::uint64_t seen = 0;
   std::uint64_t plotted = 0;
-  for (std::size_t i = 0; i < latency.counts.size(); ++i) {
-    if (seen == 0 && latency.counts[i] > 0) points.push_back({thousandths(latency.value_at(i)), 0});
+  for (std::size_t i = 0, last = 0; i < latency.counts.size(); ++i) {
+    if (latency.counts[i] == 0) continue;
+    if (seen == 0) points.push_back({thousandths(latency.value_at(i)), 0});
     seen += latency.counts[i];
-    if ((i + 1) % buckets_per_point != 0 || seen == std::exchange(plotted, seen)) continue;
-    points.push_back(
-        {thousandths(latency.value_at(i)), thousandths(100 * ratio(seen, traffic.messages.sent))});
+    if (seen - plotted <= least_step && i - last < 16 && seen < latency.total) continue;
+    points.push_back({thousandths(latency.value_at(last = i)),
+                      thousandths(100 * ratio(plotted = seen, traffic.messages.sent))});
   }
   return points;
 }
@@ -60,7 +65,7 @@ struct SweepChart {
 SweepChart chart_of(const Metric& metric, const Result& result) {
   const bool is_share = metric.unit == Metric::Unit::share;
   const char* unit = metric.unit == Metric::Unit::milliseconds ? "ms; " : "";
-  return {metric.path,
+  return {capitalised(metric.name()),
           fmt::format("{}{} is better", is_share ? "%; " : unit,
                       metric.more_is_better ? "higher" : "lower"),
           is_share && metric.more_is_better, [=, &result](const Cell& cell) {
@@ -182,6 +187,13 @@ std::string chart_data(const Result& result) {
   for (const SweepChart& figure : figures)
     data["figures"].push_back(
         {{"title", figure.title}, {"axis", figure.axis}, {"isShare", figure.is_share}});
+  data["plots"] = Json::array();
+  for (const Section& section : result.sections) data["plots"].push_back(section.plots);
+  if (!result.ladder.empty() && !result.cells.empty() &&
+      !result.cells[0].tally.violations.empty()) {
+    const Violation& first = result.cells[0].tally.violations[0];
+    data["broken"] = {{"ns", first.time_ns}, {"property", first.property}};
+  }
   for (const Cell& cell : result.cells) data["cells"].push_back(chart_data_of(cell, figures));
   std::string text;
   for (const char each : data.dump(-1, ' ', false, Json::error_handler_t::replace)) {

@@ -24,6 +24,8 @@ void add_feel_row(Table& table, const Part& part, const std::vector<std::string>
        tenths(ratio(feel.longest_freeze_us, 1000)), percent(feel.frozen_share(part.playing_ns())),
        tenths(feel.mean_staleness()), tenths(feel.staleness(0.99)),
        tenths(interpolation_buffer(groups, 0.99)), tenths(interpolation_buffer(groups, 0.999))});
+  constexpr std::ptrdiff_t of_streams = 4;
+  if (!part.is_stream()) std::fill(row.end() - of_streams, row.end(), "-");
 }
 
 }  // namespace
@@ -45,7 +47,7 @@ Table feel_table(const Result& result) {
       for (std::size_t group = 0; group < groups.size(); ++group) {
         std::vector names{cell.flow_names[flow]};
         if (has_groups) names.push_back(cell.group_names[group]);
-        add_feel_row(table, {&cell, Part::Kind::group, group}, names,
+        add_feel_row(table, {&cell, Part::Kind::group_flow, group, flow}, names,
                      std::span(groups).subspan(group, 1));
       }
     }

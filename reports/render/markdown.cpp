@@ -3,6 +3,7 @@
 #include "squall/reports/render/render.hpp"
 #include "squall/reports/render/tables.hpp"
 #include "squall/reports/verdict/answer.hpp"
+#include "squall/reports/verdict/failures.hpp"
 
 namespace squall::reports {
 namespace {
@@ -29,6 +30,8 @@ std::string section_markdown(const Section& section) {
 
 std::string to_markdown(const Result& result) {
   std::string text = "# " + escape_markdown(title_of(result)) + "\n\n";
+  for (const Failure& failure : failures_of(result))
+    text += "**Failed.** " + escape_markdown(failure.text) + "\n\n";
   for (const Section& section : result.sections) text += section_markdown(section);
   if (const auto& ruling = result.ruling) {
     text += "## " + escape_markdown(ruling->table.title) + "\n\n";

@@ -4,6 +4,7 @@
 
 namespace squall::reports {
 
+/// With every table. The short answer is in brief.hpp.
 std::string to_terminal(const Result& result);
 std::string to_terminal(const Section& section);
 std::string to_markdown(const Result& result);

@@ -36,9 +36,8 @@ std::string footnote(const Result& result);
 /// Says what the columns of `feel_table` mean.
 inline constexpr const char* feel_footnote =
     "Freezes are for one client, from its first message on; frozen time also counts a long wait "
-    "for "
-    "that. Stale is the age of the newest message, over time. A buffer is "
-    "how far behind its quickest messages a client must play, to have the next for that share of "
-    "the "
-    "time. Both include the time between a flow's messages, so they suit streams of state.";
+    "for that. Stale is the age of the newest message, over time. A buffer is how far behind its "
+    "quickest messages a client must play, to have the next for that share of the time. Those two "
+    "are left out for a flow of under 8 messages a second.";
+
 }  // namespace squall::reports

@@ -1,50 +1,20 @@
 #include <fmt/format.h>
 
 #include <sstream>
-#include <utility>
 
+#include "squall/reports/render/brief.hpp"
 #include "squall/reports/render/render.hpp"
 #include "squall/reports/render/tables.hpp"
 #include "squall/reports/result/allowance.hpp"
-#include "squall/reports/result/last_words.hpp"
+
 #include "squall/reports/result/wording.hpp"
 #include "squall/reports/verdict/answer.hpp"
 
 namespace squall::reports {
 namespace {
 
-std::string wrapped(const std::string& paragraph, const std::string& indent = "    ") {
-  constexpr std::size_t width = 96;
-  std::string text;
-  std::string line;
-  std::istringstream words(printable(paragraph));
-  for (std::string word; words >> word; line += word) {
-    if (!line.empty() && indent.size() + line.size() + word.size() >= width)
-      text += indent + std::exchange(line, "") + "\n";
-    if (!line.empty()) line += " ";
-  }
-  return text + indent + line + "\n";
-}
-
 std::string titled(const Table& table) {
   return table.rows.empty() ? "" : "\n" + printable(table.title) + "\n" + to_text(table);
-}
-
-std::string violations_text(const Result& result) {
-  std::string text;
-  for (const Cell& cell : result.cells) {
-    Counts unreported = cell.tally.failed_runs;
-    for (const Violation& violation : cell.tally.violations) {
-      const auto runs = unreported.extract(violation.property);
-      if (!runs) continue;
-      std::string told = printable(explain(violation));
-      const std::string last_words = take_last_words(told, "      ");
-      text += fmt::format("  {}, in {} of {} runs\n{}{}    replay: {}\n", printable(cell.label()),
-                          runs.mapped(), cell.tally.runs, wrapped(told), last_words,
-                          printable(violation.replay));
-    }
-  }
-  return text.empty() ? text : "\nBroken properties\n" + text;
 }
 
 std::string expectations_text(const Result& result) {
@@ -79,7 +49,7 @@ std::string findings_text(const Result& result) {
       const std::string more =
           count.mapped() > 1 ? fmt::format(" (and {} more)", count.mapped() - 1) : "";
       text += "  " + printable(finding.id + ": " + cell.label()) + more + "\n" +
-              wrapped(finding.detail);
+              wrapped(finding.detail, "    ");
       if (finding.set) text += "    try: " + printable(set_flags(*finding.set)) + "\n";
     }
   }
@@ -90,7 +60,7 @@ std::string findings_text(const Result& result) {
 
 std::string to_terminal(const Section& section) {
   std::string text = printable(section.title) + "\n";
-  for (const std::string& paragraph : section.paragraphs) text += wrapped(paragraph, "");
+  for (const std::string& paragraph : section.paragraphs) text += wrapped(paragraph);
   for (const Table& table : section.tables) text += titled(table);
   for (const Snippet& snippet : section.snippets) {
     text += "\n" + printable(snippet.title) + "\n";
@@ -101,7 +71,11 @@ std::string to_terminal(const Section& section) {
 }
 
 std::string to_terminal(const Result& result) {
-  std::string text = result.name.empty() ? "" : printable(result.name) + "\n\n";
+  std::string text = failures_text(result, SIZE_MAX);
+  if (const auto& ruling = result.ruling)
+    text += wrapped(ruling->summary) + titled(ruling->table) + "\n";
+  if (!result.shard) text += wrapped(answer(result)) + "\n";
+  if (!result.name.empty()) text += printable(result.name) + "\n";
   text += to_text(summary_table(result)) + "\n" + footnote(result) + "\n";
   text += titled(game_table(result)) + titled(printed_table(result)) + titled(wire_table(result));
   const bool has_detail = std::ranges::any_of(result.cells, [](const Cell& cell) {
@@ -109,18 +83,11 @@ std::string to_terminal(const Result& result) {
   });
   if (has_detail) text += titled(flow_table(result));
   if (const std::string feel = titled(feel_table(result)); !feel.empty())
-    text += feel + wrapped(feel_footnote, "");
+    text += feel + wrapped(feel_footnote);
   if (const Table groups = group_table(result); !groups.rows.empty())
     text += titled(groups) + titled(worst_session_table(result));
   text += titled(link_table(result));
-  if (!result.shard) text += "\n" + wrapped(answer(result), "");
-  text += findings_text(result) + expectations_text(result) + violations_text(result);
-  if (const auto& ruling = result.ruling) {
-    text += "\n" + ruling->table.title + "\n" +
-            (ruling->table.rows.empty() ? "" : to_text(ruling->table)) +
-            wrapped(ruling->summary, "");
-  }
-  return text;
+  return text + findings_text(result) + expectations_text(result);
 }
 
 }  // namespace squall::reports

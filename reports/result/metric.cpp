@@ -9,66 +9,6 @@
 #include "squall/reports/result/wording.hpp"
 
 namespace squall::reports {
-namespace {
-
-struct Family {
-  std::string_view begins;
-  std::string_view ends;
-  Metric::Unit unit;
-  bool more_is_better = false;
-};
-
-constexpr auto share = Metric::Unit::share;
-constexpr auto milliseconds = Metric::Unit::milliseconds;
-constexpr auto number = Metric::Unit::number;
-/// The first that fits counts.
-constexpr std::array<Family, 28> families{{{"game.speed", "", share, true},
-                                           {"game.waited_for", "", share},
-                                           {"game.", ".share", share},
-                                           {"game.stalls.longest_ms", "", milliseconds},
-                                           {"game.input_to_screen_ms.", "", milliseconds},
-                                           {"game.", "", number},
-                                           {"within.", ".share", share, true},
-                                           {"on_time.share", "", share, true},
-                                           {"delivered.share", "", share, true},
-                                           {"sessions.survival", "", share, true},
-                                           {"freezes.share", "", share},
-                                           {"freezes.longest_ms", "", milliseconds},
-                                           {"freezes.per_minute", "", number},
-                                           {"staleness_ms.", "", milliseconds},
-                                           {"interpolation_buffer_ms.", "", milliseconds},
-                                           {"latency_ms.", "", milliseconds},
-                                           {"round_trip_ms.", "", milliseconds},
-                                           {"messages.delivered", "", number, true},
-                                           {"messages.l", "", number},
-                                           {"competing.kbit_per_second", "", number, true},
-                                           {"egress.utilization", "", share},
-                                           {"egress.storm_seconds", "", number},
-                                           {"broken.share", "", share},
-                                           {"figures.", ".count", number, true},
-                                           {"figures.", "", number},
-                                           {"scores.", "", number, true},
-                                           {"wire.", ".longest_ms", milliseconds},
-
-                                           {"wire.", "", number}}};
-
-}  // namespace
-
-std::optional<Metric> Metric::named(const std::string& path) {
-  std::string lower = path;
-  for (char& each : lower) each = static_cast<char>(std::tolower(static_cast<unsigned char>(each)));
-  // From the right, since a name may hold anything.
-  for (std::size_t start = lower.size(); start-- > 0;) {
-    if (start > 0 && lower[start - 1] != '.') continue;
-    const std::string_view rest = std::string_view(lower).substr(start);
-    for (const auto& [begins, ends, unit, more_is_better] : families) {
-      if (!rest.starts_with(begins) || !rest.ends_with(ends)) continue;
-      const std::string owner = path.substr(0, start);
-      return Metric{owner + std::string(rest), unit, more_is_better, owner};
-    }
-  }
-  return std::nullopt;
-}
 
 Metric Metric::of_game(const std::string& figure) {
   return named("game." + figure).value_or(Metric());
@@ -76,7 +16,7 @@ Metric Metric::of_game(const std::string& figure) {
 
 Metric Metric::latency(const std::string& owner, std::size_t which) {
   return {fmt::format("{}latency_ms.p{:.0f}", owner, 100 * Sample::quantiles.at(which)),
-          milliseconds, false, owner};
+          Unit::milliseconds, false, owner};
 }
 
 std::optional<double> Metric::of(const Cell& cell, const std::vector<Deadline>& deadlines) const {
@@ -96,9 +36,9 @@ double Metric::merit(std::optional<double> value) const {
 
 bool Metric::is_visibly_better(std::optional<double> a, std::optional<double> b) const {
   if (!a || !b) return a.has_value();
-  const double least = unit == share ? 0.001
-                                     : std::max(0.01 * std::max(std::abs(*a), std::abs(*b)),
-                                                unit == number ? 0.01 : 0.1);
+  const double least = unit == Unit::share ? 0.001
+                                           : std::max(0.01 * std::max(std::abs(*a), std::abs(*b)),
+                                                      unit == Unit::number ? 0.01 : 0.1);
   return merit(a) - merit(b) > least;
 }
 
@@ -107,7 +47,8 @@ bool Metric::is_clearly_better(const Series& a, const Series& b) const {
 }
 
 double Metric::tolerance(double size) const {
-  return unit == share ? 0.005 : std::max(0.05 * std::abs(size), unit == number ? 0.1 : 1);
+  return unit == Unit::share ? 0.005
+                             : std::max(0.05 * std::abs(size), unit == Unit::number ? 0.1 : 1);
 }
 
 bool Metric::is_share_in_time() const {
@@ -142,8 +83,8 @@ bool Metric::is_far_worse(std::optional<double> a, std::optional<double> b) cons
 
 std::string Metric::text(std::optional<double> value) const {
   if (!value) return "-";
-  if (unit == share) return percent(*value);
-  if (unit == milliseconds) return fmt::format("{:.1f} ms", *value);
+  if (unit == Unit::share) return percent(*value);
+  if (unit == Unit::milliseconds) return fmt::format("{:.1f} ms", *value);
   return fmt::format("{:.{}f}", *value, *value < 10 ? 2 : 1);
 }
 

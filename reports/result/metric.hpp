@@ -38,7 +38,15 @@ struct Metric {
   [[nodiscard]] bool is_much_worse(std::optional<double> a, std::optional<double> b) const;
   /// And whether it is so far worse that the other figure says little.
   [[nodiscard]] bool is_far_worse(std::optional<double> a, std::optional<double> b) const;
+  /// For a table of figures.
   [[nodiscard]] std::string text(std::optional<double> value) const;
+
+  // In plain words, such as "freezes/min", "number of freezes a minute", "38" and "players freeze
+  // 38 times a minute".
+  [[nodiscard]] std::string heading() const;
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] std::string in_words(std::optional<double> value) const;
+  [[nodiscard]] std::string clause(std::optional<double> value) const;
 
   std::string path;
   Unit unit = Unit::number;

@@ -26,4 +26,18 @@ bool Result::failed() const {
   return partial || (ruling && ruling->failed()) || std::ranges::any_of(cells, &Cell::failed);
 }
 
+std::string Setting::brief() const {
+  constexpr std::size_t longest = 24;
+  const Json value = Json::parse(json);
+  if (!value.is_object() || json.size() <= longest) return text();
+  std::string first;
+  for (const auto& [name, item] : value.items()) {
+    if (item.is_structured()) continue;
+    const std::string word = Setting{name, item.dump()}.text();
+    if (!first.empty() && first.size() + word.size() > longest) break;
+    first += (first.empty() ? "" : ",") + word;
+  }
+  return first.empty() ? text() : first;
+}
+
 }  // namespace squall::reports

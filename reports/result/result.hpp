@@ -29,6 +29,8 @@ struct Setting {
   std::string json;
   /// The value as a person would type it: a string has no quotes.
   [[nodiscard]] std::string text() const;
+  /// The same, but a long object is known by its profile, or by its first values.
+  [[nodiscard]] std::string brief() const;
   bool operator==(const Setting&) const = default;
 };
 
@@ -192,12 +194,43 @@ struct Snippet {
   std::string text;
 };
 
+/// A chart of a few named values, for the page.
+struct Plot {
+  struct Point {
+    static void members(auto visit) {
+      visit("label", &Point::label);
+      visit("text", &Point::text);
+      visit("x", &Point::x);
+      visit("y", &Point::y);
+      visit("isMarked", &Point::is_marked);
+    }
+    std::string label;
+    std::string text;
+    double x = 0;
+    double y = 0;
+    bool is_marked = false;
+  };
+  static void members(auto visit) {
+    visit("title", &Plot::title);
+    visit("xAxis", &Plot::x_axis);
+    visit("yAxis", &Plot::y_axis);
+    visit("isFront", &Plot::is_front);
+    visit("points", &Plot::points);
+  }
+  std::string title;
+  std::string x_axis;  ///< With none, the points are bars.
+  std::string y_axis;
+  bool is_front = false;  ///< A line joins the points.
+  std::vector<Point> points{};
+};
+
 /// What a command found out beyond the cells, which its reports lead with.
 struct Section {
   std::string title;
   std::vector<std::string> paragraphs{};
   std::vector<Table> tables{};
   std::vector<Snippet> snippets{};
+  std::vector<Plot> plots{};
 };
 
 struct Result {
@@ -221,7 +254,8 @@ struct Result {
   /// The path of the figure that decides who leads. If empty, the deadlines decide.
   std::string rank_by{};
   std::uint64_t beyond_ladder = 0;  ///< The datagrams for which `ladder` had no room.
-  std::optional<Recipe> recipe{};   ///< For the page. If there is none, `squall run` makes it.
+
+  std::optional<Recipe> recipe{};  ///< For the page. If there is none, `squall run` makes it.
 };
 
 }  // namespace squall::reports

@@ -165,6 +165,15 @@ std::string Part::figure_in(std::string_view whole_path) const {
   return in_lower_case(whole_path.substr(path().size()));
 }
 
+bool Part::is_stream() const {
+  constexpr double least_rate = 8;
+  const std::size_t own = kind == Kind::flow ? index : flow;
+  std::uint64_t viewers = 0;
+  for (const Feel* feel : cell->tally.feel_by_group(own)) viewers += feel->viewers + feel->starved;
+  return ratio(cell->tally.flows.at(own).messages.sent, viewers) * 1e9 >=
+         least_rate * static_cast<double>(playing_ns());
+}
+
 bool Part::is_whole() const {
   const bool has_all_flows =
       kind == Kind::all || kind == Kind::group || cell->tally.flows.size() == 1;

@@ -32,6 +32,8 @@ struct Part {
   [[nodiscard]] std::string path() const;
   /// The rest of a path that it owns, in lower case.
   [[nodiscard]] std::string figure_in(std::string_view whole_path) const;
+  /// Whether its messages come so often that their age, or a buffer for them, means something.
+  [[nodiscard]] bool is_stream() const;
   /// Whether it is the only one of its kind.
   [[nodiscard]] bool is_whole() const;
   bool operator==(const Part&) const = default;

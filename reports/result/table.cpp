@@ -7,12 +7,6 @@
 namespace squall::reports {
 namespace {
 
-/// In terminal columns, as fmt pads it.
-std::size_t width_of(const std::string& text) {
-  const std::size_t roomy = 2 * text.size();
-  return roomy - (fmt::formatted_size("{:<{}}", text, roomy) - text.size());
-}
-
 std::vector<std::string> headings_of(const Table& table) {
   std::vector<std::string> headings;
   headings.reserve(table.columns.size());
@@ -21,6 +15,17 @@ std::vector<std::string> headings_of(const Table& table) {
 }
 
 }  // namespace
+
+/// As fmt pads it.
+std::size_t width_of(const std::string& text) {
+  const std::size_t roomy = 2 * text.size();
+  return roomy - (fmt::formatted_size("{:<{}}", text, roomy) - text.size());
+}
+
+bool is_failure(std::string_view cell) {
+  return std::ranges::any_of(failure_words,
+                             [&](std::string_view word) { return cell.starts_with(word); });
+}
 
 std::string printable(std::string_view text) {
   std::string shown;
@@ -143,7 +148,7 @@ std::string to_html(const Table& table) {
       R"(<div class="scroll" tabindex="0" role="region" aria-label="{}"><table data-naming="{}">)",
       escape_markup(table.title), table.naming_columns);
   const auto add_row = [&](const std::vector<std::string>& row, std::string_view tag) {
-    text += "<tr>";
+    text += std::ranges::any_of(row, is_failure) ? R"(<tr class="failed">)" : "<tr>";
     for (std::size_t i = 0; i < row.size(); ++i) {
       const char* text_style = row[i].size() > 40 ? " class=\"long\"" : "";
       if (row[i].size() > 120) text_style = " class=\"long prose\"";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,15 @@ struct Table {
   std::size_t naming_columns = 1;  ///< The first ones, which say whose row it is.
 };
 
+/// The words by which a table or a line says that something has failed, and which get a colour.
+inline constexpr std::array<std::string_view, 4> failure_words{"FAILED", "BROKEN", "WORSE",
+                                                               "NOT COMPARED"};
+bool is_failure(std::string_view cell);
+
 /// Aligned columns for a terminal, without the title.
 std::string to_text(const Table& table);
+/// In a terminal's columns.
+std::size_t width_of(const std::string& text);
 std::string to_markdown(const Table& table);
 std::string to_html(const Table& table);
 

@@ -31,7 +31,17 @@ std::string listed(std::vector<std::string> items, std::size_t most, std::string
                      items.back());
 }
 
-std::string at_point(const Cell& cell) { return cell.sweep.empty() ? "" : " at " + cell.point(); }
+std::string capitalised(std::string text) {
+  if (!text.empty()) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+  return text;
+}
+
+std::string at_point(const Cell& cell) {
+  std::string text;
+  for (const Setting& setting : cell.sweep)
+    text += (text.empty() ? " at " : ", ") + setting.key + "=" + setting.brief();
+  return text;
+}
 
 std::string bounds_of(const Expectation& expectation) {
   std::vector<std::string> bounds;

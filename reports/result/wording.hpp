@@ -13,6 +13,8 @@ std::string quantile_text(const Histogram& histogram, double share);
 /// Such as "a, b and c"; or, with more than `most`, "a, b and 5 more".
 std::string listed(std::vector<std::string> items, std::size_t most = SIZE_MAX,
                    std::string_view conjunction = "and");
+/// With a capital at its start. For our own words, never a user's name.
+std::string capitalised(std::string text);
 /// Such as " at link.loss=5%"; empty with no sweep.
 std::string at_point(const Cell& cell);
 /// Such as "at least 0.9".

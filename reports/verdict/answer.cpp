@@ -7,6 +7,7 @@
 #include "squall/reports/result/wording.hpp"
 #include "squall/reports/verdict/contest_text.hpp"
 #include "squall/reports/verdict/game_answer.hpp"
+#include "squall/reports/verdict/highlights.hpp"
 #include "squall/reports/verdict/program_answer.hpp"
 
 namespace squall::reports {
@@ -97,22 +98,30 @@ std::string compare(const std::vector<Contest>& contests, const Result& result) 
   std::string text;
   for (const Contest* contest : shown) {
     text += " " + tell(*contest, result);
-    if (contest == shown.front()) text += tell_game_or_laggards(*contest->lead.ahead, result);
+    if (contest != shown.front()) continue;
+    const Cell& leader = *contest->lead.ahead;
+    const std::string swept = tell_sweep(result, leader.transport);
+    // Where the choice of transport matters little, the sweep is the news.
+    const bool is_decided = contest->has_winner() || contest->outcome == Outcome::trade_off;
+    text = (is_decided ? text + swept : swept + text) + tell_last_place(*contest, result) +
+           tell_game_or_laggards(leader, result);
   }
   return contests.size() == 1 ? text : text + count_outcomes(contests, wins);
 }
 
-/// The first and the last, when there is nothing to compare them with.
+/// With nothing to compare it with: the last point of each of the first transports.
 std::string describe_alone(const std::vector<const Cell*>& cells, const Result& result) {
-  std::vector ends{cells.front()};
-  if (cells.size() > 1) ends.push_back(cells.back());
-  std::string text;
-  for (const Cell* cell : ends) {
+  constexpr std::size_t most_told = 2;
+  std::string text = tell_sweep(result, cells.back()->transport);
+  std::size_t told = 0;
+  for (const Cell* cell : cells) {
+    if (cell->sweep != cells.back()->sweep || ++told > most_told) continue;
     if (!cell->tally.game() && cell->tally.all.messages.sent > 0)
-      text += fmt::format(" {} delivers {}.", cell->label(), all_shares(*cell, result));
-    text += tell_game(*cell) + tell_programs(*cell);
+      text += fmt::format(" {}{} delivers {}.", cell->transport, at_point(*cell),
+                          all_shares(*cell, result));
+    text += tell_game_or_laggards(*cell, result) + tell_programs(*cell);
   }
-  return cells.back()->tally.game() ? text : text + laggards(*cells.back(), result);
+  return text;
 }
 
 /// Each transport once, at the first sweep point where `why` has anything to say of it.
@@ -128,14 +137,18 @@ std::string tell_each(const Result& result, const char* state, std::string (*why
       ++known->second;
     }
   }
+  constexpr std::size_t most_told = 3;
   std::string text;
-  for (const auto& [cell, more] : transports) {
+  for (const auto& [cell, more] :
+       std::span(transports).first(std::min(most_told, transports.size()))) {
     const std::string elsewhere =
         more == 0 ? "" : fmt::format(" (and at {} more {})", more, more == 1 ? "point" : "points");
     text += fmt::format(" {} is {}{}{}: {}.", cell->transport, state, at_point(*cell), elsewhere,
                         why(*cell));
   }
-  return text;
+  return transports.size() > most_told
+             ? fmt::format("{} So are {} more.", text, transports.size() - most_told)
+             : text;
 }
 
 std::string those_out(const Result& result) {
@@ -171,23 +184,6 @@ std::string standings(const Result& result) {
                           : compare(contests, result) + those_out(result);
 }
 
-std::string failure(const Result& result) {
-  bool has_missed = false;
-  bool has_flaw = false;
-  bool has_untested = false;
-  for (const Cell& cell : result.cells) {
-    for (const Expectation& each : cell.expectations) {
-      if (!each.passed) (cell.untested.empty() ? has_missed : has_untested) = true;
-    }
-    has_flaw = has_flaw || !flaws_not_allowed(cell).empty();
-  }
-  return fmt::format(
-      "{}{}{}", has_missed ? " An expectation failed." : "",
-      has_flaw && !has_missed ? " The run fails for a disqualification that no expectation allows."
-                              : "",
-      has_untested ? " The run fails, as an untested transport meets no expectation." : "");
-}
-
 }  // namespace
 
 std::string title_of(const Result& result) {
@@ -201,7 +197,7 @@ std::string answer(const Result& result) {
                          ? " The run was interrupted, so this covers only the cells that finished."
                          : "";
   text += idle_sweep(result) + standings(result) + tell_of_too_few_runs(result);
-  return text.substr(1) + failure(result);
+  return text.substr(1);
 }
 
 }  // namespace squall::reports

@@ -28,7 +28,7 @@ class Gate {
     Check& check = changes_.checks.emplace_back(Check{owner, "baseline"});
     for (const auto& [figure, before, now, kind] : list) {
       const char* word = words.at(static_cast<std::size_t>(kind));
-      changes_.table.rows.push_back({owner, figure, before, now, word});
+      changes_.table.rows.push_back({word, owner, figure, before, now});
       changes_.regressions += kind == Change::Kind::worse ? 1 : 0;
       missing_ += kind == Change::Kind::missing ? 1 : 0;
       if (kind == Change::Kind::worse || kind == Change::Kind::missing)
@@ -48,6 +48,8 @@ class Gate {
   Changes finish() {
     if (compared_ == 0)
       throw BadInput("has no transport and sweep point in common with the result");
+    std::ranges::stable_partition(changes_.table.rows,
+                                  [](const auto& row) { return is_failure(row[0]); });
     const std::string cells = fmt::format("{} {}", compared_, compared_ == 1 ? "cell" : "cells");
     std::string& summary = changes_.summary;
     summary = changes_.table.rows.empty()
@@ -68,7 +70,7 @@ class Gate {
 
  private:
   Changes changes_{{{"Changes from the baseline",
-                     {{"cell"}, {"figure"}, {"baseline", true}, {"now", true}, {"change"}}}}};
+                     {{"change"}, {"cell"}, {"figure"}, {"baseline", true}, {"now", true}}}}};
   std::size_t compared_ = 0;
   std::size_t missing_ = 0;
   std::size_t disqualified_ = 0;

@@ -16,10 +16,10 @@ std::string names_of(const Cells& cells, std::string_view conjunction = "and") {
   return listed(names, 4, conjunction);
 }
 
-/// Such as "within 50ms" or "by latency_ms.p99".
+/// Such as "within 50ms" or "by the typical delay".
 std::string by_what(const Lead& lead) {
   const std::string& deadline = lead.by->deadline();
-  return deadline.empty() ? "by " + lead.by->metric().path : "within " + deadline;
+  return deadline.empty() ? "by the " + lead.by->metric().name() : "within " + deadline;
 }
 
 /// What the leader pays for its figure, if that is much.
@@ -29,7 +29,7 @@ std::string hidden_cost(const Lead& lead, const Result& result) {
   const auto own = hidden->of(*lead.ahead, result.deadlines);
   const auto other = hidden->of(*lead.behind, result.deadlines);
   if (!hidden->is_much_worse(own, other)) return "";
-  return fmt::format("; but its {} is worse, {} against {}", hidden->path, hidden->text(own),
+  return fmt::format("; but its {} is worse, {} against {}", hidden->name(), hidden->text(own),
                      hidden->text(other));
 }
 
@@ -40,11 +40,9 @@ std::string bandwidths(const Lead& lead) {
 
 std::string figures(const Lead& lead, const Result& result) {
   const FigureComparison& by = *lead.by;
-  const std::string own =
-      by.deadline().empty() ? fmt::format("{} is {}", by.metric().path, by.text(lead.ahead))
-                            : fmt::format("{} of messages {}", by.text(lead.ahead), by_what(lead));
-  return fmt::format("{} against {}, {}{}", own, by.text(lead.behind), bandwidths(lead),
-                     hidden_cost(lead, result));
+  const std::string own = by.metric().clause(by.of(lead.ahead));
+  return fmt::format("{}, against {}, {}{}", own, by.metric().in_words(by.of(lead.behind)),
+                     bandwidths(lead), hidden_cost(lead, result));
 }
 
 /// Why the user's figure did not decide, with a space after it.
@@ -98,11 +96,12 @@ std::string tell_trade_off(const Contest& contest, const Result& result) {
   const std::string theirs =
       fmt::format("{} against {}", reverse.by->text(first), reverse.by->text(second));
   if (by->deadline().empty()) {
-    return fmt::format("There is a trade-off between {} and {}{}: {}{}.", first->transport,
-                       second->transport, at_point(*first), figures(contest.lead, result),
-                       is_with_hidden_cost(contest)
-                           ? ""
-                           : fmt::format("; but its {} is {}", reverse.by->metric().path, theirs));
+    return fmt::format(
+        "There is a trade-off between {} and {}{}: {}{}.", first->transport, second->transport,
+        at_point(*first), figures(contest.lead, result),
+        is_with_hidden_cost(contest)
+            ? ""
+            : fmt::format("; but its {} is {}", reverse.by->metric().name(), theirs));
   }
   return fmt::format(
       "There is a trade-off{}: {} is {:.1f} points ahead of {} {}, but {:.1f} points behind it {} "
@@ -192,9 +191,7 @@ std::string all_shares(const Cell& cell, const Result& result) {
                      " within " + result.deadlines[i].label);
   const auto metric = Metric::named(result.rank_by);
   return fmt::format("{}, at {:.1f} kbit/s{}", listed(shares), cell.kbit_per_second(),
-                     metric ? fmt::format("; its {} is {}", metric->path,
-                                          metric->text(metric->of(cell, result.deadlines)))
-                            : "");
+                     metric ? "; " + metric->clause(metric->of(cell, result.deadlines)) : "");
 }
 
 std::string tell(const Contest& contest, const Result& result) {

@@ -54,7 +54,7 @@ std::string tell_game(const Cell& cell) {
   if (game->lockstep) {
     return fmt::format(
         " With {}, the match runs at {} of its speed and stalls {} times a minute{}.{}",
-        cell.label(), text("speed"), text("stalls.per_minute"),
+        cell.transport + at_point(cell), text("speed"), text("stalls.per_minute"),
         game->lockstep->late_inputs > 0 ? ", and leaves out " + tell_late_inputs(cell) : "",
         tell_who_is_waited_for(cell));
   }
@@ -62,14 +62,14 @@ std::string tell_game(const Cell& cell) {
     return fmt::format(
         " With {}, a peer rolls back {} times a minute, by {} frames on average, and stalls for {} "
         "frames a minute.",
-        cell.label(), text("rollbacks.per_minute"), text("rollbacks.mean_depth"),
+        cell.transport + at_point(cell), text("rollbacks.per_minute"), text("rollbacks.mean_depth"),
         text("stalled_frames.per_minute"));
   }
   const std::string lag = "input_to_screen_ms.p50";
   return fmt::format(
       " With {}, a client has nothing new to show for {} of the time, {} of snapshots are full "
       "ones, and {}.",
-      cell.label(), text("starved.share"), text("full.share"),
+      cell.transport + at_point(cell), text("starved.share"), text("full.share"),
       game_figure({&cell}, lag) ? "an input shows after " + text(lag) : "no input is ever shown");
 }
 

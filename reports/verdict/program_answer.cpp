@@ -12,7 +12,7 @@ std::string tell_programs(const Cell& cell) {
   if (!seen) return "";
   if (cell.tally.wire.dropped >= cell.tally.wire.datagrams)
     return fmt::format(" With {}, no datagram reached a program, so the network was not tested.",
-                       cell.label());
+                       cell.transport + at_point(cell));
   std::vector<std::string> facts;
   for (const auto* named : {&seen->figures, &seen->scores}) {
     for (const auto& [name, read] : *named)
@@ -26,7 +26,7 @@ std::string tell_programs(const Cell& cell) {
                       : fmt::format("a client hears nothing for {:.0f} ms at the longest",
                                     ratio(seen->down.gaps.max, 1'000'000)));
   const std::uint64_t runs = cell.tally.runs;
-  return fmt::format(" With {}, {}.{}", cell.label(), listed(facts),
+  return fmt::format(" With {}, {}.{}", cell.transport + at_point(cell), listed(facts),
                      cell.tally.violations.empty()
                          ? fmt::format(" Nothing broke in {}.",
                                        runs == 1 ? "its one run" : fmt::format("{} runs", runs))

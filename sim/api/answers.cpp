@@ -2,10 +2,45 @@
 
 #include <fmt/format.h>
 
+#include "squall/reports/render/brief.hpp"
 #include "squall/reports/render/render.hpp"
+#include "squall/reports/verdict/contest.hpp"
+#include "squall/reports/verdict/failures.hpp"
 #include "squall/sim/experiments/study/replay.hpp"
 
 namespace squall::sim::api {
+
+namespace {
+
+/// Of the cell that has failed, or else of the one that a user would choose, where it does worst.
+reports::Snippet next_after_run(const Study& study, const reports::Result& result) {
+  if (result.shard) return {"join it to the other shards", "squall report SHARD.json..."};
+  if (result.cells.empty()) return {"run it again", command_for(study, "run")};
+  const std::vector<reports::Failure> failures = reports::failures_of(result);
+  const reports::Cell* cell = &result.cells.back();
+  if (const auto contests = reports::Contest::all_in(result);
+      !contests.empty() && contests.back().lead.ahead != nullptr)
+    cell = contests.back().lead.ahead;
+  if (!failures.empty()) cell = failures[0].cell;
+  if (!failures.empty() && failures[0].violation != nullptr)
+    return {"shrink it to the fewest faults",
+            command_for(study, "hunt", &plan_of(study, *cell), false)};
+  if (study.first().has_programs() && failures.empty())
+    return {"search for a network that breaks it",
+            command_for(study, "hunt", &plan_of(study, *cell), false)};
+  const std::string explaining = command_for(study, "explain", &plan_of(study, *cell));
+  if (explaining.size() + 2 <= reports::terminal_width)
+    return {"find the cause, and what would help", explaining};
+  return {"see it as a page", command_for(study, "run") + " --report report.html"};
+}
+
+}  // namespace
+
+const CellPlan& plan_of(const Study& study, const reports::Cell& cell) {
+  return *std::ranges::find_if(study.cells, [&](const CellPlan& plan) {
+    return plan.protocol().name == cell.transport && plan.point->sweep == cell.sweep;
+  });
+}
 
 std::function<void(double)> Control::share_done() const {
   if (!progress) return {};
@@ -25,14 +60,17 @@ reports::Recipe recipe_for(const std::string& command, const Study& study,
 
 Answer answer_of(const Study& study, reports::Result result) {
   reports::Result shown = result;
-  auto plan = study.cells.begin();
   for (reports::Cell& cell : shown.cells) {
-    // An interrupt leaves cells out.
-    while (plan->protocol().name != cell.transport || plan->point->sweep != cell.sweep) ++plan;
     for (reports::Violation& violation : cell.tally.violations)
-      violation.replay = replay_command(study, *plan, violation.seed, PathForm::as_typed);
+      violation.replay =
+          replay_command(study, plan_of(study, cell), violation.seed, PathForm::as_typed);
   }
-  return {std::move(result), reports::to_terminal(shown), "", shown.failed()};
+  reports::Brief brief = reports::brief_of(shown);
+  brief.next = next_after_run(study, shown);
+  return {.result = std::move(result),
+          .text = to_terminal(brief),
+          .details = reports::to_terminal(shown),
+          .failed = shown.failed()};
 }
 
 }  // namespace squall::sim::api

@@ -11,4 +11,7 @@ reports::Recipe recipe_for(const std::string& command, const Study& study,
 /// Its text gives replays by the paths that the user typed.
 Answer answer_of(const Study& study, reports::Result result);
 
+/// The cell must be one of the study's.
+const CellPlan& plan_of(const Study& study, const reports::Cell& cell);
+
 }  // namespace squall::sim::api

@@ -27,7 +27,8 @@ struct Control {
 /// A command's answer, in each form that a front may want.
 struct Answer {
   reports::Result result;  ///< For the page, Markdown, CSV and JUnit.
-  std::string text;        ///< For a terminal.
+  std::string text;        ///< For a terminal: the short answer,
+  std::string details{};   ///< and the one with every table, if that differs.
   std::string json{};      ///< If not empty, in place of the result's own.
   bool failed = false;
 };
@@ -58,8 +59,12 @@ struct ProxyRequest {
   std::function<void(Address)> listening{};
   std::function<void()> unreachable{};  ///< Called once, if nothing listens at `to`.
 };
+struct ProxyAnswer {
+  std::string text;
+  std::string json;
+};
 /// Puts the scenario's link between real programs, until it is stopped. Says what crossed it.
-std::string proxy(const Scenario& scenario, const ProxyRequest& request, const Control& control);
+ProxyAnswer proxy(const Scenario& scenario, const ProxyRequest& request, const Control& control);
 
 using NamedResult = std::pair<std::string, reports::Result>;
 /// Joins shards, and sets them against a baseline if there is one.

@@ -42,15 +42,16 @@ Answer echo(const Study& study, Address local, const std::function<void(Address)
                            tally.counter("echoed_messages"), tally.counter("echoed_bytes"),
                            tally.counter("peers")),
       "",
+      "",
       failed};
 }
 
-std::string proxy(const Scenario& scenario, const ProxyRequest& request, const Control& control) {
+ProxyAnswer proxy(const Scenario& scenario, const ProxyRequest& request, const Control& control) {
   const StopWhen stop(control.should_stop);
   Proxy proxy(scenario, {request.listen, request.to, request.max_clients, request.capture});
   if (request.listening) request.listening(proxy.address());
   proxy.run(request.length, request.unreachable);
-  return proxy.report();
+  return {proxy.report(), proxy.report_as_json()};
 }
 
 }  // namespace squall::sim::api

@@ -3,11 +3,14 @@
 
 #include "squall/reports/render/render.hpp"
 #include "squall/reports/render/tables.hpp"
+#include "squall/reports/result/wording.hpp"
 #include "squall/reports/verdict/baseline.hpp"
 #include "squall/sim/api/answers.hpp"
 #include "squall/sim/engine/trace/ladder.hpp"
 #include "squall/sim/engine/trace/trace.hpp"
 #include "squall/sim/experiments/explain/explain.hpp"
+#include "squall/sim/experiments/explain/remedy_names.hpp"
+#include "squall/sim/experiments/study/replay.hpp"
 #include "squall/sim/experiments/tune/tuning_report.hpp"
 
 namespace squall::sim::api {
@@ -28,6 +31,23 @@ reports::Tally run_with_output(const Study& study, const RunRequest& request, co
       study.cells, [&](const CellPlan& each) { return &each.protocol() == &spec.protocol; });
   request.output(static_cast<std::size_t>(cell - study.cells.begin()), spec.seed, transcript);
   return tally;
+}
+
+void advise_after_explaining(const Study& study, const Explanation& first, reports::Brief& brief) {
+  const auto& [tried, remedies, repair] = first.prescription;
+  const CellPlan& plan = plan_of(study, first.cell);
+  if (remedies.empty() && !repair) {
+    brief.next = {"see it as a page", command_for(study, "explain") + " --report report.html"};
+    return;
+  }
+  const std::string flags = reports::set_flags(remedies.empty() ? repair.value_or(Remedy()).settings
+                                                                : remedies[0].settings);
+  brief.next = {"try the remedy", command_for(study, "run", &plan) + " " + flags};
+  if (brief.next.text.size() + 2 <= reports::terminal_width) return;
+  brief.snippets.push_back({"The remedy, as flags:", reports::wrapped(flags, "", "--set")});
+  brief.next = {"add those to this", command_for(study, "run", &plan)};
+  if (brief.next.text.size() + 2 > reports::terminal_width)
+    brief.next.text = command_for(study, "run", &plan, false);
 }
 
 }  // namespace
@@ -64,6 +84,9 @@ Answer run(const Study& study, const RunRequest& request, const Control& control
 }
 
 Answer report(std::vector<NamedResult> shards, std::optional<NamedResult> baseline) {
+  std::string again =
+      "squall report " + (shards.size() == 1 ? path_word(shards[0].first) : "RESULT...");
+  if (baseline) again += " --baseline " + path_word(baseline->first);
   reports::Result result = merge_shards(std::move(shards));
   if (baseline) {
     std::vector<NamedResult> alone;
@@ -77,7 +100,12 @@ Answer report(std::vector<NamedResult> shards, std::optional<NamedResult> baseli
                          "squall report result.json --baseline baseline.json --report report.html",
                      result.scenario, "It also needs the baseline's result, as baseline.json."};
   }
-  Answer answer{.result = {}, .text = reports::to_terminal(result), .failed = result.failed()};
+  reports::Brief brief = reports::brief_of(result);
+  brief.next = {"see it as a page", again + " --report report.html"};
+  Answer answer{.result = {},
+                .text = to_terminal(brief),
+                .details = reports::to_terminal(result),
+                .failed = result.failed()};
   answer.result = std::move(result);
   return answer;
 }
@@ -86,33 +114,46 @@ Answer explain(const Study& study, const Overrides& overrides, const Control& co
   const StopWhen stop(control.should_stop);
   const std::vector<Explanation> explanations =
       sim::explain(study, overrides, {.jobs = control.jobs, .progress = control.share_done()});
-  Answer answer{run_study(study, {.jobs = control.jobs}), "", to_json(explanations)};
-  auto& [result, text, json, failed] = answer;
+  reports::Result result = run_study(study, {.jobs = control.jobs});
   if (result.partial) throw Interrupted();
-
   result.recipe = recipe_for("explain", study);
-  if (const reports::Table feel = feel_table(result); !feel.rows.empty())
-    text = feel.title + "\n" + to_text(feel);
+
+  const Explanation& first = leading(explanations);
+  std::string details;
   for (const Explanation& explanation : explanations) {
-    result.sections.push_back(to_section(explanation));
-    text += (text.empty() ? "" : "\n\n") + reports::to_terminal(result.sections.back());
+    // A share that is followed up has been told there.
+    if (&explanation != &explanations.back() && !(&explanation)[1].follows.empty()) continue;
+    result.sections.insert(&explanation == &first ? result.sections.begin() : result.sections.end(),
+                           to_section(explanation));
   }
-  if (study.first().rank_by.empty() && !study.first().game && !study.first().has_programs())
-    text +=
-        "\nTo explain another figure, such as a flow's freezes: --set "
-        "rank_by=flows.NAME.freezes.per_minute\n";
-  failed = result.failed();
-  if (failed) text += "\nA property or an expectation failed; squall run says which.\n";
-  return answer;
+  for (const reports::Section& section : result.sections)
+    details += reports::to_terminal(section) + "\n";
+  reports::Brief brief = brief_of(explanations, result);
+  advise_after_explaining(study, first, brief);
+  return {result, to_terminal(brief), details + reports::to_terminal(result), to_json(explanations),
+          result.failed()};
 }
 
 Answer tune(const Study& study, const Overrides& overrides, const TuneRequest& request,
             const Control& control) {
   const StopWhen stop(control.should_stop);
-  const Tuning tuning =
+  Tuning tuning =
       sim::tune(study, overrides, {.jobs = control.jobs, .progress = control.share_done()},
                 request.is_exhaustive ? Effort::exhaustive : Effort::racing);
-  Answer answer{.result = {}, .text = to_terminal(tuning), .failed = !tuning.met};
+  std::vector<std::string> settings;
+  settings.reserve(tuning.game.size() + tuning.best.changes.size());
+  for (const reports::Setting& each : tuning.game) settings.push_back(each.key + "=" + each.text());
+  for (const reports::Setting& each : tuning.best.changes)
+    settings.push_back(fmt::format("transports.0.{}={}", each.key, each.text()));
+  tuning.advice =
+      name_of_change(settings, study.first(), study.first().protocols[tuning.best.transport]);
+  reports::Brief brief = brief_of(tuning);
+  brief.next = {tuning.met ? "put that in the scenario, and run it" : "find what stands in the way",
+                command_for(study, tuning.met ? "run" : "explain")};
+  Answer answer{.result = {},
+                .text = to_terminal(brief),
+                .details = to_terminal(tuning),
+                .failed = !tuning.met};
   if (!request.needs_result) return answer;
   reports::Result& result = answer.result =
       compare_front(study, overrides, tuning, {.jobs = control.jobs});

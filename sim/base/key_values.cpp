@@ -10,6 +10,11 @@ KeyValues* Value::noted_values() const {
   return found == all.end() ? &all.emplace_back(KeyValues{path_}) : &*found;
 }
 
+Value Value::remedy(const char* words) const {
+  if (KeyValues* const noted = noted_values()) noted->remedy = words;
+  return *this;
+}
+
 Value Value::edges(Literals values) const {
   if (KeyValues* const noted = noted_values()) {
     for (const Literal& value : values) noted->edges.push_back(value.json);

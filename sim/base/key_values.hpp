@@ -37,6 +37,7 @@ struct KeyValues {
   std::vector<std::string> edges{};
   std::vector<Choice> worth_combining{};
   std::vector<Choice> worth_trying{};
+  std::string remedy{};  ///< As `Value::remedy` takes it.
 };
 
 }  // namespace squall::sim

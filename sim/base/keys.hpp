@@ -79,6 +79,9 @@ class Value {
   using Literals = std::initializer_list<Literal>;
   using Along = std::initializer_list<std::pair<const char*, Literal>>;
   // NOLINTBEGIN(*-use-nodiscard): each gives the value only so that calls can be chained.
+  /// What setting it does, in plain words, with {} for the value. Words for one value alone come
+  /// first, as in "true=sending at once|waiting for the tick".
+  Value remedy(const char* words) const;
   /// Values at which something may break, for `hunt`.
   Value edges(Literals values) const;
   /// Values that may do better, for `tune` and `explain`. The keys `along` are set with them.

@@ -1,9 +1,12 @@
 #include "squall/sim/cli/command_line.hpp"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <iostream>
 
 #include "squall/sim/base/interrupt.hpp"
+#include "squall/sim/base/units.hpp"
 #include "squall/sim/cli/inputs.hpp"
 #include "squall/sim/cli/outputs.hpp"
 #include "squall/sim/os/this_process.hpp"
@@ -42,6 +45,7 @@ class Parser {
     } catch (const CLI::Success& done) {
       return app_.exit(done);
     } catch (const CLI::ParseError& error) {
+      refuse_unknown_flags(words);
       throw BadInput(std::string(error.what()) + "; see squall --help");
     }
     if (command_ != nullptr) return command_(arguments_);
@@ -52,6 +56,28 @@ class Parser {
  private:
   using Command = ExitStatus (*)(const Arguments&);
 
+  /// CLI11 may blame what follows from one, such as a second scenario.
+  void refuse_unknown_flags(const std::vector<std::string>& words) const {
+    const std::vector<CLI::App*> commands = app_.get_subcommands();
+    const CLI::App& app = commands.empty() ? app_ : *commands[0];
+    std::vector<std::string> known;
+    for (const CLI::Option* option : app.get_options()) {
+      for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+      for (const std::string& name : option->get_snames()) known.push_back("-" + name);
+    }
+    const std::string command = commands.empty() ? "squall" : "squall " + app.get_name();
+    for (const std::string& word : std::span(words).subspan(1)) {
+      const std::string flag = word.substr(0, word.find('='));
+      const bool is_flag =
+          flag.starts_with("--") || (flag.size() > 1 && flag[0] == '-' &&
+                                     std::isalpha(static_cast<unsigned char>(flag[1])) != 0);
+      if (flag == "--") return;
+      if (is_flag && std::ranges::count(known, flag) == 0)
+        throw BadInput(
+            fmt::format("{}: is an unknown flag for {}{}", flag, command, suggest(flag, known)));
+    }
+  }
+
   CLI::App& add_command(const char* name, Command command, const char* summary,
                         const std::string& examples) {
     return *app_.add_subcommand(name, summary)
@@ -59,7 +85,8 @@ class Parser {
                 ->callback([this, command] { command_ = command; });
   }
   void add_scenario(CLI::App& app) {
-    app.add_option("SCENARIO", arguments_.files, "A file, or the name of a bundled scenario")
+    app.add_option("SCENARIO", arguments_.files,
+                   "A file, the name of a bundled scenario, or the JSON itself")
         ->required()
         ->expected(1)
         ->type_name("");
@@ -92,6 +119,8 @@ class Parser {
         ->type_name("I/N");
   }
   void add_outputs(CLI::App& app) {
+    app.add_flag("--details", arguments_.details,
+                 "Print every table, in place of the short answer");
     app.add_option("--json", arguments_.json, "Write the result; - is standard output")
         ->type_name("FILE|-");
     app.add_option("--report", arguments_.reports, "Write a .html, .md or .csv report")
@@ -241,6 +270,9 @@ class Parser {
     proxy.add_option("--to", arguments_.peer, "The server")->type_name("ADDR")->required();
     proxy.add_option("--pcap", arguments_.pcap, "Write what enters the link as a capture")
         ->type_name("FILE");
+    proxy
+        .add_option("--json", arguments_.json, "Write what crossed the link; - is standard output")
+        ->type_name("FILE|-");
     proxy.add_option("--time", arguments_.time, "Stop after this long")->type_name("DURATION");
     proxy.add_option("--max-clients", arguments_.max_clients, "By default 256")
         ->type_name("N")

@@ -22,6 +22,7 @@ struct Arguments {
   std::optional<unsigned> jobs;
   std::optional<std::string> shard;
 
+  bool details = false;
   std::optional<std::string> json;
   std::vector<std::string> reports;
   std::optional<std::string> junit;

@@ -72,7 +72,11 @@ Overrides overrides_of(const Arguments& arguments) {
 }
 
 Study load_named_study(const std::string& name, const Arguments& arguments) try {
-  Study study = load_study(find_scenario(name), overrides_of(arguments));
+  std::error_code ignored;
+  const bool is_json = name.starts_with('{') && !std::filesystem::exists(name, ignored);
+  Study study = is_json ? blaming("the scenario",
+                                  [&] { return read_study_text(name, overrides_of(arguments)); })
+                        : load_study(find_scenario(name), overrides_of(arguments));
   study.invocation.file = name;
   blaming(name, [&] { check_tune_key(study); });
   return study;

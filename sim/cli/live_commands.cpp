@@ -138,8 +138,9 @@ ExitStatus proxy_command(const Arguments& arguments) {
     remark(fmt::format("forwarding from {} to {}; Ctrl-C ends it", to_string(bound), to));
   };
   request.unreachable = [&] { remark(to + " is unreachable: nothing listens there. Carrying on"); };
-  const std::string report = api::proxy(study.first(), request, {});
+  const auto [report, json] = api::proxy(study.first(), request, {});
   if (capture) capture->commit();
+  if (arguments.json) write_file(*arguments.json, json);
   say(arguments, report);
   return interrupted() ? was_interrupted : all_held;
 }

@@ -26,6 +26,20 @@ std::vector<std::string> outputs_of(const Arguments& arguments) {
   return outputs;
 }
 
+std::string coloured(std::string text) {
+  const auto is_set = [](const char* name, std::string_view to = "") {
+    const char* const value = std::getenv(name);
+    return value != nullptr && *value != '\0' && (to.empty() || value == to);
+  };
+  if (is_set("NO_COLOR") || is_set("TERM", "dumb") || !is_terminal(Output::standard)) return text;
+  for (const std::string_view word : reports::failure_words) {
+    const std::string in_red = fmt::format("\x1b[1;31m{}\x1b[0m", word);
+    for (std::size_t at = 0; (at = text.find(word, at)) != std::string::npos; at += in_red.size())
+      text.replace(at, word.size(), in_red);
+  }
+  return text;
+}
+
 /// A partial result must not take the place of a whole one.
 void write_result_file(std::filesystem::path path, const reports::Result& result,
                        const std::string& content) {
@@ -72,7 +86,7 @@ std::vector<std::filesystem::path> inputs_of(const Study& study, const std::stri
 }
 
 ExitStatus conclude(const Arguments& arguments, const api::Answer& answer) {
-  const auto& [result, text, json, failed] = answer;
+  const auto& [result, text, details, json, failed] = answer;
   if (arguments.json)
     write_result_file(*arguments.json, result, json.empty() ? reports::to_json(result) : json);
   if (arguments.junit) write_result_file(*arguments.junit, result, reports::to_junit(result));
@@ -83,7 +97,7 @@ ExitStatus conclude(const Arguments& arguments, const api::Answer& answer) {
       write_result_file(report, result, reports::to_markdown(result));
     if (extension_of(report) == ".csv") write_result_file(report, result, reports::to_csv(result));
   }
-  say(arguments, text);
+  say(arguments, coloured(arguments.details && !details.empty() ? details : text));
   if (interrupted()) return was_interrupted;
   return failed ? something_failed : all_held;
 }
@@ -123,7 +137,7 @@ ProgressBar::~ProgressBar() {
 }
 
 api::Control ProgressBar::control(unsigned jobs) {
-  if (!errors_go_to_terminal()) return {jobs};
+  if (!is_terminal(Output::errors)) return {jobs};
   return {jobs, [this](double share, const std::string& note) { show(share, note); }};
 }
 

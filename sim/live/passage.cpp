@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <nlohmann/json.hpp>
+
 #include "squall/reports/result/table.hpp"
 
 namespace squall::sim {
@@ -40,6 +42,25 @@ void Passage::settled(const Datagram& datagram) {
   duplicated += fate.copy_count > 1 ? 1 : 0;
   if (fate.drop != Drop::no) ++dropped[fate.drop];
   for (const Copy& copy : fate.arrivals()) corrupted += copy.flipped_bit == Copy::intact ? 0 : 1;
+}
+
+reports::Json to_json(const Passage& passage) {
+  const reports::Histogram& delay = passage.delay;
+  reports::Json json{{"received", passage.received},     {"bytes", passage.bytes},
+                     {"forwarded", delay.total},         {"dropped", 0},
+                     {"duplicated", passage.duplicated}, {"corrupted", passage.corrupted},
+                     {"drops", reports::Json::object()}, {"delay_ms", nullptr}};
+  for (const auto& [cause, count] : passage.dropped) {
+    json["drops"][name_of(cause)] = count;
+    json["dropped"] = json["dropped"].get<std::uint64_t>() + count;
+  }
+  if (delay.total > 0)
+    json["delay_ms"] = {{"min", static_cast<double>(delay.min) / 1e6},
+                        {"mean", delay.mean()},
+                        {"p50", delay.quantile(0.5)},
+                        {"p99", delay.quantile(0.99)},
+                        {"max", static_cast<double>(delay.max) / 1e6}};
+  return json;
 }
 
 std::string to_text(const BothWays<Passage>& passages) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "squall/reports/result/histogram.hpp"
+#include "squall/reports/result/json.hpp"
 #include "squall/sim/network/datagram.hpp"
 
 namespace squall::sim {
@@ -20,6 +21,7 @@ struct Passage {
   reports::Histogram delay;  ///< Of those forwarded, by the real clock.
 };
 
+reports::Json to_json(const Passage& passage);
 /// A table of the counts, and one of the delays.
 std::string to_text(const BothWays<Passage>& passages);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 #include "squall/sim/base/interrupt.hpp"
 #include "squall/sim/engine/trace/trace.hpp"
 
@@ -151,6 +153,17 @@ std::string Proxy::report() const {
              "found the server unreachable: {}; that the system refused: {}.\n",
              admitted_, turned_away_, network_.in_flight(), sockets_.unreachable(),
              sockets_.failed_sends());
+}
+
+std::string Proxy::report_as_json() const {
+  return reports::pretty({{"up", to_json(passages_[up])},
+                          {"down", to_json(passages_[down])},
+                          {"clients", admitted_},
+                          {"over_the_limit", turned_away_},
+                          {"still_queued", network_.in_flight()},
+                          {"unreachable", sockets_.unreachable()},
+                          {"refused_by_system", sockets_.failed_sends()},
+                          {"competing_bytes", competition_.delivered_bytes()}});
 }
 
 }  // namespace squall::sim

@@ -30,6 +30,7 @@ class Proxy {
   void run(Duration length, std::function<void()> on_unreachable = {});
   /// What became of the datagrams, and the delay that it added.
   [[nodiscard]] std::string report() const;
+  [[nodiscard]] std::string report_as_json() const;
 
  private:
   struct Client {

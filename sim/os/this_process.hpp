@@ -21,7 +21,8 @@ unsigned available_cores();
 /// Where the bundled scenarios and examples are, found from the program's own place.
 std::filesystem::path data_folder();
 
-/// Whether standard error is a terminal, which takes escape sequences.
-bool errors_go_to_terminal();
+enum class Output : std::uint8_t { standard, errors };
+/// One that takes escape sequences.
+bool is_terminal(Output output);
 
 }  // namespace squall::sim

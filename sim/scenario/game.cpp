@@ -30,8 +30,9 @@ void refuse_a_time(const Value& delay, const char* steps) {
 
 void suggest_input_delays(const Value& key, std::uint32_t written, std::uint32_t least,
                           std::uint32_t most) {
-  key.worth_trying({written + 1, written + 2, written + 4});
-  for (std::uint32_t delay = least; delay <= most; ++delay) key.worth_combining({delay});
+  key.remedy("an input delay of {}").worth_trying({written + 1, written + 2, written + 4});
+  for (std::uint32_t delay = least; delay <= most; ++delay)
+    key.remedy("an input delay of {}").worth_combining({delay});
 }
 
 Flow flow_of_game(const char* name, Direction direction, double rate, std::uint32_t least,
@@ -62,7 +63,9 @@ BothWays<Flow> declare_rules(Keys& keys, LockstepRules& rules, std::uint32_t pla
                                    "without the late ones. By default it waits for `all`.");
   if (int all = 0; wait.is_word()) wait.choice(all, {"all"});
   if (wait.describing() || !wait.is_word()) wait.duration(rules.wait);
-  if (rules.wait == never && players > 1) wait.worth_trying({"50ms"});
+  if (rules.wait == never && players > 1)
+    wait.remedy("all=waiting for every player|waiting at most {} for a late player")
+        .worth_trying({"50ms"});
 
   const std::uint64_t turn = std::uint64_t{rules.input} * players;
   if (keys.whole() && turn > max_message_size)
@@ -115,9 +118,9 @@ BothWays<Flow> declare_rules(Keys& keys, SnapshotRules& rules, std::uint32_t /*p
     return spell(round_up(base + periods_of(periods, rules.rate), 1ms));
   };
   for (const double periods : {1, 2, 4})
-    buffer.worth_trying({longer_by(rules.buffer, periods).c_str()});
+    buffer.remedy("a buffer of {}").worth_trying({longer_by(rules.buffer, periods).c_str()});
   for (int halves = 2; halves <= 24; ++halves)
-    buffer.worth_combining({longer_by(0ns, halves / 2.0).c_str()});
+    buffer.remedy("a buffer of {}").worth_combining({longer_by(0ns, halves / 2.0).c_str()});
 
   BothWays<Flow> flows{
       flow_of_game("input", up, rules.rate, rules.input, rules.input, Reliability::unreliable),

@@ -48,8 +48,34 @@ const char* label_of(const Patch& patch) {
   return patch.delay ? "delay changes" : "link changes";
 }
 
+/// The times of the first phase, less those in which a later one sets the condition that it is
+/// named for.
+std::vector<Period> while_in_force(std::span<const Phase> phases) {
+  const auto end_of = [](const Period& each) {
+    return each.length == never ? never : each.at + each.length;
+  };
+  const Patch& own = phases[0].patch;
+  std::vector<Period> parts{phases[0].period};
+  for (const auto& [later, patch] : phases.subspan(1)) {
+    const bool undoes = (own.loss && patch.loss) || (!own.loss && own.capacity && patch.capacity) ||
+                        (!own.loss && !own.capacity && own.delay && patch.delay);
+    if (!undoes || later.every != never || phases[0].period.every != never) continue;
+    for (const Period& part : std::exchange(parts, {})) {
+      const Time again = std::max(part.at, end_of(later));
+      if (part.at < later.at)
+        parts.push_back({part.at, std::min(end_of(part), later.at) - part.at});
+      if (again < end_of(part))
+        parts.push_back({again, part.length == never ? never : end_of(part) - again});
+    }
+  }
+  return parts;
+}
+
 void mark_path(MarkList& list, const Path& path, std::size_t group) {
-  for (const Phase& phase : path.timeline) list.add(label_of(phase.patch), phase.period, group);
+  for (std::size_t i = 0; i < path.timeline.size(); ++i) {
+    for (const Period& period : while_in_force(std::span(path.timeline).subspan(i)))
+      list.add(label_of(path.timeline[i].patch), period, group);
+  }
   for (const Competitor& competitor : path.competing) {
     // One that never stops would only shade the whole chart.
     if (competitor.period.at > 0ns || competitor.period.length != never)

@@ -48,6 +48,8 @@ struct Advice {
   /// Set if an unreliable message leaves at once, in one datagram: the largest that does.
   std::optional<std::size_t> largest_bare_message{};
 
+  /// With a cause, it sends unreliable messages before reliable ones.
+  Counsel priority{};
   Counsel sequencing{};  ///< What keeps unreliable messages that come after newer ones.
   std::size_t largest_unsequenced = SIZE_MAX;  ///< Larger ones are sequenced whatever is set.
 

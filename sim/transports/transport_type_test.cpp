@@ -23,7 +23,8 @@ TEST(TransportTypes, EveryValueOnAKeyIsOneThatTheKeyTakes) {
   for (const std::string transport :
        {R"({"type": "kcp"})", R"({"type": "kcp", "session": true})", R"({"type": "mercury"})",
         R"({"type": "tcp"})", R"({"type": "enet"})", R"({"type": "quic"})"}) {
-    for (auto [path, edges, choices, more] : search_space_of(transport).options) {
+    for (auto [path, edges, choices, more, remedy] : search_space_of(transport).options) {
+      EXPECT_TRUE(!remedy.empty() || (choices.empty() && more.empty())) << path;
       choices.insert(choices.end(), more.begin(), more.end());
       for (const std::string& edge : edges) choices.push_back({edge});
       // These go only with some other options, and a search passes over them elsewhere.

@@ -11,6 +11,7 @@ extern const std::string_view charts_js;
 extern const std::string_view figures_js;
 extern const std::string_view ladder_js;
 extern const std::string_view rollbacks_js;
+extern const std::string_view plots_js;
 extern const std::string_view page_js;
 extern const std::string_view chart_js;
 extern const std::string_view chart_licence;

@@ -47,10 +47,15 @@ const logAxis = (text, more = {}) => axis(text, { type: "logarithmic", ticks: { 
 const shownPoints = (meta) => meta.data.map((element, index) => ({ element, datasetIndex: meta.index, index })).filter(({ element }) => !element.skip);
 const nearest = (items, distance) => items.reduce((best, item) => (distance(item) < distance(best) ? item : best));
 
-// Each series' point nearest to a place along the axis, so that a tip names those that overlap too.
-const columnAt = (chart, x) =>
-  chart.getSortedVisibleDatasetMetas().map(shownPoints).filter((points) => points.length > 0)
-    .map((points) => nearest(points, ({ element }) => Math.abs(element.x - x)));
+// Each series' point for a place along the axis, so that a tip names those that overlap too. That is the nearest; or, by
+// the chart's `reads`, only one in the nearest "slice", or the last "step" before the place.
+function columnAt(chart, x) {
+  const away = ({ element }) => Math.abs(element.x - x);
+  const pick = (points) => (chart.reads === "step" ? points.findLast(({ element }) => element.x <= x + 0.5) ?? points[0] : nearest(points, away));
+  const column = chart.getSortedVisibleDatasetMetas().map(shownPoints).filter((points) => points.length > 0).map(pick);
+  if (chart.reads !== "slice") return column;
+  return column.filter((point) => away(point) <= chart.chartArea.width / chart.data.datasets[point.datasetIndex].data.length / 2 + 0.5);
+}
 Chart.Interaction.modes.column = (chart, event) => columnAt(chart, event.x);
 
 // The places that the arrow keys step through.
@@ -123,11 +128,11 @@ function frame(parent, title) {
 }
 
 // `heading` and `tip` are given a point, and make the tip's title and that point's line.
-function draw(parent, { title, type = "line", labels, datasets, x, y, heading = () => "", tip, plugins = [] }) {
+function draw(parent, { title, type = "line", labels, datasets, x, y, heading = () => "", tip, plugins = [], reads, hasLegend = true }) {
   const { figure, canvas } = frame(parent, title);
-  figure.append(legendOf(datasets));
+  if (hasLegend) figure.append(legendOf(datasets));
   for (const dataset of datasets) dataset.hidden = hiddenNames.has(dataset.owner);
-  const callbacks = { title: ([item]) => (item ? heading(item.raw) : ""), label: (item) => `${item.dataset.label}: ${tip(item.raw)}` };
+  const callbacks = { title: ([item]) => (item ? heading(item.raw) : ""), label: (item) => (item.dataset.label ? `${item.dataset.label}: ` : "") + tip(item.raw) };
   const chart = new Chart(canvas, {
     type,
     plugins,
@@ -140,6 +145,7 @@ function draw(parent, { title, type = "line", labels, datasets, x, y, heading = 
       plugins: { legend: { display: false }, tooltip: { callbacks } },
     },
   });
+  chart.reads = reads;
   readByKeyboard(chart, figure);
 }
 

@@ -1,6 +1,9 @@
 // The charts over the sweep, and those of one sweep point.
 const { cells, deadlines } = report;
 const transports = distinct(cells.map((cell) => cell.transport));
+// The last swept key runs along the axis. Values of the other keys make lines of their own, each with one colour in all charts.
+const lineName = (cell) => [cell.transport, ...cell.sweep.slice(0, -1).map((s) => `${s.key}=${s.text}`)].join(", ");
+const lineNames = distinct(cells.map(lineName));
 const at = (title, point) => (point ? `${title}, at ${point}` : title);
 
 const whiskers = {
@@ -39,9 +42,7 @@ const hollowIfOut = { pointBackgroundColor: ({ raw, dataset }) => (raw?.disquali
 const verdict = ({ disqualified, untested }) => (disqualified ? ", disqualified" : "") + (untested ? ", untested" : "");
 
 function drawSweep() {
-  // The last swept key runs along the axis. Values of the other keys make series of their own.
-  const lineName = (cell) => [cell.transport, ...cell.sweep.slice(0, -1).map((s) => `${s.key}=${s.text}`)].join(", ");
-  const lines = distinct(cells.map(lineName)).map((name) => cells.filter((cell) => lineName(cell) === name));
+  const lines = lineNames.map((name) => cells.filter((cell) => lineName(cell) === name));
   const swept = cells[0].sweep.at(-1);
   const step = (cell) => (swept ? cell.sweep.at(-1).text : cell.transport);
   const steps = distinct(cells.map(step));
@@ -73,12 +74,13 @@ function drawSweep() {
   });
 }
 
-const seriesFor = (here, points, more) => here.map((cell) => series(cell.transport, transports.indexOf(cell.transport), points(cell), more));
+const seriesFor = (here, points, more) => here.map((cell) => series(cell.transport, lineNames.indexOf(lineName(cell)), points(cell), more));
 
 function drawLatency(here, point) {
   draw("latency", {
     title: at("Latency distribution", point),
-    datasets: seriesFor(here, (cell) => cell.distribution.map(([x, y]) => ({ x: Math.max(x, 0.01), y })), { pointRadius: 0, clip: 2 }),
+    datasets: seriesFor(here, (cell) => cell.distribution.map(([x, y]) => ({ x: Math.max(x, 0.01), y })), { pointRadius: 0, clip: 2, stepped: true }),
+    reads: "step",
     x: logAxis("latency, ms", { suggestedMin: deadlines[0].ns / 2e6, suggestedMax: deadlines.at(-1).ns / 0.5e6 }),
     y: axis("% of messages sent", { min: 0, max: 100 }),
     tip: (p) => `${percent(p.y)} within ${p.x.toFixed(1)} ms`,
@@ -131,6 +133,7 @@ function drawOverTime(here, point) {
       y,
       heading: ({ x }) => [`${+(x - width / 2).toFixed(3)} to ${+(x + width / 2).toFixed(3)} s`, ...during(x)].join(", "),
       tip: (p) => text(p.y),
+      reads: "slice",
       plugins: [bands(stretches)],
     });
   };

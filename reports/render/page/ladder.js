@@ -74,6 +74,28 @@ const repairLinks = {
   },
 };
 
+const brokenLine = {
+  id: "brokenLine",
+  afterDatasetsDraw({ ctx, chartArea: { left, right, top, bottom }, scales }) {
+    const y = report.broken && scales.y.getPixelForValue(report.broken.ns / 1e6);
+    if (!(y >= top - 1 && y <= bottom + 1)) return;
+    ctx.save();
+    ctx.fillStyle = themed("failure");
+    ctx.fillRect(left, y - 1.5, right - left, 3);
+    ctx.font = "bold 13px system-ui";
+    ctx.fillText(`${report.broken.property} breaks here`, left + 8, y - 8);
+    ctx.restore();
+  },
+};
+
+// Starts at the datagrams that lead up to it, and says where it is.
+function findBreak() {
+  const { ns, property } = report.broken;
+  const isBeyond = report.beyondLadder > 0 && ns > ladder.at(-1).sent_ns;
+  if (!isBeyond) view.first = Math.max(0, ladder.findLastIndex((rung) => rung.sent_ns <= ns) + 4 - rungsShown);
+  return ` ${property} breaks at ${inMs(ns)}${isBeyond ? ", which is later" : ", where the thick line is"}.`;
+}
+
 function lineOf(rung, index) {
   const { up, sent_ns, arrives_ns, dropped, resent } = rung;
   const end = dropped ? { x: up ? 0.4 : 0.6, y: sent_ns / 1e6 } : { x: up ? 1 : 0, y: arrives_ns / 1e6 };
@@ -97,6 +119,8 @@ function drawLadder() {
   const chart = Chart.getChart(byId("ladder").querySelector("canvas"));
   const shown = ladder.slice(view.first, view.first + view.count);
   chart.data.datasets = shown.map((rung, i) => lineOf(rung, view.first + i));
+  const isAtEnd = report.beyondLadder === 0 && view.first + view.count >= ladder.length;
+  chart.options.scales.y.suggestedMax = isAtEnd ? report.broken?.ns / 1e6 || undefined : undefined;
   showTip(chart, []);
   byId("ladder").querySelector("figcaption").textContent = `Datagrams ${view.first + 1} to ${view.first + shown.length} of ${ladder.length}`;
   byId("rung").value = view.first;
@@ -133,13 +157,14 @@ function startLadder() {
     report.beyondLadder > 0
       ? `The ladder stops at ${end}, after ${ladder.length} datagrams; the other ${report.beyondLadder} are in the trace or capture.`
       : `The ladder holds all ${ladder.length} datagrams, up to ${end}.`;
+  if (report.broken) byId("ladder-end").textContent += findBreak();
   const { figure, canvas } = frame("ladder", "Packet ladder");
   const legend = figure.appendChild(make("div", { className: "legend" }));
   legend.append(...rungKinds.map(({ name, colour }) => legendEntry("span", "━", themed(colour), name)));
   const label = ({ dataset }) => storyOf(dataset.rung).match(/.{1,44}(?: |$)|.{1,44}/g).slice(0, 14);
   new Chart(canvas, {
     type: "line",
-    plugins: [repairLinks],
+    plugins: [repairLinks, brokenLine],
     data: { datasets: [] },
     options: {
       animation: false,

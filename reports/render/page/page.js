@@ -11,6 +11,7 @@ function showPoint() {
 function drawAll() {
   Chart.defaults.color = themed("text");
   Chart.defaults.borderColor = themed("rule");
+  drawPlots();
   drawRollbacks();
   if (cells.length > 1) drawSweep();
   if (cells.length > 0) showPoint();
@@ -44,6 +45,11 @@ for (const table of document.querySelectorAll("table")) {
     box.append(...cell.childNodes);
     cell.append(box);
   }
+  // On a phone, a row with prose in it is stacked, and each value needs its heading.
+  if (table.querySelector("td.long")) {
+    table.classList.add("stacked");
+    for (const cell of table.querySelectorAll("td")) cell.dataset.heading = table.rows[0].cells[cell.cellIndex].textContent;
+  }
   tableWatcher.observe(table.parentElement);
 }
 
@@ -65,4 +71,18 @@ byId("point").onchange = ({ target }) => {
 };
 if (cells.length > 0) addEventListener("hashchange", showPoint);
 matchMedia("screen and (prefers-color-scheme: dark)").onchange = drawAll;
+
+// Paper is light and as wide as it is, whatever the screen, and nobody can open a table on it.
+let openedForPrint = [];
+addEventListener("beforeprint", () => {
+  openedForPrint = [...document.querySelectorAll("details:not([open], .note)")];
+  for (const details of openedForPrint) details.open = true;
+  document.documentElement.classList.add("printing");
+  drawAll();
+});
+addEventListener("afterprint", () => {
+  for (const details of openedForPrint) details.open = false;
+  document.documentElement.classList.remove("printing");
+  drawAll();
+});
 drawAll();

@@ -60,7 +60,8 @@ void judge_transport(VariantRunner& runner, const Trial& as_written, Diagnosis& 
   // A shorter tick can also hinder, as when a transport sends on every one.
   diagnosis.is_slow_on_perfect_link = falls_short(metric, trials[0].value(), diagnosis, as_written);
   if (diagnosis.is_slow_on_perfect_link && gains(metric, trials[1], as_written))
-    diagnosis.causes.push_back({"transport", "bare datagrams in its place", trials[1].value()});
+    diagnosis.causes.push_back({"transport", "the transport's own settings",
+                                "bare datagrams in its place", trials[1].value()});
 }
 
 }  // namespace
@@ -78,14 +79,14 @@ Diagnosis find_causes(VariantRunner& runner, const Trial& as_written) {
   std::ranges::transform(suspects, variants.begin(), &Suspect::without);
   const std::vector<Trial> trials = runner.run(std::move(variants), runner.own_seeds(), 0.3);
   for (std::size_t i = 0; i < suspects.size(); ++i) {
-    const auto& [key, taken_away, without, flow] = suspects[i];
+    const auto& [key, name, taken_away, without, flow] = suspects[i];
     // Without the flow that the figure is of, there is no figure.
     if (flow && !trials[i].value()) continue;
     // That a group's own link explains its own figure says nothing.
     if (has_programs && key.starts_with("clients.") &&
         lowercase(metric.owner).starts_with(lowercase("groups" + key.substr(key.find('.')) + ".")))
       continue;
-    const Cause cause{key, taken_away, trials[i].value()};
+    const Cause cause{key, name, taken_away, trials[i].value()};
     if (flow && !hinders_the_others(runner, *flow, trials[i], as_written)) {
       diagnosis.cleared.push_back(cause);
     } else if (gains(metric, trials[i], as_written)) {
@@ -101,6 +102,14 @@ Diagnosis find_causes(VariantRunner& runner, const Trial& as_written) {
   if (!has_programs) judge_transport(runner, as_written, diagnosis);
   std::ranges::stable_sort(diagnosis.causes, std::greater{},
                            [&](const Cause& cause) { return metric.merit(cause.without); });
+  // Short ticks also read more often, so reading too few is the truer cause if it gains nearly as
+  // much.
+  std::vector<Cause>& causes = diagnosis.causes;
+  if (causes.size() > 1 && causes[0].key == "tick" &&
+      10 * (metric.merit(causes[0].without) - metric.merit(causes[1].without)) <
+          metric.merit(causes[0].without) - metric.merit(as_written.value()) &&
+      causes[1].key.ends_with("reads"))
+    std::swap(causes[0], causes[1]);
   return diagnosis;
 }
 

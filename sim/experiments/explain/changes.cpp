@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "squall/sim/experiments/explain/game_changes.hpp"
 #include "squall/sim/scenario/paths.hpp"
 #include "squall/sim/transports/redundancy_keys.hpp"
 #include "squall/sim/transports/transport_type.hpp"
@@ -118,7 +119,8 @@ std::vector<Change> changes_to_try(const VariantRunner& runner, const reports::C
     // The network is not the engineer's to change.
     if (std::ranges::all_of(advised, [&](const std::string& setting) {
           return setting.starts_with(prefix) || setting.starts_with("traffic.") ||
-                 setting.starts_with("game.");
+                 setting.starts_with("game.") ||
+                 setting.find(".socket_buffer=") != std::string::npos;
         }))
       add(advised);
   }
@@ -130,6 +132,7 @@ std::vector<Change> changes_to_try(const VariantRunner& runner, const reports::C
   }
   for (const Json& remedy : remedies_for(source, entry, protocol))
     add(spell_out(remedy, entry, transport_type(protocol.type), prefix));
+  std::ranges::for_each(changes_to_the_game(runner.as_written(), prefix), add);
   return changes;
 }
 

@@ -21,6 +21,24 @@ Explanation explain_cell(VariantRunner& runner) {
   return explanation;
 }
 
+/// A share that is full, or that no transport could fill, leaves the delay to explain. Gives that
+/// figure, and why.
+std::optional<std::pair<reports::Metric, std::string>> sequel_to(const Explanation& share) {
+  const reports::Metric& metric = share.metric;
+  if (metric.is_hardly_met(share.diagnosis.floor))
+    return std::pair(reports::Metric::latency(metric.owner),
+                     "The path is too long for any transport to raise the " + metric.name() + ".");
+  if (!metric.is_share_in_time() || share.value < 0.999 ||
+      metric.is_visibly_better(share.diagnosis.floor, share.value))
+    return std::nullopt;
+  const bool has_replies =
+      reports::Part::owning(share.cell, metric.owner).traffic().round_trip.total > 0;
+  return std::pair(reports::Metric::named(metric.owner +
+                                          (has_replies ? "round_trip_ms.mean" : "latency_ms.mean"))
+                       .value_or(metric),
+                   "Already " + metric.clause(share.value) + ".");
+}
+
 /// What most needs explaining, of what a run shows that the programs tell.
 std::string figure_of_programs(const reports::Cell& cell, const Scenario& scenario) {
   if (!cell.tally.violations.empty()) return "broken.share";
@@ -59,10 +77,9 @@ std::vector<Explanation> explain(const Study& study, const Overrides& overrides,
       runner.turn_to(reports::Metric::named(figure_of_programs(first.cell, plan.scenario()))
                          .value_or(runner.metric()));
     }
-    const reports::Metric metric = runner.metric();
-    if (metric.is_hardly_met(explanations.emplace_back(explain_cell(runner)).diagnosis.floor)) {
-      runner.turn_to(reports::Metric::latency(metric.owner));
-      explanations.emplace_back(explain_cell(runner)).missed_share = metric.path;
+    if (const auto sequel = sequel_to(explanations.emplace_back(explain_cell(runner)))) {
+      runner.turn_to(sequel->first);
+      explanations.emplace_back(explain_cell(runner)).follows = sequel->second;
     }
     ++cells_done;
   }

@@ -1,7 +1,8 @@
 // Explains a figure by experiment. Causes are found by taking one thing away at a time, and
-// remedies by changing the transport. Nothing is said here that was not run.
+// remedies by changing the transport or the game. Nothing is said here that was not run.
 #pragma once
 
+#include "squall/reports/render/brief.hpp"
 #include "squall/reports/result/metric.hpp"
 #include "squall/sim/experiments/batch/run.hpp"
 
@@ -9,6 +10,7 @@ namespace squall::sim {
 
 struct Cause {
   std::string key;
+  std::string name;        ///< Such as "lost packets".
   std::string taken_away;  ///< How the experiment differed, in words.
   std::optional<double> without{};
 };
@@ -29,11 +31,13 @@ struct Remedy {
   std::optional<double> fresh_before{};
   std::optional<double> fresh_value{};
   std::string side_effect{};
+  std::string name{};         ///< Such as "not resending old state".
+  bool changes_game = false;  ///< It takes more than a setting of the transport.
 };
 
 struct Prescription {
   std::size_t tried = 0;
-  std::vector<Remedy> remedies{};  ///< Best first.
+  std::vector<Remedy> remedies{};  ///< The best for its cost, and then the others by their gain.
   /// For a cell that is disqualified: the least change with which it is not, better or worse.
   std::optional<Remedy> repair{};
 };
@@ -45,15 +49,23 @@ struct Explanation {
   Diagnosis diagnosis{};
   Prescription prescription{};
   std::optional<double> hidden{};  ///< The value of the metric's blind spot.
-  /// If this follows up the explanation of a share whose deadline is out of reach: that share.
-  std::string missed_share{};
+  /// If this follows up the explanation of a share that is full, or out of reach: what was said of
+  /// that.
+  std::string follows{};
 };
 
-/// One for each cell, and then one of its latency if no transport could meet the deadline.
+/// One for each cell, and then one of its latency if its share says nothing.
 /// Throws `BadInput` if that is too much work, and `Interrupted`.
 std::vector<Explanation> explain(const Study& study, const Overrides& overrides,
                                  const Batch& batch);
 
+/// The figure, its main cause and the best remedy, in plain words.
+std::string headline_of(const Explanation& explanation);
+/// `result` is that of the cells as they are written.
+reports::Brief brief_of(const std::vector<Explanation>& explanations,
+                        const reports::Result& result);
+/// The one that matters most.
+const Explanation& leading(const std::vector<Explanation>& explanations);
 reports::Section to_section(const Explanation& explanation);
 std::string to_json(const std::vector<Explanation>& explanations);
 

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "squall/reports/result/flaws.hpp"
+#include "squall/reports/result/json_members.hpp"
 #include "squall/sim/experiments/explain/explain.hpp"
 
 namespace squall::sim {
@@ -14,12 +15,15 @@ Json number_or_null(std::optional<double> value) {
 Json causes_json(const std::vector<Cause>& causes) {
   Json list = Json::array();
   for (const Cause& cause : causes)
-    list.push_back({{"cause", cause.key}, {"without", number_or_null(cause.without)}});
+    list.push_back(
+        {{"cause", cause.key}, {"name", cause.name}, {"without", number_or_null(cause.without)}});
   return list;
 }
 
 Json remedy_json(const Remedy& remedy) {
   Json json{{"set", remedy.settings},
+            {"name", remedy.name},
+            {"changes_game", remedy.changes_game},
             {"value", number_or_null(remedy.value)},
             {"kbit_per_second", number_or_null(remedy.kbit_per_second)},
             {"fresh",
@@ -48,6 +52,7 @@ Json explanation_json(const Explanation& explanation) {
     json["remedies"].push_back(remedy_json(remedy));
   if (const auto flaws = flaws_of(cell); !flaws.empty()) json["disqualified"] = tell_flaws(flaws);
   if (!cell.untested.empty()) json["untested"] = cell.untested;
+  json["findings"] = cell.findings;
   if (prescription.repair) json["repair"] = remedy_json(*prescription.repair);
   return json;
 }
@@ -57,7 +62,7 @@ Json explanation_json(const Explanation& explanation) {
 std::string to_json(const std::vector<Explanation>& explanations) {
   Json cells = Json::array();
   for (const Explanation& explanation : explanations) {
-    Json& place = explanation.missed_share.empty() ? cells.emplace_back() : cells.back()["latency"];
+    Json& place = explanation.follows.empty() ? cells.emplace_back() : cells.back()["latency"];
     place = explanation_json(explanation);
   }
   return reports::pretty({{"cells", cells}});

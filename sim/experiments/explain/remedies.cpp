@@ -7,6 +7,7 @@
 #include "squall/reports/verdict/game_answer.hpp"
 #include "squall/sim/experiments/batch/laps.hpp"
 #include "squall/sim/experiments/explain/changes.hpp"
+#include "squall/sim/experiments/explain/remedy_names.hpp"
 
 namespace squall::sim {
 namespace {
@@ -49,6 +50,40 @@ bool hides_harm(const VariantRunner& runner, const Trial& trial, const Trial& be
   const auto& deadlines = runner.as_written().deadlines;
   return hidden && hidden->is_much_worse(hidden->of(trial.cell, deadlines),
                                          hidden->of(before.cell, deadlines));
+}
+
+bool changes_game(const Change& change) {
+  return std::ranges::any_of(
+      change, [](const std::string& each) { return !each.starts_with("transports."); });
+}
+
+/// What a change gains, and what it costs.
+struct Bargain {
+  double gain;
+  double kbit_per_second;
+  const Change* change;
+};
+
+/// Puts first the cheapest of those that give most of what the best does. `items` are best first.
+template <class Item>
+void lead_with_best_value(std::span<Item> items, auto bargain_of) {
+  constexpr double most_of_it = 0.8;
+  constexpr double much_the_same = 1.05;
+  if (items.empty()) return;
+  const double enough = most_of_it * bargain_of(items[0]).gain;
+  const auto close = std::ranges::find_if(
+      items, [&](const Item& each) { return !(bargain_of(each).gain >= enough); });
+  if (close == items.begin()) return;
+  double least = HUGE_VAL;
+  for (const Item& each : std::span(items.begin(), close))
+    least = std::min(least, bargain_of(each).kbit_per_second);
+  const double best = bargain_of(items[0]).gain;
+  const auto chosen = std::ranges::min_element(items.begin(), close, {}, [&](const Item& each) {
+    const Bargain own = bargain_of(each);
+    return std::tuple(own.kbit_per_second > much_the_same * least, own.gain < 0.97 * best,
+                      changes_game(*own.change));
+  });
+  std::rotate(items.begin(), chosen, chosen + 1);
 }
 
 /// Tries each change alone, then each on top of the best, and so on while that gains.
@@ -116,6 +151,13 @@ class Climb {
     }
     std::ranges::stable_sort(prospects, {}, [&](const Prospect& each) {
       return std::pair(each.flawed(), -runner_.metric().merit(each.trial.value()));
+    });
+    const auto flawed =
+        std::ranges::find_if(prospects, [](const Prospect& each) { return each.flawed() > 0; });
+    lead_with_best_value(std::span(prospects.begin(), flawed), [&](const Prospect& each) {
+      return Bargain{
+          runner_.metric().merit(each.trial.value()) - runner_.metric().merit(base.trial.value()),
+          each.trial.cell.kbit_per_second(), &each.change};
     });
     return prospects;
   }
@@ -196,8 +238,22 @@ std::string price_in_game(const Trial& trial, const Trial& before) {
   return reports::listed(prices);
 }
 
+/// What a flow loses by no longer being resent.
+std::string price_in_losses(const Trial& trial, const Trial& before) {
+  const std::vector<Flow>& flows = trial.plan.scenario().flows;
+  for (std::size_t i = 0; i < flows.size(); ++i) {
+    const reports::Traffic& flow = trial.cell.tally.flows[i];
+    if (flows[i].reliability != before.plan.scenario().flows[i].reliability &&
+        flow.remainder.lost > 0)
+      return fmt::format("{} of {} never arrives",
+                         reports::percent(reports::ratio(flow.remainder.lost, flow.messages.sent)),
+                         flows[i].name);
+  }
+  return "";
+}
+
 std::string side_effects_of(const Trial& trial, const Trial& before) {
-  std::vector<std::string> all{price_in_game(trial, before),
+  std::vector<std::string> all{price_in_game(trial, before), price_in_losses(trial, before),
                                side_effect_of(trial.cell, before.cell)};
   std::erase(all, "");
   return reports::listed(all);
@@ -228,8 +284,14 @@ Prescription find_remedies(VariantRunner& runner, const Trial& as_written) {
   for (std::size_t i = 0; i < finalists.size(); ++i) {
     if (flawed_part(own[i]->cell) > 0 || flawed_part(fresh[i].cell) > 0) continue;
     const Remedy remedy{
-        finalists[i].change, own[i]->value(),  own[i]->cell.kbit_per_second(),
-        before.value(),      fresh[i].value(), side_effects_of(*own[i], as_written)};
+        finalists[i].change,
+        own[i]->value(),
+        own[i]->cell.kbit_per_second(),
+        before.value(),
+        fresh[i].value(),
+        side_effects_of(*own[i], as_written),
+        name_of_change(finalists[i].change, runner.as_written(), runner.as_written().protocols[0]),
+        changes_game(finalists[i].change)};
     if (!prescription.repair && flawed_part(as_written.cell) > 0) prescription.repair = remedy;
     // A longer list of changes must also beat each shorter one that it holds.
     const auto adds_nothing_to = [&](std::size_t simpler) {
@@ -248,6 +310,10 @@ Prescription find_remedies(VariantRunner& runner, const Trial& as_written) {
   }
   std::ranges::stable_sort(prescription.remedies, std::greater{},
                            [&](const Remedy& remedy) { return metric.merit(remedy.value); });
+  lead_with_best_value(std::span(prescription.remedies), [&](const Remedy& each) {
+    return Bargain{metric.merit(each.value) - metric.merit(as_written.value()),
+                   each.kbit_per_second, &each.settings};
+  });
   return prescription;
 }
 

@@ -11,6 +11,7 @@ constexpr std::size_t largest_packet = 65535;
 template <class Part>
 struct Burden {
   const char* key;
+  const char* name;
   const char* taken_away;
   bool (*is_in)(const Part&);
   void (*remove)(Part&);
@@ -53,45 +54,54 @@ bool is_lossy(const Path& path) {
 bool has_jitter(const Path& path) { return path.usual.delay.has_jitter(); }
 
 constexpr std::array<Burden<Path>, 14> link_burdens{{
-    {"link.loss", "no loss", is_lossy, clean<&Conditions::loss, &Patch::loss>},
-    {"link.delay", "no jitter: always the least delay", has_jitter, remove_jitter},
-    {"link.competing", "no competing flows",
+    {"link.loss", "lost packets", "no loss", is_lossy, clean<&Conditions::loss, &Patch::loss>},
+    {"link.delay", "packets that come late", "no jitter: always the least delay", has_jitter,
+     remove_jitter},
+    {"link.competing", "other traffic on the line", "no competing flows",
      [](const Path& path) { return !path.competing.empty(); },
      [](Path& path) { path.competing.clear(); }},
-    {"link.rate", "no bottleneck",
+    {"link.rate", "a full link", "no bottleneck",
      [](const Path& path) { return path.usual.capacity.bits_per_second > 0; }, remove_bottleneck},
-    {"link.trace", "no bottleneck",
+    {"link.trace", "a full link", "no bottleneck",
      [](const Path& path) { return path.usual.capacity.trace != nullptr; }, remove_bottleneck},
-    {"link.policer", "no policer", [](const Path& path) { return path.policer.has_value(); },
+    {"link.policer", "the provider's rate limit", "no policer",
+     [](const Path& path) { return path.policer.has_value(); },
      [](Path& path) { path.policer.reset(); }},
-    {"link.outages", "no outages", [](const Path& path) { return !path.outages.empty(); },
+    {"link.outages", "outages", "no outages",
+     [](const Path& path) { return !path.outages.empty(); },
      [](Path& path) { path.outages.clear(); }},
-    {"link.spells", "no bad spells", [](const Path& path) { return path.spells.has_value(); },
+    {"link.spells", "bad spells of the network", "no bad spells",
+     [](const Path& path) { return path.spells.has_value(); },
      [](Path& path) { path.spells.reset(); }},
-    {"link.timeline", "the usual conditions throughout",
+    {"link.timeline", "changes in the network", "the usual conditions throughout",
      [](const Path& path) { return !path.timeline.empty(); },
      [](Path& path) { path.timeline.clear(); }},
-    {"link.script", "no scripted faults", [](const Path& path) { return !path.script.empty(); },
+    {"link.script", "the scripted faults", "no scripted faults",
+     [](const Path& path) { return !path.script.empty(); },
      [](Path& path) { path.script.clear(); }},
-    {"link.reorder", "no reordering", [](const Path& path) { return path.usual.reorder.share > 0; },
+    {"link.reorder", "packets out of order", "no reordering",
+     [](const Path& path) { return path.usual.reorder.share > 0; },
      clean<&Conditions::reorder, &Patch::reorder>},
-    {"link.duplicate", "no duplicates", [](const Path& path) { return path.usual.duplicate > 0; },
+    {"link.duplicate", "duplicated packets", "no duplicates",
+     [](const Path& path) { return path.usual.duplicate > 0; },
      clean<&Conditions::duplicate, &Patch::duplicate>},
-    {"link.corrupt", "no damage", [](const Path& path) { return path.usual.corrupt > 0; },
+    {"link.corrupt", "damaged packets", "no damage",
+     [](const Path& path) { return path.usual.corrupt > 0; },
      clean<&Conditions::corrupt, &Patch::corrupt>},
-    {"link.mtu", "no limit to a packet's size",
+    {"link.mtu", "packets too large for the path", "no limit to a packet's size",
      [](const Path& path) { return path.usual.mtu != Conditions().mtu; }, remove_mtu},
 }};
 
 constexpr std::array<Burden<Computer>, 4> computer_burdens{{
-    {"stalls", "no stalls", [](const Computer& each) { return !each.stalls.empty(); },
+    {"stalls", "stalls", "no stalls", [](const Computer& each) { return !each.stalls.empty(); },
      [](Computer& each) { each.stalls.clear(); }},
-    {"lateness", "no late ticks", [](const Computer& each) { return each.lateness.has_value(); },
+    {"lateness", "late frames", "no late ticks",
+     [](const Computer& each) { return each.lateness.has_value(); },
      [](Computer& each) { each.lateness.reset(); }},
-    {"reads", "each datagram read as it arrives",
+    {"reads", "leaving packets unread", "each datagram read as it arrives",
      [](const Computer& each) { return each.reads != Computer::reads_on_arrival; },
      [](Computer& each) { each.reads = Computer::reads_on_arrival; }},
-    {"socket_buffer", "no limit to the socket's buffer",
+    {"socket_buffer", "a full socket", "no limit to the socket's buffer",
      [](const Computer& each) { return each.socket_buffer != unlimited_queue; },
      [](Computer& each) { each.socket_buffer = unlimited_queue; }},
 }};
@@ -113,42 +123,59 @@ std::vector<Computer*> clients_in(Scenario& scenario) {
 
 std::vector<Computer*> server_in(Scenario& scenario) { return {&scenario.server.computer}; }
 
+std::vector<Computer*> computers_in_all(Scenario& scenario) {
+  std::vector<Computer*> computers = clients_in(scenario);
+  computers.push_back(&scenario.server.computer);
+  return computers;
+}
+
 template <class Part>
 void add_suspect(std::vector<Suspect>& suspects, Scenario scenario, const std::string& prefix,
                  const Burden<Part>& burden, std::vector<Part*> (*parts_in)(Scenario&)) {
   const std::vector<Part*> parts = parts_in(scenario);
   if (std::ranges::none_of(parts, [&](const Part* part) { return burden.is_in(*part); })) return;
   for (Part* part : parts) burden.remove(*part);
-  suspects.push_back({prefix + burden.key, burden.taken_away, std::move(scenario)});
+  const std::string place = prefix.empty() ? "" : " on the " + prefix.substr(0, prefix.size() - 1);
+  suspects.push_back(
+      {prefix + burden.key, burden.name + place, burden.taken_away, std::move(scenario)});
 }
 
 }  // namespace
 
 std::vector<Suspect> suspects_in(const Scenario& scenario) {
   std::vector<Suspect> suspects;
-  const auto add = [&](std::string key, const char* taken_away) -> Suspect& {
-    return suspects.emplace_back(Suspect{std::move(key), taken_away, scenario});
+  const auto add = [&](std::string key, std::string name, const char* taken_away) -> Suspect& {
+    return suspects.emplace_back(Suspect{std::move(key), std::move(name), taken_away, scenario});
   };
   // These come first, as of causes that tie, the one that names the players says most.
   for (std::size_t i = 0; (scenario.game || scenario.has_programs()) &&
                           scenario.groups.size() > 1 && i < scenario.groups.size();
        ++i) {
-    add("clients." + scenario.groups[i].name, "a perfect link and computer for that group")
+    add("clients." + scenario.groups[i].name, "the network of the group " + scenario.groups[i].name,
+        "a perfect link and computer for that group")
         .without.groups[i] = on_perfect_link(scenario).groups[i];
   }
   for (const auto& burden : link_burdens) add_suspect(suspects, scenario, "", burden, paths_in);
   for (const auto& burden : computer_burdens) {
+    const auto has_it = [&](const Group& group) { return burden.is_in(group.computer); };
+    // Either end's alone may be enough to do all the harm.
+    if (burden.is_in(scenario.server.computer) && std::ranges::any_of(scenario.groups, has_it))
+      add_suspect(suspects, scenario, "", burden, computers_in_all);
     add_suspect(suspects, scenario, "server.", burden, server_in);
     add_suspect(suspects, scenario, "client.", burden, clients_in);
   }
   if (scenario.server.egress)
-    add("server.egress", "no bottleneck at the server").without.server.egress.reset();
-  if (!scenario.events.empty()) add("events", "no events").without.events.clear();
+    add("server.egress", "the server's full link", "no bottleneck at the server")
+        .without.server.egress.reset();
+  if (!scenario.events.empty())
+    add("events", "the scenario's events", "no events").without.events.clear();
   if (auto quick = with_short_ticks(scenario))
-    add("tick", "a tick of 1ms at both ends").without = std::move(*quick);
+    add("tick", "waiting for the next frame", "a tick of 1ms at both ends").without =
+        std::move(*quick);
   for (std::size_t i = 0; scenario.flows.size() > 1 && i < scenario.flows.size(); ++i) {
     if (scenario.flows[i].is_games) continue;
-    Suspect& suspect = add("traffic." + scenario.flows[i].name, "that flow is not sent");
+    Suspect& suspect = add("traffic." + scenario.flows[i].name,
+                           "waiting behind " + scenario.flows[i].name, "that flow is not sent");
     // It keeps its place, so that the others keep their numbers.
     suspect.without.flows[i].listed = {Creation()};
     suspect.flow = i;
@@ -162,10 +189,8 @@ Scenario on_perfect_link(Scenario scenario) {
     for (const Conditions& state : path->states()) least = std::min(least, state.delay.min);
     *path = {{.mtu = largest_packet, .delay = Delay::fixed(least)}};
   }
-  for (const auto computers_in : {clients_in, server_in}) {
-    for (Computer* computer : computers_in(scenario))
-      *computer = {computer->tick, computer->ticks_are_frames};
-  }
+  for (Computer* computer : computers_in_all(scenario))
+    *computer = {computer->tick, computer->ticks_are_frames};
   scenario.server.egress.reset();
   scenario.events.clear();
   return scenario;
@@ -174,10 +199,8 @@ Scenario on_perfect_link(Scenario scenario) {
 std::optional<Scenario> with_short_ticks(Scenario scenario) {
   if (scenario.has_programs() || std::ranges::max(scenario.ticks().longest) <= short_tick)
     return std::nullopt;
-  for (const auto computers_in : {clients_in, server_in}) {
-    for (Computer* computer : computers_in(scenario))
-      computer->tick = std::min(computer->tick, short_tick);
-  }
+  for (Computer* computer : computers_in_all(scenario))
+    computer->tick = std::min(computer->tick, short_tick);
   return scenario;
 }
 

@@ -7,6 +7,7 @@ namespace squall::sim {
 /// A scenario with one thing taken away.
 struct Suspect {
   std::string key;
+  std::string name;
   std::string taken_away;
   Scenario without;
   std::optional<std::size_t> flow{};  ///< If the thing is a flow.

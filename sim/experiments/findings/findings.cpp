@@ -13,7 +13,7 @@ struct Rule {
   Weight weight = plain;
 };
 
-constexpr std::array<Rule, 33> shared_rules{{
+constexpr std::array<Rule, 37> shared_rules{{
     {"key-overridden", rules::key_overridden},
     {"burst-counts-datagrams", rules::burst_counts_datagrams, Rule::explains},
     {"reads-too-few", rules::reads_too_few, Rule::explains},
@@ -30,6 +30,8 @@ constexpr std::array<Rule, 33> shared_rules{{
     {"long-outages", rules::long_outages, Rule::explains},
     {"long-stall", rules::long_stall, Rule::explains},
     {"bufferbloat", rules::bufferbloat, Rule::explains},
+    {"datagrams-starve-streams", rules::datagrams_starve_streams, Rule::explains},
+    {"behind-download", rules::behind_download},
     {"bottleneck-queue", rules::bottleneck_queue},
     {"lost-acks", rules::lost_acks, Rule::blames},
     {"send-queue-growing", rules::send_queue_growing, Rule::blames},
@@ -39,6 +41,8 @@ constexpr std::array<Rule, 33> shared_rules{{
     {"tick-wait", rules::tick_wait},
     {"messages-refused", rules::messages_refused},
     {"sequencing-discards", rules::sequencing_discards},
+    {"fragments-lost", rules::fragments_lost},
+    {"channel-ignored", rules::channel_ignored},
     {"delivered-again", rules::delivered_again},
     {"reliable-unpromised", rules::reliable_unpromised},
     {"unreliable-as-reliable", rules::unreliable_as_reliable},

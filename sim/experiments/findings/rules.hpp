@@ -41,6 +41,12 @@ Remark delivered_again(const Evidence& seen);
 Remark reliable_unpromised(const Evidence& seen);
 Remark unreliable_as_reliable(const Evidence& seen);
 
+// flow_findings.cpp: the game's flows are laid out so that they harm themselves, or each other.
+Remark fragments_lost(const Evidence& seen);
+Remark channel_ignored(const Evidence& seen);
+Remark behind_download(const Evidence& seen);
+Remark datagrams_starve_streams(const Evidence& seen);
+
 // game_findings.cpp: the game's own settings do not suit the path.
 Remark input_delay_short(const Evidence& seen);
 Remark snapshots_stay_full(const Evidence& seen);

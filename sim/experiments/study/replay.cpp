@@ -58,6 +58,22 @@ std::string flags_for_point(const Study& study, const CellPlan& cell, PathForm p
   return set_flags(cell.point->pins, study.reading, paths);
 }
 
+std::string command_for(const Study& study, const std::string& command, const CellPlan* cell,
+                        bool at_its_point) {
+  const Invocation& asked = study.invocation;
+  std::string text = fmt::format("squall {} {}{}", command, path_word(asked.file),
+                                 set_flags(asked.settings, study.reading, PathForm::as_typed));
+  if (cell != nullptr && asked.has_other_transports)
+    text += flag_for_transport(cell->protocol().name);
+  if (cell != nullptr && at_its_point) text += flags_for_point(study, *cell, PathForm::as_typed);
+  const auto is_foreign = [](const CellPlan& each) {
+    return static_cast<bool>(each.protocol().foreign);
+  };
+  return (cell == nullptr ? std::ranges::any_of(study.cells, is_foreign) : is_foreign(*cell))
+             ? text + " --allow-plugins"
+             : text;
+}
+
 std::string replay_command(const Study& study, const CellPlan& cell, std::uint64_t seed,
                            PathForm paths) {
   const Invocation& asked = study.invocation;

@@ -17,4 +17,9 @@ std::string flag_for_transport(const std::string& name);
 /// A path as one word that cannot be taken for a flag.
 std::string path_word(const std::string& path);
 
+/// Such as "squall explain FILE", with the settings as they were typed; for one cell's transport,
+/// and its point.
+std::string command_for(const Study& study, const std::string& command,
+                        const CellPlan* cell = nullptr, bool at_its_point = true);
+
 }  // namespace squall::sim

@@ -114,7 +114,7 @@ std::vector<Candidate> Space::grid() {
   std::vector<Candidate> all;
   for (const auto& [place, entry] : entries_) {
     std::vector<Candidate> own{entry.as_written};
-    for (const auto& [path, edges, values, tried_alone] : entry.options) {
+    for (const auto& [path, edges, values, tried_alone, remedy] : entry.options) {
       if (values.empty()) continue;
       if (all.size() + own.size() * values.size() > max_candidates)
         throw BadInput(

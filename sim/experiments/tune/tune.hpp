@@ -26,6 +26,7 @@ struct Tuning {
   /// place.
   std::string missed_share{};
   std::vector<reports::Setting> game{};  ///< The game's own settings, if they were tuned too.
+  std::string advice{};                  ///< Those and the changes of `best`, in plain words.
 
   [[nodiscard]] const std::vector<Candidate>& shown_front() const {
     return goal_metric ? goal_front : front;

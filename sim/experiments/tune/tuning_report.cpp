@@ -6,7 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "squall/reports/render/render.hpp"
+#include "squall/reports/result/wording.hpp"
 #include "squall/reports/verdict/answer.hpp"
+#include "squall/reports/verdict/failures.hpp"
 
 namespace squall::sim {
 namespace {
@@ -21,7 +23,7 @@ std::optional<double> front_figure(const Tuning& tuning, const Candidate& candid
 
 std::string figure_name(const Tuning& tuning) {
   const auto& metric = front_metric(tuning);
-  return metric ? metric->path : "p99";
+  return "the " + metric.value_or(reports::Metric::latency("")).name();
 }
 
 /// In kbit/s for each point of a share, or each millisecond or count, gained on the row before.
@@ -44,14 +46,13 @@ reports::Table front_table(const Tuning& tuning) {
   const auto& metric = front_metric(tuning);
   constexpr std::array prices{"kbit/s a point", "kbit/s a ms", "kbit/s for one"};
   const auto unit = metric ? metric->unit : reports::Metric::Unit::milliseconds;
-  reports::Table table{
-      fmt::format("The front of {} against bandwidth", metric ? metric->path : "latency"),
-      {{"", true},
-       {"kbit/s", true},
-       {metric ? metric->path : "p99 ms", true},
-       {prices.at(static_cast<std::size_t>(unit)), true},
-       {"goal"},
-       {"transport and options"}}};
+  reports::Table table{fmt::format("The front of {} against bandwidth", figure_name(tuning)),
+                       {{"", true},
+                        {"kbit/s", true},
+                        {metric ? metric->heading() : "p99 ms", true},
+                        {prices.at(static_cast<std::size_t>(unit)), true},
+                        {"goal"},
+                        {"transport and options"}}};
   for (const Candidate& each : tuning.shown_front()) {
     const char* missed = tuning.has_goal ? "missed" : "";
     const char* met = tuning.has_goal ? "met" : "best";
@@ -141,6 +142,44 @@ std::string headline(const Tuning& tuning) {
   return tell_game_settings(tuning) + tell_winner(tuning);
 }
 
+/// What to use, and what it gives at its worst sweep point, in plain words.
+std::string plain_verdict(const Tuning& tuning) {
+  const reports::Metric metric = front_metric(tuning).value_or(reports::Metric::latency(""));
+  const reports::Result& result = tuning.confirmation;
+  const auto value = [&](const reports::Cell& cell) { return metric.of(cell, result.deadlines); };
+  const reports::Cell& worst = *std::ranges::min_element(
+      result.cells, {}, [&](const reports::Cell& each) { return metric.merit(value(each)); });
+  const std::string choice =
+      tuning.best.name + (tuning.advice.empty() ? " as it is" : ", with " + tuning.advice);
+  const std::string outcome = fmt::format("{}{}, for {:.0f} kbit/s", metric.clause(value(worst)),
+                                          at_point(worst), worst.kbit_per_second());
+  if (!tuning.met)
+    return fmt::format("FAILED. None of {} candidates meets the goal. The nearest is {}: {}.",
+                       tuning.tried, choice, outcome);
+  const char* const lag = tuning.game.empty() ? "" : "has the least lag, and ";
+  return fmt::format(
+      "Use {}: {}. Of {} candidates it {}is the cheapest that {}, and fresh seeds confirm it.",
+      choice, outcome, tuning.tried, lag,
+      tuning.has_goal ? "meets the goal" : "does as well as any");
+}
+
+reports::Plot front_plot(const Tuning& tuning) {
+  const reports::Metric metric = front_metric(tuning).value_or(reports::Metric::latency(""));
+  const double scale = metric.unit == reports::Metric::Unit::share ? 100 : 1;
+  const char* const unit = metric.unit == reports::Metric::Unit::milliseconds ? ", ms" : "";
+  reports::Plot plot{"What more bandwidth buys", "bandwidth, kbit/s for one player",
+                     metric.heading() + (scale > 1 ? ", %" : unit), true};
+  for (const Candidate& each : tuning.shown_front()) {
+    const std::optional<double> value =
+        front_metric(tuning) ? front_figure(tuning, each) : each.p99_ms;
+    if (value && std::isfinite(*value))
+      plot.points.push_back({tuning.met ? "The winner" : "The nearest",
+                             metric.in_words(value) + " with " + each.label(), each.kbit_per_second,
+                             scale * *value, each.json == tuning.best.json});
+  }
+  return plot;
+}
+
 /// As they are written under `game`.
 Json game_json(const Tuning& tuning) {
   Json json;
@@ -162,7 +201,7 @@ reports::Ruling ruling_of(const Tuning& tuning) {
 reports::Section winner_section(const Tuning& tuning) {
   reports::Section section{
       tuning.met ? "The winner: " + tuning.best.label() : "None met the goal",
-      {ruling_of(tuning).summary, answer(tuning.confirmation),
+      {plain_verdict(tuning), ruling_of(tuning).summary, answer(tuning.confirmation),
        fmt::format(
            R"(In the charts, which are of fresh seeds, "{}" is this one and "front N" is row N of the front.)",
            tuning.best.name)}};
@@ -170,7 +209,34 @@ reports::Section winner_section(const Tuning& tuning) {
       {tuning.met ? R"(For "transports")" : R"(The nearest, for "transports")", tuning.best.json});
   if (!tuning.game.empty()) section.snippets.push_back({R"(In "game")", game_json(tuning).dump()});
   if (!tuning.calls.empty()) section.snippets.push_back({"As calls", tuning.calls});
+  if (const reports::Plot plot = front_plot(tuning); !plot.points.empty()) section.plots = {plot};
   return section;
+}
+
+reports::Brief brief_of(const Tuning& tuning) {
+  constexpr std::ptrdiff_t rows_before_winner = 3;
+  reports::Table front = front_table(tuning);
+  const auto winner = std::ranges::find(front.rows, tuning.best.label(),
+                                        [](const auto& row) { return row.back(); });
+  if (winner != front.rows.end()) {
+    (*winner)[0] = "> " + (*winner)[0];
+    front.rows.erase(front.rows.begin(),
+                     winner - std::min(winner - front.rows.begin(), rows_before_winner));
+  }
+  // What a step costs is among the details.
+  constexpr std::ptrdiff_t price = 3;
+  front.columns.erase(front.columns.begin() + price);
+  for (auto& row : front.rows) row.erase(row.begin() + price);
+  reports::Brief brief{.result = &tuning.confirmation,
+                       .tells_failures = false,
+                       .verdict = {plain_verdict(tuning)},
+                       .tables = {front}};
+  const std::vector<reports::Failure> failures = failures_of(tuning.confirmation);
+  if (!tuning.met && !failures.empty()) brief.verdict.push_back(failures[0].text);
+  std::ranges::copy(remarks(tuning), std::back_inserter(brief.verdict));
+  brief.snippets.push_back({R"(For "transports":)", reports::wrapped(tuning.best.json, "", "\"")});
+  if (!tuning.game.empty()) brief.snippets.push_back({R"(In "game":)", game_json(tuning).dump()});
+  return brief;
 }
 
 std::string to_json(const Tuning& tuning, const reports::Result& result) {
@@ -204,10 +270,10 @@ std::string to_json(const Tuning& tuning, const reports::Result& result) {
 }
 
 std::string to_terminal(const Tuning& tuning) {
-  std::string text;
+  std::string text = reports::wrapped(plain_verdict(tuning)) + "\n";
   if (const reports::Table front = front_table(tuning); !front.rows.empty())
-    text = fmt::format("{}\n{}{}\n", reports::printable(front.title), to_text(front),
-                       front_legend(tuning));
+    text += fmt::format("{}\n{}{}\n", reports::printable(front.title), to_text(front),
+                        front_legend(tuning));
   for (const std::string& each : remarks(tuning)) text += reports::printable(each) + "\n\n";
   reports::Result confirmation = tuning.confirmation;
   confirmation.name.clear();

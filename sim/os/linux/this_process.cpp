@@ -59,6 +59,8 @@ std::filesystem::path data_folder() {
          "share/squall";
 }
 
-bool errors_go_to_terminal() { return isatty(STDERR_FILENO) != 0; }
+bool is_terminal(Output output) {
+  return isatty(output == Output::errors ? STDERR_FILENO : STDOUT_FILENO) != 0;
+}
 
 }  // namespace squall::sim

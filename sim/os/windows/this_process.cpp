@@ -65,8 +65,9 @@ std::filesystem::path data_folder() {
   return std::filesystem::path(program).parent_path();
 }
 
-bool errors_go_to_terminal() {
-  const HANDLE console = GetStdHandle(STD_ERROR_HANDLE);
+bool is_terminal(Output output) {
+  const HANDLE console =
+      GetStdHandle(output == Output::errors ? STD_ERROR_HANDLE : STD_OUTPUT_HANDLE);
   DWORD mode = 0;
   return GetConsoleMode(console, &mode) != FALSE &&
          SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != FALSE;

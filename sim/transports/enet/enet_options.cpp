@@ -54,26 +54,35 @@ void declare_enet_end(Keys& keys, EnetOptions& options) {
              "The largest datagram, with any checksum. Both ends use the client's. ENet's default "
              "is 1400 in 1.3.17, and 1392 in 1.3.18.")
       .edges({580, 1000})
+      .remedy("packets of at most {} bytes")
       .worth_trying({1200, 580})
       .integer(options.mtu, enet_limits.least_mtu + Crc32cFilter::size, enet_limits.most_mtu);
   keys.usual("unsequenced",
              "Unreliable messages that fit in a datagram are handed up as they come, in any order.")
       .edges({true})
+      .remedy(
+          "true=keeping messages that arrive out of order|dropping messages that arrive out of "
+          "order")
       .worth_combining({false, true})
       .flag(options.unsequenced);
   keys.usual("flush_on_send", "Calls enet_host_flush after each enet_peer_send.")
       .edges({true})
+      .remedy("true=sending at once|sending once a frame")
       .worth_combining({false, true})
       .flag(options.flush_on_send);
   keys.optional("timeout", "When it gives the other end up, as in enet_peer_timeout.")
       .edges(
           {R"({"minimum":"20s","maximum":"60s"})", R"({"limit":4,"minimum":"2s","maximum":"4s"})"})
       .object([&](Keys& own) { declare_enet_timeout(own, options.timeout); }, "enet_timeout");
-  keys.whole().member("timeout").member("minimum").worth_trying({"30s"},
-                                                                {{"timeout.maximum", "60s"}});
+  keys.whole()
+      .member("timeout")
+      .member("minimum")
+      .remedy("waiting {} before giving up on a player")
+      .worth_trying({"30s"}, {{"timeout.maximum", "60s"}});
   read_enet_time(
       keys.usual("ping_interval", "It pings so long after the last ACK, if it awaits none.")
           .edges({"20ms", "3s"})
+          .remedy("pinging every {}")
           .worth_trying({"100ms"}),
       options.ping_interval);
   keys.usual("incoming_bandwidth",
@@ -128,6 +137,7 @@ BothWays<EnetOptions> declare_enet_options(Keys& keys) {
   declare_enet_throttle(
       keys.usual("throttle", "Discards unreliable messages unsent while the round trip is up.")
           .edges({false, R"({"interval":"200ms","acceleration":32,"deceleration":8})"})
+          .remedy("false=turning off ENet's throttle|turning on ENet's throttle")
           .worth_combining({true, false}),
       shared.throttle);
   return declare_ends(keys, shared, declare_enet_end, "enet_end");

@@ -60,6 +60,7 @@ void declare_kcp_go_fec(const Value& value, KcpGoFec& fec) {
   value
       .edges({true, R"({"data":1,"parity":1})", R"({"data":2,"parity":3})",
               R"({"data":4,"parity":1})"})
+      .remedy("false=sending no parity|adding parity packets")
       .worth_combining({false, R"({"data":4,"parity":2})", R"({"data":1,"parity":1})"});
   if (value && !value.is_object() && !value.json().is_boolean() &&
       value.json().dump().find_first_of("0123456789") != std::string::npos)

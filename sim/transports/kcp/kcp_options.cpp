@@ -29,15 +29,19 @@ constexpr std::array<KcpPreset, 8> kcp_presets{
       "disconnects"}}};
 
 void suggest_nodelay(const Value& nodelay) {
-  nodelay
+  nodelay.remedy("KCP's timers at {}")
       .worth_combining({"[0,40,2,1]", "[0,20,2,1]", "[0,10,2,1]", "[1,40,2,1]", "[1,20,2,1]",
                         "[1,10,2,1]", "[1,20,1,1]", "[1,10,1,1]", "[1,10,0,1]", "[2,10,1,1]",
                         "[1,10,2,0]", "[0,40,0,0]"})
       .worth_trying({"[1,10,2,1]"});
-  nodelay.member("0").worth_trying({1, 2});
-  nodelay.member("1").worth_trying({10, 40});
-  nodelay.member("2").worth_trying({1, 2, 0});
-  nodelay.member("3").worth_trying({1, 0});
+  nodelay.member("0").remedy("0=backing off after a loss|resending sooner").worth_trying({1, 2});
+  nodelay.member("1").remedy("servicing KCP every {} ms").worth_trying({10, 40});
+  nodelay.member("2")
+      .remedy("0=resending only on a timeout|resending as soon as a gap shows")
+      .worth_trying({1, 2, 0});
+  nodelay.member("3")
+      .remedy("1=turning off congestion control|turning on congestion control")
+      .worth_trying({1, 0});
 }
 
 }  // namespace
@@ -73,6 +77,7 @@ void declare_kcp_end(Keys& keys, kcp::Options& options) {
       .choice(options.version, {"1.7", "1.7.1", "2.1.1", "kcp-go"});
   keys.usual("send_window", "In segments. The default of kcp-go and kcp2k is 32.")
       .edges({1, 2, 3, 8, 512})
+      .remedy("sending up to {} packets ahead")
       .worth_trying({32, 128})
       .worth_trying({512}, {{"receive_window", 512}})
       .worth_trying({4096}, {{"receive_window", 4096}})
@@ -85,9 +90,11 @@ void declare_kcp_end(Keys& keys, kcp::Options& options) {
   keys.usual("mtu",
              "The largest datagram, with any session frame and checksum. kcp2k's default is 1200.")
       .edges({64, 100, 576})
+      .remedy("packets of at most {} bytes")
       .worth_trying({1200, 512})
       .integer(options.mtu, kcp::min_mtu, 65507);
   keys.optional("min_rto", "The least resend timeout. By default 100ms, or 30ms with nodelay.")
+      .remedy("resending after as little as {}")
       .worth_combining({"30ms", "60ms", "100ms", "200ms"})
       .worth_trying({"10ms"})
       .into(options.min_rto, [](const Value& value, Duration& rto) {
@@ -113,12 +120,14 @@ void declare_kcp_end(Keys& keys, kcp::Options& options) {
              "Calls ikcp_flush after each ikcp_send. kcp-go does so by default, and `false` is its "
              "SetWriteDelay.")
       .edges({true})
+      .remedy("true=sending at once|sending once a frame")
       .worth_combining({false, true})
       .flag(options.flush_on_send);
   keys.usual("flush_on_input",
              "Calls ikcp_flush after each ikcp_input. For kcp-go it is SetACKNoDelay, which sends "
              "only the ACKs.")
       .edges({true})
+      .remedy("true=acknowledging at once|acknowledging once a frame")
       .worth_combining({false, true})
       .flag(options.flush_on_input);
   keys.usual("clock_start", "Added to the millisecond clock, to reach its wrap.")

@@ -13,8 +13,8 @@ void declare_session(const Value& value, SessionSettings& settings) {
   if (value.describing() || !value.is_object()) value.flag(settings.on);
   settings.on = settings.on || value.is_object();
   if (settings.on) {
-    value.member("liveness").worth_trying({"heartbeat"});
-    value.member("timeout").worth_trying({"60s"});
+    value.member("liveness").remedy("checking players by {}").worth_trying({"heartbeat"});
+    value.member("timeout").remedy("waiting {} before giving up on a player").worth_trying({"60s"});
   }
   if (!value.is_object()) return;
   session::Options& options = settings.options;

@@ -90,6 +90,7 @@ Builder declare_kcp(Keys& keys, const Ticks& ticks, Protocol& protocol) {
              "How unreliable flows travel. `udp` sends each message at once as a bare datagram "
              "beside KCP, as Mirror's kcp2k does, and refuses one that does not fit.")
       .edges({"udp"})
+      .remedy("udp=not resending old state|resending all state")
       .worth_combining({"reliable", "udp"})
       .choice(settings.options.bare_unreliable, {"reliable", "udp"});
   KcpGoFec fec;

@@ -42,18 +42,22 @@ void declare_mercury_end(Keys& keys, ChannelOptions& options) {
   keys.usual("regular",
              "Sends its bundle every `send_interval`. An irregular end sends and acknowledges at "
              "once.")
+      .remedy("false=sending at once|sending at fixed times")
       .worth_combining({true, false})
       .flag(options.local_regular);
   keys.optional("send_interval", "By default the tick.")
+      .remedy("sending every {}")
       .worth_combining({"10ms", "20ms", "50ms"})
       .duration(options.send_interval, 100us, 60s);
   keys.usual("min_resend_delay", "The least timeout before a resend or a tail probe.")
       .edges({"20ms", "200ms"})
+      .remedy("resending after as little as {}")
       .worth_combining({"50ms", "200ms", "1s"})
       .worth_trying({"20ms", "100ms"}, {{"resend_check", "10ms"}})
       .duration(options.min_resend_delay, 1ms, 60s);
   keys.usual("resend_check", "How often an irregular end looks for resends.")
       .edges({"10ms", "100ms"})
+      .remedy("looking for lost packets every {}")
       .worth_combining({"10ms", "100ms"})
       .duration(options.resend_check, 1ms, 60s);
   keys.usual("tail_probe",
@@ -61,26 +65,31 @@ void declare_mercury_end(Keys& keys, ChannelOptions& options) {
              "off, and to turn it on stands for a patch.")
       .flag(options.tail_probe);
   keys.usual("piggyback", "Lets an external channel resend reliable messages inside a new packet.")
+      .remedy("true=putting resends in with new packets|resending packets on their own")
       .worth_combining({true, false})
       .flag(options.piggyback);
   keys.optional("window",
                 "In packets, of which one fewer are on the wire. By default 256 external, 4096 "
                 "internal, 512 indexed.")
       .edges({1, 2, 3, 4, 8, 16})
+      .remedy("sending up to {} packets ahead")
       .worth_trying({32, 4096})
       .integer(options.window, 1, 65536);
   keys.optional(
           "max_overflow",
           "Packets kept beyond the window. By default 1024 external, 8192 internal, 4096 indexed.")
       .edges({1, 2, 4, 16})
+      .remedy("letting {} packets wait to be sent")
       .worth_trying({65536})
       .integer(options.max_overflow, 1, 1 << 20);
   keys.usual("push_acks", "A regular end sends early once it owes so many ACKs; 0 for never.")
       .edges({1, 3})
+      .remedy("0=acknowledging with the next packet|acknowledging at once")
       .worth_combining({0, 1})
       .integer(options.push_acks, 0, 65536);
   keys.usual("mtu", "The largest datagram, with any checksum.")
       .edges({52, 64, 128, 576})
+      .remedy("packets of at most {} bytes")
       .worth_trying({1200, 512})
       .integer(options.mtu, mercury::min_packet_size + Crc32cFilter::size,
                mercury::max_packet_size);
@@ -143,7 +152,9 @@ void suggest_for_ends(const Value& transport, const BothWays<ChannelOptions>& en
   if (originals == 0) {
     for (const char* key : {"window", "max_overflow"})
       transport.member("server").member(key).edges({1, 2});
-    transport.member("tail_probe").worth_trying({true});
+    transport.member("tail_probe")
+        .remedy("true=resending a lost last packet|not probing for a lost last packet")
+        .worth_trying({true});
     return;
   }
   // The original's windows and MTU are built in, so a failure that needs others would mislead.

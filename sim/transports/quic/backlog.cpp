@@ -79,7 +79,8 @@ ngtcp2_ssize Backlog::write_frame(const Target& target) {
   if (owes_probe && has_credit(target.conn, probe_stream))
     return write_stream(target, probe_stream);
   // While flow control holds a probe back, DATAGRAMs would take the room that it needs.
-  if (has_datagrams() && !owes_probe) return write_datagram(target);
+  const bool may_send_datagram = has_datagrams() && !owes_probe;
+  if (may_send_datagram && !options_->streams_go_first) return write_datagram(target);
   for (std::size_t left = turns_.size(); left > 0; --left) {
     const std::size_t stream = turns_.front();
     const bool may_send = has_credit(target.conn, stream);
@@ -90,6 +91,7 @@ ngtcp2_ssize Backlog::write_frame(const Target& target) {
     if (streams_[stream].bytes.has_unsent()) turns_.push_back(stream);
     if (may_send) return size;
   }
+  if (may_send_datagram) return write_datagram(target);
   return ngtcp2_conn_write_pkt(target.conn, target.path, nullptr, target.bytes.data(),
                                target.bytes.size(), target.now);
 }

@@ -6,7 +6,7 @@
 namespace squall::sim::quic {
 
 /// The messages of one connection that ngtcp2 has yet to take, or may still need. DATAGRAMs go
-/// first, and then the streams take turns, a packet each.
+/// first, or else last, and the streams take turns, a packet each.
 class Backlog {
  public:
   Backlog(const Options& options, Statistics& statistics);

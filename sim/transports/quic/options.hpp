@@ -33,6 +33,7 @@ struct Options {
   std::uint64_t max_window = 0;
   bool flush_on_send = true;
   std::size_t datagram_queue = 256;
+  bool streams_go_first = false;
   bool datagram_probe = true;
 };
 

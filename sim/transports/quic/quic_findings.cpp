@@ -104,6 +104,10 @@ Advice advise_on_quic(const quic::Options& sender, const quic::Options& receiver
           largest, sender.channels > 1 ? " with its channel's number" : "",
           sender.mtu_discovery ? ", until a larger MTU is discovered" : ""),
       .least_mtu = quic::least_mtu};
+  if (!sender.streams_go_first)
+    advice.priority = {"DATAGRAMs go before streams, and take all that the link carries.",
+                       "Send streams first.",
+                       {{"priority", "streams"}}};
   if (!sender.flush_on_send) advice.sends_every = 0ns;
   return advice;
 }

@@ -25,14 +25,17 @@ void declare_quic_timers(Keys& keys, quic::Options& options) {
       keys.usual("max_ack_delay",
                  "The longest that this end holds an ACK. The other end's probe timeout adds it.")
           .edges({"0ms", "1ms", "200ms"})
+          .remedy("acknowledging within {}")
           .worth_combining({"1ms", "25ms"}),
       options.max_ack_delay, 16383ms);
   keys.usual("ack_threshold", "So many packets are acknowledged at once, with no delay.")
       .edges({1, 10})
+      .remedy("acknowledging each packet at once")
       .worth_trying({1}, {{"max_ack_delay", "1ms"}})
       .integer(options.ack_threshold, 1, 1000);
   keys.usual("initial_rtt", "The round trip that is assumed until one is measured.")
       .edges({"10ms", "100ms"})
+      .remedy("assuming a round trip of {} at the start")
       .worth_trying({"100ms"})
       .duration(options.initial_rtt, 1ms, 10s);
   keys.usual("handshake_timeout", "The longest that a handshake may take.")
@@ -41,10 +44,12 @@ void declare_quic_timers(Keys& keys, quic::Options& options) {
       keys.usual("idle_timeout",
                  "The silence that ends a connection; 0s for none. Both ends use the shorter.")
           .edges({"0s", "0s", "5s"})
+          .remedy("waiting {} before giving up on a player")
           .worth_trying({"120s"}, {{"handshake_timeout", "60s"}}),
       options.idle_timeout, 1h);
   keys.usual("keep_alive", "Sends a PING after so long a silence; 0s for never.")
       .edges({"100ms", "2s"})
+      .remedy("pinging every {}")
       .worth_trying({"1s"})
       .duration(options.keep_alive, 0ns, 1h);
   keys.whole()
@@ -58,6 +63,7 @@ void declare_quic_end(Keys& keys, quic::Options& options) {
                                       "The congestion controller of what this end sends. ngtcp2 "
                                       "1.x has one BBR, the newer, which both names give.")
                                .edges({"reno", "bbr"})
+                               .remedy("{} congestion control")
                                .worth_combining({"cubic", "bbr"});
   if (is_old_ngtcp2()) congestion.edges({"bbr2"}).worth_combining({"bbr2"});
   congestion.choice(options.congestion, {"reno", "cubic", "bbr", "bbr2"});
@@ -72,6 +78,7 @@ void declare_quic_end(Keys& keys, quic::Options& options) {
   constexpr std::int64_t most_window = 1 << 30;
   keys.usual("stream_window", "Bytes that this end lets the other send ahead on each stream.")
       .edges({300, 4000})
+      .remedy("letting more data be under way")
       .worth_trying({6291456}, {{"connection_window", 15728640}})
       .integer(options.stream_window, 64, most_window);
   keys.usual("connection_window", "The same, on all streams together.")
@@ -83,19 +90,27 @@ void declare_quic_end(Keys& keys, quic::Options& options) {
              "Writes packets after each message. Otherwise messages share the next packet, on the "
              "next tick at the latest.")
       .edges({false})
+      .remedy("true=sending at once|sending once a frame")
       .worth_combining({true, false})
       .flag(options.flush_on_send);
   keys.usual("datagram_queue",
              "So many unreliable messages may wait to be sent. One more displaces the oldest.")
       .edges({1, 8})
+      .remedy("letting {} unreliable messages wait")
       .worth_combining({4, 256})
       .worth_trying({4096})
       .integer(options.datagram_queue, 1, 65536);
+  keys.usual("priority", "What is sent first, when both are waiting.")
+      .remedy("streams=sending reliable streams before DATAGRAMs|sending DATAGRAMs before streams")
+      .worth_trying({"streams"})
+      .choice(options.streams_go_first, {"datagrams", "streams"});
   const Value probe = keys.optional(
       "datagram_probe",
       "Adds a reliable byte to long runs of DATAGRAMs, whose loss can otherwise stop ngtcp2 0.12 "
       "for good. By default, only with that version.");
-  if (is_old_ngtcp2()) probe.worth_trying({true});
+  if (is_old_ngtcp2())
+    probe.remedy("true=probing after lost DATAGRAMs|not probing after lost DATAGRAMs")
+        .worth_trying({true});
   probe.flag(options.datagram_probe);
 }
 

@@ -17,15 +17,18 @@ constexpr std::uint16_t unclaimed_port = 29902;
 void declare_tcp_end(Keys& keys, tcp::Options& options) {
   keys.usual("nagle", "Holds small writes back while one is unacknowledged. False is TCP_NODELAY.")
       .edges({true})
+      .remedy("false=turning off Nagle's delay|turning on Nagle's delay")
       .worth_combining({false, true})
       .flag(options.nagle);
   keys.usual("delayed_ack",
              "Lets an ACK wait up to 40 ms for data, when data has been answering data.")
       .edges({false})
+      .remedy("false=acknowledging at once|acknowledging less often")
       .worth_combining({true, false})
       .flag(options.delayed_ack);
   keys.usual("mtu", "The largest segment with its header: the IP MTU less 20.")
       .edges({128, 576})
+      .remedy("packets of at most {} bytes")
       .worth_trying({1200, 556})
       .integer(options.mtu, least_tcp_mtu + Crc32cFilter::size, 65000);
 }
