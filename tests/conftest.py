@@ -62,6 +62,11 @@ def squall(tmp_path):
     return Squall(tmp_path)
 
 
+def assert_is_short(text):
+    lines = text.splitlines()
+    assert len(lines) <= 40 and max(map(len, lines)) <= 100 and lines[-1].startswith("  squall "), text
+
+
 def reference(path):
     """Measurements of other people's code, which are not part of this repository."""
     if not (REFERENCE / path).exists():

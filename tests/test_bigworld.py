@@ -51,7 +51,9 @@ def test_the_original_cannot_stall_the_mended_receiver(squall):
 
 def test_explain_finds_the_one_patch_that_keeps_a_channel_from_blocking(squall):
     arguments = [ROOT / "examples/bigworld/wrap.json", "--transport=14.4.1", "--runs=20"]
-    assert "That is mended by --set" in (text := " ".join(squall("explain", *arguments, status=1).stdout.split()))
+    assert "is mended by mending" in (
+        text := " ".join(squall("explain", *arguments, "--details", status=1).stdout.split())
+    )
     assert re.search(r"traps=\[(1,2,3,5,6,7)?\]", text)
 
 

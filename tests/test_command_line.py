@@ -11,7 +11,7 @@ import xml.etree.ElementTree as xml
 
 import jsonschema
 import pytest
-from conftest import BUILD, ROOT, SQUALL, TURBO
+from conftest import assert_is_short, BUILD, ROOT, SQUALL, TURBO
 
 BUNDLED = sorted(path for path in (ROOT / "scenarios").rglob("*.json") if path.name != "scenario.schema.json")
 
@@ -19,7 +19,7 @@ BUNDLED = sorted(path for path in (ROOT / "scenarios").rglob("*.json") if path.n
 @pytest.mark.parametrize("path", BUNDLED, ids=lambda path: path.stem)
 def test_a_bundled_scenario_fits_the_schema_and_meets_its_expectations(squall, path):
     jsonschema.validate(json.loads(re.sub(r"(?m)^ *//.*", "", path.read_text())), json.loads(squall("schema").stdout))
-    assert "held" in squall("run", path).stdout
+    assert_is_short(squall("run", path.relative_to(ROOT / "scenarios").with_suffix("")).stdout)
 
 
 def test_the_schema_refuses_what_the_program_does(squall):
@@ -152,7 +152,7 @@ def test_an_interrupt_keeps_finished_cells_and_spares_existing_files(squall):
 def test_tune_finds_a_cheaper_transport_that_holds_when_pasted_back(squall):
     goal = {"runs": 4, "link": {"loss": "5%"}, "expect": [{"metric": "within.100ms.share", "min": "90%"}]}
     [before] = squall.cells(squall.scenario(**goal))
-    assert "ikcp_nodelay(kcp, " in squall("tune", "s.json", "--json", "t.json").stdout
+    assert "ikcp_nodelay(kcp, " in squall("tune", "s.json", "--details", "--json", "t.json").stdout
     winner = json.loads(squall.read("t.json"))["tune"]["best"]["transport"]
     [after] = squall.cells(squall.scenario(transports=[winner], **goal))
     assert after["wire"]["kbit_per_second"] < before["wire"]["kbit_per_second"]

@@ -1,12 +1,13 @@
 """What the player feels, `squall explain`, and the findings on public complaints."""
 
 import json
+import re
 import signal
 import subprocess
 import time
 
 import pytest
-from conftest import SQUALL, TURBO, reference
+from conftest import SQUALL, TURBO, assert_is_short, reference
 from test_plugins import plugin
 
 
@@ -18,10 +19,12 @@ def set_flags(settings):
     return [word for setting in settings for word in ("--set", setting)]
 
 
-def test_one_command_gives_freezes_a_buffer_the_cause_and_a_remedy_that_works(squall):
+def test_one_command_gives_freezes_the_cause_and_a_remedy_that_works(squall):
     game = ("action-game", "--transport", "kcp", "--runs", 3, "--set", "clients=2")
     text = squall("explain", *game).stdout
-    assert "freezes/min" in text and "buffer 99% ms" in text and "The main cause is link.loss" in text
+    assert re.match(r"With kcp, players freeze \d+ times a minute, mostly from lost packets. Not resending old", text)
+    assert_is_short(text)
+    assert "buffer 99% ms" in squall("run", *game, "--details").stdout
     [cell] = explained(squall, *game)
     remedy = set_flags(cell["remedies"][0]["set"])
 
@@ -59,10 +62,10 @@ def test_rank_by_decides_the_headline_and_tunes_winner(squall):
     transports = [TURBO, {"name": "lazy", "type": "kcp", "nodelay": [1, 60, 2, 1]}]
     name = squall.scenario(transports=transports, runs=5, tune={"nodelay.1": [10, 60]})
     assert (
-        "turbo leads lazy: flows.input.staleness_ms.mean"
+        "turbo leads lazy: the average age of what players see"
         in squall("run", name, "--set", "rank_by=flows.input.staleness_ms.mean").stdout
     )
-    assert "lazy leads turbo: wire.datagrams" in squall("run", name, "--set", "rank_by=wire.datagrams").stdout
+    assert "lazy leads turbo: " in squall("run", name, "--set", "rank_by=wire.datagrams").stdout
     tuned = squall("tune", name, "--transport", "lazy", "--set", "rank_by=latency_ms.p50", "--json", "-")
     assert json.loads(tuned.stdout)["tune"]["best"]["transport"]["nodelay"][1] == 10
 

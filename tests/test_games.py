@@ -21,7 +21,7 @@ def answer(squall, *arguments, status=0):
 def test_each_starter_runs_and_its_result_opens_whole(squall, kind, words):
     squall("init", "--game", kind.upper())
     told = squall("run", "scenario.json", "--json", "r.json").stdout
-    assert words in " ".join(told.split()) and "The game" in told
+    assert words in " ".join(told.split()) and "The game" in squall("report", "r.json", "--details").stdout
     assert squall("report", "r.json", "--json", "-").stdout == squall.read("r.json")
 
 

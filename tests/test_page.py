@@ -210,3 +210,88 @@ def test_the_command_shown_remakes_the_page(browser, squall, command, flags):
     path = {"PATH": f"{SQUALL.parent}:{os.environ['PATH']}"}
     subprocess.run(text_of(browser, "#command"), shell=True, cwd=squall.directory, env=os.environ | path, check=True)
     assert squall.read("report.html") == squall.read("r.html")
+
+
+def broken(squall):
+    return squall.scenario(name=HOSTILE, runs=1, link={"corrupt": "30%", "delay": "20ms"})
+
+
+def test_a_failure_opens_the_page_in_its_own_colour_with_a_replay_that_needs_no_file(browser, squall):
+    show(browser, squall, broken(squall), "--trace", "t.jsonl", status=1)
+    assert ask(browser, "document.querySelector('h1').nextElementSibling.id") == "failure"
+    assert ask(browser, "getComputedStyle(byId('failure')).backgroundColor") == "rgb(253, 236, 234)"
+    assert "integrity breaks at" in text_of(browser, "#ladder-end")
+    (squall.directory / "s.json").unlink()
+    command = ask(browser, "byId('replay').textContent").replace("squall", str(SQUALL), 1)
+    again = subprocess.run(command, shell=True, cwd=squall.directory, capture_output=True, text=True)
+    assert again.returncode == 1 and text_of(browser, "#failure p") in " ".join(again.stdout.split())
+
+
+def gate(squall):
+    name = squall.scenario(runs=8, link={"delay": "20ms"}, sweep={"link.loss": [f"{n}%" for n in range(1, 9)]})
+    squall("run", name, "--json", "old.json")
+    squall("run", name, "--set", "transports.preset=normal", "--json", "new.json")
+    return "new.json", "--baseline", "old.json"
+
+
+def test_the_gates_regressions_are_open_stand_out_and_fit_a_phone(browser, squall):
+    show(browser, squall, *gate(squall), command="report", status=1, width=360)
+    worse = "[...document.querySelectorAll('#ruling + details[open] tr.failed')]"
+    assert ask(browser, f"{worse}.length") > 24
+    assert ask(browser, f"{worse}.every((row) => row.cells[0].textContent === 'WORSE')")
+    assert ask(browser, f"{worse}[0].cells[0].getBoundingClientRect().right") < 360
+
+
+def test_prose_in_a_table_is_as_wide_as_a_phone(browser, squall):
+    show(browser, squall, "action-game", "--runs", 2, width=360)
+    edges = "[...document.querySelectorAll('td.long')].map((cell) => cell.getBoundingClientRect())"
+    assert ask(browser, f"{edges}.length > 0 && {edges}.every(({{ left, right }}) => left < 40 && right <= 360)")
+
+
+def test_explain_charts_causes_and_remedies_and_tune_marks_its_winner(browser, squall):
+    name = squall.scenario(runs=5, transports=[{"type": "kcp", "preset": "normal"}], link={"loss": "5%"})
+    show(browser, squall, name, command="explain")
+    assert "Lost packets" in ask(browser, "chartOf('Without each cause').data.labels.map((each) => each.join(' '))")
+    assert ask(browser, "chartOf('What each remedy').data.datasets.length") > 1
+    show(browser, squall, tuning(squall, "50%"), command="tune")
+    assert ask(browser, "chartOf('What more bandwidth').data.datasets.at(-1).label") == "The winner"
+
+
+def test_over_time_no_tip_for_what_was_not_delivered_and_no_shade_after_an_outage_is_ended(browser, squall):
+    timeline = [{"at": "1s", "loss": 1}, {"at": "3s", "loss": 0}]
+    show(browser, squall, squall.scenario(transports=[TURBO, {"type": "udp"}], link={"timeline": timeline}))
+    at = "({{x: chart.scales.x.getPixelForValue({}), y: chart.chartArea.top + 9}})".format
+    assert [line.split(":")[0] for line in tip_at(browser, "Mean latency", at(2))] == ["turbo"]
+    assert "outage" in ask(browser, "chartOf('Mean latency').tooltip.title[0]")
+    assert len(tip_at(browser, "Mean latency", at(4))) == 2
+    assert "outage" not in ask(browser, "chartOf('Mean latency').tooltip.title[0]")
+
+
+def test_a_small_runs_distribution_reads_as_its_table(browser, squall):
+    show(browser, squall, squall.scenario(runs=1, duration="1s", link={"delay": "30ms", "loss": "30%"}))
+    place = "({x: chart.scales.x.getPixelForValue(50), y: chart.chartArea.top + 9})"
+    share = rows_of(browser, "Results")[0][1]
+    assert tip_at(browser, "Latency distribution", place)[0].startswith(f"turbo: {share} within")
+
+
+def test_with_two_swept_keys_a_line_has_one_colour(browser, squall):
+    sweep = {"link.delay": ["10ms", "40ms"], "link.loss": ["0%", "5%"]}
+    show(browser, squall, squall.scenario(transports=[TURBO, {"type": "tcp"}], sweep=sweep))
+    colours = (
+        "chartOf({!r}).data.datasets.filter(({{ label }}) => !label.includes('10ms')).map((each) => each.borderColor)"
+    )
+    assert ask(browser, colours.format("Within 50ms")) == ask(browser, colours.format("Mean latency"))
+
+
+def test_printed_from_a_dark_phone_all_is_light_open_and_on_the_paper(browser, squall):
+    show(browser, squall, "kcp-presets", "--runs", 2, "--set", "duration=2s", width=360, theme="dark")
+    closed = "document.querySelectorAll('details:not([open], .note)').length"
+    assert ask(browser, closed) > 0
+    browser.execute_script(
+        "addEventListener('beforeprint', () => window.onPaper = [" + closed + ", Chart.defaults.color, "
+        "Math.max(...[...document.querySelectorAll('table, canvas')].map((each) => each.getBoundingClientRect().width))])"
+    )
+    browser.execute_cdp_cmd("Page.printToPDF", {})
+    left_closed, colour, widest = ask(browser, "onPaper")
+    assert (left_closed, colour) == (0, "#1c2430") and 600 < widest <= 661
+    assert ask(browser, closed) > 0

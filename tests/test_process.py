@@ -192,7 +192,7 @@ def test_tune_and_explain_vary_the_options_that_it_declares(squall):
     name = program(squall, options={"timeout_ms": 900}, scenario=keys)
     tuned = json.loads(squall("tune", name, "--allow-plugins", "--json=-").stdout)["tune"]
     assert tuned["met"] and tuned["best"]["transport"]["options"]["timeout_ms"] in (50, 100)
-    assert "options.timeout_ms=50" in squall("explain", name, "--allow-plugins", status=1).stdout
+    assert "options.timeout_ms=50" in squall("explain", name, "--allow-plugins", "--details", status=1).stdout
 
 
 def test_a_hunt_tries_the_edges_and_its_case_replays_from_anywhere(squall):

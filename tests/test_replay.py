@@ -101,7 +101,7 @@ def test_every_printed_command_replays(tmp_path, library, seed):
         [cell] = json.loads(again.stdout)["cells"]
         assert violation | {"replay": ""} in [each | {"replay": ""} for each in cell["violations"]]
 
-    told = re.findall(r"runs\n(.*?)\n +replay: ([^\n]*)", done.stdout, re.S)
+    told = re.findall(r"runs\.\n(.*?)\n +replay: ([^\n]*)", done.stdout, re.S)
     for story, command in dice.sample(told, min(2, len(told))):
         assert story in shell(command, here).stdout, command
     assert violations and told

@@ -18,7 +18,7 @@ def test_a_filter_meets_a_goal_that_no_resend_can_and_the_front_prices_each_poin
     for key in ("goal_value", "kbit_per_second"):
         figures = [each[key] for each in result["goal_front"]]
         assert len(figures) > 3 and figures == sorted(figures)
-    assert "kbit/s a point" in squall("tune", name, "--transport", "tcp", status=1).stdout
+    assert "kbit/s a point" in squall("tune", name, "--transport", "tcp", "--details", status=1).stdout
     squall("run", squall.scenario(transports=[winner], expect=GOAL, **LOSSY))
 
 

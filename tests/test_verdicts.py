@@ -23,7 +23,9 @@ def failures(squall, file):
 
 def test_tune_passes_over_what_is_cheap_because_it_refuses(squall):
     name = squall.scenario(tune={"mtu": [1200, 1400]}, **WITH_LEVEL)
-    assert "mtu=1200, refused 2 of 2 messages of level" in squall("tune", name, "--json", "t.json").stdout
+    assert "mtu=1200, refused 2 of 2 messages of level" in " ".join(
+        squall("tune", name, "--json", "t.json").stdout.split()
+    )
     tuned = json.loads(squall.read("t.json"))["tune"]
     assert [each["transport"]["mtu"] for each in (tuned["best"], *tuned["front"])] == [1400, 1400]
 
@@ -64,7 +66,7 @@ def test_the_gate_sees_a_longer_tail_on_a_bad_network(squall):
     squall("run", name, "--json", "old.json")
     squall("run", name, "--set", "transports.nodelay=[0,20,0,1]", "--json", "new.json")
     rows = squall("report", "new.json", "--baseline", "old.json", status=1).stdout.splitlines()
-    assert any(" p99 " in row and row.endswith("WORSE") for row in rows)
+    assert any(" p99 " in row and row.startswith("WORSE") for row in rows)
 
 
 def test_the_gate_watches_the_figure_that_ranks(squall):
@@ -72,7 +74,7 @@ def test_the_gate_watches_the_figure_that_ranks(squall):
     squall("run", name, "--json", "old.json")
     squall("run", name, "--set", "transports.preset=kcptun-normal", "--json", "new.json")
     rows = squall("report", "new.json", "--baseline", "old.json", status=1).stdout.splitlines()
-    assert any("freezes.per_minute" in row and row.endswith("WORSE") for row in rows)
+    assert any("freezes.per_minute" in row and row.startswith("WORSE") for row in rows)
 
 
 def test_a_result_of_the_first_release_serves_as_a_baseline(squall):
@@ -112,7 +114,7 @@ def test_the_headline_names_who_is_out_and_who_suffers(squall):
 def every_report(squall, *arguments, status):
     """The terminal's, Markdown's and the page's words. The rest are left in r.json, r.xml and r.csv."""
     outputs = ["--json", "r.json", "--junit", "r.xml", "--report", "r.md", "--report", "r.html", "--report", "r.csv"]
-    text = " ".join(squall(*arguments, *outputs, status=status).stdout.split())
+    text = " ".join(squall(*arguments, *outputs, "--details", status=status).stdout.split())
     return text, squall.read("r.md"), squall.read("r.html").split("<script")[0]
 
 
@@ -156,7 +158,7 @@ def test_a_transport_that_skips_an_event_neither_leads_nor_passes(squall):
         assert not bare["expectations"][0]["passed"] and failures(squall, "r.xml") == ["within.100ms.share"]
         assert next(csv.DictReader(squall.read("r.csv").splitlines()))["untested"] == "disconnect, reconnect"
     squall("report", "r.json", status=1)
-    assert "It is untested" in squall("explain", name, "--transport", "bare", status=1).stdout
+    assert "It is untested" in squall("explain", name, "--transport", "bare", "--details", status=1).stdout
     tuned = squall("tune", name, "--set", 'tune={"mtu":[1200]}', "--json", "-").stdout
     assert json.loads(tuned)["tune"]["best"]["transport"]["name"] == "session"
 

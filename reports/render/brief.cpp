@@ -151,7 +151,7 @@ Brief brief_of(const Result& result) {
   }
   std::size_t expected = 0;
   for (const Cell& cell : result.cells) expected += cell.expectations.size();
-  brief.verdict.push_back(answer(result));
+  std::ranges::copy(answer_in_paragraphs(result), std::back_inserter(brief.verdict));
   if (expected > 0 && !result.failed())
     brief.verdict.emplace_back(expected == 1
                                    ? "The expectation is met."
@@ -164,11 +164,11 @@ Brief brief_of(const Result& result) {
 std::string to_terminal(const Brief& brief) {
   std::string text;
   for (const Room& room : {Room{3, 10, 16, 4},
-                           {3, 9, 14, 3},
-                           {2, 8, 12, 2},
-                           {2, 7, 10, 1},
-                           {1, 6, 8, 0},
-                           {1, 4, 5, 0}}) {
+                           {3, 8, 14, 3},
+                           {2, 6, 12, 2},
+                           {2, 5, 10, 1},
+                           {1, 4, 8, 0},
+                           {1, 2, 5, 0}}) {
     text = laid_out(brief, room);
     if (lines_in(text) <= terminal_height) break;
   }

@@ -63,6 +63,9 @@ class CompactTable {
   }
 
   std::pair<std::vector<Table>, std::string> make() {
+    // A row's whole name is worth more than the last figure before the bandwidth.
+    while (points_.size() == 1 && metrics_.size() > 3 && in_parts(down_the_page()).size() > 1)
+      metrics_.erase(metrics_.end() - 2);
     std::vector<Table> tables =
         points_.size() == 1 ? std::vector{down_the_page()} : in_parts(across_the_page());
     std::string legend;

@@ -121,7 +121,10 @@ std::string lead_markup(const Result& result) {
   }
   markup += failures_markup(result);
   for (const Section& section : result.sections) markup += section_markup(section, false);
-  markup += fmt::format("<p id=\"answer\">{}</p>\n", escape_markup(answer(result)));
+  markup += "<div id=\"answer\">\n";
+  for (const std::string& paragraph : answer_in_paragraphs(result))
+    markup += "<p>" + escape_markup(paragraph) + "</p>\n";
+  markup += "</div>\n";
   if (result.sections.empty()) markup += advice_markup(result);
   return markup + table_markup(choice_table(result));
 }

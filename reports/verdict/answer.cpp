@@ -1,6 +1,7 @@
 #include "squall/reports/verdict/answer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "squall/reports/result/allowance.hpp"
 #include "squall/reports/result/interval.hpp"
@@ -63,6 +64,9 @@ std::string count_outcomes(const std::vector<Contest>& contests, const Counts& w
     if (const auto count = std::ranges::count(contests, outcome, &Contest::outcome); count > 0)
       parts.push_back(fmt::format("{} at {}", words, count));
   }
+  if (const std::string all = fmt::format(" at {}", contests.size());
+      parts.size() == 1 && parts[0].ends_with(all))
+    return " At every sweep point, " + parts[0].substr(0, parts[0].size() - all.size()) + ".";
   return fmt::format(" Of {} sweep points, {}.", contests.size(), listed(parts));
 }
 
@@ -88,25 +92,24 @@ std::vector<const Contest*> choose_shown(const std::vector<Contest>& contests, c
   return shown;
 }
 
-std::string compare(const std::vector<Contest>& contests, const Result& result) {
+using Paragraphs = std::vector<std::string>;
+
+Paragraphs compare(const std::vector<Contest>& contests, const Result& result) {
   Counts wins;
   for (const Contest& contest : contests) {
     if (contest.has_winner()) ++wins[contest.lead.ahead->transport];
   }
   const std::vector<const Contest*> shown = choose_shown(contests, wins);
-  if (shown.empty()) return " No transport qualifies.";
-  std::string text;
-  for (const Contest* contest : shown) {
-    text += " " + tell(*contest, result);
-    if (contest != shown.front()) continue;
-    const Cell& leader = *contest->lead.ahead;
-    const std::string swept = tell_sweep(result, leader.transport);
-    // Where the choice of transport matters little, the sweep is the news.
-    const bool is_decided = contest->has_winner() || contest->outcome == Outcome::trade_off;
-    text = (is_decided ? text + swept : swept + text) + tell_last_place(*contest, result) +
-           tell_game_or_laggards(leader, result);
-  }
-  return contests.size() == 1 ? text : text + count_outcomes(contests, wins);
+  if (shown.empty()) return {" No transport qualifies."};
+  const Contest& first = *shown.front();
+  const Cell& leader = *first.lead.ahead;
+  Paragraphs told{" " + tell(first, result), tell_sweep(result, leader.transport),
+                  tell_last_place(first, result) + tell_game_or_laggards(leader, result), ""};
+  // Where the choice of transport matters little, the sweep is the news.
+  if (!first.has_winner() && first.outcome != Outcome::trade_off) std::swap(told[0], told[1]);
+  if (shown.size() > 1) told.back() = " " + tell(*shown.back(), result);
+  if (contests.size() > 1) told.back() += count_outcomes(contests, wins);
+  return told;
 }
 
 /// With nothing to compare it with: the last point of each of the first transports.
@@ -173,15 +176,17 @@ std::string idle_sweep(const Result& result) {
   return " The sweep changed nothing: every point gave the very same runs.";
 }
 
-std::string standings(const Result& result) {
+Paragraphs standings(const Result& result) {
   std::vector<const Cell*> measured;
   for (const Cell& cell : result.cells) {
     if (cell.tally.all.messages.sent > 0 || cell.tally.programs) measured.push_back(&cell);
   }
-  if (measured.empty()) return those_out(result) + " No message was measured.";
+  if (measured.empty()) return {those_out(result), " No message was measured."};
   const std::vector<Contest> contests = Contest::all_in(result);
-  return contests.empty() ? those_out(result) + describe_alone(measured, result)
-                          : compare(contests, result) + those_out(result);
+  if (contests.empty()) return {those_out(result), describe_alone(measured, result)};
+  Paragraphs told = compare(contests, result);
+  told.push_back(those_out(result));
+  return told;
 }
 
 }  // namespace
@@ -190,14 +195,22 @@ std::string title_of(const Result& result) {
   return result.name.empty() ? "Squall results" : result.name;
 }
 
+std::vector<std::string> answer_in_paragraphs(const Result& result) {
+  if (result.cells.empty()) return {"No cell finished."};
+  if (result.shard) return {"This is one shard, which decides nothing alone."};
+  Paragraphs told{result.partial
+                      ? " The run was interrupted, so this covers only the cells that finished."
+                      : "",
+                  idle_sweep(result)};
+  std::ranges::copy(standings(result), std::back_inserter(told));
+  told.push_back(tell_of_too_few_runs(result));
+  std::erase(told, "");
+  for (std::string& paragraph : told) paragraph.erase(0, 1);
+  return told;
+}
+
 std::string answer(const Result& result) {
-  if (result.cells.empty()) return "No cell finished.";
-  if (result.shard) return "This is one shard, which decides nothing alone.";
-  std::string text = result.partial
-                         ? " The run was interrupted, so this covers only the cells that finished."
-                         : "";
-  text += idle_sweep(result) + standings(result) + tell_of_too_few_runs(result);
-  return text.substr(1);
+  return fmt::format("{}", fmt::join(answer_in_paragraphs(result), " "));
 }
 
 }  // namespace squall::reports

@@ -6,6 +6,7 @@
 #include "squall/reports/render/render.hpp"
 #include "squall/reports/verdict/contest.hpp"
 #include "squall/reports/verdict/failures.hpp"
+#include "squall/reports/verdict/highlights.hpp"
 #include "squall/sim/experiments/study/replay.hpp"
 
 namespace squall::sim::api {
@@ -18,9 +19,13 @@ reports::Snippet next_after_run(const Study& study, const reports::Result& resul
   if (result.cells.empty()) return {"run it again", command_for(study, "run")};
   const std::vector<reports::Failure> failures = reports::failures_of(result);
   const reports::Cell* cell = &result.cells.back();
-  if (const auto contests = reports::Contest::all_in(result);
-      !contests.empty() && contests.back().lead.ahead != nullptr)
-    cell = contests.back().lead.ahead;
+  const reports::Metric figure = reports::deciding_figures(result).front();
+  double worst = HUGE_VAL;
+  for (const reports::Contest& contest : reports::Contest::all_in(result)) {
+    if (contest.lead.ahead == nullptr) continue;
+    const double merit = figure.merit(figure.of(*contest.lead.ahead, result.deadlines));
+    if (merit <= worst) std::tie(worst, cell) = std::pair(merit, contest.lead.ahead);
+  }
   if (!failures.empty()) cell = failures[0].cell;
   if (!failures.empty() && failures[0].violation != nullptr)
     return {"shrink it to the fewest faults",

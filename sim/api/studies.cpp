@@ -45,7 +45,7 @@ void advise_after_explaining(const Study& study, const Explanation& first, repor
   brief.next = {"try the remedy", command_for(study, "run", &plan) + " " + flags};
   if (brief.next.text.size() + 2 <= reports::terminal_width) return;
   brief.snippets.push_back({"The remedy, as flags:", reports::wrapped(flags, "", "--set")});
-  brief.next = {"add those to this", command_for(study, "run", &plan)};
+  brief.next = {"run this with those flags", command_for(study, "run", &plan)};
   if (brief.next.text.size() + 2 > reports::terminal_width)
     brief.next.text = command_for(study, "run", &plan, false);
 }

@@ -218,6 +218,19 @@ reports::Brief brief_of(const Tuning& tuning) {
   reports::Table front = front_table(tuning);
   const auto winner = std::ranges::find(front.rows, tuning.best.label(),
                                         [](const auto& row) { return row.back(); });
+  // So that what tells the rows apart has room.
+  const std::vector<Candidate>& shown = tuning.shown_front();
+  for (std::size_t row = 0; shown.size() > 1 && row < shown.size(); ++row) {
+    Candidate own = shown[row];
+    std::erase_if(own.changes, [&](const reports::Setting& change) {
+      return std::ranges::all_of(shown, [&](const Candidate& other) {
+        return std::ranges::count(other.changes, change) > 0;
+      });
+    });
+    if (own.changes.size() < shown[row].changes.size())
+      front.columns.back().heading = "transport, and the options that differ";
+    front.rows[row].back() = own.label();
+  }
   if (winner != front.rows.end()) {
     (*winner)[0] = "> " + (*winner)[0];
     front.rows.erase(front.rows.begin(),

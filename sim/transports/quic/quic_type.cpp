@@ -63,7 +63,9 @@ void declare_quic_end(Keys& keys, quic::Options& options) {
                                       "The congestion controller of what this end sends. ngtcp2 "
                                       "1.x has one BBR, the newer, which both names give.")
                                .edges({"reno", "bbr"})
-                               .remedy("{} congestion control")
+                               .remedy(
+                                   "cubic=using CUBIC congestion control|reno=using Reno "
+                                   "congestion control|using BBR congestion control")
                                .worth_combining({"cubic", "bbr"});
   if (is_old_ngtcp2()) congestion.edges({"bbr2"}).worth_combining({"bbr2"});
   congestion.choice(options.congestion, {"reno", "cubic", "bbr", "bbr2"});
