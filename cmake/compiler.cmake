@@ -32,6 +32,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND NOT CMAKE_CXX_FLAGS MATCHES "libc\\+
   # Clang 19 warns of a deprecated call inside libstdc++ 12's own stable_sort.
   add_compile_options(-Wno-deprecated-declarations)
 endif()
+if(EMSCRIPTEN)
+  add_compile_options(-fwasm-exceptions)
+  # From -O2 on, linking runs Binaryen, and conda-forge's is too old for this Emscripten.
+  add_link_options(-fwasm-exceptions -O1 -g0 -sASSERTIONS=0 -Wno-version-check)
+endif()
 if(SQUALL_ASSERTS)
   add_compile_options(-UNDEBUG)
 endif()
@@ -68,8 +73,8 @@ set(SQUALL_CORE_FLAGS ${SQUALL_TUNING} $<$<PLATFORM_ID:Linux>:-fno-semantic-inte
 set(SQUALL_HOT ${SQUALL_TUNING})
 set(SQUALL_WARM -O1)
 set(SQUALL_COLD -O0)
-if(WIN32)
-  # MinGW's linker would take five minutes over so many small functions.
+if(WIN32 OR EMSCRIPTEN)
+  # MinGW's linker would take five minutes over so many small functions, and they would double the page.
   set(SQUALL_COLD -O1)
 endif()
 if(SQUALL_SOON OR CMAKE_BUILD_TYPE STREQUAL Debug)

@@ -6,8 +6,10 @@ foreach(need IN ITEMS nlohmann/json.hpp CLI/CLI.hpp fmt/format.h asio.hpp xxhash
   target_include_directories(squall_libraries SYSTEM INTERFACE ${FOLDER_OF_${name}})
 endforeach()
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED NO_CMAKE_FIND_ROOT_PATH)
-find_package(Threads REQUIRED)
-target_link_libraries(squall_libraries INTERFACE Threads::Threads)
+if(NOT EMSCRIPTEN)
+  find_package(Threads REQUIRED)
+  target_link_libraries(squall_libraries INTERFACE Threads::Threads)
+endif()
 
 find_library(FMT_LIBRARY fmt)
 # Debian's compiled C++ libraries are built for libstdc++.

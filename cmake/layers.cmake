@@ -53,13 +53,15 @@ layer(sim/experiments/batch    USES sim/experiments/study sim/engine/programs re
 layer(sim/experiments/explain  USES sim/experiments/batch)
 layer(sim/experiments/tune     USES sim/experiments/explain)
 layer(sim/experiments/hunt     USES sim/experiments/batch)
+layer(sim/experiments/scene    USES sim/experiments/batch)
 layer(sim/fit/logs             USES sim/base)
 layer(sim/fit/captures         USES sim/scenario)
 layer(sim/fit                  USES sim/fit/logs sim/fit/captures sim/experiments/batch)
 layer(sim/live                 USES sim/engine WITH_OS)
 layer(sim/api                  USES sim/experiments/explain sim/experiments/tune sim/experiments/hunt sim/fit
-                                    sim/live)
+                                    sim/experiments/scene sim/live)
 layer(sim/cli                  USES sim/api WITH_OS)
+layer(sim/web                  USES sim/api)
 
 function(find_layer file result)
   set(folder ${file})

@@ -71,6 +71,21 @@ pin_libraries() {
   pinned_libraries=("-DSQUALL_ENET=$enet" "-DSQUALL_NGTCP2=$ngtcp2")
 }
 
+# Puts Emscripten and Node.js on the path, and installs the workbench's libraries.
+use_web_tools() {
+  local tools=$root/build-web/tools
+  if [[ ! -x $tools/bin/emcc ]] && command -v micromamba >/dev/null; then
+    micromamba create --quiet --yes --prefix "$tools" --channel conda-forge emscripten=4.0.9 'nodejs>=24' >&2
+  fi
+  PATH=$tools/bin:$PATH
+  command -v emcc >/dev/null || {
+    echo "The workbench needs micromamba, or else Emscripten 4 and Node.js 24; see docs/workbench.md" >&2
+    exit 2
+  }
+  [[ $root/web/node_modules/.package-lock.json -nt $root/web/package-lock.json ]] ||
+    npm --prefix "$root/web" ci --silent --ignore-scripts --no-audit >&2
+}
+
 # configure DIRECTORY [CMAKE OPTION]...
 configure() {
   local directory=$root/$1 generator=()

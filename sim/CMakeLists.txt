@@ -27,6 +27,7 @@ macro(only_if condition)
     list(FILTER headers EXCLUDE REGEX "/sim/(${pattern})")
   endif()
 endmacro()
+only_if("NOT;EMSCRIPTEN" cli/ live/ api/real_network "plugin/(children|dialogue|process_transport)")
 only_if(WIN32 os/windows/)
 only_if(LINUX os/linux/ "plugin/plugin_(host|library|transport)")
 only_if(SQUALL_HAS_NGTCP2 "transports/quic/(backlog|c|handshake|ngtcp2|se|quic_library|quic_transport)")
@@ -38,9 +39,11 @@ only_if("NOT;SQUALL_HAS_PCAP" fit/captures/without_pcap)
 squall_alone(sim FILES ${sources} ${headers} LINK sim_settings)
 
 # clang-tidy spends most of its time in the large libraries' headers, so it reads all as one unit.
-add_library(sim_as_one OBJECT EXCLUDE_FROM_ALL ${sources} cli/squall_main.cpp)
+add_library(sim_as_one OBJECT EXCLUDE_FROM_ALL ${sources} cli/squall_main.cpp web/web_main.cpp)
 target_link_libraries(sim_as_one PRIVATE sim_settings)
 squall_unity(sim_as_one)
+
+only_if(EMSCRIPTEN web/)
 
 # unit(HOT|WARM|COLD pattern...) compiles as one the sources that match, and are in no earlier
 # unit. Most of a build goes into the large libraries' templates, which each unit makes again.
@@ -68,7 +71,7 @@ unit(HOT sim/base/scheduler/ sim/base/random sim/network/ sim/network/competitio
 unit(WARM "sim/(base|os|scenario|transports|plugin|live|fit)/" "sim/(os|transports|fit)/[a-z/]+/" "sim/engine/(trace|programs)/"
           "sim/experiments/(study|hunt)/" reports/result/tally)
 # These run once for each cell or command.
-unit(COLD "reports/[a-z]+/" "sim/experiments/[a-z]+/" sim/api/ sim/cli/)
+unit(COLD "reports/[a-z]+/" "sim/experiments/[a-z]+/" "sim/(api|cli|web)/")
 if(sources)
   message(FATAL_ERROR "These are in no unit of sim/CMakeLists.txt: ${sources}")
 endif()
@@ -77,6 +80,13 @@ target_link_libraries(squall_sim INTERFACE sim_settings)
 add_custom_command(OUTPUT layers.checked DEPENDS ${every_source} ${PROJECT_SOURCE_DIR}/cmake/layers.cmake
                    COMMAND ${CMAKE_COMMAND} -P ${PROJECT_SOURCE_DIR}/cmake/layers.cmake
                    COMMAND ${CMAKE_COMMAND} -E touch layers.checked COMMENT "Checking the layers")
+if(EMSCRIPTEN)
+  squall_program(squall FILES web/web_main.cpp LINK squall::sim)
+  target_link_options(squall PRIVATE --no-entry -sMODULARIZE -sENVIRONMENT=worker -sDYNAMIC_EXECUTION=0 -sSTACK_SIZE=4MB
+                      -sALLOW_MEMORY_GROWTH -sALLOW_TABLE_GROWTH -sFORCE_FILESYSTEM -sEXPORTED_FUNCTIONS=_squall_serve
+                      -sEXPORTED_RUNTIME_METHODS=FS,ccall,addFunction)
+  return()
+endif()
 squall_program(squall FILES cli/squall_main.cpp LINK squall::sim)
 target_sources(squall PRIVATE layers.checked)
 # The program finds the bundled scenarios and the starters from its own place, in the build tree as when installed.

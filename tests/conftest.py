@@ -62,6 +62,14 @@ def squall(tmp_path):
     return Squall(tmp_path)
 
 
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    from browsing import chromium
+
+    with chromium(tmp_path_factory.mktemp("profile")) as driver:
+        yield driver
+
+
 def assert_is_short(text):
     lines = text.splitlines()
     assert len(lines) <= 40 and max(map(len, lines)) <= 100 and lines[-1].startswith("  squall "), text

@@ -135,5 +135,6 @@ def test_a_large_unreliable_message_is_lost_with_any_fragment(squall, size, fire
 @pytest.mark.parametrize("transport, fires", [({"type": "tcp"}, True), ({"type": "enet", "channels": 2}, False)])
 def test_a_channel_that_is_ignored_leaves_a_flow_behind_a_download(squall, transport, fires):
     traffic = [{"rate": 30, "size": 50}, {"name": "map", "rate": 0.5, "size": 200000, "channel": 2}]
-    found = findings(squall, transports=[transport], link={"delay": "20ms", "rate": "5Mbit/s"}, traffic=traffic)
+    transports = [transport, {"name": "other", "type": "quic", "channels": 2}]
+    found = findings(squall, transports=transports, link={"delay": "20ms", "rate": "5Mbit/s"}, traffic=traffic)
     assert ("channel-ignored" in found, "behind-download" in found) == (fires, fires)

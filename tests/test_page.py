@@ -5,24 +5,12 @@ import os
 import subprocess
 
 import pytest
+from browsing import settle, text_of, use_theme, use_width
 from conftest import SQUALL, TURBO
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select
 
 HOSTILE = "</script><b>"
-OFFLINE = [
-    "--headless",
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-dev-shm-usage",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-]
 PRELUDE = """
 const figures = [...document.querySelectorAll('figure')];
 const figure = (title) => figures.find((each) => each.firstChild.textContent.startsWith(title));
@@ -30,45 +18,17 @@ const chartOf = (title) => Chart.getChart(figure(title).querySelector('canvas'))
 """
 
 
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    options = webdriver.ChromeOptions()
-    for flag in (
-        OFFLINE + [f"--user-data-dir={tmp_path_factory.mktemp('profile')}"] + ["--no-sandbox"] * (os.geteuid() == 0)
-    ):
-        options.add_argument(flag)
-    with webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options) as driver:
-        yield driver
-
-
 def show(browser, squall, *arguments, command="run", status=0, width=1280, theme="light"):
     squall(command, *arguments, "--report", "r.html", status=status)
-    browser.execute_cdp_cmd(
-        "Emulation.setDeviceMetricsOverride", {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
-    )
+    use_width(browser, width)
     use_theme(browser, theme)
     browser.get("about:blank")
     browser.get((squall.directory / "r.html").as_uri())
     settle(browser)
 
 
-def settle(browser):
-    browser.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
-    assert browser.get_log("browser") == []
-
-
-def use_theme(browser, theme):
-    browser.execute_cdp_cmd(
-        "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": theme}]}
-    )
-
-
 def ask(browser, expression):
     return browser.execute_script(PRELUDE + "return " + expression)
-
-
-def text_of(browser, selector):
-    return browser.find_element("css selector", selector).text
 
 
 def tip_at(browser, title, place):

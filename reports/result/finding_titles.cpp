@@ -105,7 +105,7 @@ std::string title_of_finding(const std::string& id) {
 }
 
 std::string meaning_of_property(const std::string& property) {
-  const auto* const found = std::ranges::find(property_meanings, property, &Meaning::first);
+  const auto found = std::ranges::find(property_meanings, property, &Meaning::first);
   return std::string(found == property_meanings.end() ? "a guarantee breaks" : found->second);
 }
 

@@ -8,6 +8,7 @@
 #include "squall/sim/base/interrupt.hpp"
 #include "squall/sim/engine/trace/transcript.hpp"
 #include "squall/sim/experiments/hunt/failure.hpp"
+#include "squall/sim/experiments/scene/scene.hpp"
 #include "squall/sim/fit/fitted_scenario.hpp"
 #include "squall/sim/fit/logs/read_log.hpp"
 
@@ -44,6 +45,10 @@ struct RunRequest {
 /// If stopped, gives the finished cells, marked partial.
 Answer run(const Study& study, const RunRequest& request, const Control& control);
 
+/// The first run of each of these cells, as a player of `group` sees it.
+std::vector<Scene> scenes(std::span<const CellPlan> cells, std::size_t group,
+                          const Control& control);
+
 /// On real sockets and the real clock: both ends, or one client against `server`.
 Answer live(const Study& study, const std::optional<Address>& server, const Control& control);
 /// The server alone, which sends each message back. `listening` is told its address.
@@ -67,6 +72,8 @@ struct ProxyAnswer {
 ProxyAnswer proxy(const Scenario& scenario, const ProxyRequest& request, const Control& control);
 
 using NamedResult = std::pair<std::string, reports::Result>;
+/// Throws `BadInput`, which names the file.
+NamedResult load_result(const std::string& path);
 /// Joins shards, and sets them against a baseline if there is one.
 Answer report(std::vector<NamedResult> shards, std::optional<NamedResult> baseline);
 

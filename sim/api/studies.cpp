@@ -1,6 +1,8 @@
 // The commands that run a study's cells, or read what such runs gave.
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 #include "squall/reports/render/render.hpp"
 #include "squall/reports/render/tables.hpp"
 #include "squall/reports/result/wording.hpp"
@@ -81,6 +83,21 @@ Answer run(const Study& study, const RunRequest& request, const Control& control
     flags += fmt::format(" --shard {}/{} --json shard.json", shard->index, shard->count);
   result.recipe = recipe_for("run", study, flags);
   return answer_of(study, std::move(result));
+}
+
+std::vector<Scene> scenes(std::span<const CellPlan> cells, std::size_t group,
+                          const Control& control) {
+  const StopWhen stop(control.should_stop);
+  std::vector<Scene> all;
+  for (const CellPlan& cell : cells) all.push_back(record_scene(cell, group));
+  return all;
+}
+
+NamedResult load_result(const std::string& path) {
+  constexpr std::size_t max_result_mib = 1024;
+  return {path, blaming(path, [&] {
+            return reports::result_from_json(parse_document(read_file(path, max_result_mib)));
+          })};
 }
 
 Answer report(std::vector<NamedResult> shards, std::optional<NamedResult> baseline) {

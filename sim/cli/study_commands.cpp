@@ -8,13 +8,6 @@
 namespace squall::sim {
 namespace {
 
-api::NamedResult load_result(const std::string& path) {
-  constexpr std::size_t max_result_mib = 1024;
-  return {path, blaming(path, [&] {
-            return reports::result_from_json(parse_document(read_file(path, max_result_mib)));
-          })};
-}
-
 /// A pipe can be read only once, so anything but a capture on disk is read whole.
 api::FitRequest::File load_measurements(const std::string& name) {
   if (const auto kind = kind_of_file(name); kind && kind->kind == FileKind::capture)
@@ -50,11 +43,11 @@ ExitStatus report_command(const Arguments& arguments) {
   if (arguments.baseline) inputs.emplace_back(*arguments.baseline);
   check_outputs(arguments, inputs);
   std::vector<api::NamedResult> shards(arguments.files.size());
-  std::ranges::transform(arguments.files, shards.begin(), load_result);
-  return conclude(arguments,
-                  api::report(std::move(shards),
-                              arguments.baseline ? std::optional(load_result(*arguments.baseline))
-                                                 : std::nullopt));
+  std::ranges::transform(arguments.files, shards.begin(), api::load_result);
+  return conclude(arguments, api::report(std::move(shards),
+                                         arguments.baseline
+                                             ? std::optional(api::load_result(*arguments.baseline))
+                                             : std::nullopt));
 }
 
 ExitStatus explain_command(const Arguments& arguments) {

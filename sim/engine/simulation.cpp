@@ -21,7 +21,8 @@ Simulation::Simulation(const RunSpec& spec, Hooks hooks)
       offers_(spec.clients),
       pacer_({spec_, events_for<&Simulation::pace>(), hosts_.machines(), offers_}),
       flows_({spec_, creations_, hosts_.machines(), offers_}, pacer_),
-      game_(make_game({spec_, events_for<&Simulation::play>(), hosts_.machines(), offers_})),
+      game_(make_game({spec_, events_for<&Simulation::play>(), hosts_.machines(), offers_,
+                       hooks_.on_view ? &hooks_.on_view : nullptr})),
       judge_(spec, scheduler_, hooks_.observer, !hooks_.server_echoes) {
   for (std::uint32_t client = spec.clients.begin; client < spec.clients.end; ++client)
     competition_.join(group_with(spec.scenario, client).link, *lines_[client], client);
@@ -244,7 +245,11 @@ void Simulation::hand_up(std::uint32_t client, Direction sends, std::uint32_t ch
   const Direction came = hooks_.server_echoes ? sends : opposite(sends);
   for (const Entry& entry : judge_.messages().delivered(client, came, channel, bytes, sent)) {
     flows_.receive(client, entry);
-    if (game_ && spec_.scenario.flows[entry.flow].is_games) game_->receive(client, entry);
+    if (game_ && spec_.scenario.flows[entry.flow].is_games) {
+      game_->receive(client, entry);
+    } else if (hooks_.on_view && !entry.is_reply) {
+      hooks_.on_view({client, entry.flow, scheduler_.now(), entry.created, entry.created});
+    }
   }
 }
 

@@ -16,6 +16,7 @@ namespace squall::sim {
 
 struct Hooks {
   Observer observer{};
+  ViewListener on_view{};
   /// Is offered each datagram at the end of its path. One that it takes is its own to `arrive`.
   std::function<bool(const Arrival&)> carrier{};
   /// Called now and then with the share of the run that is done.

@@ -10,8 +10,9 @@ double Capacity::mean_bits_per_second() const {
 }
 
 std::size_t Capacity::default_queue(std::size_t mtu) const {
-  return std::max(trace ? trace->size() * 1500 * 100 / trace->back() : bits_per_second / 80,
-                  2 * mtu);
+  const std::uint64_t bytes =
+      trace ? std::uint64_t{trace->size()} * 1500 * 100 / trace->back() : bits_per_second / 80;
+  return static_cast<std::size_t>(std::clamp<std::uint64_t>(bytes, 2 * mtu, SIZE_MAX));
 }
 
 void Patch::apply_to(Conditions& conditions) const {

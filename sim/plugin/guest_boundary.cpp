@@ -50,7 +50,7 @@ std::uint64_t GuestBoundary::sender_of(const Route& route) {
 }
 
 std::optional<std::int32_t> GuestBoundary::command(const Command& command) const {
-  const auto* const known = std::ranges::find(guest_commands, command.kind);
+  const auto known = std::ranges::find(guest_commands, command.kind);
   if (placement_.role == Role::server || known == guest_commands.end()) return std::nullopt;
   return static_cast<std::int32_t>(known - guest_commands.begin());
 }

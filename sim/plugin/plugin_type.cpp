@@ -15,7 +15,9 @@ Builder declare_plugin(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   protocol.foreign.files = {path};
   // A plug-in states its own MTU, so the overhead comes on top of that.
   return [path, ends](std::size_t /*overhead*/, Protocol& built) {
-    if constexpr (is_windows) {
+    if constexpr (is_web) {
+      built.lack(std::string("a plug-in ") + needs_system);
+    } else if constexpr (is_windows) {
       built.lack(std::string("a plug-in ") + needs_linux + R"(, or use "type": "process")");
     } else {
       host_plugin(path, ends, built);

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "squall/sim/base/platform.hpp"
 #include "squall/sim/plugin/children.hpp"
 #include "squall/sim/plugin/process_transport.hpp"
 #include "squall/sim/transports/ends.hpp"
@@ -58,20 +59,26 @@ Builder declare_process(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   protocol.foreign.place_keys = {"/directory"};
   for (const std::string& word : program.launch.words)
     protocol.foreign.files.push_back(program.launch.directory / word);
-  protocol.foreign.attend = std::bind_front(process::attend, program);
-  protocol.foreign.prepare = [program](Protocol& self, std::uint32_t /*clients*/) {
-    probe_program(program, self);
-  };
-  return [ends](std::size_t /*overhead*/, Protocol& built) {
-    built.make = [ends, channels = built.channels](const Placement& placement) {
-      process::Dialogue& dialogue = process::current_dialogue();
-      const Description& description = dialogue.description();
-      const GuestEnd& end = end_at(ends, placement);
-      return std::make_unique<process::ProcessTransport>(
-          dialogue, description.complete(end.options),
-          GuestBoundary(placement, end, channels, description.has_shared_server()));
+  if constexpr (is_web) {
+    return [](std::size_t /*overhead*/, Protocol& built) {
+      built.lack(std::string("a process ") + needs_system);
     };
-  };
+  } else {
+    protocol.foreign.attend = std::bind_front(process::attend, program);
+    protocol.foreign.prepare = [program](Protocol& self, std::uint32_t /*clients*/) {
+      probe_program(program, self);
+    };
+    return [ends](std::size_t /*overhead*/, Protocol& built) {
+      built.make = [ends, channels = built.channels](const Placement& placement) {
+        process::Dialogue& dialogue = process::current_dialogue();
+        const Description& description = dialogue.description();
+        const GuestEnd& end = end_at(ends, placement);
+        return std::make_unique<process::ProcessTransport>(
+            dialogue, description.complete(end.options),
+            GuestBoundary(placement, end, channels, description.has_shared_server()));
+      };
+    };
+  }
 }
 
 }  // namespace

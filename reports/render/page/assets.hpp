@@ -12,6 +12,7 @@ extern const std::string_view figures_js;
 extern const std::string_view ladder_js;
 extern const std::string_view rollbacks_js;
 extern const std::string_view plots_js;
+extern const std::string_view tables_js;
 extern const std::string_view page_js;
 extern const std::string_view chart_js;
 extern const std::string_view chart_licence;

@@ -1,6 +1,5 @@
 // What all charts share: colours, legends that hide a series everywhere, tips and the keyboard.
-"use strict";
-const report = JSON.parse(document.getElementById("data").textContent);
+// Like the other scripts, it is given `report`.
 const byId = (id) => document.getElementById(id);
 const distinct = (items) => [...new Set(items)];
 const make = (tag, properties = {}) => Object.assign(document.createElement(tag), properties);

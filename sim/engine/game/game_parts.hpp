@@ -2,6 +2,7 @@
 
 #include "squall/sim/base/scheduler/scheduler.hpp"
 #include "squall/sim/engine/game/game.hpp"
+#include "squall/sim/engine/game/view.hpp"
 #include "squall/sim/engine/host/machines.hpp"
 
 namespace squall::sim {
@@ -13,10 +14,15 @@ struct GameParts {
   [[nodiscard]] std::uint8_t flow(Direction sends) const { return first_flow + sends; }
   [[nodiscard]] bool is_over() const { return now() >= spec.scenario.duration; }
 
+  void show(const View& view) const {
+    if (on_view != nullptr) (*on_view)(view);
+  }
+
   const RunSpec& spec;
   Scheduler::Port events;  ///< These are for the game's `create`.
   Machines& machines;
   OfferQueue& offers;
+  const ViewListener* on_view = nullptr;
   std::uint8_t first_flow = 0;
 };
 

@@ -46,6 +46,7 @@ void Lockstep::start_turn(std::uint32_t client) {
   const std::uint32_t number = player.next_turn++;
   player.has_come.pop_front();
   ++counts_[player.group].turns_played;
+  parts_.show({client, parts_.flow(down), parts_.now(), number * period_, (number + 1) * period_});
   parts_.offers.add() = {{.created = parts_.now(),
                           .size = rules_.input,
                           .flow = parts_.flow(up),

@@ -41,12 +41,17 @@ Rollback::Rollback(const GameParts& parts, const RollbackRules& rules)
 void Rollback::create(std::uint32_t event) {
   if (parts_.is_over()) return;
   Match& match = matches_[event / 2];
-  match.peers[event % 2].tick(
-      parts_.now(), match.counts, [this, event](const PeerMessage& message) {
+  RollbackPeer& peer = match.peers[event % 2];
+  const Time before = parts_.on_view == nullptr ? Time() : peer.played();
+  const std::uint32_t depth =
+      peer.tick(parts_.now(), match.counts, [this, event](const PeerMessage& message) {
         const auto sends = static_cast<Direction>(event % 2);
         parts_.offers.add() = {entry_for(message, parts_.now(), parts_.flow(sends)), event / 2,
                                sends, false, matches_[event / 2].clocks[sends].is_on_ticks()};
       });
+  if (parts_.on_view != nullptr && event % 2 == up)
+    parts_.show({event / 2, parts_.flow(down), parts_.now(), before, peer.played(),
+                 peer.confirmed(), depth});
 }
 
 void Rollback::schedule_next(std::uint32_t event) {

@@ -5,7 +5,7 @@
 
 namespace squall::sim {
 
-void RollbackPeer::tick(Time now, reports::RollbackTally& counts, const Send& send) {
+std::uint32_t RollbackPeer::tick(Time now, reports::RollbackTally& counts, const Send& send) {
   const auto delay = static_cast<std::int32_t>(rules_->input_delay);
   const auto limit = static_cast<std::int32_t>(rules_->max_rollback);
   now_ms_ = static_cast<std::int32_t>(now / 1ms);
@@ -15,8 +15,9 @@ void RollbackPeer::tick(Time now, reports::RollbackTally& counts, const Send& se
 
   // The frames before the delay are blank, and so were predicted rightly.
   const std::int32_t first_wrong = std::max(delay, received_before + 1);
-  if (newest_received_ > received_before && first_wrong < frame_)
-    ++counts.by_depth.at(static_cast<std::size_t>(frame_ - first_wrong));
+  const auto depth = static_cast<std::uint32_t>(
+      newest_received_ > received_before ? std::max(frame_ - first_wrong, 0) : 0);
+  if (depth > 0) ++counts.by_depth.at(depth);
   measure_advantage();
   if (skips_owed_ > 0) {
     --skips_owed_;
@@ -32,6 +33,7 @@ void RollbackPeer::tick(Time now, reports::RollbackTally& counts, const Send& se
     measure_advantage();
     check_time_sync();
   }
+  return depth;
 }
 
 void RollbackPeer::read(const PeerMessage& message, const Send& send) {

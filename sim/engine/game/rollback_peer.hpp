@@ -29,12 +29,19 @@ class RollbackPeer {
 
   /// It is read on the next tick.
   void receive(const PeerMessage& message) { unread_.push_back(message); }
-  void tick(Time now, reports::RollbackTally& counts, const Send& send);
+  /// Gives the frames that it rolled back.
+  std::uint32_t tick(Time now, reports::RollbackTally& counts, const Send& send);
+  /// In time of play, how far it has played, and how far it has the other's inputs.
+  [[nodiscard]] Time played() const { return time_of(frame_); }
+  [[nodiscard]] Time confirmed() const { return time_of(newest_received_ + 1); }
 
  private:
   static constexpr std::int32_t long_ago = -10'000;
   static constexpr std::size_t samples = 40;
 
+  [[nodiscard]] Time time_of(std::int32_t frame) const {
+    return Time(static_cast<std::int64_t>(1e9 * frame / rules_->rate));
+  }
   void read(const PeerMessage& message, const Send& send);
   void run_timers(const Send& send);
   void post(PeerMessage message, const Send& send);

@@ -18,6 +18,8 @@ class Screen {
     quickest_ = std::min(quickest_, now - created);
     return runs_out_ = std::max(now, created + quickest_ + buffer_);
   }
+  /// The moment that it would show, had it enough to play towards.
+  [[nodiscard]] Time position(Time now) const { return now - quickest_ - buffer_; }
   /// The time in which it had nothing newer to play towards.
   [[nodiscard]] Duration starved() const { return starved_ + starved_until(end_); }
 

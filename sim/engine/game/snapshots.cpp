@@ -71,6 +71,8 @@ void Snapshots::receive(std::uint32_t client, const Entry& entry) {
     connection.unshown.push_back({entry.created, connection.newest_sent});
   } else if (entry.note > connection.newest_received) {
     take_snapshot(connection, entry);
+    parts_.show({client, entry.flow, parts_.now(),
+                 std::min(connection.screen.position(parts_.now()), entry.created), entry.created});
   }
 }
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "squall/sim/base/platform.hpp"
 #include "squall/sim/base/units.hpp"
 #include "squall/sim/experiments/findings/expectations.hpp"
 #include "squall/sim/experiments/study/settings.hpp"
@@ -114,8 +115,9 @@ void prepare(Scenario& scenario, const std::vector<std::size_t>& chosen,
     Protocol& protocol = scenario.protocols[index];
     if (!overrides.open_files || !overrides.load_plugins) continue;
     if (!protocol.why_missing.empty()) {
-      throw BadInput(fmt::format("transports.{}.type: {}{}", index, protocol.why_missing,
-                                 chosen.size() > 1 ? "; or pick others with --transport" : ""));
+      throw BadInput(
+          fmt::format("transports.{}.type: {}{}", index, protocol.why_missing,
+                      chosen.size() > 1 && !is_web ? "; or pick others with --transport" : ""));
     }
     if (!protocol.foreign.prepare) continue;
     blaming(fmt::format("transports.{}.{}", index, protocol.foreign.code_key), [&] {

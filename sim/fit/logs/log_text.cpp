@@ -58,7 +58,7 @@ std::string_view decoded_log(std::string_view bytes, std::string& storage) {
 
 std::optional<LogLine> LogLines::next() {
   while (!rest_.empty()) {
-    const auto* end = std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; });
+    const auto end = std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; });
     LogLine line{{rest_.begin(), end}, number_, end == rest_.end()};
     rest_.remove_prefix(line.text.size());
     if (take_text(rest_, "\r\n") || take_text(rest_, "\n") || take_text(rest_, "\r")) ++number_;

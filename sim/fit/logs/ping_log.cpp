@@ -16,7 +16,7 @@ std::vector<PingField> fields_in(std::string_view line) {
     if (!value) continue;
     take_spaces(rest);
     take_text(rest, "\u00A0");
-    const auto* end = std::ranges::find_if(rest, [](char c) { return is_ascii(c) && c < '@'; });
+    auto end = std::ranges::find_if(rest, [](char c) { return is_ascii(c) && c < '@'; });
     if (end != rest.end() && *end == '=') end = rest.begin();
     fields.push_back(
         {line.substr(0, at), line[at] == '<' ? 0 : std::min(*value, 1e15), {rest.begin(), end}});

@@ -31,7 +31,7 @@ constexpr std::array<PlainFrame, 10> plain_frames{{
 Bytes take_counted(ByteReader& reader) { return reader.first_bytes(read_varint(reader)); }
 
 void read_plain(ByteReader& frames, std::uint64_t type, Frame& frame) {
-  const auto* const plain = std::ranges::find(plain_frames, type, &PlainFrame::type);
+  const auto plain = std::ranges::find(plain_frames, type, &PlainFrame::type);
   if (!frames.require(plain != plain_frames.end())) return;
   frame.name = plain->name;
   for (int i = 0; i < plain->varints; ++i) read_varint(frames);

@@ -20,10 +20,11 @@ void Scoreboard::acknowledge(Time now, std::int64_t up_to, Progress& progress) {
 
 void Scoreboard::sack(Time now, std::int64_t begin, std::int64_t end, Progress& progress) {
   // A block is repeated, a little longer, in ACK after ACK. Only its new part needs a look.
-  auto* known =
+  auto known =
       std::ranges::find(recent_sacks_, begin, &std::pair<std::int64_t, std::int64_t>::first);
   if (known == recent_sacks_.end()) {
-    known = &recent_sacks_[next_recent_++ % recent_sacks_.size()];
+    known =
+        recent_sacks_.begin() + static_cast<std::ptrdiff_t>(next_recent_++ % recent_sacks_.size());
     *known = {begin, begin};
   }
   const std::int64_t from = known->second;

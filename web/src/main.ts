@@ -1,0 +1,50 @@
+// Puts the workbench together.
+import { Adviser } from "./adviser.ts";
+import { Answer } from "./answer.ts";
+import { Controls } from "./controls.ts";
+import { element, messageOf, onPress, tell } from "./dom.ts";
+import { keep } from "./drafts.ts";
+import { Lane } from "./lane.ts";
+import { Opener } from "./opener.ts";
+import { Runner } from "./runner.ts";
+import { Scenario } from "./scenario.ts";
+import { Stage } from "./stage.ts";
+import { offerTakeaways } from "./takeaway.ts";
+
+const pristine = document.documentElement.cloneNode(true) as HTMLElement;
+const pauseInTyping = 300;
+let typing = 0;
+
+const scenario = new Scenario((change) => {
+  keep(scenario.text, change !== "opened");
+  if (change !== "opened") element<HTMLSelectElement>("scenario-choice").selectedIndex = 0;
+  clearTimeout(typing);
+  if (change === "typed") {
+    runner.stop();
+    answer.outdate(false);
+    typing = window.setTimeout(() => runner.follow(), pauseInTyping);
+  } else {
+    runner.follow();
+  }
+});
+const [answer, stage, controls, adviser] = [new Answer(), new Stage(), new Controls(scenario), new Adviser(scenario)];
+const runner = new Runner(scenario, answer, stage, (outline) => {
+  controls.show(outline);
+  adviser.follow(outline);
+});
+const opener = new Opener(scenario, (outcome) => {
+  scenario.open(outcome.scenario);
+  answer.show(outcome, true);
+  runner.follow(true);
+  tell("This is the result as it was saved. Change its scenario to run it again.");
+});
+offerTakeaways(scenario, runner, answer, pristine);
+onPress("dismiss", () => tell(""));
+matchMedia("(prefers-color-scheme: dark)").onchange = () => {
+  for (const part of [answer, stage, adviser]) part.draw();
+};
+
+const scripts = new Lane();
+const run = async (text: string): Promise<string> => (await scripts.ask("run", {}, scenario.files(text))).result;
+Object.assign(window, { squall: { run } });
+opener.start().catch((error) => tell(messageOf(error), true));
