@@ -37,7 +37,7 @@ def test_the_package_holds_a_working_program_and_a_cmake_package(tmp_path):
     ]
     assert len(links) > 100 and [link for link in links if not link.exists()] == []
     assert (prefix / "share/doc/squall/notices/chart.js.txt").is_file()
-    assert "held" in shell(prefix / "bin/squall", "run", "faults/trace", cwd=tmp_path)
+    assert "within 100ms" in shell(prefix / "bin/squall", "run", "faults/trace", cwd=tmp_path)
     assert build_game(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}") == "got 2 bytes\n"
 
 

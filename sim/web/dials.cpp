@@ -110,7 +110,8 @@ Json Dials::list() const {
             add("buffer", "game.buffer",
                 std::chrono::duration<double, std::milli>(rules.buffer).count());
           } else {
-            add("input_delay", "game.input_delay", rules.input_delay);
+            add(std::is_same_v<Rules, LockstepRules> ? "turns" : "frames", "game.input_delay",
+                rules.input_delay);
           }
         },
         scenario_.game->kind);

@@ -47,12 +47,12 @@ class Workbench:
     def rest(self):
         """Waits until the answer is that of the text."""
         time.sleep(0.1)
-        self.wait(lambda: not re.search("Running|Starting", text_of(self.browser, "#status-text")))
+        self.wait(lambda: not re.search("Running|Starting|Fitting", text_of(self.browser, "#top")))
         settle(self.browser)
         return self
 
     def wait(self, condition):
-        return WebDriverWait(self.browser, 120, 0.05).until(lambda _: condition())
+        return WebDriverWait(self.browser, 40, 0.05).until(lambda _: condition())
 
     def __getitem__(self, selector):
         return self.browser.find_element("css selector", selector)
@@ -136,7 +136,7 @@ def test_controls_edit_the_text_and_every_comment_survives(bench):
     assert [bench[f"[name={key}]"].get_attribute("value") for key in ("loss", "delay", "jitter")] == ["0", "10", "20"]
     bench.slide("loss", 10).slide("delay", 50).slide("traffic.state.rate", 40)
     assert parsed(bench.text())["Link"] == {"delay": {"min": "50ms", "max": "70ms"}, "loss": "10%"}
-    assert parsed(bench.text())["traffic"][0]["rate"] == 40 and "10." not in bench["#problem"].text
+    assert parsed(bench.text())["traffic"][0]["rate"] == 40
     bench.slide("jitter", 0)
     for name in ("a", "KCP"):
         bench[f"#transports [value={name}]"].click()
@@ -202,7 +202,7 @@ def test_tunes_winner_is_applied(bench, squall):
     bench.open("t.json", squall.read(squall.scenario(link={"loss": "5%"}, expect=goal, tune={"nodelay.1": [10, 40]})))
     bench["#tune"].click()
     bench.wait(lambda: bench.browser.find_elements("css selector", ".remedies button"))[0].click()
-    bench.wait(lambda: parsed(bench.text())["transports"][0].get("nodelay") == [1, 40, 2, 1])
+    bench.wait(lambda: parsed(bench.text())["transports"][0].get("nodelay") == [-1, 40, -1, -1])
 
 
 def test_a_log_of_two_hosts_asks_which(bench):

@@ -26,7 +26,7 @@ export const games: Record<string, Game> = {
     traffic: [
       { name: "input", rate: 10, size: 40 },
       { ...state, rate: 20, freeze_after: "150ms" },
-      { name: "map", from: "server", messages: [{ at: "5s", size: 300000 }], split: 1000 },
+      { name: "map", from: "server", rate: 0.05, size: 300000, split: 1000 },
     ],
     rank_by: byFreezes,
   },

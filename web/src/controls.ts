@@ -12,7 +12,8 @@ const scales: Record<Dial["kind"], { label: string; unit: string; min: number; m
   jitter: { label: "Jitter", unit: " ms", min: 0, max: 100, step: 1 },
   rate: { label: "Rate of", unit: " a second", min: 1, max: 128, step: 1 },
   buffer: { label: "Buffer", unit: " ms", min: 0, max: 300, step: 5 },
-  input_delay: { label: "Input delay", unit: " frames", min: 0, max: 12, step: 1 },
+  turns: { label: "Input delay", unit: " turns", min: 1, max: 12, step: 1 },
+  frames: { label: "Input delay", unit: " frames", min: 0, max: 12, step: 1 },
 };
 
 const profiles = [

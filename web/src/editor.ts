@@ -70,7 +70,7 @@ export class Editor {
         closeBrackets(),
         bracketMatching(),
         autocompletion({ override: [complete] }),
-        StreamLanguage.define(json),
+        StreamLanguage.define({ ...json, tokenTable: { property: tags.propertyName } }),
         syntaxHighlighting(colours),
         keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap]),
         EditorView.lineWrapping,

@@ -39,6 +39,8 @@ const opener = new Opener(scenario, (outcome) => {
   tell("This is the result as it was saved. Change its scenario to run it again.");
 });
 offerTakeaways(scenario, runner, answer, pristine);
+// On a phone it would stand between the sliders and the scene.
+element<HTMLDetailsElement>("text").open = !matchMedia("(max-width: 860px)").matches;
 onPress("dismiss", () => tell(""));
 matchMedia("(prefers-color-scheme: dark)").onchange = () => {
   for (const part of [answer, stage, adviser]) part.draw();

@@ -9,7 +9,7 @@ export interface Showing {
 }
 
 export interface Dial {
-  kind: "loss" | "delay" | "jitter" | "rate" | "buffer" | "input_delay";
+  kind: "loss" | "delay" | "jitter" | "rate" | "buffer" | "turns" | "frames";
   key: string;
   name: string;
   value: number;

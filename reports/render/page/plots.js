@@ -17,7 +17,7 @@ function drawPlots() {
     place.id = `plots-${section}`;
     clear(place.id);
     for (const plot of report.plots[section]) {
-      const y = axis(plot.yAxis, plot.xAxis ? { grace: "10%" } : { beginAtZero: true });
+      const y = axis(plot.yAxis, { beginAtZero: !plot.xAxis });
       draw(place.id, { title: plot.title, y, tip: (point) => point.text, ...(plot.xAxis ? dotsOf(plot) : barsOf(plot)) });
     }
   });
