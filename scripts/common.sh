@@ -71,7 +71,8 @@ pin_libraries() {
   pinned_libraries=("-DSQUALL_ENET=$enet" "-DSQUALL_NGTCP2=$ngtcp2")
 }
 
-# Puts Emscripten and Node.js on the path, and installs the workbench's libraries.
+# Puts Emscripten and Node.js first on the path, with a linker that suits no other build.
+# It installs the workbench's libraries too.
 use_web_tools() {
   local tools=$root/build-web/tools
   if [[ ! -x $tools/bin/emcc ]] && command -v micromamba >/dev/null; then

@@ -72,7 +72,7 @@ def browser(tmp_path_factory):
 
 def assert_is_short(text):
     lines = text.splitlines()
-    assert len(lines) <= 40 and max(map(len, lines)) <= 100 and lines[-1].startswith("  squall "), text
+    assert len(lines) <= 40 and max(map(len, lines)) <= 100 and "\nNext, " in text, text
 
 
 def reference(path):

@@ -30,7 +30,7 @@ def test_the_headline_says_what_the_sweep_changed_and_who_comes_last(squall):
     told = words_of(squall("run", "bufferbloat", "--runs", 2, "--set", "expect=[]"))
     assert re.match(r"Changing link.discipline from fifo to fq_codel takes .* from 50\.\d% to 100.0%", told)
     assert told.endswith("--set link.discipline=fifo")
-    assert re.search(r"tcp comes last, at .* s: new state waits", words_of(squall("run", "tcp-vs-udp")))
+    assert re.search(r"tcp comes last: .* s, as new state waits", words_of(squall("run", "tcp-vs-udp")))
 
 
 def test_each_command_ends_with_one_that_runs(squall):
@@ -45,7 +45,8 @@ def test_each_command_ends_with_one_that_runs(squall):
         told = squall(*command).stdout
         assert_is_short(told)
         assert len(squall(*command, "--details").stdout) > len(told)
-        squall(*told.splitlines()[-1].split()[1:])
+        command = told.split("table):\n")[1].replace("squall", str(SQUALL), 1)
+        subprocess.run(command, shell=True, cwd=squall.directory, check=True)
 
 
 def test_a_failure_comes_first_and_is_red_only_on_a_terminal(squall):
@@ -138,3 +139,27 @@ def test_a_channel_that_is_ignored_leaves_a_flow_behind_a_download(squall, trans
     transports = [transport, {"name": "other", "type": "quic", "channels": 2}]
     found = findings(squall, transports=transports, link={"delay": "20ms", "rate": "5Mbit/s"}, traffic=traffic)
     assert ("channel-ignored" in found, "behind-download" in found) == (fires, fires)
+
+
+def test_explain_turns_to_the_expectation_that_fails_and_its_next_command_meets_it(squall):
+    name = squall.scenario(
+        "a-scenario-with-a-name-that-is-so-long-that-its-command-takes-two-lines.json",
+        runs=5,
+        transports=[{"type": "kcp", "preset": "normal"}, {"type": "tcp"}],
+        link={"delay": "10ms", "loss": "5%"},
+        expect=[{"metric": "flows.input.within.50ms.share", "min": "80%"}],
+    )
+    told = squall("explain", name, "--transport", "normal", status=1).stdout
+    assert "of input messages arrive within 50ms" in told.splitlines()[0]
+    assert_is_short(told)
+    command = told.split("table):\n")[1].replace("squall", str(SQUALL), 1)
+    again = subprocess.check_output(command, shell=True, cwd=squall.directory, text=True)
+    assert " \\\n" in command and "The expectation is met" in again
+
+
+def test_the_gate_begins_with_the_largest_change(squall):
+    name = squall.scenario(runs=5, link=LOSSY)
+    squall("run", name, "--json", "new.json")
+    squall("run", name, "--set", "transports.preset=normal", "--json", "old.json")
+    told = words_of(squall("report", "new.json", "--baseline", "old.json", status=(0, 1)))
+    assert re.search(r"With turbo, the share of messages within \d+ms has gone from \S+% to \S+%. Regressions", told)

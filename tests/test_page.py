@@ -211,7 +211,9 @@ def test_prose_in_a_table_is_as_wide_as_a_phone(browser, squall):
 def test_explain_charts_causes_and_remedies_and_tune_marks_its_winner(browser, squall):
     name = squall.scenario(runs=5, transports=[{"type": "kcp", "preset": "normal"}], link={"loss": "5%"})
     show(browser, squall, name, command="explain")
-    assert "Lost packets" in ask(browser, "chartOf('Without each cause').data.labels.map((each) => each.join(' '))")
+    assert "Without lost packets" in ask(
+        browser, "chartOf('What each cause').data.labels.map((each) => each.join(' '))"
+    )
     assert ask(browser, "chartOf('What each remedy').data.datasets.length") > 1
     show(browser, squall, tuning(squall, "50%"), command="tune")
     assert ask(browser, "chartOf('What more bandwidth').data.datasets.at(-1).label") == "The winner"
@@ -237,9 +239,7 @@ def test_a_small_runs_distribution_reads_as_its_table(browser, squall):
 def test_with_two_swept_keys_a_line_has_one_colour(browser, squall):
     sweep = {"link.delay": ["10ms", "40ms"], "link.loss": ["0%", "5%"]}
     show(browser, squall, squall.scenario(transports=[TURBO, {"type": "tcp"}], sweep=sweep))
-    colours = (
-        "chartOf({!r}).data.datasets.filter(({{ label }}) => !label.includes('10ms')).map((each) => each.borderColor)"
-    )
+    colours = "chartOf({!r}).data.datasets.filter(({{ label }}) => !/10ms/.test(label)).map((each) => each.borderColor)"
     assert ask(browser, colours.format("Within 50ms")) == ask(browser, colours.format("Mean latency"))
 
 

@@ -37,6 +37,17 @@ std::string wrapped_within(std::string paragraph, const std::string& indent, std
   return text;
 }
 
+/// In the middle, as rows that begin alike end differently.
+void cut_to(std::size_t longest, std::string& text) {
+  if (text.size() <= longest) return;
+  const auto start_of_letter = [&](std::size_t at) {
+    while ((static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U && at > 0) --at;
+    return at;
+  };
+  const std::size_t from = start_of_letter(longest / 2 - 2);
+  text.replace(from, start_of_letter(text.size() - longest / 2 + 1) - from, "...");
+}
+
 /// Cuts its longest text until it is narrow enough.
 std::string fitted_table(Table table, std::size_t rows) {
   const std::size_t left_out = table.rows.size() - std::min(rows, table.rows.size());
@@ -48,14 +59,11 @@ std::string fitted_table(Table table, std::size_t rows) {
     }
     return false;
   };
+  const auto whole = table.rows;
   for (std::size_t longest = 80; longest >= 12 && is_too_wide(); longest -= 4) {
+    table.rows = whole;
     for (auto& row : table.rows) {
-      for (std::string& cell : row) {
-        std::size_t end = longest - 3;
-        if (cell.size() <= longest) continue;
-        while ((static_cast<unsigned char>(cell[end]) & 0xC0U) == 0x80U) --end;
-        cell.replace(end, cell.size(), "...");
-      }
+      for (std::string& cell : row) cut_to(longest, cell);
     }
   }
   return (table.title.empty() ? "" : wrapped(table.title)) + to_text(table) +

@@ -23,7 +23,11 @@ std::string laggards(const Cell& cell, const Result& result) {
   for (const Part& part : Part::within(cell)) {
     const Traffic& own = part.traffic();
     const Traffic& all = cell.tally.all;
-    if (own.messages.sent == 0) continue;
+    // Nobody expects a download to meet the deadlines of play.
+    const bool is_bulk = part.kind == Part::Kind::flow && !own.on_time && !part.is_stream() &&
+                         own.messages.delivered == own.messages.sent &&
+                         own.within.back().count == 0;
+    if (own.messages.sent == 0 || is_bulk) continue;
     double largest = far_worse;
     std::string text;
     const auto weigh = [&](const Within& its, const Within& whole, const std::string& when) {

@@ -10,6 +10,7 @@
 #include "squall/reports/result/json.hpp"
 #include "squall/reports/result/wording.hpp"
 #include "squall/reports/verdict/cell_changes.hpp"
+#include "squall/reports/verdict/highlights.hpp"
 
 namespace squall::reports {
 namespace {
@@ -57,7 +58,8 @@ class Gate {
                   : fmt::format("Regressions: {}, in {} compared.", changes_.regressions, cells);
     if (missing_ > 0)
       summary += fmt::format(
-          " Not compared: {}, which fails too; make the baseline again from this scenario.",
+          " Not compared: {}, which fails too; run all that the baseline has, or make the baseline "
+          "again.",
           missing_);
     if (disqualified_ > 0) summary += fmt::format(" Disqualified now: {} of them.", disqualified_);
     if (untested_ > 0) summary += fmt::format(" Untested now: {} of them.", untested_);
@@ -135,12 +137,15 @@ Changes compare_with_baseline(const Result& result, const Result& baseline) {
   for (const Cell& cell : baseline.cells) unmatched[cell.label()] = &cell;
   const auto ranked = Metric::named(result.rank_by == baseline.rank_by ? result.rank_by : "");
   Gate gate;
+  std::vector<std::pair<const Cell*, const Cell*>> changed;
   if (const auto changes = changes_in_all_cells(result, baseline); !changes.empty())
     gate.add("every cell", changes);
   for (const Cell& cell : result.cells) {
     if (const auto before = unmatched.extract(cell.label())) {
-      gate.add_cell(cell, compare_cells(cell, result.deadlines, *before.mapped(),
-                                        baseline.deadlines, ranked));
+      const CellChanges found =
+          compare_cells(cell, result.deadlines, *before.mapped(), baseline.deadlines, ranked);
+      gate.add_cell(cell, found);
+      if (!found.changes.empty()) changed.emplace_back(before.mapped(), &cell);
     } else {
       gate.add(cell.label(), {{"cell", "absent", "present", Change::Kind::added}});
     }
@@ -148,6 +153,7 @@ Changes compare_with_baseline(const Result& result, const Result& baseline) {
   for (const auto& [label, cell] : unmatched)
     gate.add(label, {{"cell", "present", "absent", Change::Kind::missing}});
   Changes changes = gate.finish();
+  changes.summary.insert(0, tell_largest_change(result, baseline, changed));
   changes.summary += other_differences(result, baseline) + library_differences(result, baseline);
   return changes;
 }

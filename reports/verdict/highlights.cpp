@@ -49,10 +49,15 @@ Swing widest_swing(const Result& result, const std::string& transport, std::size
   return widest;
 }
 
-const Finding* weightiest_finding(const Cell& cell) {
-  const auto found = std::ranges::min_element(
-      cell.findings, {}, [](const Finding& each) { return rank_of_finding(each.id); });
-  return found == cell.findings.end() ? nullptr : &*found;
+/// What holds the leader back too does not explain the gap.
+const Finding* weightiest_finding(const Cell& cell, const Cell& leader) {
+  const Finding* chosen = nullptr;
+  for (const Finding& each : cell.findings) {
+    if (std::ranges::count(leader.findings, each.id, &Finding::id) == 0 &&
+        (chosen == nullptr || rank_of_finding(each.id) < rank_of_finding(chosen->id)))
+      chosen = &each;
+  }
+  return chosen;
 }
 
 }  // namespace
@@ -116,17 +121,35 @@ std::string tell_last_place(const Contest& contest, const Result& result) {
       worst = value;
     }
   }
-  const Finding* const cause = weightiest_finding(*last);
+  const Finding* const cause = weightiest_finding(*last, *contest.lead.ahead);
   if (distance(metric, worst, contest.lead.by->of(contest.lead.ahead)) < far_behind ||
       (last == contest.lead.behind && cause == nullptr))
     return "";
   const Metric tail = Metric::latency("");
   const std::string reason = cause == nullptr ? "" : title_of_finding(cause->id);
-  return fmt::format(" {} comes last, at {}{}{}.", last->transport, metric.in_words(worst),
-                     metric.is_share_in_time() ? ", and a " + tail.name() + " of " +
-                                                     tail.in_words(tail.of(*last, result.deadlines))
-                                               : "",
-                     reason.empty() ? "" : ": " + reason);
+  const std::string with_tail = fmt::format(", and its {} is {}", tail.name(),
+                                            tail.in_words(tail.of(*last, result.deadlines)));
+  return fmt::format(" {} comes last: {}{}{}.", last->transport, metric.clause(worst),
+                     metric.is_share_in_time() ? with_tail : "",
+                     reason.empty() ? "" : ", as " + reason);
+}
+
+std::string tell_largest_change(const Result& result, const Result& baseline,
+                                std::span<const std::pair<const Cell*, const Cell*>> cells) {
+  Swing largest;
+  for (const auto& [before, now] : cells) {
+    for (const Metric& metric : deciding_figures(result)) {
+      const auto was = metric.of(*before, baseline.deadlines);
+      const auto is = metric.of(*now, result.deadlines);
+      if (const double size = distance(metric, was, is); size > largest.size)
+        largest = {before, now, metric, was, is, size};
+    }
+  }
+  if (largest.to == nullptr) return "";
+  return fmt::format("With {}{}, the {} has gone from {} to {}. ", largest.to->transport,
+                     at_point(*largest.to), largest.metric.name(),
+                     largest.metric.in_words(largest.before),
+                     largest.metric.in_words(largest.after));
 }
 
 std::vector<Highlight> highlights_of(const Result& result) {

@@ -13,6 +13,11 @@ std::string tell_sweep(const Result& result, const std::string& transport);
 /// The transport that is far behind at a contest's point, if one is, and why.
 std::string tell_last_place(const Contest& contest, const Result& result);
 
+/// Of the deciding figures, in these pairs of a baseline's cell and the result's. It ends in a
+/// space.
+std::string tell_largest_change(const Result& result, const Result& baseline,
+                                std::span<const std::pair<const Cell*, const Cell*>> cells);
+
 /// One finding, of the cell that it harms most.
 struct Highlight {
   const Cell* cell;

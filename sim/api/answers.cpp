@@ -7,6 +7,7 @@
 #include "squall/reports/verdict/contest.hpp"
 #include "squall/reports/verdict/failures.hpp"
 #include "squall/reports/verdict/highlights.hpp"
+#include "squall/sim/base/platform.hpp"
 #include "squall/sim/experiments/study/replay.hpp"
 
 namespace squall::sim::api {
@@ -33,13 +34,24 @@ reports::Snippet next_after_run(const Study& study, const reports::Result& resul
   if (study.first().has_programs() && failures.empty())
     return {"search for a network that breaks it",
             command_for(study, "hunt", &plan_of(study, *cell), false)};
-  const std::string explaining = command_for(study, "explain", &plan_of(study, *cell));
-  if (explaining.size() + 2 <= reports::terminal_width)
-    return {"find the cause, and what would help", explaining};
-  return {"see it as a page", command_for(study, "run") + " --report report.html"};
+  return {"find the cause, and what would help",
+          command_for(study, "explain", &plan_of(study, *cell))};
 }
 
 }  // namespace
+
+std::string in_lines(std::string_view command) {
+  constexpr std::size_t room = reports::terminal_width - 6;
+  std::string text;
+  for (std::size_t at = 0;
+       command.size() > room && (at = command.rfind(" --", room)) != std::string::npos && at > 0;) {
+    // Within quotes, a line's end would be part of the word.
+    if (std::ranges::count(command.substr(0, at), '\'') % 2 == 1) break;
+    text += fmt::format("{} {}\n", command.substr(0, at), is_windows ? '`' : '\\');
+    command.remove_prefix(at);
+  }
+  return text.append(command);
+}
 
 const CellPlan& plan_of(const Study& study, const reports::Cell& cell) {
   return *std::ranges::find_if(study.cells, [&](const CellPlan& plan) {
@@ -72,6 +84,7 @@ Answer answer_of(const Study& study, reports::Result result) {
   }
   reports::Brief brief = reports::brief_of(shown);
   brief.next = next_after_run(study, shown);
+  brief.next.text = in_lines(brief.next.text);
   return {.result = std::move(result),
           .text = to_terminal(brief),
           .details = reports::to_terminal(shown),

@@ -39,17 +39,13 @@ void advise_after_explaining(const Study& study, const Explanation& first, repor
   const auto& [tried, remedies, repair] = first.prescription;
   const CellPlan& plan = plan_of(study, first.cell);
   if (remedies.empty() && !repair) {
-    brief.next = {"see it as a page", command_for(study, "explain") + " --report report.html"};
+    brief.next = {"see it as a page",
+                  in_lines(command_for(study, "explain") + " --report report.html")};
     return;
   }
   const std::string flags = reports::set_flags(remedies.empty() ? repair.value_or(Remedy()).settings
                                                                 : remedies[0].settings);
-  brief.next = {"try the remedy", command_for(study, "run", &plan) + " " + flags};
-  if (brief.next.text.size() + 2 <= reports::terminal_width) return;
-  brief.snippets.push_back({"The remedy, as flags:", reports::wrapped(flags, "", "--set")});
-  brief.next = {"run this with those flags", command_for(study, "run", &plan)};
-  if (brief.next.text.size() + 2 > reports::terminal_width)
-    brief.next.text = command_for(study, "run", &plan, false);
+  brief.next = {"try the remedy", in_lines(command_for(study, "run", &plan) + " " + flags)};
 }
 
 }  // namespace

@@ -99,7 +99,9 @@ Json Dials::list() const {
                        const std::string& name = "") {
     dials.push_back({{"kind", kind}, {"key", key}, {"name", name}, {"value", value}});
   };
-  add("loss", "loss", 100 * share_lost(scenario_.groups[group_].link[down].usual.loss));
+  const Path& path = scenario_.groups[group_].link[down];
+  add("loss", "loss", 100 * share_lost(path.usual.loss),
+      path.outages.empty() ? "" : "besides outages");
   add("delay", "delay", least_in(written("delay")));
   add("jitter", "jitter", jitter_in(written("delay")));
   if (scenario_.game) {

@@ -8,6 +8,7 @@
 #include "squall/reports/render/compact_table.hpp"
 #include "squall/reports/render/markup.hpp"
 #include "squall/reports/result/wording.hpp"
+#include "squall/reports/verdict/highlights.hpp"
 
 namespace squall::sim::web {
 namespace {
@@ -22,7 +23,6 @@ std::string compact_markup(const reports::Result& result) {
   return markup + "<p class=\"note\">" + reports::escape_markup(legend) + "</p>\n";
 }
 
-/// The buttons go after the first paragraph.
 Json reply_with_advice(const reports::Result& result, const Json& remedies) {
   std::string markup;
   for (const reports::Section& section : result.sections)
@@ -35,7 +35,11 @@ double in_seconds(Time time) { return static_cast<double>(time / 10us) / 1e5; }
 }  // namespace
 
 Json reply_with_result(const reports::Result& result) {
+  Json advised = Json::array();
+  for (const reports::Highlight& each : highlights_of(result))
+    advised.push_back(each.finding->set.value_or(std::vector<std::string>()));
   return {{"result", reports::to_json(result)},
+          {"advised", advised},
           {"verdict", failures_markup(result) + answer_markup(result)},
           {"figures", compact_markup(result) + advice_markup(result)},
           {"charts", reports::chart_data(result)},
@@ -90,12 +94,10 @@ Json reply_with_tuning(const api::Answer& answer, std::size_t transport) {
   return reply_with_advice(answer.result, Json::array({remedy}));
 }
 
-Json reply_with_ruling(const reports::Result& result, const reports::Result& baseline) {
-  const reports::Ruling ruling = result.ruling.value_or(reports::Ruling());
-  return {{"markup", fmt::format("<p id=\"ruling\"{}>{}</p>\n{}<h3>As it was pinned</h3>\n{}",
-                                 ruling.failed() ? " class=\"failed\"" : "",
-                                 reports::escape_markup(ruling.summary),
-                                 table_markup(ruling.table, "", 3, 12), compact_markup(baseline))}};
+Json reply_with_ruling(const reports::Ruling& ruling, const reports::Result& baseline) {
+  return {{"summary", ruling.summary},
+          {"markup", table_markup(ruling.table, "", 3, 12) + "<h3>As it was pinned</h3>\n" +
+                         compact_markup(baseline)}};
 }
 
 }  // namespace squall::sim::web

@@ -10,7 +10,6 @@ Json reply_with_scenes(const std::vector<Scene>& scenes);
 /// These two have `remedies`, each with a `label` and `settings`.
 Json reply_with_explanation(const api::Answer& answer);
 Json reply_with_tuning(const api::Answer& answer, std::size_t transport);
-/// Of a result that has been set against a baseline.
-Json reply_with_ruling(const reports::Result& result, const reports::Result& baseline);
+Json reply_with_ruling(const reports::Ruling& ruling, const reports::Result& baseline);
 
 }  // namespace squall::sim::web

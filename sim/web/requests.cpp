@@ -158,8 +158,16 @@ Json serve_page(const Json& request, const api::Control& /*control*/) {
 
 Json serve_comparison(const Json& /*request*/, const api::Control& /*control*/) {
   const api::NamedResult pinned = api::load_result("pinned.json");
-  return reply_with_ruling(api::report({api::load_result("result.json")}, pinned).result,
-                           pinned.second);
+  const api::NamedResult now = api::load_result("result.json");
+  const auto is_same = [](const reports::Cell& a, const reports::Cell& b) {
+    return a.label() == b.label();
+  };
+  reports::Ruling ruling;
+  ruling.summary = "It has other transports or sweep points, so only its own figures are shown.";
+  if (std::ranges::find_first_of(now.second.cells, pinned.second.cells, is_same) !=
+      now.second.cells.end())
+    ruling = api::report({now}, pinned).result.ruling.value_or(ruling);
+  return reply_with_ruling(ruling, pinned.second);
 }
 
 }  // namespace

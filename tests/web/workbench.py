@@ -182,10 +182,10 @@ def test_the_scene_has_the_results_freezes_and_steps_to_each(bench):
 def test_from_a_ping_log_to_a_remedy_that_a_colleague_opens(bench):
     bench.open("player.txt", ping_log())
     assert 5 < float(bench["[name=loss]"].get_attribute("value")) < 8 and "// The controls" in bench.text()
-    bench["#pin"].click()
     bench["#explain"].click()
     bench.wait(lambda: bench.browser.find_elements("css selector", ".remedies button"))[0].click()
-    bench.wait(lambda: "better" in bench["#comparison"].get_attribute("textContent"))
+    change = bench.wait(lambda: re.search("With KCP, .* from (.*) to ([0-9.]+)[.] ", bench["#change"].text))
+    assert float(change[1]) > 5 * float(change[2])
     text, answer = bench.rest().text(), bench["#answer"].text
     assert parsed(text)["transports"][0] != {"name": "KCP", "type": "kcp", "preset": "turbo", "flush_on_send": True}
 
@@ -195,6 +195,17 @@ def test_from_a_ping_log_to_a_remedy_that_a_colleague_opens(bench):
     for address in (link, (bench.directory / "squall.html").as_uri()):
         bench.browser.execute_script("localStorage.clear(); sessionStorage.clear()")
         assert (bench.visit(address).text(), bench["#answer"].text) == (text, answer)
+    assert "fitted this network to player.txt" in text and "// Applied for KCP: Not resending" in text
+    bench.wait(lambda: change[0] in bench["#change"].text)
+
+
+def test_a_findings_advice_is_a_button_and_a_pin_outlasts_other_cells(bench):
+    Select(bench["#scenario-choice"]).select_by_visible_text("tcp-vs-udp")
+    bench.rest()["#advice button"].click()
+    bench.wait(lambda: '"minimum": "30s"' in bench.text())
+    bench.rest().slide("loss", 2)
+    bench.wait(lambda: "other transports or sweep points" in bench["#change"].text)
+    assert "kcp-turbo" in bench["#comparison"].text
 
 
 def test_tunes_winner_is_applied(bench, squall):

@@ -1,19 +1,23 @@
 // Explain and tune, and the buttons that apply what they find.
 import { chartsOf, showMarkup } from "./answer.ts";
 import { element, make, messageOf, offer, onPress } from "./dom.ts";
+import { withNote } from "./json_text.ts";
 import { Cancelled, Lane } from "./lane.ts";
 import type { Advice, Outline, Remedy } from "./messages.ts";
 import type { Scenario } from "./scenario.ts";
 
 export class Adviser {
   readonly #scenario: Scenario;
+  readonly #beforeApplying: () => void;
   readonly #lane = new Lane();
   readonly #transport = element<HTMLSelectElement>("transport-choice");
   #advice?: Advice;
   /** What the advice is for. */
   #text = "";
+  #subject = "";
 
-  constructor(scenario: Scenario) {
+  constructor(scenario: Scenario, beforeApplying: () => void) {
+    this.#beforeApplying = beforeApplying;
     this.#scenario = scenario;
     onPress("explain", () => this.#ask("explain"));
     onPress("tune", () => this.#ask("tune"));
@@ -26,6 +30,7 @@ export class Adviser {
     const isCurrent = this.#text === this.#scenario.text;
     for (const button of element("found").querySelectorAll<HTMLButtonElement>(".remedies button"))
       button.disabled = !isCurrent;
+    element("found").classList.toggle("stale", !isCurrent);
     if (!isCurrent) this.#stop(this.#advice ? "What follows is of the scenario before it changed." : "");
     else if (this.#advice) this.#status("");
   }
@@ -43,8 +48,9 @@ export class Adviser {
     const words = `Trying changes to ${this.#transport.value}…`;
     this.#lane.cancel();
     this.#status(words, 0);
-    this.#text = this.#scenario.text;
+    [this.#text, this.#subject] = [this.#scenario.text, this.#transport.value];
     this.#advice = undefined;
+    element("found").classList.remove("stale");
     showMarkup("found", "");
     try {
       const showing = { ...this.#scenario.showing, transport: this.#transport.selectedIndex };
@@ -66,7 +72,9 @@ export class Adviser {
   #button({ label, settings }: Remedy): HTMLElement {
     const button = make("button", { type: "button", ariaLabel: `Apply: ${label}` }, "Apply");
     button.onclick = async () => {
+      this.#beforeApplying();
       await this.#scenario.edit({ settings });
+      this.#scenario.rewrite((text) => withNote(text, "transports", `Applied for ${this.#subject}: ${label}.`));
       button.textContent = "Applied";
       element("verdict").focus();
     };

@@ -1,6 +1,6 @@
 // Shows a result with the report page's own markup and charts, and sets it against a pinned one.
 import drawing from "built:drawing";
-import { element, messageOf, onPress, themed } from "./dom.ts";
+import { element, make, messageOf, onPress, themed } from "./dom.ts";
 import { desk } from "./lane.ts";
 import type { Outcome } from "./messages.ts";
 
@@ -27,9 +27,16 @@ export class Answer {
   #pinned?: string;
   #drawingSoon = 0;
 
-  constructor() {
-    onPress("pin", () => this.#pin(this.result));
-    onPress("unpin", () => this.#pin(undefined));
+  readonly #apply: (settings: string[]) => void;
+
+  constructor(apply: (settings: string[]) => void) {
+    this.#apply = apply;
+    onPress("pin", () => this.pin(this.result));
+    onPress("unpin", () => this.pin(undefined));
+  }
+
+  get pinned(): string | undefined {
+    return this.#pinned;
   }
 
   /** Only once it is whole, and of the scenario as it stands. */
@@ -41,6 +48,7 @@ export class Answer {
     this.#outcome = outcome;
     showMarkup("verdict", outcome.verdict);
     showMarkup("figures", outcome.figures);
+    this.#offerButtons(outcome.advised, isWhole);
     this.#setWhole(isWhole);
     element("main").classList.remove("stale");
     // Charts take longest, and so wait for a slider to rest.
@@ -73,12 +81,13 @@ export class Answer {
 
   #setWhole(isWhole: boolean): void {
     this.#isWhole = isWhole;
-    element("comparison").classList.toggle("stale", !isWhole);
+    element("change").classList.toggle("stale", !isWhole);
     for (const button of document.querySelectorAll<HTMLButtonElement>(".needs-result")) button.disabled = !isWhole;
   }
 
-  async #pin(result?: string): Promise<void> {
+  async pin(result?: string): Promise<void> {
     this.#pinned = result;
+    element("change").hidden = true;
     element("pinned").hidden = result === undefined;
     await this.#compare();
   }
@@ -86,13 +95,31 @@ export class Answer {
   async #compare(): Promise<void> {
     const [pinned, result] = [this.#pinned, this.result];
     if (!pinned || !result) return;
-    try {
-      showMarkup(
-        "comparison",
-        (await desk.ask("compare", {}, { "pinned.json": pinned, "result.json": result })).markup,
+    const { summary, markup } = await desk
+      .ask("compare", {}, { "pinned.json": pinned, "result.json": result })
+      .catch((error) => ({ summary: messageOf(error), markup: "" }));
+    showMarkup("comparison", markup);
+    element("change-text").textContent = summary;
+    element("change").hidden = pinned === result || this.#pinned === undefined;
+  }
+
+  /** Where the program would have the user add flags. A first look lacks runs that are on their way. */
+  #offerButtons(advised: string[][], isWhole: boolean): void {
+    const button = (words: string, settings: string[]): HTMLElement =>
+      make("button", { type: "button", onclick: () => this.#apply(settings) }, words);
+    element("figures")
+      .querySelectorAll("#advice li")
+      .forEach((item, i) => {
+        const settings = advised[i] ?? [];
+        item.querySelector("code")?.replaceWith(make("code", {}, settings.join(", ")), " ", button("Apply", settings));
+      });
+    for (const paragraph of element("verdict").querySelectorAll("#answer p")) {
+      const parts = paragraph.textContent.split(/--runs (\d+)/);
+      paragraph.replaceChildren(
+        ...parts.map((part, i) =>
+          i % 2 === 0 ? part : isWhole ? button(`${part} runs`, [`runs=${part}`]) : "more runs",
+        ),
       );
-    } catch (error) {
-      element("comparison").textContent = messageOf(error);
     }
   }
 }

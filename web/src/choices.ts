@@ -82,9 +82,12 @@ export function withGame(text: string, game: Game): string {
   return changed;
 }
 
+/** Begins the note on a network that has come from logs, which goes when that does. */
+export const fittedTo = "Squall fitted this network to ";
+
 /** `network` has a `link`, or groups of `clients`. */
 export function withNetwork(text: string, network: { link?: object; clients?: unknown }): string {
-  let changed = withoutSweepsOf(text, /^(link|clients)\b/i);
+  let changed = withoutSweepsOf(text.replace(new RegExp(`// ${fittedTo}.*\\n *`), ""), /^(link|clients)\b/i);
   changed = network.link ? put(changed, ["link"], network.link) : remove(changed, ["link"]);
   if (Array.isArray(network.clients)) return put(changed, ["clients"], network.clients);
   const groups = valueAt<unknown>(text, ["clients"]);

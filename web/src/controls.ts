@@ -7,7 +7,7 @@ import type { Dial, Outline } from "./messages.ts";
 import type { Scenario } from "./scenario.ts";
 
 const scales: Record<Dial["kind"], { label: string; unit: string; min: number; max: number; step: number }> = {
-  loss: { label: "Packets lost", unit: "%", min: 0, max: 20, step: 0.5 },
+  loss: { label: "Loss, one way", unit: "%", min: 0, max: 20, step: 0.5 },
   delay: { label: "Delay, one way", unit: " ms", min: 0, max: 200, step: 1 },
   jitter: { label: "Jitter", unit: " ms", min: 0, max: 100, step: 1 },
   rate: { label: "Rate of", unit: " a second", min: 1, max: 128, step: 1 },
@@ -77,7 +77,7 @@ export class Controls {
 
   #showDials(dials: Dial[]): void {
     const place = element("dials");
-    const keys = dials.map(({ key }) => key).join();
+    const keys = dials.map(({ key, kind, name }) => key + kind + name).join();
     if (place.dataset.keys !== keys) place.replaceChildren(...dials.map((dial) => this.#slider(dial)));
     place.dataset.keys = keys;
     if (this.#scenario.isBeingEdited) return;

@@ -99,6 +99,13 @@ export function remove(text: string, path: Path): string {
   return earlier ? splice(rest, ...earlier, "") : rest;
 }
 
+/** On a line of its own, above a key of the scenario. */
+export function withNote(text: string, key: string, note: string): string {
+  const line = note.replace(/\s+/g, " ");
+  const at = (nodeAt(text, [key])?.parent ?? parseTree(text)?.children?.[0])?.offset;
+  return at === undefined ? text : splice(text, at, at, `// ${line}\n${indentAt(text, at)}`);
+}
+
 export function patched(text: string, patch: PatchStep[]): string {
   return patch.reduce((sofar, { op, path, value }) => {
     const steps = path

@@ -27,9 +27,16 @@ const scenario = new Scenario((change) => {
     runner.follow();
   }
 });
-const [answer, stage, controls, adviser] = [new Answer(), new Stage(), new Controls(scenario), new Adviser(scenario)];
+const answer: Answer = new Answer((settings) => {
+  answer.pin(answer.result);
+  scenario.edit({ settings });
+});
+const [stage, controls] = [new Stage(), new Controls(scenario)];
+const adviser = new Adviser(scenario, () => answer.pin(answer.result ?? answer.pinned));
 const runner = new Runner(scenario, answer, stage, (outline) => {
   controls.show(outline);
+  element("viewer").textContent =
+    outline && outline.groups.length > 1 ? `, for a Player of ${outline.groups[outline.group]}` : "";
   adviser.follow(outline);
 });
 const opener = new Opener(scenario, (outcome) => {
@@ -49,4 +56,5 @@ matchMedia("(prefers-color-scheme: dark)").onchange = () => {
 const scripts = new Lane();
 const run = async (text: string): Promise<string> => (await scripts.ask("run", {}, scenario.files(text))).result;
 Object.assign(window, { squall: { run } });
+answer.pin(JSON.parse(element("sent-pinned").textContent || "null") ?? undefined);
 opener.start().catch((error) => tell(messageOf(error), true));

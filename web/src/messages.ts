@@ -30,6 +30,8 @@ export interface Outline {
 
 export interface Outcome {
   result: string;
+  /** The settings that each finding in `figures` advises. */
+  advised: string[][];
   verdict: string;
   figures: string;
   charts: string;
@@ -85,7 +87,7 @@ export interface Asks {
   fit: [{ logs: string[]; flags: Record<string, string> }, { scenario: string; text: string }];
   result: [{ results: string[] }, Outcome];
   page: [{ results: string[] }, { page: string }];
-  compare: [object, { markup: string }];
+  compare: [object, { summary: string; markup: string }];
 }
 
 export type ToWorker = { module: WebAssembly.Module } | { request: object; files: Files };

@@ -1,8 +1,9 @@
 // Opens what the user brings: bundled scenarios, drafts, links, and files of any kind that Squall reads.
 import bundled from "built:scenarios";
-import { firstScenario, withNetwork } from "./choices.ts";
+import { firstScenario, fittedTo, withNetwork } from "./choices.ts";
 import { element, make, messageOf, onPress, tell } from "./dom.ts";
 import { drafts, textOfTab, titleOf } from "./drafts.ts";
+import { withNote } from "./json_text.ts";
 import { desk } from "./lane.ts";
 import { holdsScenario, unpacked } from "./link.ts";
 import type { Files, Outcome } from "./messages.ts";
@@ -116,9 +117,12 @@ export class Opener {
       this.#form.hidden = !messageOf(error).includes("--");
       throw error;
     });
-    this.#form.hidden = true;
+    this.#form.hidden = !fitted.text.includes("--interval");
     const canRun = await desk.ask("outline", {}, this.#scenario.files()).catch(() => undefined);
-    if (canRun) this.#scenario.rewrite((text) => withNetwork(text, JSON.parse(fitted.scenario)));
+    const network = JSON.parse(fitted.scenario);
+    const noted = (text: string): string =>
+      withNote(text, network.link ? "link" : "clients", `${fittedTo}${logs.join(", ")}.`);
+    if (canRun) this.#scenario.rewrite((text) => noted(withNetwork(text, network)));
     else this.#scenario.open(fitted.scenario);
     tell(`The network is now that of ${logs.join(", ")}.`);
     const report = fitted.text.replace(/^- With no capture.*\n/m, "");

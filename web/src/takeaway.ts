@@ -35,6 +35,10 @@ export function offerTakeaways(scenario: Scenario, runner: Runner, answer: Answe
   });
   onPress("save-workbench", async () => {
     (pristine.querySelector("#sent") as Element).textContent = await packed(scenario.text);
+    (pristine.querySelector("#sent-pinned") as Element).textContent = JSON.stringify(answer.pinned ?? null).replaceAll(
+      "<",
+      "\\u003c",
+    );
     save("squall.html", `<!doctype html>\n${pristine.outerHTML}`);
   });
   onPress("copy-command", () =>

@@ -1,6 +1,6 @@
 // The charts of what explain and tune found.
 function barsOf({ points }) {
-  const colour = ({ isMarked }) => themed(isMarked ? "series-1" : "series-0");
+  const colour = ({ isMarked }) => themed(isMarked ? "series-0" : "series-5");
   const labels = points.map(({ label }) => label.match(/\S.{0,13}(?= |$)|\S+/g));
   const data = points.map((point, i) => ({ ...point, x: i }));
   return { type: "bar", labels, datasets: [series("", 0, data, { backgroundColor: points.map(colour), borderWidth: 0 })], x: { type: "category", ticks: { autoSkip: false } }, hasLegend: false };

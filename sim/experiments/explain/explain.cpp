@@ -39,9 +39,19 @@ std::optional<std::pair<reports::Metric, std::string>> sequel_to(const Explanati
                    "Already " + metric.clause(share.value) + ".");
 }
 
-/// What most needs explaining, of what a run shows that the programs tell.
-std::string figure_of_programs(const reports::Cell& cell, const Scenario& scenario) {
-  if (!cell.tally.violations.empty()) return "broken.share";
+/// What most needs explaining: how programs break, an expectation that fails, or what programs
+/// tell.
+std::string figure_in_need(const reports::Cell& cell, const CellPlan& plan) {
+  const Scenario& scenario = plan.scenario();
+  if (cell.tally.programs && !cell.tally.violations.empty()) return "broken.share";
+  for (const reports::Expectation& expectation : plan.expectations) {
+    const auto metric = reports::Metric::named(expectation.metric);
+    const auto value = metric ? metric->of(cell, scenario.deadlines) : std::nullopt;
+    const auto goal = metric && metric->more_is_better ? expectation.min : expectation.max;
+    if (metric && value && goal && metric->merit(value) < metric->merit(goal))
+      return expectation.metric;
+  }
+  if (!cell.tally.programs) return "";
   if (cell.tally.all.messages.sent > 0)
     return "within." + scenario.deadlines.back().label + ".share";
   for (const auto& [path, value, is_gated] : reports::Part{&cell}.program_figures()) {
@@ -72,10 +82,11 @@ std::vector<Explanation> explain(const Study& study, const Overrides& overrides,
       };
     }
     VariantRunner runner(study, plan, overrides, own);
-    if (plan.protocol().programs && plan.scenario().rank_by.empty()) {
+    if (plan.scenario().rank_by.empty() &&
+        (plan.protocol().programs || !plan.expectations.empty())) {
       const Trial first = runner.run({runner.as_written()}, runner.own_seeds(), 0.02)[0];
-      runner.turn_to(reports::Metric::named(figure_of_programs(first.cell, plan.scenario()))
-                         .value_or(runner.metric()));
+      runner.turn_to(
+          reports::Metric::named(figure_in_need(first.cell, plan)).value_or(runner.metric()));
     }
     if (const auto sequel = sequel_to(explanations.emplace_back(explain_cell(runner)))) {
       runner.turn_to(sequel->first);

@@ -20,6 +20,9 @@ double part_of_way(const Explanation& explanation, std::optional<double> value) 
 std::string tell_bandwidth(const Explanation& explanation, const Remedy& remedy) {
   const double usual = explanation.cell.kbit_per_second();
   const double percent = usual > 0 ? std::round(100 * (remedy.kbit_per_second / usual - 1)) : 0;
+  // What refuses messages is cheap for that.
+  if (!flaws_of(explanation.cell).empty())
+    return fmt::format("at {:.0f} kbit/s", remedy.kbit_per_second);
   if (percent == 0) return "for the same bandwidth";
   return percent > 0 ? fmt::format("for {:.0f}% more bandwidth", percent)
                      : fmt::format("and saves {:.0f}% of the bandwidth", -percent);

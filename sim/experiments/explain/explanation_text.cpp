@@ -100,7 +100,7 @@ std::vector<reports::Plot> plots_of(const Explanation& explanation) {
   const std::string axis =
       fmt::format("{}{}; {} is better", metric.heading(), is_share ? ", %" : unit,
                   metric.more_is_better ? "more" : "less");
-  reports::Plot causes{"Without each cause", "", axis};
+  reports::Plot causes{"What each cause costs", "", axis};
   reports::Plot remedies{"What each remedy gives, and what it costs",
                          "bandwidth, kbit/s for one player", axis};
   const auto add = [&](reports::Plot& plot, const std::string& label, double kbit,
@@ -111,7 +111,7 @@ std::vector<reports::Plot> plots_of(const Explanation& explanation) {
   };
   add(causes, "As it is", 0, explanation.value, true);
   for (const Cause& cause : explanation.diagnosis.causes)
-    add(causes, capitalised(cause.name), 0, cause.without, false);
+    add(causes, "Without " + cause.name, 0, cause.without, false);
   add(remedies, "As it is", explanation.cell.kbit_per_second(), explanation.value, false);
   for (const Remedy& remedy : explanation.prescription.remedies)
     add(remedies, capitalised(remedy.name), remedy.kbit_per_second, remedy.value,

@@ -65,6 +65,8 @@ std::string command_for(const Study& study, const std::string& command, const Ce
                                  set_flags(asked.settings, study.reading, PathForm::as_typed));
   if (cell != nullptr && asked.has_other_transports)
     text += flag_for_transport(cell->protocol().name);
+  for (const std::string& name : asked.transports)
+    text += cell == nullptr ? flag_for_transport(name) : "";
   if (cell != nullptr && at_its_point) text += flags_for_point(study, *cell, PathForm::as_typed);
   const auto is_foreign = [](const CellPlan& each) {
     return static_cast<bool>(each.protocol().foreign);

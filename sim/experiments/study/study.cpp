@@ -216,6 +216,7 @@ Study read_study(Json document, Reading reading, const Overrides& overrides) {
   const Json resolved = resolve(std::move(document), spelt);
   check_limits(study.cells, overrides.shards);
   attach_expectations(resolved, study.cells);
+  study.invocation.transports = overrides.transports;
   study.invocation.has_other_transports = names.size() > 1;
   study.resolved = resolved.dump();
   study.reading = std::move(reading);

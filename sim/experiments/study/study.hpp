@@ -33,6 +33,7 @@ struct Invocation {
   std::string file = "scenario.json";
   std::vector<reports::Setting> settings;  ///< As they were written, but for `seed` and `runs`.
   bool has_other_transports = false;
+  std::vector<std::string> transports;  ///< Of `--transport`.
   std::map<std::string, Variant> variants;
   std::string peer;  ///< Of `--connect`.
 };

@@ -153,6 +153,11 @@ std::string plain_verdict(const Tuning& tuning) {
       tuning.best.name + (tuning.advice.empty() ? " as it is" : ", with " + tuning.advice);
   const std::string outcome = fmt::format("{}{}, for {:.0f} kbit/s", metric.clause(value(worst)),
                                           at_point(worst), worst.kbit_per_second());
+  if (!tuning.met && !tuning.best.flaws.empty())
+    return fmt::format(
+        "FAILED. None of {} candidates meets the goal. Even the nearest {}. squall explain also "
+        "tries changes to the game.",
+        tuning.tried, tuning.best.flaws);
   if (!tuning.met)
     return fmt::format("FAILED. None of {} candidates meets the goal. The nearest is {}: {}.",
                        tuning.tried, choice, outcome);
@@ -203,7 +208,7 @@ reports::Section winner_section(const Tuning& tuning) {
       tuning.met ? "The winner: " + tuning.best.label() : "None met the goal",
       {plain_verdict(tuning), ruling_of(tuning).summary, answer(tuning.confirmation),
        fmt::format(
-           R"(In the charts, which are of fresh seeds, "{}" is this one and "front N" is row N of the front.)",
+           R"(In the charts, which are of fresh seeds, "{}" is this one, and "front 1" and so on are the rows of the table below.)",
            tuning.best.name)}};
   section.snippets.push_back(
       {tuning.met ? R"(For "transports")" : R"(The nearest, for "transports")", tuning.best.json});

@@ -29,7 +29,7 @@ constexpr std::array<KcpPreset, 8> kcp_presets{
       "disconnects"}}};
 
 void suggest_nodelay(const Value& nodelay) {
-  nodelay.remedy("setting KCP's timers to {}")
+  nodelay.remedy("setting KCP's resend timers (ikcp_nodelay) to {}")
       .worth_combining({"[0,40,2,1]", "[0,20,2,1]", "[0,10,2,1]", "[1,40,2,1]", "[1,20,2,1]",
                         "[1,10,2,1]", "[1,20,1,1]", "[1,10,1,1]", "[1,10,0,1]", "[2,10,1,1]",
                         "[1,10,2,0]", "[0,40,0,0]"})
