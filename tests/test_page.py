@@ -249,7 +249,7 @@ def test_printed_from_a_dark_phone_all_is_light_open_and_on_the_paper(browser, s
     assert ask(browser, closed) > 0
     browser.execute_script(
         "addEventListener('beforeprint', () => window.onPaper = [" + closed + ", Chart.defaults.color, "
-        "Math.max(...[...document.querySelectorAll('table, canvas')].map((each) => each.getBoundingClientRect().width))])"
+        "Math.max(...[...document.querySelectorAll('table, canvas')].map((each) => each.offsetWidth))])"
     )
     browser.execute_cdp_cmd("Page.printToPDF", {})
     left_closed, colour, widest = ask(browser, "onPaper")

@@ -220,7 +220,7 @@ def test_a_steady_flow_freezes_when_its_sender_stalls(squall):
 def test_a_client_that_is_never_answered_has_a_silence_and_has_tested_nothing(squall):
     cell = play(squall, "udp().sendto(b'', ('127.0.0.1', 9)); time.sleep(99)")
     assert cell["wire"]["down"]["silences"]["longest_ms"] == 5000
-    assert "untested" in squall("run", "s.json", "--allow-plugins").stdout
+    assert "the network was not tested" in squall("run", "s.json", "--allow-plugins").stdout
 
 
 def test_a_hunt_waits_for_a_line_that_is_only_late(squall):
@@ -287,7 +287,7 @@ def test_explain_finds_the_cause_and_tries_the_programs_own_settings(squall):
         squall, client, of_client=own, link=link, runs=3, duration="20s", tune={"client.env.WAIT": ["0.05"]}
     )
     told = " ".join(squall("explain", name, "--allow-plugins").stdout.split())
-    assert "figures.Ping.mean is" in told.replace("ping", "Ping") and "The main cause is link.loss" in told
+    assert re.search(r"the average ping is \S+ mostly from lost packets", told)
     assert "client.env.WAIT=" in told
 
 

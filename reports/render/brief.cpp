@@ -97,7 +97,7 @@ std::string snippet_text(const Snippet& snippet) {
 }
 
 std::string laid_out(const Brief& brief, const Room& room) {
-  std::string text = brief.tells_failures ? failures_text(*brief.result, room.failures) : "";
+  std::string text = failures_text(*brief.result, room.failures, brief.tells_expectations);
   for (const std::string& paragraph : brief.verdict)
     text += wrapped_within(paragraph, "", room.lines_of_verdict);
   for (const Table& table : brief.tables) {
@@ -134,8 +134,11 @@ std::string wrapped(const std::string& paragraph, const std::string& indent,
   return text + indent + line + "\n";
 }
 
-std::string failures_text(const Result& result, std::size_t most) {
-  const std::vector<Failure> failures = failures_of(result);
+std::string failures_text(const Result& result, std::size_t most, bool with_expectations) {
+  std::vector<Failure> failures = failures_of(result);
+  std::erase_if(failures, [&](const Failure& each) {
+    return !with_expectations && each.violation == nullptr;
+  });
   std::string text;
   for (const auto& [cell, sentence, violation] :
        std::span(failures).first(std::min(most, failures.size()))) {

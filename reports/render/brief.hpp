@@ -11,7 +11,7 @@ inline constexpr std::size_t terminal_height = 40;
 struct Brief {
   /// Its failures come first, and its findings are shown. It must outlive this.
   const Result* result = nullptr;
-  bool tells_failures = true;
+  bool tells_expectations = true;      ///< Broken properties are always told.
   std::vector<std::string> verdict{};  ///< Paragraphs.
   std::vector<Table> tables{};         ///< One, or its parts if it is too wide.
   std::string legend{};
@@ -28,6 +28,6 @@ std::string to_terminal(const Brief& brief);
 std::string wrapped(const std::string& paragraph, const std::string& indent = "",
                     std::string_view before = "");
 /// Each failure of a result, or the first few, with a blank line after them.
-std::string failures_text(const Result& result, std::size_t most);
+std::string failures_text(const Result& result, std::size_t most, bool with_expectations = true);
 
 }  // namespace squall::reports

@@ -23,11 +23,7 @@ std::string laggards(const Cell& cell, const Result& result) {
   for (const Part& part : Part::within(cell)) {
     const Traffic& own = part.traffic();
     const Traffic& all = cell.tally.all;
-    // Nobody expects a download to meet the deadlines of play.
-    const bool is_bulk = part.kind == Part::Kind::flow && !own.on_time && !part.is_stream() &&
-                         own.messages.delivered == own.messages.sent &&
-                         own.within.back().count == 0;
-    if (own.messages.sent == 0 || is_bulk) continue;
+    if (own.messages.sent == 0) continue;
     double largest = far_worse;
     std::string text;
     const auto weigh = [&](const Within& its, const Within& whole, const std::string& when) {

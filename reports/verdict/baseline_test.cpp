@@ -12,7 +12,7 @@ using testing::IsEmpty;
 std::vector<std::string> changes_of(const Result& now, const Result& before) {
   std::vector<std::string> changes;
   for (const auto& row : compare_with_baseline(now, before).table.rows)
-    changes.push_back(row[1] + " " + row[4]);
+    changes.push_back(row[2] + " " + row[0]);
   return changes;
 }
 std::vector<std::string> changes_of(const Cell& now, const Cell& before) {

@@ -34,6 +34,11 @@ reports::Snippet next_after_run(const Study& study, const reports::Result& resul
   if (study.first().has_programs() && failures.empty())
     return {"search for a network that breaks it",
             command_for(study, "hunt", &plan_of(study, *cell), false)};
+  const auto is_long = [](const reports::Setting& pin) {
+    return pin.json.size() > reports::terminal_width / 2;
+  };
+  if (std::ranges::any_of(plan_of(study, *cell).point->pins, is_long))
+    return {"see it as a page", command_for(study, "run") + " --report report.html"};
   return {"find the cause, and what would help",
           command_for(study, "explain", &plan_of(study, *cell))};
 }

@@ -6,12 +6,12 @@ namespace squall::sim {
 namespace {
 
 /// Two clients, which the server has heard from before time 0.
-class Marks : public testing::Test {
+class PrintedMarks : public testing::Test {
  protected:
   static constexpr std::uint32_t server = 2;
   using Told = std::tuple<std::uint32_t, Time, Time>;
 
-  Marks() {
+  PrintedMarks() {
     for (const std::uint32_t client : {0, 1}) marks_.arrived(client, up, -2ms, -1ms);
   }
   void print(std::uint32_t host, Time time, const std::string& mark) {
@@ -34,14 +34,14 @@ class Marks : public testing::Test {
   std::string unsent_;
 };
 
-TEST_F(Marks, TheSameIdFromTwoClientsGoesToTheOneWhoseDatagramCame) {
+TEST_F(PrintedMarks, TheSameIdFromTwoClientsGoesToTheOneWhoseDatagramCame) {
   print(0, 0ms, "sent input 1");
   print(1, 5ms, "sent input 1");
   carry(0, up, 0ms, 90ms, "got input 1");
   EXPECT_THAT(messages(), testing::ElementsAre(Told{0, 0ms, 90ms}, Told{1, 5ms, never}));
 }
 
-TEST_F(Marks, OneSendingThatSeveralGetIsAMessageToEach) {
+TEST_F(PrintedMarks, OneSendingThatSeveralGetIsAMessageToEach) {
   print(server, 0ms, "sent state 1");
   carry(0, down, 0ms, 20ms, "got state 1");
   carry(1, down, 0ms, 30ms, "got state 1");
@@ -51,7 +51,7 @@ TEST_F(Marks, OneSendingThatSeveralGetIsAMessageToEach) {
                                                         Told{0, 50ms, never}, Told{1, 50ms, 80ms}));
 }
 
-TEST_F(Marks, AMessageThatNobodyGetsIsThatOfTheClientWhoLostADatagram) {
+TEST_F(PrintedMarks, AMessageThatNobodyGetsIsThatOfTheClientWhoLostADatagram) {
   print(server, 0ms, "sent chat a");
   print(server, 0ms, "sent chat b");
   marks_.dropped_on_way_down(1, 0ms);
@@ -59,7 +59,7 @@ TEST_F(Marks, AMessageThatNobodyGetsIsThatOfTheClientWhoLostADatagram) {
   EXPECT_THAT(messages(), testing::ElementsAre(Told{0, 0ms, 20ms}, Told{1, 0ms, never}));
 }
 
-TEST_F(Marks, AnIdThatComesRoundAgainIsANewMessage) {
+TEST_F(PrintedMarks, AnIdThatComesRoundAgainIsANewMessage) {
   print(0, 0ms, "sent input 7");
   print(0, 5s, "sent input 7");
   carry(0, up, 5s, 5020ms, "got input 7");
@@ -69,7 +69,7 @@ TEST_F(Marks, AnIdThatComesRoundAgainIsANewMessage) {
               testing::ElementsAre(Told{0, 0s, never}, Told{0, 5s, 5020ms}, Told{0, 9s, 9020ms}));
 }
 
-TEST_F(Marks, WhatIsUnderWayWhenAClientLeavesIsNotLost) {
+TEST_F(PrintedMarks, WhatIsUnderWayWhenAClientLeavesIsNotLost) {
   print(0, 0ms, "sent ping 1");
   carry(0, down, 20ms, 40ms, "got ping 1");
   print(0, 50ms, "sent ping 2");
@@ -77,7 +77,7 @@ TEST_F(Marks, WhatIsUnderWayWhenAClientLeavesIsNotLost) {
   EXPECT_THAT(messages(), testing::ElementsAre(Told{0, 0ms, 40ms}));
 }
 
-TEST_F(Marks, OnesThatCannotBeReadAreTold) {
+TEST_F(PrintedMarks, OnesThatCannotBeReadAreTold) {
   EXPECT_EQ(marks_.read(0, 0ms, "squall: sent input"), "printed a mark with no ID");
   print(server, 0ms, "got input 1");
   EXPECT_THAT(messages(), testing::IsEmpty());

@@ -125,7 +125,7 @@ reports::Brief brief_of(const std::vector<Explanation>& explanations,
   const Explanation& first = leading(explanations);
   reports::Brief brief{
       .result = &result,
-      .tells_failures = false,
+      .tells_expectations = false,
       .verdict = {headline_of(first)},
       .tables = {shown.size() == 1 ? table_of_one(first) : table_of_several(shown)}};
   if (const std::string warning = tell_blind_spot(first); !warning.empty())

@@ -25,7 +25,11 @@ TEST(Scene, HasTheFreezesThatTheFiguresCount) {
         "traffic": [{"from": "server", "size": 50, )" +
                     flow + "}]");
     ASSERT_GT(scene.incidents.size(), 1) << flow;
-    EXPECT_EQ(scene.incidents.size(), tally.feel_by_group(0).at(0)->freezes) << flow;
+    // A long wait for the handshake is frozen time, but no freeze.
+    const auto is_freeze = [](const Incident& each) { return each.since > 0ns; };
+    EXPECT_EQ(std::ranges::count_if(scene.incidents, is_freeze),
+              tally.feel_by_group(0).at(0)->freezes)
+        << flow;
     EXPECT_THAT(scene.incidents[1].cause, testing::HasSubstr("to this player w"));
   }
 }
@@ -42,7 +46,7 @@ TEST(Scene, BlamesAnOutageOnlyForItsOwnFreeze) {
 TEST(Scene, AMatchStallsForAnotherPlayersLoss) {
   const auto [scene, tally] =
       watch_scene(R"("transports": [{"type": "tcp"}], "game": {"type": "lockstep"},
-      "clients": [{"name": "good"}, {"name": "bad", "link": {"loss": "10%"}}])");
+      "clients": [{"name": "good", "count": 1}, {"name": "bad", "count": 1, "link": {"loss": "10%"}}])");
   ASSERT_FALSE(scene.incidents.empty());
   EXPECT_EQ(scene.incidents.size(), tally.groups[0]
                                         .game.value_or(reports::GameTally())

@@ -246,11 +246,12 @@ reports::Brief brief_of(const Tuning& tuning) {
   front.columns.erase(front.columns.begin() + price);
   for (auto& row : front.rows) row.erase(row.begin() + price);
   reports::Brief brief{.result = &tuning.confirmation,
-                       .tells_failures = false,
+                       .tells_expectations = false,
                        .verdict = {plain_verdict(tuning)},
                        .tables = {front}};
   const std::vector<reports::Failure> failures = failures_of(tuning.confirmation);
-  if (!tuning.met && !failures.empty()) brief.verdict.push_back(failures[0].text);
+  if (!tuning.met && !failures.empty() && failures[0].violation == nullptr)
+    brief.verdict.push_back(failures[0].text);
   std::ranges::copy(remarks(tuning), std::back_inserter(brief.verdict));
   brief.snippets.push_back({R"(For "transports":)", reports::wrapped(tuning.best.json, "", "\"")});
   if (!tuning.game.empty()) brief.snippets.push_back({R"(In "game":)", game_json(tuning).dump()});
