@@ -12,7 +12,7 @@ class PrintedMarks : public testing::Test {
   using Told = std::tuple<std::uint32_t, Time, Time>;
 
   PrintedMarks() {
-    for (const std::uint32_t client : {0, 1}) marks_.arrived(client, up, -2ms, -1ms);
+    for (const std::uint32_t client : {0U, 1U}) marks_.arrived(client, up, -2ms, -1ms);
   }
   void print(std::uint32_t host, Time time, const std::string& mark) {
     EXPECT_EQ(marks_.read(host, time, "squall: " + mark), "");

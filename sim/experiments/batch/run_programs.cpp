@@ -32,7 +32,8 @@ std::string play_enclosed(const RunSpec& spec, const ProgramPlan& plan, const Ho
           own.observer = [&](const Happening& happening) {
             if (hooks.observer || is_deed(happening)) records += record_of(happening);
             if (records.size() < written_at_once) return;
-            if ((written += records.size()) > most_recorded)
+            written += records.size();
+            if (written > most_recorded)
               throw BadInput(
                   R"(the programs send and print more than the limit of 2 GiB for a run that is repeated or watched; shorten it, or set "run_twice": false)");
             write(records);

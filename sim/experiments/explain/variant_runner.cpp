@@ -74,6 +74,7 @@ std::vector<Trial> VariantRunner::run(std::vector<Scenario> variants, Seeds seed
   std::vector<Trial> trials;
   std::vector<Trial*> all;
   trials.reserve(variants.size());
+  all.reserve(variants.size());
   for (Scenario& variant : variants)
     all.push_back(&trials.emplace_back(start(std::move(variant), seeds)));
   run_up_to(seeds.count, all, share);

@@ -16,7 +16,7 @@ std::vector<reports::Finding> oddities_of(const reports::ProgramRuns& runs) {
       "Such datagrams are lost. See in the server's log, from --output, that it has started, and "
       "that both commands have the same port; a server bound to 127.0.0.1 does not hear ::1.",
       "That is not a number up to 1e13, so it was left out. Check the brackets of its pattern.",
-      "A mark is \"squall: sent FLOW ID\" or \"squall: got FLOW ID\", and others are left out."};
+      R"(A mark is "squall: sent FLOW ID" or "squall: got FLOW ID", and others are left out.)"};
   std::vector<reports::Finding> findings;
   for (std::size_t i = 0; i < oddity_ids.size(); ++i) {
     if (const auto deeds = runs.warnings.find(oddity_ids.at(i)); deeds != runs.warnings.end())

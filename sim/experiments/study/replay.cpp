@@ -71,9 +71,9 @@ std::string command_for(const Study& study, const std::string& command, const Ce
   const auto is_foreign = [](const CellPlan& each) {
     return static_cast<bool>(each.protocol().foreign);
   };
-  return (cell == nullptr ? std::ranges::any_of(study.cells, is_foreign) : is_foreign(*cell))
-             ? text + " --allow-plugins"
-             : text;
+  const bool runs_code =
+      cell == nullptr ? std::ranges::any_of(study.cells, is_foreign) : is_foreign(*cell);
+  return runs_code ? text + " --allow-plugins" : text;
 }
 
 std::string replay_command(const Study& study, const CellPlan& cell, std::uint64_t seed,

@@ -114,20 +114,20 @@ std::string core_file_of(const Thread& first) {
     if (segments.size() < PN_XNUM / 2) add_memory(first, mapping, segments, bytes);
   }
 
-  Elf64_Ehdr header{{ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-                    ET_CORE,
-                    EM_X86_64,
-                    EV_CURRENT,
-                    0,
-                    sizeof header,
-                    0,
-                    0,
-                    sizeof header,
-                    sizeof(Elf64_Phdr),
-                    static_cast<Elf64_Half>(segments.size()),
-                    0,
-                    0,
-                    0};
+  const Elf64_Ehdr header{{ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+                          ET_CORE,
+                          EM_X86_64,
+                          EV_CURRENT,
+                          0,
+                          sizeof header,
+                          0,
+                          0,
+                          sizeof header,
+                          sizeof(Elf64_Phdr),
+                          static_cast<Elf64_Half>(segments.size()),
+                          0,
+                          0,
+                          0};
   std::string front = raw(header);
   for (Elf64_Phdr& segment : segments) {
     segment.p_offset += sizeof header + segments.size() * sizeof segment;

@@ -14,9 +14,8 @@ struct GuestHost {
   static constexpr Duration timer_slack = 50us;
 
   void for_each_thread(auto visit) {
-    for (Process& process : processes) {
-      for (Thread& thread : process.threads) visit(thread);
-    }
+    std::ranges::for_each(processes,
+                          [&](Process& process) { std::ranges::for_each(process.threads, visit); });
   }
   void wake(Thread& thread);
   /// Has every thread that waits look again, since a signal may have come or a child ended.

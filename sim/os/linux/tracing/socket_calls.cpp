@@ -23,7 +23,7 @@ int family_of(Bytes name) { return name.size() < 2 ? -1 : load_le<std::uint16_t>
 
 /// A path is made whole. An abstract name begins with a zero.
 std::string local_name_in(const Call& call, Bytes name) {
-  const std::string text(name.begin() + 2, name.end());
+  std::string text(name.begin() + 2, name.end());
   if (text.empty() || text[0] == '\0') return text;
   std::error_code ignored;
   const auto here =

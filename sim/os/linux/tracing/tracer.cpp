@@ -29,9 +29,9 @@ Descriptor listen_locally() {
 void set_clocks(ClockPage& clock, const ProgramSetup& setup) {
   const Duration later(Random(setup.seed).named("clocks").below(Duration(1h).count()));
   clock.offsets.fill(1000s + later);
-  for (const std::size_t of_date :
+  for (const clockid_t of_date :
        {CLOCK_REALTIME, CLOCK_REALTIME_COARSE, CLOCK_REALTIME_ALARM, CLOCK_TAI})
-    clock.offsets.at(of_date) = setup.date + 12h + later;
+    clock.offsets.at(static_cast<std::size_t>(of_date)) = setup.date + 12h + later;
   // A program may wait for its own work to take time.
   clock.offsets[CLOCK_PROCESS_CPUTIME_ID] = clock.offsets[CLOCK_THREAD_CPUTIME_ID] = 1s;
 }

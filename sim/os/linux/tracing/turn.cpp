@@ -55,14 +55,20 @@ class Turn {
   void settle_call() {
     using enum Outcome::Kind;
     Call call(facilities_, host_, thread_);
-    if (call.number() == SYS_exit_group) return lifecycle_.exit_process(thread_);
-    if (call.number() == SYS_exit) return lifecycle_.exit_thread(thread_);
+    if (call.number() == SYS_exit_group || call.number() == SYS_exit) {
+      call.number() == SYS_exit ? lifecycle_.exit_thread(thread_)
+                                : lifecycle_.exit_process(thread_);
+      return;
+    }
     const Outcome outcome = handle(call);
     if (outcome.kind == waits || outcome.kind == waits_to_repeat)
       thread_.state = Thread::State::waits;
     if (outcome.kind == waits) return;
     thread_.wait = {};
-    if (outcome.kind == naps) return nap();
+    if (outcome.kind == naps) {
+      nap();
+      return;
+    }
     thread_.is_in_call = false;
     if (outcome.kind == waits_to_repeat) {
       constexpr Word size_of_syscall = 2;
@@ -88,7 +94,10 @@ class Turn {
     // The page is the program's to spoil.
     host_.reading = std::clamp(clock.reading, host_.reading, host_.reading + 1ms);
     thread_.patience = std::clamp<std::int64_t>(clock.patience, -1, thread_.patience);
-    if (!WIFSTOPPED(status)) return lifecycle_.died(thread_, status);
+    if (!WIFSTOPPED(status)) {
+      lifecycle_.died(thread_, status);
+      return;
+    }
     switch (const int event = status >> 16) {
       case PTRACE_EVENT_SECCOMP:
         thread_.is_in_call = thread_.load_registers();
@@ -96,11 +105,13 @@ class Turn {
       case PTRACE_EVENT_CLONE:
       case PTRACE_EVENT_FORK:
       case PTRACE_EVENT_VFORK:
-        return lifecycle_.cloned(thread_, event == PTRACE_EVENT_VFORK);
+        lifecycle_.cloned(thread_, event == PTRACE_EVENT_VFORK);
+        return;
       case PTRACE_EVENT_EXEC:
-        return lifecycle_.executed(thread_);
+        lifecycle_.executed(thread_);
+        return;
       default:
-        return take_signal(WSTOPSIG(status));
+        take_signal(WSTOPSIG(status));
     }
   }
 
