@@ -61,7 +61,7 @@ class Workbench:
         return self.browser.execute_script("return " + expression)
 
     def text(self):
-        return self.ask("sessionStorage['squall-draft-']")
+        return self.ask("Object.entries(sessionStorage).find(([key]) => key.includes(location.pathname))[1]")
 
     def open(self, name, content):
         (self.directory / name).write_text(content)
@@ -193,7 +193,7 @@ def test_from_a_ping_log_to_a_remedy_that_a_colleague_opens(bench):
     link = bench.wait(lambda: bench["#copied"].get_attribute("value"))
     bench.saved("#save-workbench", "squall.html")
     for address in (link, (bench.directory / "squall.html").as_uri()):
-        bench.browser.execute_script("localStorage.clear(); sessionStorage.clear()")
+        bench.open("other.json", COMMENTED)
         assert (bench.visit(address).text(), bench["#answer"].text) == (text, answer)
     assert "fitted this network to player.txt" in text and "// Applied for KCP: Not resending" in text
     bench.wait(lambda: change[0] in bench["#change"].text)

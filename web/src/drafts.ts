@@ -1,5 +1,5 @@
 // Keeps what the user has written, in this browser. Each tab has its own draft, so none overwrites another's.
-import { tell } from "./dom.ts";
+import { element, tell } from "./dom.ts";
 import { valueAt } from "./json_text.ts";
 
 export interface Draft {
@@ -12,6 +12,8 @@ const prefix = "squall-draft-";
 const mostDrafts = 30;
 const freshKey = (): string => prefix + crypto.getRandomValues(new Uint32Array(2)).join("-");
 let key = freshKey();
+// All files on a disk may share one storage, and a colleague's copy must open on its own scenario.
+const keyOfTab = `squall-tab-${location.pathname}${element("sent").textContent}`;
 
 /** A browser may refuse storage altogether, or be out of it. */
 function stored<Value>(use: () => Value): Value | undefined {
@@ -33,13 +35,13 @@ export const titleOf = ({ text, savedAt }: Draft): string =>
   `${String(valueAt(text, ["name"]) ?? "No name").slice(0, 40)}, ${new Date(savedAt).toLocaleString([], { dateStyle: "short", timeStyle: "short" })}`;
 
 /** What this tab had before it was reloaded. */
-export const textOfTab = (): string | undefined => stored(() => sessionStorage.getItem(prefix)) ?? undefined;
+export const textOfTab = (): string | undefined => stored(() => sessionStorage.getItem(keyOfTab)) ?? undefined;
 
 /** What has only been opened can be opened again, and so becomes a draft once it is changed. */
 export function keep(text: string, isChanged: boolean): void {
   if (!isChanged) key = freshKey();
   stored(() => {
-    sessionStorage.setItem(prefix, text);
+    sessionStorage.setItem(keyOfTab, text);
     if (!isChanged) return;
     localStorage.setItem(key, JSON.stringify({ key, text, savedAt: Date.now() } satisfies Draft));
     for (const old of drafts().slice(mostDrafts)) localStorage.removeItem(old.key);
