@@ -7,7 +7,7 @@ import re
 import subprocess
 
 import pytest
-from conftest import ROOT, SQUALL, TURBO, assert_is_short
+from conftest import SQUALL, TURBO, assert_is_short
 
 LOSSY = {"delay": "30ms", "loss": "5%"}
 ENET = [{"type": "enet"}]
@@ -68,12 +68,6 @@ def test_a_failure_comes_first_and_is_red_only_on_a_terminal(squall):
 
 def test_an_unknown_flag_is_named_as_one(squall):
     assert "--detials: is an unknown flag for squall run" in squall("run", "--detials", "a", "b", status=2).stderr
-
-
-def test_every_finding_in_the_manual_has_a_plain_title():
-    titles = (ROOT / "reports/result/finding_titles.cpp").read_text()
-    ids = re.findall(r"`([a-z]+(?:-[a-z]+)+)`", (ROOT / "docs/findings.md").read_text())
-    assert len(ids) > 50 and [each for each in ids if f'{{"{each}",' not in titles] == []
 
 
 def test_inputs_that_choke_on_resends_are_sent_unreliably_with_history(squall):

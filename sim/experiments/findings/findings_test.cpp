@@ -1,11 +1,19 @@
+#include "squall/reports/result/finding_titles.hpp"
+#include "squall/sim/base/programs.hpp"
 #include "squall/sim/experiments/findings/analysis.hpp"
 #include "squall/sim/experiments/findings/symptom_test.hpp"
 
 namespace squall::sim {
 namespace {
 
+TEST(Findings, EachHasAPlainTitle) {
+  for (const std::string& id : finding_ids()) EXPECT_NE(reports::title_of_finding(id), "") << id;
+}
+
 TEST(Findings, EachFiresOnItsSymptomAndNotOnceCured) {
   std::vector<std::string> shared = finding_ids();
+  // These take real programs, which the tests in Python have.
+  for (const char* id : oddity_ids) std::erase(shared, id);
   for (const TransportType& type : transport_types()) {
     for (const std::string& id : finding_ids_of(type)) std::erase(shared, id);
   }
