@@ -360,3 +360,21 @@ def test_programs_run_only_when_allowed_and_only_on_the_virtual_clock(squall):
     assert "squall proxy" in squall("live", name, "--allow-plugins", status=2).stderr
     squall("proxy", name, "--listen", 0, "--to", 9, "--time", "1ms")
     assert "--output" in squall("run", squall.scenario(transports=[TURBO]), "--output", "out", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "code, finding",
+    [
+        ("lock = threading.Lock(); lock.acquire(); lock.acquire()", "deadlock"),
+        ("print('squall: got state 7')", "mark-not-read"),
+    ],
+)
+def test_what_a_program_gets_wrong_by_itself_is_a_finding(squall, code, finding):
+    assert [each["id"] for each in play(squall, code)["findings"]] == [finding]
+
+
+def test_a_directory_with_a_mount_in_it_is_said_to_be_shared(squall):
+    (squall.directory / "inner").mkdir()
+    mounted = ["unshare", "-Urm", "sh", "-c", 'mount -t tmpfs none inner && exec "$@"', "-", SQUALL]
+    [cell] = Squall(squall.directory, mounted).cells(programs(squall, "pass"), "--allow-plugins")
+    assert "files-shared" in [each["id"] for each in cell["findings"]]

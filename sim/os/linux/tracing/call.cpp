@@ -88,7 +88,7 @@ Duration Call::length_at(Word address, Duration unit) const {
   const auto [seconds, parts] = thread.read<timespec>(address);
   return seconds > UINT32_MAX
              ? never
-             : std::max(seconds, 0L) * 1s + std::clamp(parts, 0L, 1s / unit) * unit;
+             : std::max(seconds, 0L) * 1s + std::clamp<std::int64_t>(parts, 0, 1s / unit) * unit;
 }
 
 void Call::time_out_in(Duration length) {
