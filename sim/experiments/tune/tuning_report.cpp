@@ -149,8 +149,8 @@ std::string plain_verdict(const Tuning& tuning) {
   const auto value = [&](const reports::Cell& cell) { return metric.of(cell, result.deadlines); };
   const reports::Cell& worst = *std::ranges::min_element(
       result.cells, {}, [&](const reports::Cell& each) { return metric.merit(value(each)); });
-  const std::string choice =
-      tuning.best.name + (tuning.advice.empty() ? " as it is" : ", with " + tuning.advice);
+  const std::string choice = tuning.best.name + (tuning.advice.empty() ? " as it is" : ", tuned");
+  const std::string means = tuning.advice.empty() ? "" : " That takes " + tuning.advice + ".";
   const std::string outcome = fmt::format("{}{}, for {:.0f} kbit/s", metric.clause(value(worst)),
                                           at_point(worst), worst.kbit_per_second());
   if (!tuning.met && !tuning.best.flaws.empty())
@@ -159,12 +159,12 @@ std::string plain_verdict(const Tuning& tuning) {
         "tries changes to the game.",
         tuning.tried, tuning.best.flaws);
   if (!tuning.met)
-    return fmt::format("FAILED. None of {} candidates meets the goal. The nearest is {}: {}.",
-                       tuning.tried, choice, outcome);
+    return fmt::format("FAILED. None of {} candidates meets the goal. The nearest is {}: {}.{}",
+                       tuning.tried, choice, outcome, means);
   const char* const lag = tuning.game.empty() ? "" : "has the least lag, and ";
   return fmt::format(
-      "Use {}: {}. Of {} candidates it {}is the cheapest that {}, and fresh seeds confirm it.",
-      choice, outcome, tuning.tried, lag,
+      "Use {}: {}.{} Of {} candidates it {}is the cheapest that {}, and fresh seeds confirm it.",
+      choice, outcome, means, tuning.tried, lag,
       tuning.has_goal ? "meets the goal" : "does as well as any");
 }
 

@@ -94,7 +94,7 @@ void declare_kcp_end(Keys& keys, kcp::Options& options) {
       .worth_trying({1200, 512})
       .integer(options.mtu, kcp::min_mtu, 65507);
   keys.optional("min_rto", "The least resend timeout. By default 100ms, or 30ms with nodelay.")
-      .remedy("resending after as little as {}")
+      .remedy("waiting at least {} before a resend")
       .worth_combining({"30ms", "60ms", "100ms", "200ms"})
       .worth_trying({"10ms"})
       .into(options.min_rto, [](const Value& value, Duration& rto) {

@@ -51,7 +51,7 @@ void declare_mercury_end(Keys& keys, ChannelOptions& options) {
       .duration(options.send_interval, 100us, 60s);
   keys.usual("min_resend_delay", "The least timeout before a resend or a tail probe.")
       .edges({"20ms", "200ms"})
-      .remedy("resending after as little as {}")
+      .remedy("waiting at least {} before a resend")
       .worth_combining({"50ms", "200ms", "1s"})
       .worth_trying({"20ms", "100ms"}, {{"resend_check", "10ms"}})
       .duration(options.min_resend_delay, 1ms, 60s);
