@@ -1,6 +1,7 @@
 #include "squall/reports/result/result.hpp"
 
 #include "squall/reports/result/allowance.hpp"
+#include "squall/reports/result/json.hpp"
 
 namespace squall::reports {
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <utility>
 #include "squall/sim/base/interrupt.hpp"
 #include "squall/sim/base/isolator.hpp"
 #include "squall/sim/base/units.hpp"

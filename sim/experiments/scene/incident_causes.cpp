@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "squall/sim/base/units.hpp"
-#include "squall/sim/scenario/round.hpp"
+#include "squall/sim/scenario/per_client.hpp"
 
 namespace squall::sim {
 namespace {

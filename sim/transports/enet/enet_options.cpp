@@ -54,7 +54,7 @@ void declare_enet_end(Keys& keys, EnetOptions& options) {
              "The largest datagram, with any checksum. Both ends use the client's. ENet's default "
              "is 1400 in 1.3.17, and 1392 in 1.3.18.")
       .edges({580, 1000})
-      .remedy("packets of at most {} bytes")
+      .remedy("keeping packets to {} bytes")
       .worth_trying({1200, 580})
       .integer(options.mtu, enet_limits.least_mtu + Crc32cFilter::size, enet_limits.most_mtu);
   keys.usual("unsequenced",

@@ -90,7 +90,7 @@ void declare_kcp_end(Keys& keys, kcp::Options& options) {
   keys.usual("mtu",
              "The largest datagram, with any session frame and checksum. kcp2k's default is 1200.")
       .edges({64, 100, 576})
-      .remedy("packets of at most {} bytes")
+      .remedy("keeping packets to {} bytes")
       .worth_trying({1200, 512})
       .integer(options.mtu, kcp::min_mtu, 65507);
   keys.optional("min_rto", "The least resend timeout. By default 100ms, or 30ms with nodelay.")

@@ -89,7 +89,7 @@ void declare_mercury_end(Keys& keys, ChannelOptions& options) {
       .integer(options.push_acks, 0, 65536);
   keys.usual("mtu", "The largest datagram, with any checksum.")
       .edges({52, 64, 128, 576})
-      .remedy("packets of at most {} bytes")
+      .remedy("keeping packets to {} bytes")
       .worth_trying({1200, 512})
       .integer(options.mtu, mercury::min_packet_size + Crc32cFilter::size,
                mercury::max_packet_size);

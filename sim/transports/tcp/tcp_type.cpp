@@ -28,7 +28,7 @@ void declare_tcp_end(Keys& keys, tcp::Options& options) {
       .flag(options.delayed_ack);
   keys.usual("mtu", "The largest segment with its header: the IP MTU less 20.")
       .edges({128, 576})
-      .remedy("packets of at most {} bytes")
+      .remedy("keeping packets to {} bytes")
       .worth_trying({1200, 556})
       .integer(options.mtu, least_tcp_mtu + Crc32cFilter::size, 65000);
 }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include <algorithm>
 #include "squall/sim/base/programs.hpp"
 #include "squall/sim/base/random.hpp"
 #include "squall/sim/os/linux/tracing/threads.hpp"

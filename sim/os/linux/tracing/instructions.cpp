@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <tuple>
 
 namespace squall::sim::tracing {
 namespace {
