@@ -63,7 +63,9 @@ def alike(windows, linux):
             for name in files:
                 (system.directory / name).unlink(missing_ok=True)
             done = system(*arguments, status=status)
-            outcomes.append([done.returncode, done.stdout, *[without_charts(system.directory / n) for n in files]])
+            # PowerShell has its own way to go on with a command.
+            told = done.stdout.replace(" `\n", " \\\n")
+            outcomes.append([done.returncode, told, *[without_charts(system.directory / n) for n in files]])
         assert outcomes[0] == outcomes[1]
         return outcomes[1][1]
 
@@ -85,7 +87,7 @@ def test_a_bundled_scenario_gives_the_same_bytes(alike, name):
 def test_from_init_to_a_report(alike, windows):
     assert "squall run 'é x.json'" in windows("init", "é x.json").stdout
     outputs = ["ré sumé.html", "r.md", "r.csv"]
-    told = alike("run", "é x.json", "--runs", 2, *[f"--report={name}" for name in outputs], files=outputs)
+    told = alike("run", "é x.json", "--runs", 2, "--details", *[f"--report={name}" for name in outputs], files=outputs)
     assert "It ran ENet 1.3.18 and ngtcp2 1.11.0." in told
 
 
