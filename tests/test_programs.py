@@ -374,6 +374,8 @@ def test_what_a_program_gets_wrong_by_itself_is_a_finding(squall, code, finding)
 
 
 def test_a_directory_with_a_mount_in_it_is_said_to_be_shared(squall):
+    if subprocess.run(["unshare", "-Urm", "true"], capture_output=True).returncode != 0:
+        pytest.skip("no user namespaces here")
     (squall.directory / "inner").mkdir()
     mounted = ["unshare", "-Urm", "sh", "-c", 'mount -t tmpfs none inner && exec "$@"', "-", SQUALL]
     [cell] = Squall(squall.directory, mounted).cells(programs(squall, "pass"), "--allow-plugins")

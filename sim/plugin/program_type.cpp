@@ -18,7 +18,7 @@ LinePattern declare_pattern(const Value& value, bool needs_group) {
   value.text(text);
   value.require(!text.empty(), "is empty, and would match every line");
   if constexpr (has_programs) {
-    if (value) return blaming(value.place(), [&] { return compile_pattern(text, needs_group); });
+    if (value) return blaming(value.place(), std::bind_front(compile_pattern, text, needs_group));
   }
   return {text};
 }
