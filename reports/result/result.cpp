@@ -1,5 +1,7 @@
 #include "squall/reports/result/result.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "squall/reports/result/allowance.hpp"
 #include "squall/reports/result/json.hpp"
 
