@@ -64,7 +64,7 @@ endmacro()
 # Every message passes through these.
 unit(HOT sim/base/scheduler/ sim/base/random sim/network/ sim/network/competition/ sim/scenario/flow.cpp
          sim/engine/ "sim/engine/(host|game|judge)/" "reports/result/(histogram|feel).cpp"
-         sim/transports/wire_monitor "sim/transports/[a-z]+/[a-z]+_wire"
+         sim/experiments/batch/crowd sim/transports/wire_monitor "sim/transports/[a-z]+/[a-z]+_wire"
          "sim/transports/enet/enet_(arrivals|backlog|library|transport|world)"
          "sim/transports/quic/(backlog|callbacks|cipher|connection|handshake|packet|receiver|quic_transport)")
 # These run for each case, run, probe or real datagram.

@@ -23,33 +23,49 @@ Prefetcher::Prefetcher(const Parts& parts, const Owners& owners, std::span<const
   }
 }
 
-void Prefetcher::before_event() {
-  const auto& [scheduler, hosts, network, lines, offers, game, judge] = parts_;
-  if (const auto later = scheduler.event_ahead(prefetch_lead + 4)) {
-    if (later->owner == owners_.creation) game.prefetch(later->number);
-    if (owners_.lands(*later)) prefetch_object(network.about_to_land(later->number));
+[[gnu::always_inline]] inline void Prefetcher::fetch_event(Scheduler::Event event) const {
+  if (event.owner == owners_.creation) parts_.game.prefetch(event.number);
+  if (owners_.lands(event)) prefetch_object(parts_.network.about_to_land(event.number));
+}
+
+/// After `fetch_event`. It also asks for a datagram's bytes.
+std::optional<Prefetcher::Visit> Prefetcher::visit_for(Scheduler::Event event) const {
+  if (event.owner == owners_.creation) {
+    const auto end = parts_.game.sender_of(event.number);
+    if (!end) return std::nullopt;
+    return Visit{&parts_.hosts.of(end->client, end->sends), end->client, end->sends, Call::send};
   }
-  const auto event = scheduler.event_ahead(prefetch_lead);
-  if (event && event->owner == owners_.creation) {
-    if (const auto end = game.sender_of(event->number)) expect(end->client, end->sends, Call::send);
-  } else if (event && owners_.lands(*event)) {
-    const Datagram& datagram = network.about_to_land(event->number);
-    prefetch_bytes(datagram.bytes.data(),
-                   std::clamp<std::size_t>(datagram.bytes.size(), 1, 4 * cache_line));
-    const Direction way = datagram.label.direction;
-    expect(datagram.label.client, opposite(way),
-           datagram.bytes.size() < least_size_[way] ? Call::receive_short : Call::receive);
+  if (!owners_.lands(event)) return std::nullopt;
+  const Datagram& datagram = parts_.network.about_to_land(event.number);
+  prefetch_bytes(datagram.bytes.data(),
+                 std::clamp<std::size_t>(datagram.bytes.size(), 1, 4 * cache_line));
+  const Direction way = datagram.label.direction;
+  const std::uint32_t client = datagram.label.client;
+  return Visit{&parts_.hosts.of(client, opposite(way)), client, opposite(way),
+               datagram.bytes.size() < least_size_[way] ? Call::receive_short : Call::receive};
+}
+
+std::optional<Prefetcher::Visit> Prefetcher::visit_for_alarm(std::uint32_t alarm) const {
+  const auto [client, sends] = parts_.hosts.end_with_alarm(alarm);
+  if (client == Host::many) return std::nullopt;
+  return Visit{&parts_.hosts.with_alarm(alarm), client, sends, Call::tick};
+}
+
+void Prefetcher::before_event() {
+  if (const auto later = parts_.scheduler.event_ahead(prefetch_lead + 4)) fetch_event(*later);
+  if (const auto event = parts_.scheduler.event_ahead(prefetch_lead)) {
+    if (const auto visit = visit_for(*event)) expect(*visit);
   }
 }
 
 void Prefetcher::before_alarm(std::span<const std::uint32_t> ringing, std::size_t turn) {
   if (turn + prefetch_lead < ringing.size()) {
-    expect_alarm(ringing[turn + prefetch_lead]);
+    if (const auto visit = visit_for_alarm(ringing[turn + prefetch_lead])) expect(*visit);
     return;
   }
   if (parts_.scheduler.now() >= next_search_) find_alarms();
   for (int taken = 0; taken < 2 && !alarms_.empty(); ++taken) {
-    expect_alarm(alarms_.back());
+    if (const auto visit = visit_for_alarm(alarms_.back())) expect(*visit);
     alarms_.pop_back();
   }
 }
@@ -66,14 +82,10 @@ void Prefetcher::find_alarms() {
   next_search_ = stretch_ends_ - stretch_;
 }
 
-void Prefetcher::expect_alarm(std::uint32_t alarm) {
-  const auto [client, sends] = parts_.hosts.end_with_alarm(alarm);
-  if (client != Host::many) expect(client, sends, Call::tick);
-}
-
 void Prefetcher::before_offer() {
   if (const Offer* offer = parts_.offers.ahead(prefetch_lead))
-    expect(offer->client, offer->direction, Call::send);
+    expect({&parts_.hosts.of(offer->client, offer->direction), offer->client, offer->direction,
+            Call::send});
 }
 
 void Prefetcher::before_datagram(const Host& host, std::span<const Outbox::Datagram> datagrams,
@@ -90,9 +102,9 @@ void Prefetcher::before_datagram(const Host& host, std::span<const Outbox::Datag
   parts_.judge.prefetch_standing(client);
 }
 
-void Prefetcher::expect(std::uint32_t client, Direction sends, Call call) {
-  const Host& host = parts_.hosts.of(client, sends);
-  prefetch_object(host);
+[[gnu::always_inline]] inline void Prefetcher::fetch_end(const Visit& visit) {
+  const auto& [host, client, sends, call] = visit;
+  prefetch_object(*host);
   if (call == Call::tick) {
     expect_sending(client, sends);
   } else if (call == Call::send) {
@@ -104,24 +116,57 @@ void Prefetcher::expect(std::uint32_t client, Direction sends, Call call) {
     if (call == Call::receive)
       parts_.judge.messages().prefetch(client, opposite(sends), busiest_flow_[opposite(sends)]);
   }
-  follow({&host, client, sends, call});
 }
 
-/// Takes each of the earlier visits one step deeper.
-void Prefetcher::follow(const Visit& visit) {
+[[gnu::always_inline]] inline void Prefetcher::fetch_buffers(const Visit& visit) {
+  const auto& [host, client, sends, call] = visit;
+  host->transport().prefetch_buffers(client, call);
+  if (call == Call::send) parts_.judge.messages().prefetch_entry(client, sends, true);
+  if (call == Call::receive) parts_.judge.messages().prefetch_entry(client, opposite(sends), false);
+}
+
+/// It also takes each of the earlier visits one step deeper.
+void Prefetcher::expect(const Visit& visit) {
   const auto earlier = [&](std::size_t steps) -> const Visit& {
     return visits_[(visit_count_ - steps) % visits_.size()];
   };
+  fetch_end(visit);
   if (visit_count_ >= visits_.size()) {
     __builtin_prefetch(&earlier(2).host->transport());
     earlier(4).host->transport().prefetch_state(earlier(4).client);
-    const auto& [host, client, sends, call] = earlier(7);
-    host->transport().prefetch_buffers(client, call);
-    if (call == Call::send) parts_.judge.messages().prefetch_entry(client, sends, true);
-    if (call == Call::receive)
-      parts_.judge.messages().prefetch_entry(client, opposite(sends), false);
+    fetch_buffers(earlier(7));
   }
   visits_[visit_count_++ % visits_.size()] = visit;
+}
+
+void Prefetcher::before_stride(Time end, std::span<const EgressGate::Waiting> waiting) {
+  const Scheduler& scheduler = parts_.scheduler;
+  for (const auto& each : waiting) prefetch_object(*each.packet.datagram);
+  scheduler.visit_events_before(end, [&](Scheduler::Event event) { fetch_event(event); });
+  scheduler.alarms().collect_due(end, alarms_);
+
+  stride_.clear();
+  const auto add = [&](const std::optional<Visit>& visit) {
+    if (!visit) return;
+    fetch_end(stride_.emplace_back(*visit));
+    // Most calls lead to a datagram before the stride is over.
+    if (visit->call != Call::tick) expect_sending(visit->client, visit->sends);
+  };
+  scheduler.visit_events_before(end, [&](Scheduler::Event event) { add(visit_for(event)); });
+  for (const std::uint32_t alarm : alarms_) add(visit_for_alarm(alarm));
+  for (const auto& [packet, client, leaves] : waiting) {
+    const Buffer& bytes = packet.datagram->bytes;
+    if (!bytes.empty()) prefetch_lines<3>(bytes.data());
+    expect_sending(client, down);
+  }
+
+  for (const Visit& each : stride_) {
+    __builtin_prefetch(&each.host->transport());
+    (*parts_.lines[each.client])[each.sends].prefetch_chain();
+  }
+  for (const auto& each : waiting) (*parts_.lines[each.client])[down].prefetch_chain();
+  for (const Visit& each : stride_) each.host->transport().prefetch_state(each.client);
+  for (const Visit& each : stride_) fetch_buffers(each);
 }
 
 }  // namespace squall::sim

@@ -38,6 +38,9 @@ class Prefetcher {
   void before_datagram(const Host& host, std::span<const Outbox::Datagram> datagrams,
                        std::size_t turn);
 
+  /// In place of those, for a few clients: asks at once for all that is due before `end`.
+  void before_stride(Time end, std::span<const EgressGate::Waiting> waiting);
+
  private:
   struct Visit {
     const Host* host = nullptr;
@@ -47,10 +50,15 @@ class Prefetcher {
   };
 
   void find_alarms();
-  void expect_alarm(std::uint32_t alarm);
+  void fetch_event(Scheduler::Event event) const;
   void expect_sending(std::uint32_t client, Direction sends);
-  void expect(std::uint32_t client, Direction sends, Call call);
-  void follow(const Visit& visit);
+  [[nodiscard]] std::optional<Visit> visit_for(Scheduler::Event event) const;
+  [[nodiscard]] std::optional<Visit> visit_for_alarm(std::uint32_t alarm) const;
+  void expect(const Visit& visit);
+  // Each of these may read what the one before has fetched; `Transport::prefetch_state` comes
+  // second.
+  void fetch_end(const Visit& visit);
+  void fetch_buffers(const Visit& visit);
 
   Parts parts_;
   Owners owners_;
@@ -58,6 +66,7 @@ class Prefetcher {
   BothWays<std::size_t> least_size_{SIZE_MAX, SIZE_MAX};  ///< Of any message.
   std::array<Visit, 8> visits_{};                         ///< The latest, in a ring.
   std::size_t visit_count_ = 0;
+  std::vector<Visit> stride_;
 
   std::vector<std::uint32_t> alarms_;  ///< Due in the next stretch of time, and yet to be visited.
   Duration stretch_ = 50us;

@@ -10,7 +10,7 @@ Simulation::Simulation(const RunSpec& spec, Hooks hooks)
       hosts_(spec, scheduler_, hooks_.every_tick),
       network_(landings_, events_for<&Simulation::wake_stage>(),
                {spec.seed, spec.protocol.envelope.headers, max_held_bytes,
-                spec.scenario.server.egress, spec.scenario.duration}),
+                spec.scenario.server.egress, spec.scenario.duration, hooks_.gate}),
       lines_(spec.clients,
              [&](std::uint32_t client) {
                return network_.connect(group_with(spec.scenario, client).link, client);
@@ -27,11 +27,12 @@ Simulation::Simulation(const RunSpec& spec, Hooks hooks)
   for (std::uint32_t client = spec.clients.begin; client < spec.clients.end; ++client)
     competition_.join(group_with(spec.scenario, client).link, *lines_[client], client);
   constexpr std::uint32_t most_in_the_cache = 1000;
-  if (spec.clients.end - spec.clients.begin > most_in_the_cache)
-    prefetcher_ = std::make_unique<Prefetcher>(
-        Prefetcher::Parts{scheduler_, hosts_, network_, lines_, offers_, flows_, judge_},
-        Prefetcher::Owners{creations_.owner(), landings_.owner(), thawed_landings_.owner()},
-        spec.scenario.flows);
+  const bool is_too_many = spec.clients.end - spec.clients.begin > most_in_the_cache;
+  if (!is_too_many && hooks_.gate == nullptr) return;
+  (is_too_many ? prefetcher_ : stride_prefetcher_) = std::make_unique<Prefetcher>(
+      Prefetcher::Parts{scheduler_, hosts_, network_, lines_, offers_, flows_, judge_},
+      Prefetcher::Owners{creations_.owner(), landings_.owner(), thawed_landings_.owner()},
+      spec.scenario.flows);
 }
 
 namespace {
@@ -58,6 +59,23 @@ void Simulation::run_to_end() {
       hooks_.progress(std::clamp(
           std::chrono::duration<double>(scheduler_.now()) / spec_.scenario.duration, 0.0, 1.0));
   }
+}
+
+std::uint64_t Simulation::run_stride(Time begin, Time end) {
+  assert(end <= spec_.drain_ends());
+  std::vector<EgressGate::Waiting>& waiting = hooks_.gate->waiting;
+  if (waiting.empty() && next_time() >= end) return 0;
+  if (stride_prefetcher_) stride_prefetcher_->before_stride(end, waiting);
+  scheduler_.advance(begin);
+  for (auto& [packet, client, leaves] : waiting) {
+    packet.at = leaves.value_or(packet.at);
+    leaves ? network_.pass(packet) : network_.drop(packet, Drop::egress);
+    report_fates();
+  }
+  waiting.clear();
+  std::uint64_t steps = 0;
+  for (; next_time() < end; ++steps) step(next_time());
+  return steps;
 }
 
 reports::Tally Simulation::collect() {
@@ -122,11 +140,7 @@ void Simulation::stop_measuring() {
   reports::Tally& tally = judge_.meter().tally();
   tally.counters.merge(hosts_.counters());
   if (has_anyone_moved_) drop_stranded_clients();
-  if (Egress* egress = network_.egress()) {
-    tally.egress.busy_millionths =
-        reports::Spread::of(static_cast<std::uint64_t>(egress->finish() * 1e6));
-    tally.egress.storm_seconds = egress->storm_seconds();
-  }
+  if (Egress* egress = network_.egress()) count_egress(*egress, tally);
   judge_.stop_measuring(network_.last_landing(), network_.in_flight());
 }
 
@@ -282,7 +296,8 @@ void Simulation::make_offers() {
     if (prefetcher_) prefetcher_->before_offer();
     Host& host = hosts_.of(offer->client, offer->direction);
     SendResult result = SendResult::not_ready;
-    if (!offer->has_waited && judge_.messages().owed_bytes() > max_held_bytes) {
+    if (!offer->has_waited && judge_.messages().owed_bytes() > most_owed_bytes_) {
+      if (most_owed_bytes_ < max_held_bytes) throw Overloaded{scheduler_.now()};
       result = SendResult::refused;
     } else if (!offers_.is_behind_others(*offer)) {
       result = host.send(judge_.messages().compose(*offer), outbox_);
@@ -353,9 +368,14 @@ void Simulation::transmit(const Label& label, Bytes bytes) {
 [[gnu::flatten]] void Simulation::report_fates() {
   network_.take_settled([&](const Datagram& datagram) {
     const std::size_t resent = judge_.wire().settled(datagram);
-    if (resent > 0 && datagram.label.direction == down && network_.egress() != nullptr)
-      network_.egress()->note_resent(resent);
+    if (resent > 0 && datagram.label.direction == down) network_.note_resent(resent);
   });
+}
+
+void count_egress(Egress& egress, reports::Tally& tally) {
+  tally.egress.busy_millionths =
+      reports::Spread::of(static_cast<std::uint64_t>(egress.finish() * 1e6));
+  tally.egress.storm_seconds = egress.storm_seconds();
 }
 
 }  // namespace squall::sim

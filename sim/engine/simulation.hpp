@@ -14,6 +14,11 @@
 
 namespace squall::sim {
 
+/// Thrown out of a run whose backlog passes `Hooks::most_backlog`.
+struct Overloaded {
+  Time at;
+};
+
 struct Hooks {
   Observer observer{};
   ViewListener on_view{};
@@ -27,6 +32,9 @@ struct Hooks {
   bool every_tick = false;  ///< Skips no tick, which must change nothing.
   /// The server is someone else's, across a real network, and sends each message back.
   bool server_echoes = false;
+  unsigned jobs = 1;                        ///< The threads that a crowd may use.
+  EgressGate* gate = nullptr;               ///< As in `Network::Options`.
+  std::uint64_t most_backlog = UINT64_MAX;  ///< In bytes of undelivered messages.
   // For the user's own programs.
   bool stops_at_violation = false;
   Time enough_after =
@@ -57,8 +65,14 @@ class Simulation {
     return std::max(network_.peak_bytes(), judge_.messages().peak_owed_bytes());
   }
 
-  // For a real clock.
   [[nodiscard]] Time next_time() const { return scheduler_.next_time(); }
+
+  /// For a part of a crowd, until the drain ends. At `begin`, which is the last stride's `end`, it
+  /// lets on what waits at the gate; then it does all that is due before `end`. Returns how many
+  /// steps that took.
+  std::uint64_t run_stride(Time begin, Time end);
+
+  // For a real clock.
   /// Does what is due at `next_time`, as of `now`. False once the run is over.
   bool step(Time now);
   void arrive(Time now, const Arrival& arrival);
@@ -106,6 +120,7 @@ class Simulation {
 
   RunSpec spec_;
   Hooks hooks_;
+  std::uint64_t most_owed_bytes_ = std::min(hooks_.most_backlog, max_held_bytes);
   Scheduler scheduler_{spec_.scenario.earliest_start()};
   std::array<void (*)(Simulation&, std::uint32_t), 1U << Scheduler::owner_bits> handlers_{};
   std::uint32_t handler_count_ = 0;
@@ -124,8 +139,9 @@ class Simulation {
   std::unique_ptr<Game> game_;  ///< Null unless the scenario has one.
   Judge judge_;
 
-  std::unique_ptr<Prefetcher> prefetcher_;  ///< Only for a crowd.
-  bool has_anyone_moved_ = false;           ///< Until then, no address need be looked up.
+  std::unique_ptr<Prefetcher> prefetcher_;         ///< Only for a crowd.
+  std::unique_ptr<Prefetcher> stride_prefetcher_;  ///< Only for a small part of one.
+  bool has_anyone_moved_ = false;                  ///< Until then, no address need be looked up.
   /// Only at an egress, and between groups, does the order of sending show.
   bool serves_in_round_ = network_.couples_clients() && spec_.scenario.groups.size() > 1;
   std::vector<Outbox::Datagram> in_round_order_;
@@ -134,5 +150,8 @@ class Simulation {
   Duration pause_{};           ///< Between ticks, when all that is left is to watch.
   Time arrival_sent_ = never;  ///< When the latest datagram to arrive was sent.
 };
+
+/// Closes its record.
+void count_egress(Egress& egress, reports::Tally& tally);
 
 }  // namespace squall::sim

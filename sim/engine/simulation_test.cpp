@@ -241,7 +241,7 @@ TEST(Batch, RunningIndependentClientsApartNeverShows) {
       "traffic": [{"rate": 20, "size": 9, "reply": 9}, {"from": "server", "broadcast": true, "rate": 9, "size": 2000, "reliability": "unreliable"}],
       "events": [{"at": "1s", "do": "reconnect", "group": "b", "share": 0.5}, {"at": "2s", "do": "reset", "share": 0.3}])");
   // A watched run has all its clients together.
-  EXPECT_EQ(to_json(run_study(study)),
+  EXPECT_EQ(to_json(run_study(study, {.jobs = 24})),
             to_json(run_study(study, {.observer = [](const Happening&) {}})));
 }
 

@@ -28,6 +28,10 @@ class alignas(cache_line) Link {
 
   /// Of what a plain link needs.
   [[gnu::always_inline]] void prefetch() const { prefetch_lines<3>(this); }
+  /// After `prefetch`.
+  [[gnu::always_inline]] void prefetch_chain() const {
+    prefetch_lines<1>(static_cast<const void*>(chain_.data()));
+  }
 
  private:
   /// The stages that the game and its competitors both pass. Null where there is none.

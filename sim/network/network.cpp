@@ -17,7 +17,8 @@ std::uint64_t memory_for(Bytes bytes) {
 
 Network::Network(Scheduler::Port landings, Scheduler::Port wakings, const Options& options)
     : landings_(landings), wakings_(wakings), options_(options) {
-  if (!options.egress) return;
+  if (options.gate != nullptr) share(down, *options.gate);
+  if (!options.egress || options.gate != nullptr) return;
   egress_ = std::make_unique<Egress>(*options.egress, options.egress_record_ends);
   share(down, *egress_);
 }

@@ -6,6 +6,7 @@
 
 #include "squall/sim/base/scheduler/scheduler.hpp"
 #include "squall/sim/network/egress.hpp"
+#include "squall/sim/network/egress_gate.hpp"
 #include "squall/sim/network/link.hpp"
 
 namespace squall::sim {
@@ -18,6 +19,7 @@ class Network {
     std::uint64_t max_bytes = UINT64_MAX;  ///< With more in flight, datagrams are dropped.
     std::optional<EgressOptions> egress{};
     Time egress_record_ends{};
+    EgressGate* gate = nullptr;  ///< Takes the place of the egress, and must outlive the network.
   };
 
   /// The events of `landings` are for `land`, and those of `wakings` for `wake`.
@@ -26,7 +28,7 @@ class Network {
   /// Puts a stage, which must outlive it, before the link of each client that connects from now on.
   void share(Direction direction, Stage& stage) { shared_[direction].push_back(&stage); }
   [[nodiscard]] bool couples_clients() const {
-    return !shared_[up].empty() || !shared_[down].empty();
+    return !shared_[up].empty() || shared_[down].size() > (options_.gate == nullptr ? 0U : 1U);
   }
   [[nodiscard]] std::unique_ptr<Line> connect(const BothWays<Path>& paths,
                                               std::uint32_t client) const;
@@ -72,6 +74,11 @@ class Network {
 
   /// Null if there is none.
   Egress* egress() { return egress_.get(); }
+  /// As `Egress::note_resent`.
+  void note_resent(std::size_t bytes) {
+    if (egress_) egress_->note_resent(bytes);
+    if (options_.gate != nullptr) options_.gate->resent += bytes;
+  }
   /// The game's datagrams.
   [[nodiscard]] std::size_t in_flight() const;
   /// When the last copy lands, of those settled so far.

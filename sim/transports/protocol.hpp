@@ -93,6 +93,8 @@ struct Protocol {
   bool shared_server = false;        ///< One transport on the server takes all clients.
   /// Its server finds a connection by the sender's address, and so hears no other.
   bool knows_client_by_address = false;
+  /// Games call it on every frame, so on a computer that is late, even an idle tick matters.
+  bool is_serviced_on_each_frame = false;
   bool has_alarms = false;       ///< Its ends use `Transport::next_alarm`.
   Duration idle_period = never;  ///< How often an idle end wakes, for the limit on work.
   std::uint32_t channels = 0;

@@ -12,6 +12,8 @@ class EventHeap {
   [[nodiscard]] std::size_t size() const { return heap_.size(); }
   [[nodiscard]] const Appointment& front() const { return heap_.front(); }
   [[nodiscard]] Time earliest() const { return empty() ? never : front().due; }
+  /// In no order.
+  [[nodiscard]] std::span<const Appointment> items() const { return heap_; }
 
   /// It must be the newest. That one loses every tie, so times alone decide.
   void push(const Appointment& item) {

@@ -17,6 +17,8 @@ class EventQueue {
     const Appointment* const item = calendar_.ahead(steps);
     return item == nullptr ? std::nullopt : std::optional(item->what);
   }
+  /// In no order. They are all that there are, unless there are many.
+  [[nodiscard]] std::span<const Appointment> some() const { return heap_.items(); }
 
   void push(Time due, std::uint32_t what) {
     const Appointment item{due, pushed_++, what};

@@ -62,6 +62,12 @@ class Scheduler {
     const auto item = events_.ahead(steps);
     return item ? std::optional(unpack(*item)) : std::nullopt;
   }
+  /// As far as `EventQueue::some` has them.
+  void visit_events_before(Time end, auto visit) const {
+    for (const Appointment& each : events_.some()) {
+      if (each.due < end) visit(unpack(each.what));
+    }
+  }
   [[nodiscard]] const TimerQueue& alarms() const { return alarms_; }
 
  private:

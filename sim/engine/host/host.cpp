@@ -69,7 +69,7 @@ void Host::finish_reading() {
 
 void Host::finish_frame() {
   if (setup_.in_kernel || setup_.machine == nullptr || last_slot_ >= clock() ||
-      transport_->next_wake() > clock())
+      next_wake() > clock())
     return;
   slot_ = clock();
   tick_due_ = scheduler_->now();
@@ -82,7 +82,7 @@ void Host::set_alarm() {
 
 /// False if the next tick stays where it was.
 bool Host::plan_tick(Duration pause) {
-  const Time wake = setup_.every_tick ? 0ns : transport_->next_wake();
+  const Time wake = next_wake();
   const Time earliest = std::max({wake, clock() + pause, last_slot_ + 1ns});
   // A late host still owes the tick that it is late for.
   if (wake <= slot_ && earliest > slot_ - setup_.tick && (slot_ != never || wake == never))

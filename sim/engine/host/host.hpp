@@ -78,6 +78,7 @@ class alignas(32) Host {
   [[nodiscard]] Time when_running(Time time) const {
     return setup_.machine == nullptr ? time : setup_.machine->when_running(time);
   }
+  [[nodiscard]] Time next_wake() const { return setup_.every_tick ? 0ns : transport_->next_wake(); }
   void set_alarm();
   bool plan_tick(Duration pause = 0ns);
   [[nodiscard]] Time earliest_due() const;

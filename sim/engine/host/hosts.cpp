@@ -21,16 +21,18 @@ Hosts::Hosts(const RunSpec& spec, Scheduler& scheduler, bool every_tick)
     const std::uint32_t instance = client % scenario.server.instances;
     const auto [machine, start, inbox] =
         sends == up ? start_process(spec, up, client) : instances[instance];
-    const Host::Setup setup{.alarm = static_cast<std::uint32_t>(hosts_.size()),
-                            .client = is_shared ? Host::many : client,
-                            .sends = sends,
-                            .in_kernel = protocol.own_tick.has_value(),
-                            .every_tick = every_tick,
-                            .has_alarms = protocol.has_alarms,
-                            .start = start,
-                            .tick = spec.tick_on(machine->computer()),
-                            .machine = machine->computer().is_punctual() ? nullptr : machine,
-                            .inbox = inbox};
+    const bool is_punctual = machine->computer().is_punctual();
+    const Host::Setup setup{
+        .alarm = static_cast<std::uint32_t>(hosts_.size()),
+        .client = is_shared ? Host::many : client,
+        .sends = sends,
+        .in_kernel = protocol.own_tick.has_value(),
+        .every_tick = every_tick || (protocol.is_serviced_on_each_frame && !is_punctual),
+        .has_alarms = protocol.has_alarms,
+        .start = start,
+        .tick = spec.tick_on(machine->computer()),
+        .machine = is_punctual ? nullptr : machine,
+        .inbox = inbox};
     const Route route{client_address(client, 0), server_address(instance, protocol.envelope.port)};
     hosts_.emplace_back(protocol.make({sends == up ? Role::client : Role::server,
                                        sends == up ? route : route.reversed(), client, setup.tick,

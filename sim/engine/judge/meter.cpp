@@ -175,7 +175,8 @@ void Meter::carried(const Datagram& datagram, const Sighting& sighting) {
   wire.bytes += datagram.bytes.size();
   wire.ip_bytes += packet;
   wire.first_transmissions += sighting.first_transmissions;
-  if (datagram.label.direction == down) tally_.slices[slice_].server_bytes += packet;
+  if (datagram.label.direction == down)
+    tally_.slices[slice_of(datagram.sent)].server_bytes += packet;
   if (sighting.retransmits > 0) {
     wire.retransmits += sighting.retransmits;
     wire.spurious_retransmits += sighting.spurious;

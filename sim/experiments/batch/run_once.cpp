@@ -1,4 +1,5 @@
 #include "squall/sim/experiments/batch/guard.hpp"
+#include "squall/sim/experiments/batch/parts.hpp"
 #include "squall/sim/experiments/batch/run.hpp"
 #include "squall/sim/experiments/batch/run_programs.hpp"
 
@@ -12,36 +13,6 @@ reports::Tally run_together(const Scenario& scenario, const Protocol& protocol, 
   return simulation.finish();
 }
 
-/// Clients that cannot affect each other are run a few at a time, which fit the processor's cache.
-/// The tally is that of running them together. Nothing, if that cannot be vouched for.
-std::optional<reports::Tally> run_apart(const Scenario& scenario, const Protocol& protocol,
-                                        std::uint64_t seed, const Hooks& hooks) {
-  constexpr std::uint32_t few = 8;
-  const std::uint32_t clients = scenario.clients();
-  if (clients <= few) return std::nullopt;
-
-  reports::Tally counts;
-  std::uint64_t held_bytes = 0;
-  for (std::uint32_t begin = 0; begin < clients; begin += few) {
-    const std::uint32_t end = std::min(begin + few, clients);
-    Hooks own{.every_tick = hooks.every_tick};
-    if (hooks.progress)
-      own.progress = [&](double share) {
-        hooks.progress((begin + share * (end - begin)) / clients);
-      };
-    Simulation simulation({scenario, protocol, seed, ClientRange{begin, end}}, own);
-    if (simulation.couples_clients()) return std::nullopt;
-    simulation.run_to_end();
-    counts.merge(simulation.collect());
-    held_bytes += simulation.peak_held_bytes();
-    // Unchecked damage can misroute, and the limit on memory and the first violation are shared.
-    if (counts.counters.contains("damage_unchecked") || held_bytes > Simulation::max_held_bytes ||
-        !counts.violations.empty())
-      return std::nullopt;
-  }
-  return Meter::conclude(std::move(counts), scenario, seed);
-}
-
 }  // namespace
 
 reports::Tally run_once(const Scenario& scenario, const Protocol& protocol, std::uint64_t seed,
@@ -52,7 +23,8 @@ reports::Tally run_once(const Scenario& scenario, const Protocol& protocol, std:
       return run_together(scenario, protocol, seed, own);
     });
   }
-  auto tally = hooks.observer ? std::nullopt : run_apart(scenario, protocol, seed, hooks);
+  const RunSpec spec{scenario, protocol, seed};
+  auto tally = scenario.server.egress ? run_behind_egress(spec, hooks) : run_apart(spec, hooks);
   return tally ? std::move(*tally) : run_together(scenario, protocol, seed, hooks);
 }
 

@@ -50,7 +50,8 @@ void make_runs(std::uint64_t count, const std::optional<reports::Metric>& figure
   for_each_index(count, batch.jobs, [&](std::uint64_t index) {
     const auto [cell, number] = plan(index);
     double own_share = 0;
-    Hooks hooks{.observer = batch.observer};
+    Hooks hooks{.observer = batch.observer,
+                .jobs = static_cast<unsigned>(std::max<std::uint64_t>(batch.jobs / count, 1))};
     if (batch.progress) {
       hooks.progress = [&](double share) {
         const std::scoped_lock lock(mutex);

@@ -1,5 +1,6 @@
 #include "squall/sim/os/this_process.hpp"
 
+#include <malloc.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -34,6 +35,10 @@ void on_interrupt(int /*signal*/) {
 }  // namespace
 
 std::vector<std::string> begin_process(int count, const char* const* words) {
+#ifdef M_TOP_PAD
+  // Or else glibc hands back each run's buffers, and the next run waits for fresh pages.
+  mallopt(M_TOP_PAD, 64 << 20);
+#endif
   return {words, words + count};
 }
 

@@ -6,28 +6,40 @@
 namespace squall::sim {
 namespace {
 
-/// One call may send a window, read the ACKs for all of it, and send another.
-constexpr std::size_t enet_reach =
-    std::size_t{2} * (ENET_PROTOCOL_MAXIMUM_WINDOW_SIZE + ENET_PROTOCOL_MAXIMUM_MTU);
+constexpr std::size_t largest_enet_window = ENET_PROTOCOL_MAXIMUM_WINDOW_SIZE;
+
+std::size_t unsent_bytes_of(const ENetListNode& node) {
+  const auto& command = reinterpret_cast<const ENetOutgoingCommand&>(node);
+  return command.sendAttempts == 0 ? command.fragmentLength : 0;
+}
 
 }  // namespace
 
 void EnetBacklog::review(ENetPeer& peer) {
+  const std::size_t room =
+      largest_enet_window - std::min<std::size_t>(peer.reliableDataInTransit, largest_enet_window);
   ENetListNode& end = peer.outgoingCommands.sentinel;
-  const bool has_sent =
-      std::exchange(datagrams_sent_, peer.host->totalSentPackets) != peer.host->totalSentPackets;
-  if (!has_sent && end.previous == last_shown_) return;
-
-  std::size_t unsent = 0;
+  if (first_hidden_ != nullptr) show_after(*last_shown_);
   ENetListNode* node = &end;
-  while (node->next != &end && unsent <= enet_reach) {
+  for (std::size_t unsent = 0; node->next != &end && unsent <= room;) {
     node = node->next;
-    if (node == last_shown_) show_after(*node);
-    const auto& command = *reinterpret_cast<const ENetOutgoingCommand*>(node);
-    if (command.sendAttempts == 0) unsent += command.fragmentLength;
+    unsent += unsent_bytes_of(*node);
   }
-  assert(first_hidden_ == nullptr);
   hide_after(*node, end);
+}
+
+void EnetBacklog::expect(std::size_t size, const ENetPeer& peer) {
+  const std::size_t most_freed =
+      std::min(size / sizeof(ENetProtocolAcknowledge) * peer.mtu, largest_enet_window);
+  for (std::size_t shown = 0; first_hidden_ != nullptr && shown < most_freed;) {
+    ENetListNode& node = *first_hidden_;
+    first_hidden_ = &node == last_hidden_ ? nullptr : node.next;
+    node.previous = last_shown_;
+    node.next = last_shown_->next;
+    node.next->previous = &node;
+    last_shown_ = last_shown_->next = &node;
+    shown += unsent_bytes_of(node);
+  }
 }
 
 bool EnetBacklog::give_back(ENetPeer& peer) {

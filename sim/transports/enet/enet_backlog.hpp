@@ -15,6 +15,8 @@ class EnetBacklog {
 
   /// Call it when ENet has sent all that it may.
   void review(ENetPeer& peer);
+  /// Call it before ENet reads a datagram of this size, whose ACKs may make room for more.
+  void expect(std::size_t size, const ENetPeer& peer);
   /// Puts them all at the end of the queue, for ENet to free. False if there were none.
   bool give_back(ENetPeer& peer);
 
@@ -24,8 +26,7 @@ class EnetBacklog {
 
   ENetListNode* first_hidden_ = nullptr;
   ENetListNode* last_hidden_ = nullptr;
-  const ENetListNode* last_shown_ = nullptr;  ///< The hidden ones belong after it.
-  enet_uint32 datagrams_sent_ = 0;            ///< At the last review.
+  ENetListNode* last_shown_ = nullptr;  ///< The hidden ones belong after it.
 };
 
 }  // namespace squall::sim

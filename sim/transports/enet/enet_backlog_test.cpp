@@ -10,7 +10,7 @@ namespace {
 /// A peer's queue of fragments of 1000 bytes, numbered from 0.
 struct EnetQueue : testing::Test {
   EnetQueue() {
-    peer.host = &host;
+    peer.mtu = 1400;
     end.next = end.previous = &end;
   }
   void add(int count) {
@@ -26,7 +26,6 @@ struct EnetQueue : testing::Test {
     ENetListNode* const first = end.next;
     end.next = first->next;
     end.next->previous = &end;
-    ++host.totalSentPackets;
     return reinterpret_cast<ENetOutgoingCommand*>(first)->fragmentOffset;
   }
   [[nodiscard]] std::size_t shown() const {
@@ -35,22 +34,35 @@ struct EnetQueue : testing::Test {
     return count;
   }
 
-  ENetHost host{};
   ENetPeer peer{};
   ENetListNode& end = peer.outgoingCommands.sentinel;
   std::deque<ENetOutgoingCommand> commands;
   EnetBacklog backlog;
 };
 
-TEST_F(EnetQueue, ShowsJustOverTwoWindowsAndKeepsTheOrder) {
+TEST_F(EnetQueue, ShowsJustOverAWindowAndKeepsTheOrder) {
   add(1000);
   for (enet_uint32 sent = 0; sent < commands.size();) {
     backlog.review(peer);
-    ASSERT_EQ(shown(), std::min<std::size_t>(140, commands.size() - sent));
+    ASSERT_EQ(shown(), std::min<std::size_t>(66, commands.size() - sent));
     if (commands.size() < 2000) add(100);
-    for (int i = 0; i < 130 && sent < commands.size(); ++i) ASSERT_EQ(send_first(), sent++);
+    for (int i = 0; i < 65 && sent < commands.size(); ++i) ASSERT_EQ(send_first(), sent++);
   }
   EXPECT_FALSE(backlog.give_back(peer));
+}
+
+TEST_F(EnetQueue, WithAFullWindowShowsOnlyWhatTheNextAcksCouldLetOut) {
+  add(1000);
+  peer.reliableDataInTransit = ENET_PROTOCOL_MAXIMUM_WINDOW_SIZE;
+  backlog.review(peer);
+  EXPECT_EQ(shown(), 1);
+  add(1);
+  backlog.expect(2 * sizeof(ENetProtocolAcknowledge), peer);
+  EXPECT_EQ(shown(), 1 + 3 + 1);
+  for (enet_uint32 sent = 0; sent < 3; ++sent) EXPECT_EQ(send_first(), sent);
+  backlog.review(peer);
+  backlog.give_back(peer);
+  for (enet_uint32 sent = 3; sent <= 1000; ++sent) ASSERT_EQ(send_first(), sent);
 }
 
 TEST_F(EnetQueue, GivesAllBackToBeFreed) {

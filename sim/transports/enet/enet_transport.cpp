@@ -26,12 +26,13 @@ enet_uint32 enet_flags(Reliability reliability, bool is_unsequenced) {
 }  // namespace
 
 EnetTransport::EnetTransport(const EnetOptions& options, const Placement& placement)
-    : options_(options),
-      placement_(placement),
-      host_(libenet().host_create(nullptr, 1, std::max(options.channels, 1U),
-                                  options.incoming_bandwidth, options.outgoing_bandwidth)) {
+    : host_(libenet().host_create(nullptr, 1, std::max(options.channels, 1U),
+                                  options.incoming_bandwidth, options.outgoing_bandwidth)),
+      options_(options),
+      placement_(placement) {
   if (host_ == nullptr || host_->socket != virtual_enet_socket)
     throw std::runtime_error("this libenet does not let its sockets be replaced");
+  peer_ = host_->peers;
   // ENet mixes the host's address in memory into its seed.
   host_->randomSeed = static_cast<enet_uint32>(scramble(placement.peer + 1));
   host_->mtu = peer()->mtu = options.mtu;
@@ -71,9 +72,11 @@ SendResult EnetTransport::send(Time now, const Message& message, Outbox& out) {
     libenet().packet_destroy(packet);
     return SendResult::refused;
   }
+  wake_ = 0ns;
   if (options_.flush_on_send) {
     libenet().host_flush(host_);
     backlog_.review(*peer());
+    plan_wake(now);
   }
   return SendResult::accepted;
 }
@@ -112,6 +115,7 @@ void EnetTransport::begin(EnetAttempt attempt) {
   peer()->incomingPeerID = attempt.peer_id();
   arrivals_.restart();
   state_ = State::idle;
+  wake_ = 0ns;
 }
 
 void EnetTransport::end(Notice::Kind how, Outbox& out) {
@@ -129,8 +133,28 @@ void EnetTransport::service(Time now, Bytes datagram, Outbox& out) {
   if (state_ == State::over) return;
   enter(now, datagram, out);
   if (state_ == State::idle && is_client()) connect();
+  if (!datagram.empty()) backlog_.expect(datagram.size(), *peer());
   for (ENetEvent event; libenet().host_service(host_, &event, 0) > 0;) take(event, out);
   if (state_ == State::open) backlog_.review(*peer());
+  plan_wake(now);
+}
+
+/// ENet has just sent all that it may, so only a call, a datagram or one of its three timers can
+/// give it more to do.
+void EnetTransport::plan_wake(Time now) {
+  wake_ = 0ns;
+  if (state_ != State::open || peer()->state != ENET_PEER_STATE_CONNECTED) return;
+  const enet_uint32 clock = host_->serviceTime;
+  const auto left_of = [&](enet_uint32 interval, enet_uint32 since) {
+    return interval - std::min(clock - since, interval);
+  };
+  const enet_uint32 resend_or_ping =
+      enet_list_empty(&peer()->sentReliableCommands)
+          ? left_of(peer()->pingInterval, peer()->lastReceiveTime)
+          : static_cast<enet_uint32>(std::max(wrapped_difference(peer()->nextTimeout, clock), 0));
+  const enet_uint32 throttle =
+      left_of(ENET_HOST_BANDWIDTH_THROTTLE_INTERVAL, host_->bandwidthThrottleEpoch);
+  wake_ = (now / 1ms + std::min(resend_or_ping, throttle)) * 1ms;
 }
 
 void EnetTransport::connect() {
@@ -179,6 +203,23 @@ Promises EnetTransport::promises() const {
       .packet_timeout = true};
   promises.of(Reliability::unreliable) = {.arrives = false, .in_order = !options_.unsequenced};
   return promises;
+}
+
+void EnetTransport::prefetch_state(Peer /*peer*/) const {
+  prefetch_object(*this);
+  prefetch_object(*peer_);
+  // Most of a host is room for large datagrams.
+  prefetch_lines<3>(host_);
+  prefetch_lines<2>(&host_->commandCount);
+  prefetch_lines<2>(&host_->bufferCount);
+  prefetch_lines<2>(&host_->receivedAddress);
+}
+
+void EnetTransport::prefetch_buffers(Peer /*peer*/, Call call) const {
+  prefetch_lines<2>(peer_->channels);
+  if (call != Call::tick) prefetch_lines<2>(enet_list_begin(&peer_->sentReliableCommands));
+  if (call == Call::tick) prefetch_lines<2>(enet_list_begin(&peer_->outgoingCommands));
+  if (call == Call::receive) prefetch_lines<2>(&host_->packetData);
 }
 
 Counters EnetTransport::counters() const {

@@ -20,27 +20,31 @@ class EnetTransport final : public Transport {
   void receive(Time now, const Route& route, Bytes datagram, Outbox& out) override;
   void tick(Time now, Outbox& out) override { service(now, {}, out); }
   void command(Time now, const Command& command, Outbox& out) override;
-  [[nodiscard]] Time next_wake() const override { return state_ == State::over ? never : 0ns; }
+  [[nodiscard]] Time next_wake() const override { return state_ == State::over ? never : wake_; }
   [[nodiscard]] Promises promises() const override;
   [[nodiscard]] Counters counters() const override;
+  void prefetch_state(Peer peer) const override;
+  void prefetch_buffers(Peer peer, Call call) const override;
 
  private:
   enum class State : std::uint8_t { idle, connecting, open, over };
 
-  [[nodiscard]] ENetPeer* peer() const { return host_->peers; }
+  [[nodiscard]] ENetPeer* peer() const { return peer_; }
   [[nodiscard]] bool is_client() const { return placement_.role == Role::client; }
   void enter(Time now, Bytes datagram, Outbox& out) const;
   void service(Time now, Bytes datagram, Outbox& out);
+  void plan_wake(Time now);
   void take(const ENetEvent& event, Outbox& out);
   void connect();
   void set_timers() const;
   void begin(EnetAttempt attempt);
   void end(Notice::Kind how, Outbox& out);
 
+  ENetHost* host_;
+  ENetPeer* peer_ = nullptr;
   EnetOptions options_;
   Placement placement_;
   Address sender_{};  ///< Of the latest datagram.
-  ENetHost* host_;
   EnetAttempt attempt_;
   EnetArrivals arrivals_;
   EnetBacklog backlog_;
@@ -49,6 +53,7 @@ class EnetTransport final : public Transport {
   /// Those of them since a bandwidth limit first shut the throttle, which is slow to open again.
   std::uint64_t over_bandwidth_ = 0;
   State state_ = State::idle;
+  Time wake_{};
 };
 
 }  // namespace squall::sim

@@ -40,6 +40,7 @@ Builder declare_enet(Keys& keys, const Ticks& ticks, Protocol& protocol) {
   }
   protocol.envelope.port = 7777;
   protocol.idle_period = ticks.shortest;
+  protocol.is_serviced_on_each_frame = true;
   protocol.channels = ends[0].channels;
   protocol.commands = {Command::Kind::disconnect, Command::Kind::reconnect};
   return [ends, written = keys.whole()](std::size_t overhead, Protocol& built) mutable {

@@ -3,7 +3,7 @@
 namespace squall::sim {
 namespace {
 
-// The first two are held to what Linux did on the same links: see docs/fidelity.md.
+// The first two are held to what Linux did on the same links: see reports/fidelity.md.
 TEST(TcpAgainstLinux, LearnsToWaitForWhatIsOnlyReordered) {
   const Played played(R"("transports": [{"type": "tcp"}], "duration": "60s", "runs": 10,
                          "link": {"reorder": {"share": "10%", "by": "30ms"}})");

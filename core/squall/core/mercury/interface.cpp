@@ -247,6 +247,19 @@ void Interface::match_replies(std::size_t first_item) {
   inbox_.items.resize(kept);
 }
 
+void Interface::prefetch_state() const {
+  prefetch_object(table_);
+  prefetch_lines<7>(&slot_of_);
+}
+
+void Interface::prefetch_first_channel() const {
+  if (slot_of_.empty()) return;
+  prefetch_line(&*slot_of_.begin());
+  timers_.prefetch(0);
+  prefetch_line(due_.data());
+  if (slots_[0]) prefetch_object(*slots_[0]);
+}
+
 void Interface::tick(Time now, Outbox& out) {
   timers_.collect_due(now, due_);
   for (const std::uint32_t slot : due_) {

@@ -56,6 +56,9 @@ class Interface {
   Inbox& inbox() { return inbox_; }
   [[nodiscard]] const Statistics& statistics() const { return statistics_; }
   [[nodiscard]] Address address() const { return local_; }
+  /// As `Transport`'s hints, in this order.
+  void prefetch_state() const;
+  void prefetch_first_channel() const;
 
  private:
   struct Slot {

@@ -7,9 +7,12 @@ namespace {
 
 /// A message's id is the width of its length field, the narrowest that fits.
 std::shared_ptr<const InterfaceTable> table_by_width() {
-  auto table = std::make_shared<InterfaceTable>();
-  for (std::uint8_t width = 1; width <= 4; ++width) table->add(width, LengthForm::variable(width));
-  return table;
+  static const auto shared = [] {
+    InterfaceTable table;
+    for (std::uint8_t width = 1; width <= 4; ++width) table.add(width, LengthForm::variable(width));
+    return std::make_shared<const InterfaceTable>(table);
+  }();
+  return shared;
 }
 
 MessageId id_for(std::size_t size) {
@@ -42,6 +45,7 @@ MercuryTransport::MercuryTransport(ChannelOptions options, std::uint32_t channel
   options_.tick = placement.tick;
   options_.auto_switch = channels > 0;
   hosts_[0] = std::make_unique<Interface>(placement.route.from, table_by_width(), options_);
+  first_host_ = hosts_[0].get();
   host_at_[placement.route.from] = 0;
   for (std::uint32_t index = channels > 0 ? 1 : 0; index <= channels; ++index) {
     hosts_[0]->open(0ns, placement.route.to, index, options_);
@@ -164,6 +168,18 @@ Promises MercuryTransport::promises() const {
     promises.of(Reliability::unreliable) = promises.of(Reliability::passenger) = at_most_once;
   }
   return promises;
+}
+
+void MercuryTransport::prefetch_state(Peer /*peer*/) const {
+  prefetch_object(channels_);
+  prefetch_lines<4>(&hosts_);
+  first_host_->prefetch_state();
+}
+
+void MercuryTransport::prefetch_buffers(Peer /*peer*/, Call /*call*/) const {
+  prefetch_line(hosts_.data());
+  prefetch_line(host_of_channel_.data());
+  first_host_->prefetch_first_channel();
 }
 
 Counters MercuryTransport::counters() const {

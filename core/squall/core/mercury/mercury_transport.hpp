@@ -23,6 +23,8 @@ class MercuryTransport final : public Transport {
   }
   [[nodiscard]] Promises promises() const override;
   [[nodiscard]] Counters counters() const override;
+  void prefetch_state(Peer peer) const override;
+  void prefetch_buffers(Peer peer, Call call) const override;
 
  private:
   [[nodiscard]] ChannelKey key_of(std::uint32_t channel) const;
@@ -32,6 +34,7 @@ class MercuryTransport final : public Transport {
   /// Channels with packets that are not acknowledged, and nothing to make them resend.
   [[nodiscard]] std::uint64_t count_silent_tails() const;
 
+  const Interface* first_host_ = nullptr;  ///< It lies first, so that one cache line leads to it.
   ChannelOptions options_;
   std::uint32_t channels_;
   Placement placement_;
