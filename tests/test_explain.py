@@ -1,6 +1,9 @@
 """What the player feels, `squall explain`, and the findings on public complaints."""
 
+import contextlib
 import json
+import os
+import pty
 import re
 import signal
 import subprocess
@@ -56,6 +59,38 @@ def test_an_interrupt_leaves_an_older_file_alone(squall):
     time.sleep(0.5)
     process.send_signal(signal.SIGINT)
     assert process.wait(10) == 130 and squall.read("e.json") == "kept"
+
+
+@pytest.mark.parametrize(
+    "command, known",
+    [
+        (
+            ["explain", "action-game", "--transport", "kcp", "--runs", 60],
+            "from lost packets. It was interrupted before",
+        ),
+        (["tune", "tuning", "--exhaustive"], "interrupted; the best so far is "),
+    ],
+    ids=["explain", "tune"],
+)
+def test_a_search_shows_the_time_left_and_when_interrupted_what_it_knows(squall, command, known):
+    main, terminal = pty.openpty()
+    arguments = [SQUALL, *map(str, command), "--jobs", "1"]
+    process = subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=terminal, text=True)
+    os.close(terminal)
+    shown = b""
+    while not re.search(rb" (4[5-9]|[5-9]\d)%  about \d+ s left", shown):
+        shown += os.read(main, 1000)
+    process.send_signal(signal.SIGINT)
+    told = process.communicate(timeout=60)[0]
+    with contextlib.suppress(OSError):
+        while more := os.read(main, 1000):
+            told += more.decode()
+    assert process.returncode == 130 and known in " ".join(told.split())
+
+
+def test_where_only_some_runs_go_wrong_the_cure_is_still_found(squall):
+    [cell] = explained(squall, reference("cases/field/lan-images.json"))
+    assert cell["value"] == 0 and cell["remedies"][0]["value"] == 1
 
 
 def test_rank_by_decides_the_headline_and_tunes_winner(squall):

@@ -38,6 +38,11 @@ reports::Tally run_with_output(const Study& study, const RunRequest& request, co
 void advise_after_explaining(const Study& study, const Explanation& first, reports::Brief& brief) {
   const auto& [tried, remedies, repair] = first.prescription;
   const CellPlan& plan = plan_of(study, first.cell);
+  if (first.stage != Explanation::Stage::finished && first.likeliest) {
+    brief.next = {"try the likeliest", in_lines(command_for(study, "run", &plan) + " " +
+                                                reports::set_flags(first.likeliest->settings))};
+    return;
+  }
   if (remedies.empty() && !repair) {
     brief.next = {"see it as a page",
                   in_lines(command_for(study, "explain") + " --report report.html")};
@@ -125,11 +130,16 @@ Answer report(std::vector<NamedResult> shards, std::optional<NamedResult> baseli
 
 Answer explain(const Study& study, const Overrides& overrides, const Control& control) {
   const StopWhen stop(control.should_stop);
-  const std::vector<Explanation> explanations =
+  ExplainedStudy explained =
       sim::explain(study, overrides, {.jobs = control.jobs, .progress = control.share_done()});
-  reports::Result result = run_study(study, {.jobs = control.jobs});
-  if (result.partial) throw Interrupted();
+  auto& [result, explanations, was_interrupted] = explained;
   result.recipe = recipe_for("explain", study);
+  if (explanations.empty()) {
+    result.partial = true;
+    Answer answer = answer_of(study, result);
+    answer.json = to_json(explained);
+    return answer;
+  }
 
   const Explanation& first = leading(explanations);
   std::string details;
@@ -141,10 +151,12 @@ Answer explain(const Study& study, const Overrides& overrides, const Control& co
   }
   for (const reports::Section& section : result.sections)
     details += reports::to_terminal(section) + "\n";
-  reports::Brief brief = brief_of(explanations, result);
+  reports::Brief brief = brief_of(explained);
   advise_after_explaining(study, first, brief);
-  return {result, to_terminal(brief), details + reports::to_terminal(result), to_json(explanations),
-          result.failed()};
+  Answer answer{result, to_terminal(brief), details + reports::to_terminal(result),
+                to_json(explained), result.failed()};
+  answer.result.partial = was_interrupted;
+  return answer;
 }
 
 Answer tune(const Study& study, const Overrides& overrides, const TuneRequest& request,

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 namespace squall::sim {
 
 /// Thrown out of a run that was asked to stop.
-struct Interrupted {};
+struct Interrupted {
+  std::string known{};  ///< What had been found by then, if anything.
+};
 
 /// Whether to stop. Any thread may ask, and often.
 using StopTest = std::function<bool()>;

@@ -329,7 +329,8 @@ int run_command_line(int argc, const char* const* argv) {
     const int status = Parser().run(begin_process(argc, argv));
     if (!std::cout.flush()) throw BadInput("standard output cannot be written");
     return status;
-  } catch (const Interrupted&) {
+  } catch (const Interrupted& stop) {
+    if (!stop.known.empty()) remark("interrupted; " + stop.known);
     return was_interrupted;
   } catch (const std::exception& error) {
     remark(error.what());

@@ -56,9 +56,16 @@ Json declared_remedies(const SearchSpace& search) {
   return remedies;
 }
 
-Json remedies_for(const Json& source, const Json& entry, const Protocol& protocol) {
+/// Copies and parity cannot mend a link that drops most for being full.
+bool is_mostly_dropped_for_room(const reports::Wire& wire) {
+  const std::uint64_t overflowed = wire.dropped_queue + wire.dropped_egress;
+  return 10 * overflowed > wire.datagrams && 2 * overflowed > wire.dropped;
+}
+
+Json remedies_for(const Json& source, const Json& entry, const Protocol& protocol,
+                  const reports::Wire& wire) {
   Json remedies = declared_remedies(protocol.search);
-  if (!protocol.programs) {
+  if (!protocol.programs && (!protocol.filters.empty() || !is_mostly_dropped_for_room(wire))) {
     for (const Json& filters : filters_worth_trying(protocol))
       remedies.push_back({{"filters", filters}});
   }
@@ -130,10 +137,15 @@ std::vector<Change> changes_to_try(const VariantRunner& runner, const reports::C
         add({assignment(key.path, Json::parse(choice.value))});
     }
   }
-  for (const Json& remedy : remedies_for(source, entry, protocol))
+  for (const Json& remedy : remedies_for(source, entry, protocol, cell.tally.wire))
     add(spell_out(remedy, entry, transport_type(protocol.type), prefix));
   std::ranges::for_each(changes_to_the_game(runner.as_written(), prefix), add);
   return changes;
+}
+
+bool changes_game(const Change& change) {
+  return std::ranges::any_of(
+      change, [](const std::string& each) { return !each.starts_with("transports."); });
 }
 
 bool overlap(const Change& a, const Change& b) {

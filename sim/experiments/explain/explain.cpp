@@ -2,23 +2,41 @@
 
 #include <fmt/format.h>
 
-#include "squall/reports/result/flaws.hpp"
-#include "squall/sim/experiments/explain/variant_runner.hpp"
+#include "squall/sim/base/interrupt.hpp"
+#include "squall/sim/experiments/explain/overload.hpp"
+#include "squall/sim/experiments/explain/search.hpp"
+#include "squall/sim/experiments/explain/suspects.hpp"
+#include "squall/sim/experiments/findings/analysis.hpp"
 
 namespace squall::sim {
 namespace {
 
-Explanation explain_cell(VariantRunner& runner) {
+/// It is in `explanations` from when its figure is known.
+void explain_figure(VariantRunner& runner, Explanation start,
+                    std::vector<Explanation>& explanations) {
   const reports::Metric& metric = runner.metric();
-  const Trial as_written = runner.run({runner.as_written()}, runner.own_seeds(), 0.02)[0];
-  Explanation explanation{as_written.cell, metric, as_written.value(),
-                          find_causes(runner, as_written)};
-  if (metric.is_visibly_better(explanation.diagnosis.floor, explanation.value) ||
-      !flaws_of(as_written.cell).empty())
-    explanation.prescription = find_remedies(runner, as_written);
+  const Scenario& scenario = runner.as_written();
+  Trial as_written = runner.run_as_written(runner.full_size());
+  analyse(as_written.plan, as_written.cell);
+  Explanation& explanation = explanations.emplace_back(std::move(start));
+  explanation.cell = as_written.cell;
+  explanation.metric = metric;
+  explanation.value = as_written.value();
   if (const auto hidden = metric.blind_spot())
-    explanation.hidden = hidden->of(as_written.cell, runner.as_written().deadlines);
-  return explanation;
+    explanation.hidden = hidden->of(as_written.cell, scenario.deadlines);
+
+  const Scenario perfect = on_perfect_link(scenario);
+  const Variant ideal{"floor", scenario.has_programs() ? perfect : with_bare_datagrams(perfect)};
+  const std::optional<double> floor = runner.run({ideal}, runner.full_size(), 0.04)[0].value();
+  const bool has_room = metric.is_visibly_better(floor, explanation.value);
+  if (has_room || as_written.flawed() > 0) {
+    const Search search(runner, std::move(as_written), floor);
+    explanation.diagnosis = has_room ? find_causes(search) : Diagnosis{floor};
+    explanation.stage = Explanation::Stage::causes;
+    explanation.prescription = find_remedies(search, explanation.likeliest);
+  }
+  explanation.diagnosis.floor = floor;
+  explanation.stage = Explanation::Stage::finished;
 }
 
 /// A share that is full, or that no transport could fill, leaves the delay to explain. Gives that
@@ -60,41 +78,79 @@ std::string figure_in_need(const reports::Cell& cell, const CellPlan& plan) {
   return "wire.down.silences.longest_ms";
 }
 
+void explain_cell(VariantRunner& runner, const CellPlan& plan, const reports::Cell& as_written,
+                  const std::string& shortened, std::vector<Explanation>& explanations) {
+  if (plan.scenario().rank_by.empty())
+    runner.turn_to(
+        reports::Metric::named(figure_in_need(as_written, plan)).value_or(runner.metric()));
+  explain_figure(runner, {.cell = {}, .metric = {}, .shortened = shortened}, explanations);
+  if (const auto sequel = sequel_to(explanations.back())) {
+    runner.turn_to(sequel->first);
+    explain_figure(runner,
+                   {.cell = {}, .metric = {}, .follows = sequel->second, .shortened = shortened},
+                   explanations);
+  }
+}
+
+/// A batch that tells of its progress as that between two shares of the whole.
+Batch part_of(const Batch& batch, double begin, double end) {
+  Batch part = batch;
+  if (batch.progress)
+    part.progress = [&, begin, end](double share) {
+      batch.progress(begin + share * (end - begin));
+    };
+  return part;
+}
+
+reports::Result run_and_remember(const Study& study, Batch batch, RunMemory& memory) {
+  batch.run = [&, run = batch.run](const Scenario& scenario, const Protocol& protocol,
+                                   std::uint64_t seed, const Hooks& hooks) {
+    const auto make = [&] { return run(scenario, protocol, seed, hooks); };
+    // Programs are run twice here and once in a variant, so their tallies do not compare.
+    if (protocol.programs) return make();
+    const auto cell = std::ranges::find_if(
+        study.cells, [&](const CellPlan& each) { return &each.protocol() == &protocol; });
+    return memory.recall(
+        VariantRunner::name_of_cell(static_cast<std::size_t>(cell - study.cells.begin())), seed,
+        make);
+  };
+  return run_study(study, batch);
+}
+
 }  // namespace
 
-std::vector<Explanation> explain(const Study& study, const Overrides& overrides,
-                                 const Batch& batch) {
-  const double experiments = study.first().has_programs() ? 20 : 100;
+ExplainedStudy explain(const Study& written, const Overrides& overrides, const Batch& batch) {
+  Study study = written;
+  std::vector<std::string> shortened;
+  shortened.reserve(study.cells.size());
+  for (CellPlan& plan : study.cells)
+    shortened.push_back(shorten_if_overloaded(plan, written, overrides));
+  constexpr double experiments = 20;
   if (experiments * total_work(study.cells) > max_work) {
     throw BadInput(fmt::format(
-        "runs: explaining takes up to {:.0f} times the scenario's work, which passes the limit; "
+        "runs: explaining takes about {:.0f} times the scenario's work, which passes the limit; "
         "shorten it, or pick cells with --transport and --set",
         experiments));
   }
-  std::vector<Explanation> explanations;
-  double cells_done = 0;
-  for (const CellPlan& plan : study.cells) {
-    Batch own = batch;
-    if (batch.progress) {
-      own.progress = [&](double share) {
-        batch.progress((cells_done + std::min(share, 1.0)) /
-                       static_cast<double>(study.cells.size()));
-      };
+
+  constexpr double as_written = 1.5 / experiments;
+  const double for_each_cell = (1 - as_written) / static_cast<double>(study.cells.size());
+  RunMemory memory;
+  ExplainedStudy explained{run_and_remember(study, part_of(batch, 0, as_written), memory)};
+  explained.was_interrupted = explained.result.partial;
+  try {
+    for (std::size_t cell = 0; cell < study.cells.size() && !explained.was_interrupted; ++cell) {
+      const double done = as_written + for_each_cell * static_cast<double>(cell);
+      VariantRunner runner(study, cell, overrides, part_of(batch, done, done + for_each_cell),
+                           memory);
+      explain_cell(runner, study.cells[cell], explained.result.cells[cell], shortened[cell],
+                   explained.explanations);
+      memory.forget_names_starting(VariantRunner::name_of_cell(cell));
     }
-    VariantRunner runner(study, plan, overrides, own);
-    if (plan.scenario().rank_by.empty() &&
-        (plan.protocol().programs || !plan.expectations.empty())) {
-      const Trial first = runner.run({runner.as_written()}, runner.own_seeds(), 0.02)[0];
-      runner.turn_to(
-          reports::Metric::named(figure_in_need(first.cell, plan)).value_or(runner.metric()));
-    }
-    if (const auto sequel = sequel_to(explanations.emplace_back(explain_cell(runner)))) {
-      runner.turn_to(sequel->first);
-      explanations.emplace_back(explain_cell(runner)).follows = sequel->second;
-    }
-    ++cells_done;
+  } catch (const Interrupted&) {
+    explained.was_interrupted = true;
   }
-  return explanations;
+  return explained;
 }
 
 }  // namespace squall::sim

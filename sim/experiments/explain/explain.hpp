@@ -13,6 +13,7 @@ struct Cause {
   std::string name;        ///< Such as "lost packets".
   std::string taken_away;  ///< How the experiment differed, in words.
   std::optional<double> without{};
+  bool is_rough = false;  ///< It gained too little in the search to be run in full.
 };
 
 struct Diagnosis {
@@ -52,21 +53,29 @@ struct Explanation {
   /// If this follows up the explanation of a share that is full, or out of reach: what was said of
   /// that.
   std::string follows{};
+  std::string shortened{};  ///< What to say of that, if the cell was.
+  /// Short of `finished`, it was interrupted.
+  enum class Stage : std::uint8_t { figure, causes, finished } stage = Stage::figure;
+  std::optional<Remedy> likeliest{};  ///< Then perhaps a change, with no figures.
 };
 
-/// One for each cell, and then one of its latency if its share says nothing.
-/// Throws `BadInput` if that is too much work, and `Interrupted`.
-std::vector<Explanation> explain(const Study& study, const Overrides& overrides,
-                                 const Batch& batch);
+struct ExplainedStudy {
+  reports::Result result;  ///< Of the cells as they are written.
+  /// One for each cell, and then one of its latency if its share says nothing.
+  std::vector<Explanation> explanations{};
+  bool was_interrupted = false;
+};
+
+/// If interrupted, gives what is known. Throws `BadInput` if it is too much work.
+ExplainedStudy explain(const Study& written, const Overrides& overrides, const Batch& batch);
 
 /// The figure, its main cause and the best remedy, in plain words.
 std::string headline_of(const Explanation& explanation);
-/// `result` is that of the cells as they are written.
-reports::Brief brief_of(const std::vector<Explanation>& explanations,
-                        const reports::Result& result);
+/// These two need at least one explanation.
+reports::Brief brief_of(const ExplainedStudy& explained);
 /// The one that matters most.
 const Explanation& leading(const std::vector<Explanation>& explanations);
 reports::Section to_section(const Explanation& explanation);
-std::string to_json(const std::vector<Explanation>& explanations);
+std::string to_json(const ExplainedStudy& explained);
 
 }  // namespace squall::sim

@@ -7,7 +7,8 @@ namespace squall::sim {
 namespace {
 
 Explanation explained(const std::string& keys) {
-  return explain(study_with(keys, {"duration=8s", "drain=5s", "runs=3"}), {}, {}).at(0);
+  return explain(study_with(keys, {"duration=8s", "drain=5s", "runs=3"}), {}, {})
+      .explanations.at(0);
 }
 
 double played_with(const std::string& keys, std::vector<std::string> settings,

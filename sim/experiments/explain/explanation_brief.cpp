@@ -41,6 +41,14 @@ std::string tell_lead_remedy(const Explanation& explanation) {
                      best.changes_game ? " For that, the game itself must change." : "");
 }
 
+std::string tell_interruption(const Explanation& explanation) {
+  if (explanation.stage == Explanation::Stage::figure)
+    return "It was interrupted before the causes were found.";
+  const auto& likeliest = explanation.likeliest;
+  return "It was interrupted before any remedy was confirmed." +
+         (likeliest ? " The likeliest so far is " + likeliest->name + "." : "");
+}
+
 /// Each cell's last, which is the one that says most.
 std::vector<const Explanation*> last_of_each(const std::vector<Explanation>& explanations) {
   std::vector<const Explanation*> last;
@@ -95,7 +103,8 @@ auto weight_of(const Explanation* each) {
 }  // namespace
 
 std::string headline_of(const Explanation& explanation) {
-  const auto& [cell, metric, value, diagnosis, prescription, hidden, follows] = explanation;
+  const auto& [cell, metric, value, diagnosis, prescription, hidden, follows, shortened, stage,
+               likeliest] = explanation;
   std::string text = fmt::format("{}{}With {}{}, {}", follows, follows.empty() ? "" : " ",
                                  cell.transport, reports::at_point(cell), metric.clause(value));
   if (!diagnosis.causes.empty()) {
@@ -103,14 +112,18 @@ std::string headline_of(const Explanation& explanation) {
     text +=
         fmt::format("{} {} from {}", metric.more_is_better ? "; the shortfall is" : ",",
                     part_of_way(explanation, main.without) >= 0.5 ? "mostly" : "partly", main.name);
-  } else if (!has_room(explanation) && value) {
+  } else if (!has_room(explanation) && value && stage != Explanation::Stage::figure) {
     text += cell.tally.programs ? ", as on a perfect link"
                                 : ", and on this path no transport can do visibly better";
   }
-  text += ".";
+  text += shortened.empty() ? "." : ". " + shortened;
   if (const auto flaws = flaws_of(cell); !flaws.empty())
     text += " It is disqualified: it " + tell_flaws(flaws) + ".";
-  if (has_room(explanation) || prescription.repair) text += " " + tell_lead_remedy(explanation);
+  if (stage != Explanation::Stage::finished) {
+    text += " " + tell_interruption(explanation);
+  } else if (has_room(explanation) || prescription.repair) {
+    text += " " + tell_lead_remedy(explanation);
+  }
   return text;
 }
 
@@ -118,8 +131,8 @@ const Explanation& leading(const std::vector<Explanation>& explanations) {
   return *std::ranges::max(last_of_each(explanations), {}, weight_of);
 }
 
-reports::Brief brief_of(const std::vector<Explanation>& explanations,
-                        const reports::Result& result) {
+reports::Brief brief_of(const ExplainedStudy& explained) {
+  const auto& [result, explanations, was_interrupted] = explained;
   std::vector<const Explanation*> shown = last_of_each(explanations);
   std::ranges::stable_sort(shown, std::greater{}, weight_of);
   const Explanation& first = leading(explanations);
@@ -130,6 +143,12 @@ reports::Brief brief_of(const std::vector<Explanation>& explanations,
       .tables = {shown.size() == 1 ? table_of_one(first) : table_of_several(shown)}};
   if (const std::string warning = tell_blind_spot(first); !warning.empty())
     brief.verdict.push_back(warning);
+  if (was_interrupted && result.cells.size() > 1) {
+    const auto finished =
+        std::ranges::count(shown, Explanation::Stage::finished, &Explanation::stage);
+    brief.verdict.push_back(fmt::format("It was interrupted, with {} of {} cells explained.",
+                                        finished, result.cells.size()));
+  }
   if (result.failed())
     brief.verdict.emplace_back("As it is written it has FAILED; squall run says how.");
   return brief;

@@ -14,9 +14,11 @@ Json number_or_null(std::optional<double> value) {
 
 Json causes_json(const std::vector<Cause>& causes) {
   Json list = Json::array();
-  for (const Cause& cause : causes)
+  for (const Cause& cause : causes) {
     list.push_back(
         {{"cause", cause.key}, {"name", cause.name}, {"without", number_or_null(cause.without)}});
+    if (cause.is_rough) list.back()["rough"] = true;
+  }
   return list;
 }
 
@@ -34,7 +36,8 @@ Json remedy_json(const Remedy& remedy) {
 }
 
 Json explanation_json(const Explanation& explanation) {
-  const auto& [cell, metric, value, diagnosis, prescription, hidden, missed] = explanation;
+  const auto& [cell, metric, value, diagnosis, prescription, hidden, follows, shortened, stage,
+               likeliest] = explanation;
   Json json{{"transport", cell.transport},
             {"sweep", Json::object()},
             {"metric", metric.path},
@@ -54,18 +57,22 @@ Json explanation_json(const Explanation& explanation) {
   if (!cell.untested.empty()) json["untested"] = cell.untested;
   json["findings"] = cell.findings;
   if (prescription.repair) json["repair"] = remedy_json(*prescription.repair);
+  if (!shortened.empty()) json["shortened_to_ms"] = cell.duration_ns / 1'000'000;
+  if (stage != Explanation::Stage::finished) json["partial"] = true;
   return json;
 }
 
 }  // namespace
 
-std::string to_json(const std::vector<Explanation>& explanations) {
+std::string to_json(const ExplainedStudy& explained) {
   Json cells = Json::array();
-  for (const Explanation& explanation : explanations) {
+  for (const Explanation& explanation : explained.explanations) {
     Json& place = explanation.follows.empty() ? cells.emplace_back() : cells.back()["latency"];
     place = explanation_json(explanation);
   }
-  return reports::pretty({{"cells", cells}});
+  Json json{{"cells", cells}};
+  if (explained.was_interrupted) json["partial"] = true;
+  return reports::pretty(json);
 }
 
 }  // namespace squall::sim

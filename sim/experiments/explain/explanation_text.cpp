@@ -19,7 +19,8 @@ std::string change_text(const Metric& metric, std::optional<double> from,
 }
 
 std::string tell_figure(const Explanation& explanation) {
-  const auto& [cell, metric, value, diagnosis, prescription, hidden, follows] = explanation;
+  const auto& [cell, metric, value, diagnosis, prescription, hidden, follows, shortened, stage,
+               likeliest] = explanation;
   std::string text =
       value ? fmt::format("{} is {}, at {:.1f} kbit/s.", metric.path, metric.text(value),
                           cell.kbit_per_second())
@@ -30,7 +31,8 @@ std::string tell_figure(const Explanation& explanation) {
 }
 
 std::string tell_causes(const Explanation& explanation) {
-  const auto& [cell, metric, value, diagnosis, prescription, hidden, follows] = explanation;
+  const auto& [cell, metric, value, diagnosis, prescription, hidden, follows, shortened, stage,
+               likeliest] = explanation;
   const std::string perfect = metric.text(diagnosis.on_perfect_link);
   std::string text =
       diagnosis.causes.empty() ? "No one thing, taken away alone, clearly gains. " : "";
@@ -44,7 +46,7 @@ std::string tell_causes(const Explanation& explanation) {
                         cause.key, metric.text(cause.without));
   std::vector<std::string> cleared(diagnosis.cleared.size());
   std::ranges::transform(diagnosis.cleared, cleared.begin(), &Cause::key);
-  if (!cleared.empty()) text += " Tried with no clear gain: " + reports::listed(cleared) + ".";
+  if (!cleared.empty()) text += " Tried with little or no gain: " + reports::listed(cleared) + ".";
   if (!prescription.remedies.empty())
     text += fmt::format(" Of {} changes that were tried, those below also gained on fresh seeds.",
                         prescription.tried);
@@ -67,7 +69,7 @@ reports::Table cause_table(const Explanation& explanation) {
       "Causes",
       {{"cause"}, {"key"}, {"without it", true}, {"a change of", true}, {"the experiment"}}};
   const Metric& metric = explanation.metric;
-  for (const auto& [key, name, taken_away, without] : explanation.diagnosis.causes)
+  for (const auto& [key, name, taken_away, without, is_rough] : explanation.diagnosis.causes)
     table.rows.push_back({name, key, metric.text(without),
                           change_text(metric, explanation.value, without), taken_away});
   return table;
@@ -169,7 +171,8 @@ reports::Section to_section(const Explanation& explanation) {
     section.paragraphs.push_back("It is untested: " + tell_untested(explanation.cell) + ".");
   if (const std::string warning = tell_blind_spot(explanation); !warning.empty())
     section.paragraphs.push_back(warning);
-  if (!flaws_of(explanation.cell).empty()) section.paragraphs.push_back(tell_repair(explanation));
+  if (explanation.stage == Explanation::Stage::finished && !flaws_of(explanation.cell).empty())
+    section.paragraphs.push_back(tell_repair(explanation));
   if (const auto& remedies = explanation.prescription.remedies; !remedies.empty())
     section.snippets.push_back({"To run the first, add", reports::set_flags(remedies[0].settings)});
   return section;

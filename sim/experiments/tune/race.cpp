@@ -1,5 +1,7 @@
 #include "squall/sim/experiments/tune/race.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <mutex>
 #include <set>
@@ -39,15 +41,14 @@ reports::Result run_whole(Study study, std::uint64_t runs, unsigned jobs) {
 }
 
 Race::Race(const Study& study, const Overrides& overrides, const Batch& batch,
-           const Objective& objective, bool is_exhaustive, std::vector<Candidate> field)
+           const Objective& objective, bool is_exhaustive, std::size_t candidates)
     : study_(study),
       overrides_(overrides),
       batch_(batch),
       objective_(objective),
       laps_{{study.first().runs}},
-      laps_expected_(static_cast<double>(field.size())) {
-  if (!is_exhaustive) plan_laps(field.size());
-  enter(std::move(field));
+      laps_expected_(static_cast<double>(candidates)) {
+  if (!is_exhaustive) plan_laps(candidates);
 }
 
 void Race::plan_laps(std::size_t candidates) {
@@ -133,6 +134,18 @@ std::vector<Candidate> Race::first_front(std::size_t transport, std::size_t most
       thinned(objective_.front_of(scores_after(0, transport), true), most);
   front.push_back(first_best(transport));
   return front;
+}
+
+std::string Race::best_so_far() const {
+  for (std::size_t lap = laps_.size(); lap-- > 0;) {
+    const std::vector<Candidate> scores = scores_after(lap);
+    if (scores.empty()) continue;
+    const Candidate best = std::ranges::min(scores, {}, Objective::rank);
+    return fmt::format(
+        "the best so far is {}, at {:.0f} kbit/s; it {}", best.label(), best.kbit_per_second,
+        objective_.has_goal && !best.meets_goal() ? "misses the goal" : "has not been confirmed");
+  }
+  return "";
 }
 
 Candidate Race::first_best(std::size_t transport) const {

@@ -15,7 +15,7 @@ class Race {
  public:
   /// All references must outlive it.
   Race(const Study& study, const Overrides& overrides, const Batch& batch,
-       const Objective& objective, bool is_exhaustive, std::vector<Candidate> field);
+       const Objective& objective, bool is_exhaustive, std::size_t candidates);
 
   void enter(std::vector<Candidate> candidates);
   /// The winner or the nearest, once no dropped candidate could be better.
@@ -26,6 +26,8 @@ class Race {
   void overrule(const Candidate& again);
 
   [[nodiscard]] std::size_t size() const { return entrants_.size(); }
+  /// In words. Empty before any has run.
+  [[nodiscard]] std::string best_so_far() const;
   /// Of one transport by the first lap alone: so many from along its front, and its best.
   [[nodiscard]] std::vector<Candidate> first_front(std::size_t transport, std::size_t most) const;
   [[nodiscard]] Candidate first_best(std::size_t transport) const;

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "squall/sim/base/interrupt.hpp"
 #include "squall/sim/base/units.hpp"
 #include "squall/sim/experiments/tune/game_settings.hpp"
 #include "squall/sim/experiments/tune/harm.hpp"
@@ -73,15 +74,8 @@ class HarmCheck {
   std::map<std::size_t, std::vector<reports::Cell>> written_;  ///< By transport.
 };
 
-Tuning tune_for(const Objective& objective, const Study& study, const Overrides& overrides,
-                const Batch& batch, Effort effort) {
-  Space space(study, overrides, objective);
-  std::vector<Candidate> grid = space.grid();
-  check_work(study_of(study, overrides, grid[0], false), grid.size());
-  Race race(study, overrides, batch, objective, effort == Effort::exhaustive, std::move(grid));
-  explore(space, race);
-  race.complete_front();
-
+Tuning confirm_winner(Race& race, const Objective& objective, const Study& study,
+                      const Overrides& overrides, const Batch& batch) {
   Tuning tuning;
   tuning.metric = objective.metric;
   tuning.goal_metric = objective.goal_metric;
@@ -111,6 +105,22 @@ Tuning tune_for(const Objective& objective, const Study& study, const Overrides&
   tuning.disqualified = race.disqualified();
   tuning.harmful = race.harmful(tuning.best);
   return tuning;
+}
+
+Tuning tune_for(const Objective& objective, const Study& study, const Overrides& overrides,
+                const Batch& batch, Effort effort) {
+  Space space(study, overrides, objective);
+  std::vector<Candidate> grid = space.grid();
+  check_work(study_of(study, overrides, grid[0], false), grid.size());
+  Race race(study, overrides, batch, objective, effort == Effort::exhaustive, grid.size());
+  try {
+    race.enter(std::move(grid));
+    explore(space, race);
+    race.complete_front();
+    return confirm_winner(race, objective, study, overrides, batch);
+  } catch (const Interrupted&) {
+    throw Interrupted{race.best_so_far()};
+  }
 }
 
 Tuning tune_transports(const Study& study, const Overrides& overrides, const Batch& batch,
@@ -160,10 +170,18 @@ Tuning tune(const Study& study, const Overrides& overrides, const Batch& batch, 
   if (all.empty()) return tune_transports(study, overrides, batch, effort);
   check_work(study, all.size());
   const auto tune_at = [&](std::size_t place) {
-    Tuning tuning =
-        tune_transports(with_game_settings(study, overrides, all[place]), overrides, batch, effort);
-    tuning.game = all[place];
-    return tuning;
+    try {
+      Tuning tuning = tune_transports(with_game_settings(study, overrides, all[place]), overrides,
+                                      batch, effort);
+      tuning.game = all[place];
+      return tuning;
+    } catch (Interrupted& stop) {
+      for (const reports::Setting& each : all[place]) {
+        if (!stop.known.empty())
+          stop.known.insert(0, "with " + each.key + "=" + each.text() + ", ");
+      }
+      throw;
+    }
   };
   std::size_t place = first_that_serves(all, study, overrides, Objective(study), batch.jobs);
   Tuning tuning = tune_at(place);
