@@ -94,12 +94,24 @@ def threads() -> None:
 def many_clients() -> None:
     both_ways = [{"rate": 20, "size": 100}, {"rate": 20, "size": 100, "from": "server"}]
     keys: Keys = {"transports": [TURBO | {"session": True}], "traffic": both_ways, "runs": 1, "clients": 10_000}
-    for what, server in {
-        "10,000 sessions for 60 s": {},
-        "The same behind one egress": {"egress": {"rate": "10Gbit/s"}},
-    }.items():
-        cost = squall(server=server, **keys)
-        row(what, f"{cost.cpu:.0f} s, {60 / cost.cpu:.1f} × as fast as real time, {cost.megabytes:.0f} MB")
+    egress: Keys = {"server": {"egress": {"rate": "10Gbit/s"}}}
+    crowds: dict[str, Keys] = {
+        "10,000 sessions": {},
+        "The same behind one egress": egress,
+        "That on Mercury": egress | {"transports": [{"type": "mercury"}]},
+        "That on ENet": egress | {"transports": [{"type": "enet"}]},
+    }
+    for what, more in crowds.items():
+        cost = squall(jobs=2, duration="15s", drain="2s", **keys | more)
+        row(what, f"{cost.wall:.1f} s, {cost.cpu:.0f} s of CPU, {cost.megabytes:.0f} MB")
+
+
+def explaining() -> None:
+    def cpu(command: str) -> float:
+        return timed([str(BIN / "squall"), command, "action-game", "--transport", "kcp", "--jobs", "1"])[0].cpu
+
+    ratio = statistics.median(cpu("explain") / cpu("run") for _ in range(ROUNDS))
+    row("`explain action-game --transport kcp`", f"{ratio:.0f} × the time of `run`")
 
 
 def growth(what: str, keys: Keys, tenfold: Keys) -> None:
@@ -157,6 +169,7 @@ def main() -> None:
     against_ns3()
     threads()
     many_clients()
+    explaining()
     idle = squall(duration="1h", runs=5000, traffic=[{"rate": 1 / 60, "size": 100}]).cpu / 5000
     row("An hour at one message a minute", f"{1000 * idle:.2f} ms a run")
     ten_times_the_work()

@@ -144,7 +144,7 @@ def with_table(page: str, new: str) -> str:
     headings = new[: new.index("\n") + 1]
     page, count = re.subn(re.escape(headings) + r"(\|.*\n)*", lambda _: new, page)
     if count != 1:
-        raise SystemExit(f"docs/fitting.md must have one table headed {headings}")
+        raise SystemExit(f"the page must have one table headed {headings}")
     return page
 
 
@@ -154,9 +154,9 @@ def main() -> None:
     parser.add_argument("logs", type=Path, help="the directory that holds each log as NAME.xz")
     arguments = parser.parse_args()
     fits = {log: fit_of(arguments.squall, arguments.logs, log) for log in LOGS}
-    page = ROOT / "docs/fitting.md"
-    text = with_table(with_table(page.read_text("utf-8"), sources_table(fits)), figures_table(fits))
-    page.write_text(text, "utf-8")
+    for name, table in {"docs/fitting.md": sources_table(fits), "reports/fidelity.md": figures_table(fits)}.items():
+        page = ROOT / name
+        page.write_text(with_table(page.read_text("utf-8"), table), "utf-8")
     (ROOT / "sim/scenario/measured_profiles.cpp").write_text(profiles_source(fits), "utf-8")
 
 

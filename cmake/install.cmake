@@ -32,7 +32,7 @@ install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY reports/plots DESTINATION ${CMAKE_INSTALL_DOCDIR}/reports)
 install(FILES reports/league.json DESTINATION ${CMAKE_INSTALL_DOCDIR}/reports)
 # What the manual links to goes beside it, so that its links work.
-file(GLOB pages docs/*.md)
+file(GLOB pages docs/*.md reports/fidelity.md)
 foreach(page IN LISTS pages)
   file(READ ${page} text)
   string(REGEX MATCHALL "\\(\\.\\./[a-z][^)#]*" links "${text}")

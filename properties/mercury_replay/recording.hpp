@@ -1,5 +1,5 @@
 // Holds Mercury to datagrams recorded from BigWorld's own. A recording is JSON Lines: each datagram
-// in hex, with what the original read from it. docs/fidelity.md lists the fields.
+// in hex, with what the original read from it. recording.cpp lists the fields.
 #pragma once
 
 #include <map>

@@ -21,7 +21,12 @@ std::string name_forms(const Json& schema) {
   if (schema.contains("$ref"))
     return fmt::format("[{0}](#{0})",
                        schema["$ref"].get<std::string>().substr(std::strlen("#/$defs/")));
-  if (schema.contains("title")) return schema["title"];
+  if (schema.contains("title")) {
+    // A range shows by its units what it is a range of.
+    const std::string title = schema["title"];
+    const std::size_t of = title.find(" of ");
+    return of == std::string::npos ? title : title.substr(of + std::strlen(" of "));
+  }
   if (schema.contains("items"))
     return fmt::format("list of up to {}: {}", schema["maxItems"].dump(),
                        name_forms(schema["items"]));
@@ -37,7 +42,7 @@ std::string describe_object(const std::string& name, const Json& schema,
   std::map<std::string, std::vector<std::string>> repeated;
   for (const auto& [key, value] : schema["properties"].items()) {
     const auto [first, is_new] = explained_in.emplace(key + value.dump(), name);
-    if (!is_new && key != "name") {
+    if (!is_new) {
       repeated[first->second].push_back("`" + key + "`");
       continue;
     }
