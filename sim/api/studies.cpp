@@ -134,6 +134,7 @@ Answer explain(const Study& study, const Overrides& overrides, const Control& co
       sim::explain(study, overrides, {.jobs = control.jobs, .progress = control.share_done()});
   auto& [result, explanations, was_interrupted] = explained;
   result.recipe = recipe_for("explain", study);
+  if (result.cells.empty()) throw Interrupted();
   if (explanations.empty()) {
     result.partial = true;
     Answer answer = answer_of(study, result);

@@ -36,7 +36,8 @@ TEST(Crowd, MeetsTheEgressJustAsClientsThatRunTogetherDo) {
 }
 
 TEST(Crowd, CountsAStormAtItsEgress) {
-  const Study study = study_with(R"("duration": "6s", "drain": "0s", "clients": 501,
+  const Study study =
+      study_with(R"("duration": "6s", "drain": "0s", "clients": 501, "link": {"loss": 0.2},
       "server": {"egress": {"rate": "1500kbit/s"}}, "traffic": [{"from": "server", "rate": 3, "size": 100}])");
   const RunSpec spec{study.first(), study.cells[0].protocol(), 1};
   Simulation together(spec);

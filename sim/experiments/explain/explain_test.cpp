@@ -71,6 +71,18 @@ TEST(Explain, SaysSoWhenThePathAloneMissesTheDeadline) {
               HasSubstr("no transport can do visibly better"));
 }
 
+TEST(Explain, SendsStateUnreliablyTogetherWithTheSettingThatKcpNeedsForIt) {
+  const Prescription prescription =
+      explained(R"("link": {"loss": 0.1}, "rank_by": "flows.state.staleness_ms.p99",
+      "transports": [{"type": "kcp", "preset": "normal"}],
+      "traffic": [{"name": "state", "from": "server", "rate": 60, "size": 300}])")
+          .prescription;
+  ASSERT_FALSE(prescription.remedies.empty());
+  EXPECT_THAT(prescription.remedies[0].settings,
+              testing::IsSupersetOf(
+                  {"traffic.state.reliability=unreliable", "transports.normal.unreliable=udp"}));
+}
+
 TEST(Explain, SaysSoWhenNothingHelps) {
   const Explanation explanation =
       explained(R"("transports": [{"type": "udp"}], "link": {"loss": 0.2})");

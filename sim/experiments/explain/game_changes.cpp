@@ -14,15 +14,15 @@ constexpr std::uint32_t piece_size = 1000;
 
 /// Only what is sent again and again is ever out of date. Inputs must all arrive, so they are
 /// repeated instead.
-void stop_resending(const Flow& flow, const std::string& path, std::vector<Change>& changes) {
+void stop_resending(const Flow& flow, const std::string& path, Change unreliable,
+                    std::vector<Change>& changes) {
   constexpr double least_rate = 10;
   constexpr std::uint32_t small = 100;
   if (flow.rate < least_rate || flow.is_poisson() || !flow.listed.empty() || flow.reply > 0 ||
       flow.is_packed() || flow.burst > 1 || flow.max_size > piece_size)
     return;
-  const Change unreliable = flow.reliability == Reliability::unreliable
-                                ? Change()
-                                : Change{path + "reliability=unreliable"};
+  if (flow.reliability != Reliability::unreliable)
+    unreliable.insert(unreliable.begin(), path + "reliability=unreliable");
   if (flow.direction == down) changes.push_back(unreliable);
   if (flow.max_size > small) return;
   for (const char* history : {"2", "4", "until_acked"})
@@ -109,10 +109,15 @@ void quicken_loops(const Scenario& scenario, std::vector<Change>& changes) {
 std::vector<Change> changes_to_the_game(const Scenario& scenario, const std::string& transport) {
   std::vector<Change> changes;
   if (scenario.has_programs()) return changes;
+  // Either this or the flow's own change would do nothing alone.
+  const Protocol& protocol = scenario.protocols[0];
+  const bool must_be_asked = has_option(protocol.type, "unreliable") &&
+                             protocol.promises()[up].of(Reliability::unreliable).arrives;
+  const Change carry_unreliably = must_be_asked ? Change{transport + "unreliable=udp"} : Change();
   for (std::size_t i = 0; i < scenario.flows.size(); ++i) {
     if (scenario.flows[i].is_games) continue;
     const std::string path = path_of_flow(scenario, i) + ".";
-    stop_resending(scenario.flows[i], path, changes);
+    stop_resending(scenario.flows[i], path, carry_unreliably, changes);
     relieve_of_bulk(scenario, scenario.flows[i], path, transport, changes);
   }
   quicken_loops(scenario, changes);

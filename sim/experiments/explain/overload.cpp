@@ -22,6 +22,33 @@ double bytes_each_second(const Scenario& scenario) {
   return bytes;
 }
 
+/// What the flows make, and what is too narrow for that if anything is.
+std::string tell_load(const Scenario& scenario) {
+  const auto tell = [](const char* flows, double bits, const char* narrow, double carried) {
+    return fmt::format("{} make {:.0f} Mbit/s and {} carries {:g}, so the game must send less",
+                       flows, bits / 1e6, narrow, std::round(carried / 1e3) / 1e3);
+  };
+  double from_server = 0;
+  for (std::size_t group = 0; group < scenario.groups.size(); ++group) {
+    BothWays<double> bits{};
+    for (const Flow& flow : scenario.flows) {
+      if (flow.listed.empty() && flow.group.value_or(group) == group)
+        bits[flow.direction] += 8 * flow.rate * flow.mean_size();
+    }
+    for (const Direction way : {up, down}) {
+      const Capacity& capacity = scenario.groups[group].link[way].usual.capacity;
+      if (capacity.limited() && bits[way] > capacity.mean_bits_per_second())
+        return tell("one player's flows", bits[way], "the link", capacity.mean_bits_per_second());
+    }
+    from_server += bits[down] * scenario.groups[group].count;
+  }
+  const auto& egress = scenario.server.egress;
+  if (egress && from_server > static_cast<double>(egress->bits_per_second))
+    return tell("the server's flows", from_server, "its egress",
+                static_cast<double>(egress->bits_per_second));
+  return fmt::format("its flows make {:.0f} Mbit/s", 8e-6 * bytes_each_second(scenario));
+}
+
 /// When the backlog passes 16 MB beyond what is handed over at once, if that is a quarter or more
 /// of all that has been sent, and nothing else has happened by then.
 std::optional<Time> time_of_overload(const CellPlan& plan) {
@@ -76,9 +103,9 @@ std::string shorten_if_overloaded(CellPlan& plan, const Study& study, const Over
   point.pins.push_back({"drain", fmt::format(R"("{}")", spell(drain))});
   plan.point = std::make_shared<Point>(std::move(point));
   return fmt::format(
-      "It is overloaded: its flows make {0:.0f} Mbit/s, and within {1} over 16 MB wait. So these "
-      "figures are of its first {1} ({2}).",
-      8e-6 * bytes_each_second(plan.scenario()), spell(duration), reports::set_flags(settings));
+      "It is overloaded: {0}. Within {1} over 16 MB wait, so these figures are of its first {1} "
+      "({2}).",
+      tell_load(plan.scenario()), spell(duration), reports::set_flags(settings));
 }
 
 }  // namespace squall::sim

@@ -28,6 +28,29 @@ std::string side_effect_of(const reports::Cell& cell, const reports::Cell& befor
   return text;
 }
 
+/// The group that loses most of its share within any deadline, if any loses a great deal.
+std::string price_in_time(const Trial& trial, const Trial& before) {
+  const auto& groups = trial.cell.tally.groups;
+  const auto& deadlines = trial.plan.scenario().deadlines;
+  double largest = 0.1;
+  std::string text;
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    for (std::size_t i = 0; i < deadlines.size(); ++i) {
+      const auto share_in = [&](const Trial& each) {
+        const reports::Traffic& traffic = each.cell.tally.groups[group].traffic;
+        return reports::ratio(traffic.within[i].count, traffic.messages.sent);
+      };
+      if (share_in(before) - share_in(trial) < largest) continue;
+      largest = share_in(before) - share_in(trial);
+      text = fmt::format("{} share within {} falls from {} to {}",
+                         groups.size() > 1 ? trial.cell.group_names[group] + "'s" : "the",
+                         deadlines[i].label, reports::percent(share_in(before)),
+                         reports::percent(share_in(trial)));
+    }
+  }
+  return text;
+}
+
 /// What the players pay for a change to the game, if anything.
 std::string price_in_game(const Trial& trial, const Trial& before) {
   const auto& rules = trial.plan.scenario().game;
@@ -60,6 +83,9 @@ std::string price_in_losses(const Trial& trial, const Trial& before) {
 std::string side_effects_of(const Trial& trial, const Trial& before) {
   std::vector<std::string> all{price_in_game(trial, before), price_in_losses(trial, before),
                                side_effect_of(trial.cell, before.cell)};
+  // With deadlines of their own, flows are held to those alone.
+  if (all.back().empty() && !trial.plan.scenario().has_flow_deadlines())
+    all.back() = price_in_time(trial, before);
   std::erase(all, "");
   return reports::listed(all);
 }

@@ -46,6 +46,10 @@ std::string name_of_option(std::string key, const std::string& value,
   return option == options.end() ? "" : words_for_value(option->remedy, value);
 }
 
+bool sends_a_flow_unreliably(const std::string& setting) {
+  return setting.ends_with(".reliability=unreliable");
+}
+
 }  // namespace
 
 std::string name_of_change(const std::vector<std::string>& settings, const Scenario& scenario,
@@ -58,6 +62,8 @@ std::string name_of_change(const std::vector<std::string>& settings, const Scena
     const std::size_t second = path.find('.') + 1;
     const std::string own = path.substr(path.find('.', second) + 1);
     const std::string key = path.substr(path.rfind('.') + 1);
+    // It only lets a flow's own change take effect.
+    if (own == "unreliable" && std::ranges::any_of(settings, sends_a_flow_unreliably)) continue;
     std::string name;
     if (path.starts_with("transports.")) {
       name = name_of_option(own, value, protocol.search.options);

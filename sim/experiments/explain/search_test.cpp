@@ -40,7 +40,7 @@ constexpr const char* slow_kcp =
     R"("transports": [{"type": "kcp", "nodelay": [0, 40, 0, 1]}], "link": {"loss": 0.1})";
 
 TEST(Search, MakesNoWholeRunTwiceAndMostOfItsRunsAreSmall) {
-  const WatchedSearch search(slow_kcp + std::string(R"(, "runs": 6, "clients": 4)"));
+  const WatchedSearch search(slow_kcp + std::string(R"(, "runs": 6, "clients": 10)"));
   ASSERT_FALSE(search.explanation.prescription.remedies.empty());
   std::multiset<WatchedSearch::Run> whole;
   for (const WatchedSearch::Run& run : search.runs) {
@@ -89,7 +89,7 @@ TEST(Search, AnOverloadedCellIsExplainedByItsFirstSeconds) {
       "traffic": [{"rate": 100, "size": 1000000}])";
   const ExplainedStudy explained = explain(study_with(keys), {}, {});
   const Explanation& explanation = explained.explanations.at(0);
-  EXPECT_THAT(headline_of(explanation), HasSubstr("make 800 Mbit/s"));
+  EXPECT_THAT(headline_of(explanation), HasSubstr("make 800 Mbit/s and the link carries 1, so"));
   EXPECT_THAT(headline_of(explanation), HasSubstr("--set duration=200ms --set drain=100ms"));
   EXPECT_EQ(explained.result.cells.at(0).tally.digest,
             Played(keys, {"duration=200ms", "drain=100ms"}).cell.tally.digest);

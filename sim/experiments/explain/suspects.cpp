@@ -174,8 +174,14 @@ std::vector<Suspect> suspects_in(const Scenario& scenario) {
         std::move(*quick);
   for (std::size_t i = 0; scenario.flows.size() > 1 && i < scenario.flows.size(); ++i) {
     if (scenario.flows[i].is_games) continue;
-    Suspect& suspect = add("traffic." + scenario.flows[i].name,
-                           "waiting behind " + scenario.flows[i].name, "that flow is not sent");
+    const Flow& flow = scenario.flows[i];
+    // One that is alone in its direction can hinder only by its ACKs, or its replies.
+    const bool has_company =
+        std::ranges::count(scenario.flows, flow.direction, &Flow::direction) > 1;
+    Suspect& suspect =
+        add("traffic." + flow.name,
+            has_company ? "waiting behind " + flow.name : "the answers to " + flow.name,
+            "that flow is not sent");
     // It keeps its place, so that the others keep their numbers.
     suspect.without.flows[i].listed = {Creation()};
     suspect.flow = i;

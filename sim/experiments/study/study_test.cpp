@@ -42,8 +42,8 @@ TEST(Scenario, SpacesAroundAChoiceOrATransportsNameMakeNoDifference) {
 }
 
 TEST(Scenario, TheReferenceGivesTheLimitsOfDurationsAndRates) {
-  EXPECT_THAT(key_reference(), HasSubstr("| `drain` | duration of 0ms to 24h |"));
-  EXPECT_THAT(key_reference(), HasSubstr("| `rate` | bit rate of 1kbit/s to 1000Gbit/s |"));
+  EXPECT_THAT(key_reference(), HasSubstr("| `drain` | 0ms to 24h |"));
+  EXPECT_THAT(key_reference(), HasSubstr("| `rate` | 1kbit/s to 1000Gbit/s |"));
 }
 
 TEST(Scenario, EachMistakeNamesItsKeyAndCause) {
