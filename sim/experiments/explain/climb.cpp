@@ -42,7 +42,10 @@ bool Climb::step() {
 std::vector<Prospect> Climb::race() {
   VariantRunner& runner = search_.runner;
   std::vector<Prospect> prospects;
-  for (const Change& step : steps_) {
+  for (Change step : steps_) {
+    std::erase_if(
+        step, [&](const std::string& each) { return std::ranges::count(best_.change, each) > 0; });
+    if (step.empty()) continue;
     Change change = best_.change;
     change.insert(change.end(), step.begin(), step.end());
     if (auto variant = overlap(best_.change, step) ? std::nullopt : runner.with(change))
@@ -60,6 +63,7 @@ std::vector<Prospect> Climb::race() {
     std::erase_if(prospects, [&](const Prospect& each) {
       return is_last ? !improves(each) : is_hopeless(each);
     });
+    drop_needlessly_long(prospects);
     std::ranges::stable_sort(prospects, {}, [&](const Prospect& each) {
       return std::pair(flawed(each, lap), -runner.metric().merit(each.laps.back().value()));
     });
@@ -102,6 +106,27 @@ bool Climb::improves(const Prospect& prospect) const {
   if (trial.flawed() != before.flawed()) return trial.flawed() < before.flawed();
   return search_.runner.metric().is_visibly_better(trial.value(), before.value()) &&
          !search_.runner.hides_harm(trial, before);
+}
+
+/// Those that also change the game, where a part that does not gives nearly as much.
+void Climb::drop_needlessly_long(std::vector<Prospect>& prospects) const {
+  std::vector<Change> needless;
+  for (const Prospect& whole : prospects) {
+    const auto does_as_well = [&](const Prospect& part) {
+      const std::size_t lap = part.laps.size() - 1;
+      return !changes_game(part.last_step) &&
+             std::ranges::all_of(part.last_step,
+                                 [&](const std::string& each) {
+                                   return std::ranges::count(whole.last_step, each) > 0;
+                                 }) &&
+             flawed(part, lap) <= flawed(whole, lap) && gain_of(part) >= 0.8 * gain_of(whole);
+    };
+    if (changes_game(whole.last_step) && std::ranges::any_of(prospects, does_as_well))
+      needless.push_back(whole.last_step);
+  }
+  std::erase_if(prospects, [&](const Prospect& each) {
+    return std::ranges::count(needless, each.last_step) > 0;
+  });
 }
 
 /// The few best, with at most two for one key; and any that gains half as much for less bandwidth.

@@ -38,6 +38,7 @@ class Climb {
   void note_first_lap(const std::vector<Prospect>& prospects);
   [[nodiscard]] bool is_hopeless(const Prospect& prospect) const;
   [[nodiscard]] bool improves(const Prospect& prospect) const;
+  void drop_needlessly_long(std::vector<Prospect>& prospects) const;
   void keep_likeliest(std::vector<Prospect>& prospects) const;
   void add_finalists(const std::vector<Prospect>& better);
   void choose_next_steps(const std::vector<Prospect>& better);

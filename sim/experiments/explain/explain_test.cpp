@@ -83,6 +83,16 @@ TEST(Explain, SendsStateUnreliablyTogetherWithTheSettingThatKcpNeedsForIt) {
                   {"traffic.state.reliability=unreliable", "transports.normal.unreliable=udp"}));
 }
 
+TEST(Explain, AsksNoChangeOfTheGameWhereASettingAloneDoesAsWell) {
+  const Prescription prescription =
+      explained(R"("link": {"loss": 0.06}, "rank_by": "flows.state.freezes.per_minute",
+      "traffic": [{"name": "input", "rate": 30, "size": 40},
+                  {"name": "state", "from": "server", "rate": 30, "size": 300, "reliability": "unreliable"}])")
+          .prescription;
+  ASSERT_FALSE(prescription.remedies.empty());
+  EXPECT_THAT(prescription.remedies[0].settings, ElementsAre("transports.turbo.unreliable=udp"));
+}
+
 TEST(Explain, SaysSoWhenNothingHelps) {
   const Explanation explanation =
       explained(R"("transports": [{"type": "udp"}], "link": {"loss": 0.2})");

@@ -216,7 +216,7 @@ void EnetTransport::prefetch_state(Peer /*peer*/) const {
 }
 
 void EnetTransport::prefetch_buffers(Peer /*peer*/, Call call) const {
-  prefetch_lines<2>(peer_->channels);
+  if (peer_->channels != nullptr) prefetch_lines<2>(peer_->channels);
   if (call != Call::tick) prefetch_lines<2>(enet_list_begin(&peer_->sentReliableCommands));
   if (call == Call::tick) prefetch_lines<2>(enet_list_begin(&peer_->outgoingCommands));
   if (call == Call::receive) prefetch_lines<2>(&host_->packetData);
