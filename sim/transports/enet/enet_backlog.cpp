@@ -1,6 +1,6 @@
 #include "squall/sim/transports/enet/enet_backlog.hpp"
 
-#include <cassert>
+#include <algorithm>
 #include <utility>
 
 namespace squall::sim {
