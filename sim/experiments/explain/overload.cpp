@@ -90,6 +90,7 @@ std::string shorten_if_overloaded(CellPlan& plan, const Study& study, const Over
   if (!overloaded) return "";
 
   const Duration duration = round_up(*overloaded + 1ns, 100ms);
+  if (duration >= whole.duration) return "";
   const Duration drain = whole.drain / (whole.duration / duration) / 1ms * 1ms;
   const std::vector<std::string> settings{"duration=" + spell(duration), "drain=" + spell(drain)};
   Point point = *plan.point;

@@ -95,6 +95,14 @@ TEST(Search, AnOverloadedCellIsExplainedByItsFirstSeconds) {
             Played(keys, {"duration=200ms", "drain=100ms"}).cell.tally.digest);
 }
 
+TEST(Search, AnOverloadedCellThatIsAlreadyShortStaysAsItIs) {
+  const Study study = study_with(R"("duration": "90ms", "link": {"rate": "1Mbit/s"},
+      "transports": [{"type": "tcp"}], "traffic": [{"rate": 1000, "size": 1000000}])");
+  CellPlan plan = study.cells[0];
+  EXPECT_EQ(shorten_if_overloaded(plan, study, {}), "");
+  EXPECT_EQ(plan.scenario().duration, 90ms);
+}
+
 TEST(Search, TheBacklogOfAnOutageIsNoOverload) {
   const Study study = study_with(
       R"("duration": "60s", "transports": [{"type": "tcp"}], "traffic": [{"rate": 100, "size": 1000000}],
